@@ -1,0 +1,19 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    projects: [
+      // Needs Node alone.
+      {
+        test: {
+          name: "unit",
+          include: ["{src,demo,test}/**/*.test.ts"],
+          exclude: ["test/peers/**"],
+          testTimeout: 120_000,
+        },
+      },
+      // Needs the Python peers and ../shared; a test says so when it is skipped for want of them.
+      { test: { name: "peers", include: ["test/peers/**/*.test.ts"], testTimeout: 600_000 } },
+    ],
+  },
+});
