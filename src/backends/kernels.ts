@@ -1,0 +1,197 @@
+/**
+ * The contract between the model and a device: loops over numbers, with no decisions in them.
+ *
+ * - Any matrix may be a view whose stride exceeds its columns, and is aligned to its element only. A kernel
+ *   touches nothing outside the views it is given. No dimension is 0.
+ * - Gradients of parameters are added to, because a batch may come in parts and the embedding serves three
+ *   times. Every other output is overwritten and never read, unless its comment says otherwise.
+ * - Equal inputs give equal bits, whatever the number of threads. In the forward kernels a sentence's result
+ *   does not depend on the sentences beside it.
+ */
+import type { Indices, Matrix } from "./matrix.ts";
+
+/**
+ * Dropout stores no mask. Element (row, column) is kept, and divided by 1 - rate, when
+ * `scramble(scramble(key + row * GOLDEN) + column * GOLDEN) >>> 8` is at least `floor(fround(rate) * 2^24)`,
+ * in 32-bit arithmetic (see random.ts).
+ */
+export interface Dropout {
+  readonly rate: number;
+  readonly key: number;
+}
+
+export const NO_DROPOUT: Dropout = { rate: 0, key: 0 };
+
+export type Activation = "none" | "relu";
+
+/** out = activation(A B + bias), or out += A B. At most one of the two factors is transposed. */
+export interface Product {
+  /** A is [m, k]. When transposed, `a` holds it as [k, m]. */
+  readonly a: Matrix;
+  readonly transposeA?: boolean;
+  /** B is [k, n]. When transposed, `b` holds it as [n, k]. */
+  readonly b: Matrix;
+  readonly transposeB?: boolean;
+  /** [m, n] */
+  readonly out: Matrix;
+  /** Excludes a bias and an activation. */
+  readonly accumulate?: boolean;
+  /** [1, n] */
+  readonly bias?: Matrix;
+  readonly activation?: Activation;
+}
+
+/** Row r is dropout(scale * table[tokens[r]] + positionTable[positions[r]]). Token -1 stands for a zero vector. */
+export interface Embedding {
+  /** [rows, 1] */
+  readonly tokens: Indices;
+  /** [rows, 1] */
+  readonly positions: Indices;
+  readonly scale: number;
+  readonly dropout: Dropout;
+}
+
+/** sum = residual + dropout(branch); normed = gain * (sum - mean) / sqrt(variance + epsilon) + bias, row by row. */
+export interface AddNorm {
+  /** [rows, width] */
+  readonly residual: Matrix;
+  /** Without a branch, sum = residual. */
+  readonly branch?: Matrix;
+  readonly dropout: Dropout;
+  /** [1, width] */
+  readonly gain: Matrix;
+  readonly bias: Matrix;
+  readonly epsilon: number;
+  /** May be the same matrix as `branch` or `residual`. */
+  readonly sum: Matrix;
+  readonly normed: Matrix;
+  /** [rows, 2]: the mean, and 1 / sqrt(variance + epsilon). The variance divides by the width. */
+  readonly statistics: Matrix;
+}
+
+export interface AddNormBackward extends Pick<AddNorm, "dropout" | "gain" | "sum" | "statistics"> {
+  readonly normedGradient: Matrix;
+  /** What reached the sum by another way than its normalised form. */
+  readonly sumGradient?: Matrix;
+  /** May be the same matrix as `normedGradient` or `sumGradient`. */
+  readonly residualGradient: Matrix;
+  readonly branchGradient?: Matrix;
+  readonly gainGradient: Matrix;
+  readonly biasGradient: Matrix;
+}
+
+/** Head h has columns [h * dK, (h + 1) * dK) of the queries and keys, and likewise dV columns of the values. */
+export interface Heads {
+  readonly heads: number;
+  /** [queryRows, heads * dK] */
+  readonly queries: Matrix;
+  /** [keyRows, heads * dK] */
+  readonly keys: Matrix;
+  /** [keyRows, heads * dV] */
+  readonly values: Matrix;
+}
+
+/** out = dropout(softmax(Q K^T / sqrt(dK))) V, for each span and head. */
+export interface Attention extends Heads {
+  /**
+   * [spans, 4]: a span's first query row, number of queries, first key row and number of keys. The spans' queries
+   * follow one another and cover every row. For the backward pass their keys do too.
+   */
+  readonly spans: Indices;
+  /** A span's query i sees its keys 0..i only. It then has as many keys as queries. */
+  readonly causal: boolean;
+  /** Dropout's row is queryRow * heads + head, and its column is the key's number within the span. */
+  readonly dropout: Dropout;
+  /** [queryRows, heads * dV] */
+  readonly out: Matrix;
+  /** [queryRows, heads]: the logarithm of each softmax's denominator, from which the weights can be had again. */
+  readonly logSumExp: Matrix;
+}
+
+/** Reads `out` and `logSumExp` as the forward pass left them. */
+export interface AttentionBackward extends Attention {
+  readonly outGradient: Matrix;
+  readonly queryGradient: Matrix;
+  readonly keyGradient: Matrix;
+  readonly valueGradient: Matrix;
+}
+
+/** Attention in which each query lists its own keys, so that beams can share a cache that only grows. */
+export interface CacheAttention extends Heads {
+  /** [queryRows, length]: the rows of the keys and values that each query sees. */
+  readonly history: Indices;
+  readonly out: Matrix;
+}
+
+/** Cross-entropy against q = (1 - smoothing) * oneHot(target) + smoothing / vocabulary. */
+export interface CrossEntropy {
+  /** [rows, vocabulary]. With a `gradientScale`, overwritten by gradientScale * (softmax(logits) - q). */
+  readonly logits: Matrix;
+  /** [rows, 1] */
+  readonly targets: Indices;
+  readonly smoothing: number;
+  readonly gradientScale?: number;
+  /** [rows, 2]: the smoothed loss, and -log p(target). */
+  readonly losses: Matrix;
+}
+
+/** The k most likely tokens of each row, best first; the lower id first on a tie. */
+export interface TopTokens {
+  /** [rows, vocabulary] */
+  readonly logits: Matrix;
+  /** [1, vocabulary]: 0, or -Infinity for a token that is never chosen. It still counts in the softmax. */
+  readonly bans: Matrix;
+  /** [rows, k] of int32. Places that no token can fill (banned, or not a number) hold -1, with -Infinity. */
+  readonly tokens: Matrix;
+  /** [rows, k] */
+  readonly logProbabilities: Matrix;
+}
+
+/**
+ * With g = gradients * min(1, clipNorm / sqrt(squaredNorm)):
+ *   mean = beta1 * mean + (1 - beta1) * g
+ *   variance = beta2 * variance + (1 - beta2) * g^2
+ *   weights -= rate * (mean / (1 - beta1^step)) / (sqrt(variance / (1 - beta2^step)) + epsilon)
+ * None of this happens if `squaredNorm` is not finite. Either way the gradients are then set to 0.
+ */
+export interface Adam {
+  /** These four are [1, parameters]. */
+  readonly weights: Matrix;
+  readonly gradients: Matrix;
+  readonly mean: Matrix;
+  readonly variance: Matrix;
+  /** [1, 1]. It stays on the device so that an update need not wait for the host. */
+  readonly squaredNorm: Matrix;
+  /** Infinity for no clipping. */
+  readonly clipNorm: number;
+  readonly rate: number;
+  readonly beta1: number;
+  readonly beta2: number;
+  readonly epsilon: number;
+  /** Counted from 1. */
+  readonly step: number;
+}
+
+export interface Kernels {
+  fill(out: Matrix, value: number): void;
+  /** out = keep * out + weight * x. When `keep` is 0, `out` is not read. */
+  blend(out: Matrix, keep: number, x: Matrix, weight: number): void;
+  /** out[0, c] += the sum of column c of x. */
+  addColumnSums(out: Matrix, x: Matrix): void;
+  /** out[0, 0] = the sum of the squares of the vector x. */
+  sumOfSquares(out: Matrix, x: Matrix): void;
+  multiply(product: Product): void;
+  /** Sets the gradient to 0 wherever ReLU's output is not positive. */
+  reluBackward(gradient: Matrix, output: Matrix): void;
+  /** The tables are [vocabulary, width] and [positions, width]; out is [rows, width]. */
+  embed(embedding: Embedding, table: Matrix, positionTable: Matrix, out: Matrix): void;
+  embedBackward(embedding: Embedding, outGradient: Matrix, tableGradient: Matrix, positionGradient?: Matrix): void;
+  addNorm(norm: AddNorm): void;
+  addNormBackward(norm: AddNormBackward): void;
+  attend(attention: Attention): void;
+  attendBackward(attention: AttentionBackward): void;
+  attendCache(attention: CacheAttention): void;
+  crossEntropy(loss: CrossEntropy): void;
+  topTokens(choice: TopTokens): void;
+  adam(update: Adam): void;
+}
