@@ -1,4 +1,5 @@
 import type { Backend } from "../backend.ts";
+import { checked } from "../checks.ts";
 import type { Kernels } from "../kernels.ts";
 import { adam } from "./adam.ts";
 import { addColumnSums, blend, multiply, reluBackward, sumOfSquares } from "./arithmetic.ts";
@@ -32,7 +33,7 @@ export function createReferenceBackend(): Backend {
   return {
     description: "reference (float64)",
     real: "float64",
-    kernels,
+    kernels: checked(kernels, "float64"),
     allocate: (bytes) => memory.allocate(bytes),
     free: (address) => memory.free(address),
     upload: (address, from) => memory.upload(address, from),

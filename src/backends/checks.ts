@@ -1,0 +1,274 @@
+/**
+ * Compiled kernels trust their arguments, and a wrong address kills the process, so every backend checks here first.
+ * This runs before each kernel call: nothing is allocated, and no message is built, unless a check fails.
+ */
+import type {
+  Adam,
+  AddNorm,
+  AddNormBackward,
+  Attention,
+  AttentionBackward,
+  CacheAttention,
+  CrossEntropy,
+  Dropout,
+  Embedding,
+  Heads,
+  Kernels,
+  Product,
+  TopTokens,
+} from "./kernels.ts";
+import type { ElementType, Indices, Matrix, RealType } from "./matrix.ts";
+
+/** A whole number from 1 up that fits the kernels' 32-bit sizes. */
+function isCount(n: number): boolean {
+  return (n | 0) === n && n > 0;
+}
+
+/** The checks on single arguments. It knows its kernel's name, for the messages. */
+class Check {
+  constructor(
+    private readonly kernel: string,
+    private readonly real: RealType,
+  ) {}
+
+  fail(name: string, problem: string): never {
+    throw new RangeError(`${this.kernel}: ${name} ${problem}`);
+  }
+
+  /** A sound view, of any shape. */
+  matrix(name: string, matrix: Matrix, type: ElementType = this.real): void {
+    const { address, rows, columns, stride } = matrix;
+    if (matrix.type !== type) this.fail(name, `holds ${matrix.type}, not ${type}`);
+    if (!isCount(rows) || !isCount(columns)) this.fail(name, `is [${rows}, ${columns}], but sizes count from 1`);
+    if (!isCount(stride) || stride < columns) this.fail(name, `has a stride of ${stride} for ${columns} columns`);
+    if (!Number.isInteger(address) || address <= 0 || (address & (type === "float64" ? 7 : 3)) !== 0) {
+      this.fail(name, `is at address ${address}, where no ${type} can be`);
+    }
+  }
+
+  shape(name: string, matrix: Matrix, rows: number, columns: number, type: ElementType = this.real): void {
+    this.matrix(name, matrix, type);
+    if (matrix.rows !== rows || matrix.columns !== columns) {
+      this.fail(name, `is [${matrix.rows}, ${matrix.columns}], not [${rows}, ${columns}]`);
+    }
+  }
+
+  like(name: string, matrix: Matrix, model: Matrix): void {
+    this.shape(name, matrix, model.rows, model.columns);
+  }
+
+  /** Every index lies in [lowest, limit). */
+  indices(name: string, indices: Indices, rows: number, columns: number, lowest: number, limit: number): void {
+    this.shape(name, indices, rows, columns, "int32");
+    const { values } = indices;
+    if (values.length !== rows * columns) this.fail(name, `has ${values.length} values for [${rows}, ${columns}]`);
+    for (let i = 0; i < values.length; i++) {
+      if (values[i] < lowest || values[i] >= limit) {
+        this.fail(name, `holds ${values[i]} in row ${Math.floor(i / columns)}, outside [${lowest}, ${limit})`);
+      }
+    }
+  }
+
+  /** In [0, 1). */
+  fraction(name: string, value: number): void {
+    if (!(value >= 0 && value < 1)) this.fail(name, `is ${value}, outside [0, 1)`);
+  }
+
+  dropout({ rate }: Dropout): void {
+    this.fraction("dropout.rate", rate);
+  }
+}
+
+function checkProduct(check: Check, product: Product): void {
+  const { a, transposeA, b, transposeB, bias, accumulate } = product;
+  if (transposeA && transposeB) check.fail("transposeA", "excludes transposeB");
+  if (accumulate && bias) check.fail("accumulate", "excludes a bias");
+  if (accumulate && product.activation === "relu") check.fail("accumulate", "excludes an activation");
+  check.matrix("a", a);
+  const m = transposeA ? a.columns : a.rows;
+  const k = transposeA ? a.rows : a.columns;
+  const n = transposeB ? b.rows : b.columns;
+  check.shape("b", b, transposeB ? n : k, transposeB ? k : n);
+  check.shape("out", product.out, m, n);
+  if (bias) check.shape("bias", bias, 1, n);
+}
+
+function checkEmbedding(check: Check, embedding: Embedding, rows: number, vocabulary: number, positions: number): void {
+  check.indices("tokens", embedding.tokens, rows, 1, -1, vocabulary);
+  check.indices("positions", embedding.positions, rows, 1, 0, positions);
+  check.dropout(embedding.dropout);
+}
+
+function checkEmbed(check: Check, embedding: Embedding, table: Matrix, positionTable: Matrix, out: Matrix): void {
+  check.matrix("out", out);
+  check.shape("table", table, table.rows, out.columns);
+  check.shape("positionTable", positionTable, positionTable.rows, out.columns);
+  checkEmbedding(check, embedding, out.rows, table.rows, positionTable.rows);
+}
+
+function checkEmbedBackward(
+  check: Check,
+  embedding: Embedding,
+  outGradient: Matrix,
+  tableGradient: Matrix,
+  positionGradient?: Matrix,
+): void {
+  check.matrix("outGradient", outGradient);
+  check.shape("tableGradient", tableGradient, tableGradient.rows, outGradient.columns);
+  if (positionGradient) check.shape("positionGradient", positionGradient, positionGradient.rows, outGradient.columns);
+  checkEmbedding(check, embedding, outGradient.rows, tableGradient.rows, positionGradient?.rows ?? Infinity);
+}
+
+/** What the forward and backward passes share. */
+function checkNorm(check: Check, { sum, gain, statistics, dropout }: AddNorm | AddNormBackward): void {
+  check.matrix("sum", sum);
+  check.shape("gain", gain, 1, sum.columns);
+  check.shape("statistics", statistics, sum.rows, 2);
+  check.dropout(dropout);
+}
+
+function checkAddNorm(check: Check, norm: AddNorm): void {
+  checkNorm(check, norm);
+  check.like("residual", norm.residual, norm.sum);
+  if (norm.branch) check.like("branch", norm.branch, norm.sum);
+  check.like("bias", norm.bias, norm.gain);
+  check.like("normed", norm.normed, norm.sum);
+}
+
+function checkAddNormBackward(check: Check, norm: AddNormBackward): void {
+  checkNorm(check, norm);
+  check.like("normedGradient", norm.normedGradient, norm.sum);
+  if (norm.sumGradient) check.like("sumGradient", norm.sumGradient, norm.sum);
+  check.like("residualGradient", norm.residualGradient, norm.sum);
+  if (norm.branchGradient) check.like("branchGradient", norm.branchGradient, norm.sum);
+  check.like("gainGradient", norm.gainGradient, norm.gain);
+  check.like("biasGradient", norm.biasGradient, norm.gain);
+}
+
+function checkHeads(check: Check, { heads, queries, keys, values }: Heads, out: Matrix): void {
+  check.matrix("queries", queries);
+  check.shape("keys", keys, keys.rows, queries.columns);
+  check.shape("values", values, keys.rows, values.columns);
+  check.shape("out", out, queries.rows, values.columns);
+  if (!isCount(heads) || queries.columns % heads !== 0 || values.columns % heads !== 0) {
+    check.fail("heads", `is ${heads}, which does not divide widths of ${queries.columns} and ${values.columns}`);
+  }
+}
+
+function checkSpans(check: Check, { spans, queries, keys, causal }: Attention, keysInOrder: boolean): void {
+  check.indices("spans", spans, spans.rows, 4, 0, Infinity);
+  let nextQuery = 0;
+  let nextKey = 0;
+  for (let s = 0; s < spans.rows; s++) {
+    const firstQuery = spans.values[4 * s];
+    const queryCount = spans.values[4 * s + 1];
+    const firstKey = spans.values[4 * s + 2];
+    const keyCount = spans.values[4 * s + 3];
+    if (queryCount === 0 || keyCount === 0 || (causal && queryCount !== keyCount)) {
+      check.fail("spans", `row ${s} has ${queryCount} queries and ${keyCount} keys, with causal ${causal}`);
+    }
+    if (firstQuery !== nextQuery) check.fail("spans", `row ${s} starts at query ${firstQuery}, not ${nextQuery}`);
+    if (keysInOrder && firstKey !== nextKey) check.fail("spans", `row ${s} starts at key ${firstKey}, not ${nextKey}`);
+    nextQuery += queryCount;
+    nextKey = firstKey + keyCount;
+    if (nextKey > keys.rows) check.fail("spans", `row ${s} needs ${nextKey} keys, but there are ${keys.rows}`);
+  }
+  if (nextQuery !== queries.rows) check.fail("spans", `cover ${nextQuery} queries, not ${queries.rows}`);
+  if (keysInOrder && nextKey !== keys.rows) check.fail("spans", `cover ${nextKey} keys, not ${keys.rows}`);
+}
+
+function checkAttention(check: Check, attention: Attention, keysInOrder: boolean): void {
+  checkHeads(check, attention, attention.out);
+  checkSpans(check, attention, keysInOrder);
+  check.shape("logSumExp", attention.logSumExp, attention.queries.rows, attention.heads);
+  check.dropout(attention.dropout);
+}
+
+function checkAttentionBackward(check: Check, attention: AttentionBackward): void {
+  checkAttention(check, attention, true);
+  check.like("outGradient", attention.outGradient, attention.out);
+  check.like("queryGradient", attention.queryGradient, attention.queries);
+  check.like("keyGradient", attention.keyGradient, attention.keys);
+  check.like("valueGradient", attention.valueGradient, attention.values);
+}
+
+function checkCacheAttention(check: Check, attention: CacheAttention): void {
+  const { history, queries, keys } = attention;
+  checkHeads(check, attention, attention.out);
+  check.indices("history", history, queries.rows, history.columns, 0, keys.rows);
+}
+
+function checkCrossEntropy(check: Check, { logits, targets, smoothing, losses }: CrossEntropy): void {
+  check.matrix("logits", logits);
+  check.indices("targets", targets, logits.rows, 1, 0, logits.columns);
+  check.shape("losses", losses, logits.rows, 2);
+  check.fraction("smoothing", smoothing);
+}
+
+function checkTopTokens(check: Check, { logits, bans, tokens, logProbabilities }: TopTokens): void {
+  check.matrix("logits", logits);
+  check.shape("bans", bans, 1, logits.columns);
+  check.shape("tokens", tokens, logits.rows, tokens.columns, "int32");
+  check.like("logProbabilities", logProbabilities, tokens);
+}
+
+function checkAdam(check: Check, update: Adam): void {
+  const { weights, step, clipNorm } = update;
+  check.shape("weights", weights, 1, weights.columns);
+  check.like("gradients", update.gradients, weights);
+  check.like("mean", update.mean, weights);
+  check.like("variance", update.variance, weights);
+  check.shape("squaredNorm", update.squaredNorm, 1, 1);
+  check.fraction("beta1", update.beta1);
+  check.fraction("beta2", update.beta2);
+  if (!isCount(step)) check.fail("step", `is ${step}, but steps count from 1`);
+  if (!(clipNorm > 0)) check.fail("clipNorm", `is ${clipNorm}; use Infinity for no clipping`);
+}
+
+/** The same kernels, each of which first throws a RangeError if its arguments break the contract. */
+export function checked(kernels: Kernels, real: RealType): Kernels {
+  /** No kernel takes more than four arguments; naming them spares an array at each call. */
+  function guard<Name extends keyof Kernels>(
+    name: Name,
+    checkArguments: (check: Check, ...kernelArguments: Parameters<Kernels[Name]>) => void,
+  ): Kernels[Name] {
+    const check = new Check(name, real);
+    const before = checkArguments as (check: Check, ...kernelArguments: unknown[]) => void;
+    const kernel = kernels[name] as (...kernelArguments: unknown[]) => void;
+    return (a: unknown, b?: unknown, c?: unknown, d?: unknown) => {
+      before(check, a, b, c, d);
+      kernel.call(kernels, a, b, c, d);
+    };
+  }
+
+  return {
+    fill: guard("fill", (check, out) => check.matrix("out", out)),
+    blend: guard("blend", (check, out, _keep, x) => {
+      check.matrix("out", out);
+      check.like("x", x, out);
+    }),
+    addColumnSums: guard("addColumnSums", (check, out, x) => {
+      check.matrix("x", x);
+      check.shape("out", out, 1, x.columns);
+    }),
+    sumOfSquares: guard("sumOfSquares", (check, out, x) => {
+      check.shape("x", x, 1, x.columns);
+      check.shape("out", out, 1, 1);
+    }),
+    multiply: guard("multiply", checkProduct),
+    reluBackward: guard("reluBackward", (check, gradient, output) => {
+      check.matrix("gradient", gradient);
+      check.like("output", output, gradient);
+    }),
+    embed: guard("embed", checkEmbed),
+    embedBackward: guard("embedBackward", checkEmbedBackward),
+    addNorm: guard("addNorm", checkAddNorm),
+    addNormBackward: guard("addNormBackward", checkAddNormBackward),
+    attend: guard("attend", (check, attention) => checkAttention(check, attention, false)),
+    attendBackward: guard("attendBackward", checkAttentionBackward),
+    attendCache: guard("attendCache", checkCacheAttention),
+    crossEntropy: guard("crossEntropy", checkCrossEntropy),
+    topTokens: guard("topTokens", checkTopTokens),
+    adam: guard("adam", checkAdam),
+  };
+}
