@@ -1,0 +1,74 @@
+import { DragomanError } from "../errors.ts";
+import { Alphabet } from "./alphabet.ts";
+import { Pacer } from "./pacer.ts";
+import { PairMerger } from "./pair-merger.ts";
+import { BYTE_PIECES, DEFAULT_SETTINGS, ModelType, type Piece, PieceType, writeSpm } from "./spm-file.ts";
+import { WordCounts } from "./word-counts.ts";
+
+const FIXED_PIECES: readonly Piece[] = [
+  { text: "<unk>", score: 0, type: PieceType.unknown },
+  { text: DEFAULT_SETTINGS.endPiece, score: 0, type: PieceType.control },
+  ...BYTE_PIECES.map((text) => ({ text, score: 0, type: PieceType.byte })),
+];
+
+/** The two special tokens, the 256 bytes and "▁": enough to spell any text. */
+export const MIN_VOCABULARY_SIZE = FIXED_PIECES.length + 1;
+
+export interface BpeOptions {
+  /** The number of ids. There are fewer if the text runs out of pairs to merge. */
+  size: number;
+  signal?: AbortSignal;
+}
+
+/** Learns a BPE vocabulary with byte fallback, as the bytes of a SentencePiece model. Sentence order does not matter. */
+export async function learnBpe(sentences: Iterable<string>, { size, signal }: BpeOptions): Promise<Uint8Array> {
+  if (!Number.isInteger(size) || size < MIN_VOCABULARY_SIZE) {
+    throw new DragomanError(
+      `A vocabulary size of ${size} will not work: the special tokens, the 256 bytes and the word mark need a piece ` +
+        `each. Give a whole number of at least ${MIN_VOCABULARY_SIZE}; a few thousand suit most corpora.`,
+    );
+  }
+  const pacer = new Pacer(signal);
+  const words = await countWords(sentences, pacer);
+  const texts = await learnPieces(words, size - FIXED_PIECES.length, pacer);
+  // The encoder makes the merge with the highest score first, which replays the order of learning.
+  const learned = texts.map((text, rank) => ({ text, score: -rank, type: PieceType.normal }));
+  const settings = { ...DEFAULT_SETTINGS, modelType: ModelType.bpe, byteFallback: true };
+  return writeSpm({ pieces: [...FIXED_PIECES, ...learned], ...settings });
+}
+
+async function countWords(sentences: Iterable<string>, pacer: Pacer): Promise<WordCounts> {
+  const words = new WordCounts();
+  for (const sentence of sentences) {
+    words.addSentence(sentence);
+    if (pacer.isDue(sentence.length)) await pacer.pause();
+  }
+  return words;
+}
+
+/** At most `room` pieces: the merges in the order they were made, then the single characters. */
+async function learnPieces(words: WordCounts, room: number, pacer: Pacer): Promise<string[]> {
+  const characterCounts = new Map<string, number>();
+  let totalLength = 0;
+  for (const [word, count] of words) {
+    for (const character of word) characterCounts.set(character, (characterCounts.get(character) ?? 0) + count);
+    totalLength += word.length;
+    if (pacer.isDue(word.length)) await pacer.pause();
+  }
+
+  const alphabet = new Alphabet(characterCounts, room);
+  const merger = new PairMerger(alphabet.characters, totalLength);
+  for (const [word, count] of words) {
+    for (const run of alphabet.runsOf(word)) merger.addRun(run, count);
+    if (pacer.isDue(word.length)) await pacer.pause();
+  }
+
+  const merges: string[] = [];
+  while (merges.length + alphabet.characters.length < room) {
+    const piece = merger.mergeCommonest();
+    if (piece === undefined) break;
+    merges.push(piece);
+    if (pacer.isDue()) await pacer.pause();
+  }
+  return [...merges, ...alphabet.characters];
+}
