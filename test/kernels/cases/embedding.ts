@@ -1,0 +1,53 @@
+import type { Embedding } from "../../../src/backends/kernels.ts";
+import { casesOf, crossed } from "../harness.ts";
+import type { Stage } from "../stage.ts";
+import { dropoutAt, LARGE, SHAPES, type Shape, tabulate } from "./shapes.ts";
+
+const VOCABULARY = 11;
+const POSITIONS = 7;
+const SCALE = 2.5;
+
+/** It has the tables' first and last rows, the zero vector and repeats, and leaves some rows unused. */
+const TOKENS = [VOCABULARY - 1, -1, 3, 3, 0, 7, -1, 3];
+
+interface Options extends Shape {
+  readonly dropout?: number;
+  readonly fixedPositions?: boolean;
+}
+
+const VARIANTS: Options[] = [...crossed(SHAPES, [{}, { dropout: 0.3 }]), { ...LARGE, dropout: 0.9 }];
+
+function embeddingOf(stage: Stage, { rows, dropout }: Options): Embedding {
+  const tokens = tabulate(rows, 1, (row) => TOKENS[row % TOKENS.length]);
+  const positions = tabulate(rows, 1, (row) => (row + POSITIONS - 1) % POSITIONS);
+  return {
+    tokens: stage.indices("tokens", tokens),
+    positions: stage.indices("positions", positions),
+    scale: SCALE,
+    dropout: dropoutAt(dropout),
+  };
+}
+
+export const embed = casesOf(VARIANTS, (stage, options) => {
+  const { rows, columns } = options;
+  stage.kernels.embed(
+    embeddingOf(stage, options),
+    stage.input("table", VOCABULARY, columns),
+    stage.input("positionTable", POSITIONS, columns),
+    stage.output("out", rows, columns, { scale: SCALE }),
+  );
+});
+
+export const embedBackward = casesOf(
+  [...VARIANTS, ...crossed([{ rows: 9, columns: 19 }, LARGE], [{ fixedPositions: true, dropout: 0.1 }])],
+  (stage, options) => {
+    const { rows, columns, fixedPositions, dropout = 0 } = options;
+    const scale = SCALE * Math.sqrt(rows / (1 - dropout));
+    stage.kernels.embedBackward(
+      embeddingOf(stage, options),
+      stage.input("outGradient", rows, columns),
+      stage.updated("tableGradient", VOCABULARY, columns, { scale }),
+      fixedPositions ? undefined : stage.updated("positionGradient", POSITIONS, columns, { scale }),
+    );
+  },
+);

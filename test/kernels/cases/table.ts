@@ -1,0 +1,20 @@
+import type { Kernels } from "../../../src/backends/kernels.ts";
+import type { Case } from "../harness.ts";
+import { adam } from "./adam.ts";
+import * as attention from "./attention.ts";
+import * as elementwise from "./elementwise.ts";
+import * as embedding from "./embedding.ts";
+import * as logits from "./logits.ts";
+import { multiply } from "./multiply.ts";
+import * as norm from "./norm.ts";
+
+/** The cases that every backend must pass, by kernel. */
+export const CASE_TABLE: Record<keyof Kernels, Case[]> = {
+  ...elementwise,
+  multiply,
+  ...embedding,
+  ...norm,
+  ...attention,
+  ...logits,
+  adam,
+};
