@@ -1,0 +1,102 @@
+import { DragomanError } from "../errors.ts";
+import { checkOptions, type References, type Segment, segmentsOf } from "./input.ts";
+import { addCounts, clippedMatches, countNgrams, ngramTotal } from "./ngrams.ts";
+import { signatureOf } from "./signature.ts";
+import { TOKENIZERS, type Tokenizer, tokensOf } from "./tokenizers.ts";
+
+const MAX_ORDER = 4;
+
+export interface BleuOptions {
+  /** How lines are split into words. The default is "13a". */
+  readonly tokenize?: Tokenizer;
+  /** Ignore case. The default is false. */
+  readonly lowercase?: boolean;
+}
+
+export interface BleuScore {
+  /** From 0 to 100, not rounded. */
+  readonly score: number;
+  /** The settings, in sacreBLEU's format. Only scores with the same settings can be compared. */
+  readonly signature: string;
+  /** Of 1-grams to 4-grams, from 0 to 100, after smoothing. */
+  readonly precisions: readonly number[];
+  /** From 0 to 1; below 1 when the hypotheses are shorter than the references. */
+  readonly brevityPenalty: number;
+  /** Tokens in all hypotheses. */
+  readonly hypothesisLength: number;
+  /** Tokens in the references, taking for each line the one nearest in length to the hypothesis. */
+  readonly referenceLength: number;
+}
+
+/** All that BLEU needs to know of a line. Those of a corpus are the sums over its lines. Lists are by n - 1. */
+export interface BleuStatistics {
+  readonly hypothesisLength: number;
+  readonly referenceLength: number;
+  readonly matches: readonly number[];
+  readonly totals: readonly number[];
+}
+
+/** Corpus BLEU (Papineni et al. 2002) of plain, untokenized lines, as sacreBLEU computes it. */
+export function bleu(hypotheses: readonly string[], references: References, options: BleuOptions = {}): BleuScore {
+  const segments = segmentsOf(hypotheses, references);
+  checkOptions(options);
+  const { tokenize = "13a", lowercase = false } = options;
+  if (!TOKENIZERS.includes(tokenize)) {
+    throw new DragomanError(`There is no tokenizer "${String(tokenize)}". Choose one of ${TOKENIZERS.join(", ")}.`);
+  }
+  const lines = segments.map((segment) => bleuStatistics(segment, { tokenize, lowercase }));
+  const signature = signatureOf(segments[0].references.length, lowercase, `eff:no|tok:${tokenize}|smooth:exp`);
+  return { ...bleuFrom(lines.reduce(addBleuStatistics)), signature };
+}
+
+export function bleuStatistics(segment: Segment, { tokenize, lowercase }: Required<BleuOptions>): BleuStatistics {
+  const split = (line: string): string[] => tokensOf(lowercase ? line.toLowerCase() : line, tokenize);
+  const hypothesis = split(segment.hypothesis);
+  const references = segment.references.map(split);
+  const found = countNgrams(hypothesis, MAX_ORDER);
+  const wanted = references.map((tokens) => countNgrams(tokens, MAX_ORDER));
+  const wantedAt = (i: number) => wanted.map((orders) => orders[i]);
+  const referenceLengths = references.map((tokens) => tokens.length);
+  return {
+    hypothesisLength: hypothesis.length,
+    referenceLength: nearest(referenceLengths, hypothesis.length),
+    matches: found.map((counts, i) => clippedMatches(counts, wantedAt(i))),
+    totals: found.map((_, i) => ngramTotal(hypothesis.length, i + 1)),
+  };
+}
+
+export function addBleuStatistics(a: BleuStatistics, b: BleuStatistics): BleuStatistics {
+  return {
+    hypothesisLength: a.hypothesisLength + b.hypothesisLength,
+    referenceLength: a.referenceLength + b.referenceLength,
+    matches: addCounts(a.matches, b.matches),
+    totals: addCounts(a.totals, b.totals),
+  };
+}
+
+/** BLEU = BP (p1 p2 p3 p4)^(1/4), where BP = min(1, exp(1 - r / c)) for lengths r of reference and c of hypothesis. */
+export function bleuFrom(statistics: BleuStatistics): Omit<BleuScore, "signature"> {
+  const { hypothesisLength, referenceLength } = statistics;
+  const brevityPenalty = hypothesisLength < referenceLength ? Math.exp(1 - referenceLength / hypothesisLength) : 1;
+  const precisions = smoothedPrecisions(statistics);
+  const product = precisions.reduce((soFar, precision) => soFar * precision);
+  // Square roots are exact where exp and log are not, so a perfect score is 100 and no more.
+  const score = brevityPenalty * Math.sqrt(Math.sqrt(product));
+  return { score, precisions, brevityPenalty, hypothesisLength, referenceLength };
+}
+
+/** The k-th order without a match is given 1 / 2^k of one, unless nothing matches at all. */
+function smoothedPrecisions({ matches, totals }: BleuStatistics): number[] {
+  let credit = 1;
+  return totals.map((total, i) => {
+    if (total === 0 || matches[0] === 0) return 0;
+    if (matches[i] > 0) return (100 * matches[i]) / total;
+    credit /= 2;
+    return (100 * credit) / total;
+  });
+}
+
+/** The shorter wins a tie. */
+function nearest(lengths: readonly number[], target: number): number {
+  return lengths.toSorted((a, b) => Math.abs(a - target) - Math.abs(b - target) || a - b)[0];
+}

@@ -1,0 +1,67 @@
+import { DragomanError } from "../errors.ts";
+
+/** One list of lines, or several such lists: one for each reference translation of the whole text. */
+export type References = readonly string[] | readonly (readonly string[])[];
+
+/** A hypothesis with its line from each reference. */
+export interface Segment {
+  readonly hypothesis: string;
+  readonly references: readonly string[];
+}
+
+/** Lines up what a caller gave. There is at least one segment, and each has at least one reference. */
+export function segmentsOf(hypotheses: readonly string[], references: References): Segment[] {
+  checkLines(hypotheses, "hypotheses");
+  const lists = referenceLists(references);
+  for (const [i, list] of lists.entries()) {
+    if (list.length === hypotheses.length) continue;
+    const name = lists.length === 1 ? "the reference" : `reference ${i + 1}`;
+    throw new DragomanError(
+      `The hypotheses have ${countOfLines(hypotheses)} but ${name} has ${countOfLines(list)}. ` +
+        "Every reference needs one line for each hypothesis, in the same order.",
+    );
+  }
+  if (hypotheses.length === 0) {
+    throw new DragomanError("There are no lines to score. Give at least one hypothesis and its reference.");
+  }
+  return hypotheses.map((hypothesis, line) => ({ hypothesis, references: lists.map((list) => list[line]) }));
+}
+
+/** Checks the options that every metric has, for callers without a type checker. */
+export function checkOptions(options: unknown): void {
+  if (typeof options !== "object" || options === null || Array.isArray(options)) {
+    throw new DragomanError(`options must be an object such as { lowercase: true }, not ${kindOf(options)}.`);
+  }
+  if ("lowercase" in options && options.lowercase !== undefined && typeof options.lowercase !== "boolean") {
+    throw new DragomanError(`options.lowercase must be true or false, not ${kindOf(options.lowercase)}.`);
+  }
+}
+
+function referenceLists(references: unknown): (readonly string[])[] {
+  if (Array.isArray(references) && Array.isArray(references[0])) {
+    return Array.from(references, (list: unknown, i) => {
+      checkLines(list, `references[${i}]`);
+      return list;
+    });
+  }
+  checkLines(references, "references");
+  return [references];
+}
+
+function checkLines(lines: unknown, name: string): asserts lines is readonly string[] {
+  if (!Array.isArray(lines)) {
+    throw new DragomanError(`${name} must be an array with one string for each line, not ${kindOf(lines)}.`);
+  }
+  const wrong = lines.findIndex((line: unknown) => typeof line !== "string");
+  if (wrong >= 0) throw new DragomanError(`${name}[${wrong}] must be a string, not ${kindOf(lines[wrong])}.`);
+}
+
+function countOfLines(lines: readonly string[]): string {
+  return lines.length === 1 ? "1 line" : `${lines.length} lines`;
+}
+
+function kindOf(value: unknown): string {
+  if (value === null || value === undefined) return String(value);
+  if (Array.isArray(value)) return "an array";
+  return typeof value === "object" ? "an object" : `a ${typeof value}`;
+}
