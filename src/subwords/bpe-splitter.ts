@@ -2,37 +2,32 @@ import { Heap } from "./heap.ts";
 import { ABSENT } from "./string-table.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
-/** A candidate merge is the one number rank * POSITIONS + position: the best comes first, and then the leftmost. */
-const POSITIONS = 2 ** 30;
+/** Equal to no score. */
+const NO_MERGE = Number.NaN;
 
 /**
  * Splits words as SentencePiece's BPE does: from single characters, it keeps joining the two neighbours that together
  * spell the piece with the highest score. A word of n characters takes O(n log n).
  */
 export class BpeSplitter {
-  /** By id: 0 for the highest score. Equal scores have equal ranks. */
-  private readonly ranks: Int32Array;
-  private readonly candidates = new Heap<number>((a, b) => a < b);
+  /** The parts that could merge with the next, by score; the leftmost among equals. */
+  private readonly candidates = new Heap((a, b) => a < b);
 
   // By the position in the word at which a part starts. Kept between words, since most are short.
   private partEnd = new Int32Array();
   private previousPart = new Int32Array();
-  /** The rank of the merge with the next part, or ABSENT. A candidate that disagrees is out of date. */
-  private mergeRank = new Int32Array();
+  /** The score of the merge with the next part. A candidate that disagrees is out of date. */
+  private mergeScore = new Float64Array();
 
-  constructor(private readonly vocabulary: Vocabulary) {
-    const scores = vocabulary.pieces.map(({ score }) => score);
-    const rankOfScore = new Map(scores.toSorted((a, b) => b - a).map((score, rank) => [score, rank]));
-    this.ranks = Int32Array.from(scores, (score) => rankOfScore.get(score) ?? ABSENT);
-  }
+  constructor(private readonly vocabulary: Vocabulary) {}
 
   /** The ids of one word, which starts with "▁". */
   split(word: string): number[] {
     this.cutIntoCharacters(word);
-    for (let best = this.candidates.pop(); best !== undefined; best = this.candidates.pop()) {
-      const rank = Math.floor(best / POSITIONS);
-      const start = (best - rank * POSITIONS) | 0;
-      if (this.mergeRank[start] === rank) this.merge(word, start);
+    while (this.candidates.size > 0) {
+      const score = this.candidates.topPriority;
+      const start = this.candidates.pop();
+      if (this.mergeScore[start] === score) this.merge(word, start);
     }
 
     const tokens: number[] = [];
@@ -48,14 +43,14 @@ export class BpeSplitter {
     if (this.partEnd.length <= word.length) {
       this.partEnd = new Int32Array(word.length + 1);
       this.previousPart = new Int32Array(word.length + 1);
-      this.mergeRank = new Int32Array(word.length + 1);
+      this.mergeScore = new Float64Array(word.length + 1);
     }
     let start = 0;
     for (const character of word) {
       const end = start + character.length;
       this.partEnd[start] = end;
       this.previousPart[end] = start;
-      this.mergeRank[start] = ABSENT;
+      this.mergeScore[start] = NO_MERGE;
       if (start > 0) this.offerMerge(word, this.previousPart[start]);
       start = end;
     }
@@ -66,15 +61,15 @@ export class BpeSplitter {
     const end = this.partEnd[middle];
     this.partEnd[start] = end;
     this.previousPart[end] = start;
-    this.mergeRank[start] = ABSENT;
-    this.mergeRank[middle] = ABSENT;
+    this.mergeScore[start] = NO_MERGE;
+    this.mergeScore[middle] = NO_MERGE;
     if (start > 0) this.offerMerge(word, this.previousPart[start]);
     if (end < word.length) this.offerMerge(word, start);
   }
 
   private offerMerge(word: string, start: number): void {
     const id = this.vocabulary.find(word, start, this.partEnd[this.partEnd[start]]);
-    this.mergeRank[start] = id === ABSENT ? ABSENT : this.ranks[id];
-    if (id !== ABSENT) this.candidates.push(this.ranks[id] * POSITIONS + start);
+    this.mergeScore[start] = id === ABSENT ? NO_MERGE : this.vocabulary.pieces[id].score;
+    if (id !== ABSENT) this.candidates.push(start, this.mergeScore[start]);
   }
 }

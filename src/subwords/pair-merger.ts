@@ -12,16 +12,14 @@ interface Pair {
   /** In characters. */
   readonly length: number;
   count: number;
-  /** The count when the pair entered the queue, which is never below the true one. */
-  queuedCount: number;
   /** The ends of its list of positions. */
   first: number;
   last: number;
 }
 
 /** Ties are settled by the symbols alone, so the result does not depend on the order of the words. */
-function mergesSooner(a: Pair, b: Pair): boolean {
-  return (b.queuedCount - a.queuedCount || a.length - b.length || a.left - b.left || a.right - b.right) < 0;
+function winsTie(a: Pair, b: Pair): boolean {
+  return (a.length - b.length || a.left - b.left || a.right - b.right) < 0;
 }
 
 /**
@@ -49,7 +47,8 @@ export class PairMerger {
   private readonly pairs: Pair[] = [];
   /** The pairs that are still gaining positions. */
   private readonly unqueued = new Map<number, Pair>();
-  private readonly queue = new Heap(mergesSooner);
+  /** Pair ids, by the count that each had when it was queued. */
+  private readonly queue = new Heap((a, b) => winsTie(this.pairs[a], this.pairs[b]));
 
   /** `capacity` bounds the total length of the runs. */
   constructor(alphabet: readonly string[], capacity: number) {
@@ -93,16 +92,17 @@ export class PairMerger {
   private takeCommonest(): Pair | undefined {
     for (const pair of this.unqueued.values()) this.enqueue(pair);
     this.unqueued.clear();
-    for (;;) {
-      const pair = this.queue.pop();
-      if (pair === undefined || pair.count === pair.queuedCount) return pair;
+    while (this.queue.size > 0) {
+      const queuedCount = this.queue.topPriority;
+      const pair = this.pairs[this.queue.pop()];
+      if (pair.count === queuedCount) return pair;
       this.enqueue(pair);
     }
+    return undefined;
   }
 
   private enqueue(pair: Pair): void {
-    pair.queuedCount = pair.count;
-    if (pair.count > 0) this.queue.push(pair);
+    if (pair.count > 0) this.queue.push(pair.id, pair.count);
   }
 
   /** before, left, right, after → before, symbol, after */
@@ -131,7 +131,7 @@ export class PairMerger {
     const key = left * this.texts.length + right;
     let pair = this.unqueued.get(key);
     if (pair === undefined) {
-      pair = { id: this.pairs.length, left, right, length, count: 0, queuedCount: 0, first: NONE, last: NONE };
+      pair = { id: this.pairs.length, left, right, length, count: 0, first: NONE, last: NONE };
       this.pairs.push(pair);
       this.unqueued.set(key, pair);
     }
