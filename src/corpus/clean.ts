@@ -1,0 +1,44 @@
+import { DragomanError } from "../errors.ts";
+import { type Corpus, corpusName, type Languages, languagesOf, type Pair, readPairs } from "./corpus.ts";
+
+export interface CleanPairs {
+  pairs: Pair[];
+  /** How many pairs were dropped, by reason. */
+  dropped: { empty: number };
+}
+
+/** Reads corpora one after another into memory, keeping the pairs that a model can learn from. */
+export async function readCleanPairs(
+  corpora: readonly Corpus[],
+  languages: Languages | undefined,
+  signal?: AbortSignal,
+): Promise<CleanPairs> {
+  if (corpora.length === 0) throw new DragomanError("No corpus was given. Name at least one.");
+  const clean: CleanPairs = { pairs: [], dropped: { empty: 0 } };
+  let direction = languages;
+  for (const corpus of corpora) {
+    // The first header sets the direction, so that a later file with its columns swapped is turned round.
+    direction ??= await languagesOf(corpus);
+    const keptBefore = clean.pairs.length;
+    for await (const batch of readPairs(corpus, direction)) {
+      signal?.throwIfAborted();
+      for (const pair of batch) {
+        const [source, target] = [withoutControls(pair[0]), withoutControls(pair[1])];
+        if (source === "" || target === "") clean.dropped.empty++;
+        else clean.pairs.push([source, target]);
+      }
+    }
+    if (clean.pairs.length === keptBefore) {
+      throw new DragomanError(
+        `${corpusName(corpus)} has no usable pair: each has an empty side. ` +
+          "Check that it holds both the sentences and their translations.",
+      );
+    }
+  }
+  return clean;
+}
+
+/** A model that learnt to write a line break would shift every later line of its output. */
+function withoutControls(sentence: string): string {
+  return sentence.replace(/[\p{Cc}\u2028\u2029]/gu, " ").trim();
+}

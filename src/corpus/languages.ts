@@ -1,0 +1,69 @@
+import { DragomanError } from "../errors.ts";
+
+/** The direction of translation, as language codes. */
+export interface Languages {
+  source: string;
+  target: string;
+}
+
+/** Reads `--pair`: `en-de`, `en-pt-BR`, `zh_Hans-en`, or any two codes round a colon, as in `en:pt-br`. */
+export function parseLanguages(pair: string): Languages {
+  const text = /[a-z]/.test(pair) ? pair.trim() : pair.trim().toLowerCase();
+  // Regions and scripts begin with a capital or a digit, so a small letter after a hyphen begins a language.
+  const codes = text.split(text.includes(":") ? ":" : /-(?=[a-z])/);
+  if (codes.length !== 2 || !codes.every((code) => /^[a-z][\w-]*$/i.test(code))) {
+    throw new DragomanError(
+      `--pair "${pair}" does not name two languages. Write source-target, as in en-de, en-pt-BR or zh_Hans-en.`,
+    );
+  }
+  const [source, target] = codes;
+  if (sameCode(source, target)) {
+    throw new DragomanError(`--pair "${pair}" names one language twice. Give each side its own code, as in src-tgt.`);
+  }
+  return { source, target };
+}
+
+/** The value of `--pair` that gives these languages. */
+export function pairFlag({ source, target }: Languages): string {
+  return `${source}${/-[a-z]/.test(source + target) || !/^[a-z]/.test(target) ? ":" : "-"}${target}`;
+}
+
+/** Whether two codes differ at most in spelling, as `pt_BR` and `pt-br` do. */
+export function sameCode(a: string, b: string): boolean {
+  return a.toLowerCase().replaceAll("_", "-") === b.toLowerCase().replaceAll("_", "-");
+}
+
+/** The standard code for a code or a name: `de` for "DE", "deu", "German" or "Deutsch"; `pt-BR` for "pt_br". */
+export function languageCalled(label: string): string | undefined {
+  const named = codesByName().get(label.toLowerCase());
+  if (named !== undefined || !/^[a-z]{2,3}([-_][a-z]{4})?([-_]([a-z]{2}|\d{3}))?$/i.test(label)) return named;
+  const [code] = Intl.getCanonicalLocales(label.replaceAll("_", "-"));
+  return englishNames().of(baseLanguage(code)) === undefined ? undefined : code;
+}
+
+/** A code without its script and region. */
+export function baseLanguage(code: string): string {
+  return code.split(/[-_]/)[0];
+}
+
+function englishNames(): Intl.DisplayNames {
+  return new Intl.DisplayNames("en", { type: "language", fallback: "none" });
+}
+
+let names: Map<string, string> | undefined;
+
+/** Intl cannot list its languages, so every two-letter code is asked for its English name and its own. */
+function codesByName(): Map<string, string> {
+  if (names) return names;
+  names = new Map();
+  const english = englishNames();
+  const letters = [..."abcdefghijklmnopqrstuvwxyz"];
+  for (const code of letters.flatMap((first) => letters.map((second) => first + second))) {
+    const name = english.of(code);
+    if (name === undefined) continue;
+    const [standard] = Intl.getCanonicalLocales(code);
+    const ownName = new Intl.DisplayNames([code, "en"], { type: "language" }).of(code) ?? name;
+    for (const each of [name, ownName]) names.set(each.toLowerCase(), standard);
+  }
+  return names;
+}

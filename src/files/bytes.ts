@@ -1,0 +1,76 @@
+import { createReadStream } from "node:fs";
+import { pipeline } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { codeOf, DragomanError, messageOf } from "../errors.ts";
+
+/** A file's path, or a stream such as standard input with the name that messages call it by. */
+export type Source = string | { name: string; stream: AsyncIterable<Uint8Array> };
+
+export const LF = 0x0a;
+export const CR = 0x0d;
+const HEAD_BYTES = 1024;
+
+export function nameOf(source: Source): string {
+  return typeof source === "string" ? source : source.name;
+}
+
+/** The bytes of a source as they arrive, unpacked if they are gzipped. */
+export async function* readBytes(source: Source): AsyncGenerator<Buffer> {
+  try {
+    const { head, chunks } = await peek(open(source));
+    // A download that stopped before its second byte has no magic number to go by.
+    const gzipped = head.length < 2 ? /\.gz$/i.test(nameOf(source)) : head[0] === 0x1f && head[1] === 0x8b;
+    if (!gzipped) return yield* chunks;
+    if (head.length < 2) throw damagedGzip(nameOf(source), "unexpected end of file");
+    // A failure in either stage is thrown by the iteration, so the callback has nothing to do.
+    yield* pipeline(chunks, createGunzip({ chunkSize: 1 << 16 }), () => {});
+  } catch (error) {
+    throw explained(error, nameOf(source));
+  }
+}
+
+/** Enough of a stream's start to tell its format, and the whole stream again. A typed line is never held back. */
+export async function peek(stream: AsyncGenerator<Buffer>): Promise<{ head: Buffer; chunks: AsyncGenerator<Buffer> }> {
+  let head = Buffer.alloc(0);
+  while (head.length < HEAD_BYTES && (!head.includes(LF) || head.includes(0))) {
+    const next = await stream.next();
+    if (next.done) break;
+    head = Buffer.concat([head, next.value]);
+  }
+  async function* chunks(): AsyncGenerator<Buffer> {
+    try {
+      yield head;
+      yield* stream;
+    } finally {
+      await stream.return(undefined);
+    }
+  }
+  return { head: head.subarray(0, HEAD_BYTES), chunks: chunks() };
+}
+
+async function* open(source: Source): AsyncGenerator<Buffer> {
+  const stream: AsyncIterable<Uint8Array> = typeof source === "string" ? createReadStream(source) : source.stream;
+  for await (const chunk of stream) yield Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength);
+}
+
+function damagedGzip(name: string, cause: string): DragomanError {
+  return new DragomanError(`${name} is a cut-off or damaged gzip file (${cause}). Download or compress it again.`);
+}
+
+function explained(error: unknown, name: string): unknown {
+  const code = codeOf(error);
+  if (code === undefined || code === "ABORT_ERR") return error;
+  if (code.startsWith("Z_")) return damagedGzip(name, messageOf(error));
+  switch (code) {
+    case "ENOENT":
+    case "ENOTDIR":
+      return new DragomanError(`${name} does not exist. Check the path.`);
+    case "EISDIR":
+      return new DragomanError(`${name} is a folder. Name a file inside it.`);
+    case "EACCES":
+    case "EPERM":
+      return new DragomanError(`${name} cannot be read: permission denied. Give yourself read access to it.`);
+    default:
+      return new DragomanError(`${name} cannot be read (${messageOf(error)}). Check the path and its disk.`);
+  }
+}

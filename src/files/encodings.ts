@@ -1,0 +1,140 @@
+import { isAscii, isUtf8 } from "node:buffer";
+import { codeOf } from "../errors.ts";
+import { LF, peek } from "./bytes.ts";
+
+/** Bytes that are not text. The reader of lines adds the file's name and the line's number. */
+export class TextFault extends Error {
+  /** How many lines lie between the last one delivered and the fault. */
+  readonly linesAhead: number;
+
+  constructor(message: string, textBefore = "") {
+    super(message);
+    this.linesAhead = textBefore.split("\n").length - 1;
+  }
+}
+
+const SAVE_AS_UTF8 = "Save it as UTF-8 text.";
+const UTF8_BOM = Buffer.from("\ufeff");
+
+/** Turns whole lines of bytes into text. */
+export type DecodeLines = (bytes: Buffer) => string;
+
+/** Finds a stream's encoding. The chunks returned have no byte-order mark, and end their lines as ASCII does. */
+export async function detectEncoding(
+  stream: AsyncGenerator<Buffer>,
+): Promise<{ chunks: AsyncGenerator<Buffer>; decode: DecodeLines }> {
+  const { head, chunks } = await peek(stream);
+  const utf16 = utf16Order(head);
+  const fault = binaryFault(utf16 ? new TextDecoder(utf16).decode(head) : head.toString("latin1"));
+  if (fault) {
+    await stream.return(undefined);
+    throw fault;
+  }
+  if (utf16) return { chunks: utf16ToUtf8(chunks, utf16), decode: lineDecoder("utf-8") };
+  if (head.subarray(0, 3).equals(UTF8_BOM)) return { chunks: skip(chunks, 3), decode: lineDecoder("utf-8") };
+  return { chunks, decode: lineDecoder(undefined) };
+}
+
+type Utf16 = "utf-16le" | "utf-16be";
+
+function utf16Order(head: Buffer): Utf16 | undefined {
+  if (head[0] === 0xff && head[1] === 0xfe) return "utf-16le";
+  if (head[0] === 0xfe && head[1] === 0xff) return "utf-16be";
+  if (!head.includes(0)) return undefined;
+  // With no mark, the right byte order shows ASCII spaces and line ends, whatever the script.
+  const asciiIn = (text: string): number => count(text, /[\t\n\r -~]/g);
+  const [little, big] = [new TextDecoder("utf-16le").decode(head), new TextDecoder("utf-16be").decode(head)];
+  const text = asciiIn(little) >= asciiIn(big) ? little : big;
+  // One stray NUL in 8-bit text can imitate one such character, but leaves the other bytes plain.
+  const bytes = head.toString("latin1");
+  const plainBytes = count(bytes, /[\t\n\r -~]/g) + utf8Evidence(bytes).validBytes;
+  if (asciiIn(text) < text.length / 4 && plainBytes > head.length * 0.9) return undefined;
+  if (asciiIn(text) === 0 || (head.length < 64 && head.includes(LF) && !text.includes("\n"))) return undefined;
+  // Random bytes read as UTF-16 are full of unpaired surrogates. The head itself may cut one pair in two.
+  if (text.slice(0, -2).includes("\ufffd")) return undefined;
+  return text === little ? "utf-16le" : "utf-16be";
+}
+
+function binaryFault(start: string): TextFault | undefined {
+  if (start.startsWith("PK\x03\x04")) {
+    return new TextFault("this is a zip archive or an office document, not text. Unpack it, or save it as UTF-8 text.");
+  }
+  // Real corpora hold the odd control character; a tenth of compressed or random bytes are such.
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being counted
+  const controls = count(start, /[\x00-\x08\x0e-\x1a\x1c-\x1f]/g);
+  if (controls < 4 || controls < start.length / 25) return undefined;
+  return new TextFault("this is a binary file, not text. Unpack it, or save it as UTF-8 text.");
+}
+
+async function* skip(chunks: AsyncGenerator<Buffer>, bytes: number): AsyncGenerator<Buffer> {
+  let start = bytes;
+  for await (const chunk of chunks) {
+    yield chunk.subarray(start);
+    start = 0;
+  }
+}
+
+async function* utf16ToUtf8(chunks: AsyncGenerator<Buffer>, order: Utf16): AsyncGenerator<Buffer> {
+  const decoder = new TextDecoder(order, { fatal: true });
+  try {
+    for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+    decoder.decode();
+  } catch (error) {
+    if (codeOf(error) !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw error;
+    throw new TextFault("the UTF-16 text is cut off or damaged here or further on. Copy or save the file again.");
+  }
+}
+
+/** Without a byte-order mark, the first lines that are not ASCII settle the encoding, and the rest must keep to it. */
+function lineDecoder(stated: "utf-8" | undefined): DecodeLines {
+  let encoding: "utf-8" | "windows-1252" | undefined = stated;
+  return (bytes) => {
+    const zeros = bytes.indexOf("\0\0\0\0\0\0\0\0");
+    if (zeros >= 0) {
+      const cause = "the text turns into binary data, as an unfinished download does. Copy or download the file again.";
+      throw new TextFault(cause, bytes.toString("latin1", 0, zeros));
+    }
+    if (isAscii(bytes)) return bytes.toString("latin1");
+    if (encoding !== "windows-1252" && isUtf8(bytes)) {
+      encoding = "utf-8";
+      return bytes.toString("utf8");
+    }
+    const latin1 = bytes.toString("latin1");
+    const { valid, invalid, firstValid, firstInvalid } = utf8Evidence(latin1);
+    if (encoding === "windows-1252" && valid > invalid) {
+      const cause = "this line is UTF-8, but earlier ones are not. Save the whole file as UTF-8.";
+      throw new TextFault(cause, latin1.slice(0, firstValid));
+    }
+    if (encoding === "utf-8" || (encoding === undefined && valid >= invalid)) {
+      const cause = "this line is not valid UTF-8, though the rest of the file is. Mend or delete the line.";
+      throw new TextFault(cause, latin1.slice(0, firstInvalid));
+    }
+    // Western languages scatter their accents; Cyrillic, Greek and Asian code pages fill whole words with high bytes.
+    if (encoding === undefined && count(latin1, /[\x80-\xff]{4}/g) * 4 > invalid / 2 && invalid >= 8) {
+      const cause = `the encoding is not UTF-8, UTF-16 or Windows-1252. ${SAVE_AS_UTF8}`;
+      throw new TextFault(cause, latin1.slice(0, firstInvalid));
+    }
+    encoding = "windows-1252";
+    return latin1.replace(/[\x80-\x9f]/g, (byte) => WINDOWS_1252_FROM_0X80[byte.charCodeAt(0) - 0x80]);
+  };
+}
+
+/** Where Windows-1252 differs from Latin-1. The TextDecoder of some Node 20 releases ignores the difference. */
+const WINDOWS_1252_FROM_0X80 = "€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
+
+/** Counts the well-formed multi-byte sequences, and the other high bytes, in bytes read as Latin-1. */
+function utf8Evidence(latin1: string) {
+  const evidence = { valid: 0, validBytes: 0, invalid: 0, firstValid: 0, firstInvalid: 0 };
+  const sequences = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
+  for (const { 0: sequence, index } of latin1.matchAll(sequences)) {
+    if (sequence.length > 1 && isUtf8(Buffer.from(sequence, "latin1"))) {
+      if (evidence.valid++ === 0) evidence.firstValid = index;
+      evidence.validBytes += sequence.length;
+    } else if (evidence.invalid++ === 0) evidence.firstInvalid = index;
+  }
+  return evidence;
+}
+
+function count(text: string, pattern: RegExp): number {
+  return text.match(pattern)?.length ?? 0;
+}
