@@ -1,3 +1,4 @@
+import { DragomanError } from "../errors.ts";
 import type { Kernels } from "./kernels.ts";
 import { ARRAY_OF, bytesOf, type Elements, type ElementType, type Matrix, type RealType } from "./matrix.ts";
 
@@ -47,4 +48,11 @@ export function read(backend: Backend, matrix: Matrix): Elements {
   const numbers = new ARRAY_OF[matrix.type](matrix.rows * matrix.columns);
   backend.download(matrix.address, numbers);
   return numbers;
+}
+
+export function outOfMemory(bytes: number): DragomanError {
+  const mebibytes = Math.ceil(bytes / 2 ** 20);
+  return new DragomanError(
+    `The device has no room for another ${mebibytes} MiB. Use a smaller model or a larger device.`,
+  );
 }

@@ -1,0 +1,144 @@
+// Attention over packed sentences. Scores are held as [keys, queries], so that each lane is one query and a softmax
+// runs down the rows with no sum across lanes. Queries are taken a tile's width at a time.
+#pragma once
+
+// The scores and their gradient must fit the scratch. bindings.ts refuses more.
+constexpr int MOST_KEYS = 8192;
+static_assert(2 * MOST_KEYS * TILE_COLUMNS <= WORK_FLOATS);
+
+struct Attention {
+  int heads;
+  Matrix queries, keys, values;
+  Indices spans;
+  bool causal;
+  Dropout dropout;
+  Matrix out, log_sum_exp;
+
+  static Attention read(Arguments& in) {
+    return {in.integer(), in.matrix(), in.matrix(), in.matrix(), in.indices(),
+            in.flag(), in.dropout(), in.matrix(), in.matrix()};
+  }
+  float scale() const { return 1 / __builtin_sqrtf(queries.columns / heads); }
+};
+
+// Some queries of one span and head, with the keys that they may see.
+struct QueryBlock {
+  const Attention& attention;
+  int head;
+  int position;  // of the first query within its span
+  int first_query, query_count, first_key, key_count;
+
+  Matrix head_of(Matrix m, int first, int count) const {
+    const int width = m.columns / attention.heads;
+    return m.part(first, count, head * width, width);
+  }
+  Matrix at_queries(Matrix m) const { return head_of(m, first_query, query_count); }
+  Matrix at_keys(Matrix m) const { return head_of(m, first_key, key_count); }
+
+  // Room for [keys, queries], in rows of whole vectors.
+  Matrix table(float* memory) const { return {memory, key_count, query_count, round_up(query_count, LANES)}; }
+
+  // Fills a table with (a row for each key) . (a row for each query). The lanes past the last query get 0.
+  void dot_products(Matrix table, Matrix by_key, Matrix by_query, Scratch& scratch) const {
+    for (int key = 0; key < key_count; key++) store(table[key] + table.stride - LANES, Floats{});
+    multiply_here({at_keys(by_key), false, at_queries(by_query), true, table}, scratch);
+  }
+
+  // The scaled and masked scores of one key for the queries from `lane` on.
+  INLINE Floats masked(Floats scores, int key, int lane) const {
+    return attention.causal ? (lane_numbers() + (position + lane) >= key ? scores : splat(-INFINITE)) : scores;
+  }
+
+  Bits dropout_seeds(int lane) const {
+    return attention.dropout.seed_of(Bits(first_query + lane + lane_numbers()) * attention.heads + head);
+  }
+};
+
+// Calls body(block, scratch). The blocks of one span and head come in order, on one thread.
+template <class Body>
+void for_each_query_block(Team* team, const Attention& a, const Body& body) {
+  in_parallel(team, a.spans.rows * a.heads, [&](int index, Scratch& scratch) {
+    const int* const span = a.spans[index / a.heads];
+    // Last block first: it sees every key, even under the causal mask.
+    for (int position = (span[1] - 1) / TILE_COLUMNS * TILE_COLUMNS; position >= 0; position -= TILE_COLUMNS) {
+      const int count = lesser(TILE_COLUMNS, span[1] - position), key_count = a.causal ? position + count : span[3];
+      const bool first_visit = position + count == span[1];
+      body(QueryBlock{a, index % a.heads, position, span[0] + position, count, span[2], key_count}, first_visit, scratch);
+    }
+  });
+}
+
+// Turns dot products into dropout(softmax(scale * products)).
+inline void softmax_down(const QueryBlock block, const Matrix table) {
+  const Dropout dropout = block.attention.dropout;
+  const float scale = block.attention.scale();
+  const Matrix log_sum_exp = block.at_queries(block.attention.log_sum_exp);
+  for (int lane = 0; lane < block.query_count; lane += LANES) {
+    Floats largest = splat(-INFINITE), total{};
+    for (int key = 0; key < table.rows; key++)
+      largest = larger(largest, block.masked(scale * load(table[key] + lane), key, lane));
+    for (int key = 0; key < table.rows; key++) {
+      const Floats weight = exponential(block.masked(scale * load(table[key] + lane), key, lane) - largest);
+      store(table[key] + lane, weight);
+      total += weight;
+    }
+    const Floats share = 1.f / total, logarithms = largest + logarithm(total);
+    const Bits seeds = block.dropout_seeds(lane);
+    for (int key = 0; key < table.rows; key++)
+      store(table[key] + lane, load(table[key] + lane) * share * dropout.factors(seeds, unsigned(key) + Bits{}));
+    for (int i = 0; i < lesser(LANES, block.query_count - lane); i++) *log_sum_exp[lane + i] = logarithms[i];
+  }
+}
+
+inline void attend(Team* team, Arguments in) {
+  const Attention a = Attention::read(in);
+  for_each_query_block(team, a, [&](const QueryBlock& block, bool, Scratch& scratch) {
+    const Matrix weights = block.table(scratch.work);
+    block.dot_products(weights, a.keys, a.queries, scratch);
+    softmax_down(block, weights);
+    multiply_here({weights, true, block.at_keys(a.values), false, block.at_queries(a.out)}, scratch);
+  });
+}
+
+// In: the dot products, and the gradient of the dropped-out weights. Out: those weights, and the gradient of the dot
+// products. With p = softmax(s): ds = p * (dp - sum(p * dp)).
+inline void softmax_down_backward(const QueryBlock block, const Matrix table, const Matrix gradient) {
+  const Dropout dropout = block.attention.dropout;
+  const float scale = block.attention.scale();
+  const Matrix log_sum_exp = block.at_queries(block.attention.log_sum_exp);
+  for (int lane = 0; lane < block.query_count; lane += LANES) {
+    float logarithms[LANES] = {};
+    for (int i = 0; i < lesser(LANES, block.query_count - lane); i++) logarithms[i] = *log_sum_exp[lane + i];
+    const Floats shift = load(logarithms);
+    const Bits seeds = block.dropout_seeds(lane);
+    Floats total{};
+    for (int key = 0; key < table.rows; key++) {
+      const Floats p = exponential(block.masked(scale * load(table[key] + lane), key, lane) - shift);
+      const Floats factors = dropout.factors(seeds, unsigned(key) + Bits{});
+      const Floats p_dp = p * factors * load(gradient[key] + lane);
+      store(table[key] + lane, factors > 0.f ? p : -p);  // the sign remembers the mask for the second pass
+      store(gradient[key] + lane, p_dp);
+      total += p_dp;
+    }
+    const float kept_scale = 1 / (1 - dropout.rate);
+    for (int key = 0; key < table.rows; key++) {
+      const Floats signed_p = load(table[key] + lane), p = larger(-signed_p, signed_p);
+      store(gradient[key] + lane, scale * (load(gradient[key] + lane) - p * total));
+      store(table[key] + lane, larger(Floats{}, signed_p) * kept_scale);
+    }
+  }
+}
+
+inline void attend_backward(Team* team, Arguments in) {
+  const Attention a = Attention::read(in);
+  const Matrix d_out = in.matrix(), d_queries = in.matrix(), d_keys = in.matrix(), d_values = in.matrix();
+  for_each_query_block(team, a, [&](const QueryBlock& block, bool first_visit, Scratch& scratch) {
+    const Matrix weights = block.table(scratch.work), d_scores = block.table(weights[weights.rows]);
+    block.dot_products(weights, a.keys, a.queries, scratch);
+    block.dot_products(d_scores, a.values, d_out, scratch);
+    softmax_down_backward(block, weights, d_scores);
+    multiply_here({d_scores, true, block.at_keys(a.keys), false, block.at_queries(d_queries)}, scratch);
+    multiply_here({d_scores, false, block.at_queries(a.queries), false, block.at_keys(d_keys), !first_visit}, scratch);
+    multiply_here({weights, false, block.at_queries(d_out), false, block.at_keys(d_values), !first_visit}, scratch);
+  });
+}

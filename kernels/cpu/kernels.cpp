@@ -1,0 +1,54 @@
+// All kernels for one instruction set, which the build names in INSTRUCTION_SET. src/backends/kernels.ts says what
+// each one computes.
+#if defined(__AVX2__)
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+#include "team.h"
+
+// Private symbols, or the linker could give the portable kernels a function that was compiled for AVX2.
+namespace {
+
+// Each header builds on those above it.
+#include "vector.h"
+#include "functions.h"
+#include "arguments.h"
+#include "parallel.h"
+
+#include "tile.h"
+#include "packing.h"
+#include "product.h"
+
+#include "elementwise.h"
+#include "embedding.h"
+#include "norm.h"
+#include "softmax.h"
+#include "attention.h"
+#include "cache_attention.h"
+#include "optimizer.h"
+
+}  // namespace
+
+#define KERNEL_OF(set, name) \
+  EXPORT void dragoman_##set##_##name(Team* team, const double* arguments) { name(team, Arguments{arguments}); }
+#define EXPANDED_KERNEL_OF(set, name) KERNEL_OF(set, name)
+#define KERNEL(name) EXPANDED_KERNEL_OF(INSTRUCTION_SET, name)
+
+KERNEL(fill)
+KERNEL(blend)
+KERNEL(add_column_sums)
+KERNEL(sum_of_squares)
+KERNEL(multiply)
+KERNEL(relu_backward)
+KERNEL(embed)
+KERNEL(embed_backward)
+KERNEL(add_norm)
+KERNEL(add_norm_backward)
+KERNEL(attend)
+KERNEL(attend_backward)
+KERNEL(attend_cache)
+KERNEL(cross_entropy)
+KERNEL(top_tokens)
+KERNEL(adam)

@@ -1,0 +1,101 @@
+// The matrix product. A block of B is packed to stay in the level-2 cache, and the rows of A stream past it.
+#pragma once
+
+struct Product {
+  Matrix a;
+  bool transpose_a;
+  Matrix b;
+  bool transpose_b;
+  Matrix out;
+  bool accumulate = false;
+  const float* bias = nullptr;
+  bool relu = false;
+
+  int depth() const { return transpose_a ? a.rows : a.columns; }
+
+  // The product that gives these rows and columns of the result, from this range of k.
+  Product part(Range rows, Range columns, Range k) const {
+    const auto cut = [](Matrix m, bool transposed, Range down, Range along) {
+      return transposed ? m.part(along.begin, along.size(), down.begin, down.size())
+                        : m.part(down.begin, down.size(), along.begin, along.size());
+    };
+    const bool last = k.end == depth();
+    return {cut(a, transpose_a, rows, k), transpose_a, cut(b, transpose_b, k, columns), transpose_b,
+            cut(out, false, rows, columns), accumulate || k.begin > 0,
+            bias && last ? bias + columns.begin : nullptr, relu && last};
+  }
+};
+
+// For a product of at most BLOCK_DEPTH by BLOCK_COLUMNS.
+inline void multiply_block(const Product& p, Scratch& scratch) {
+  const int rows = p.out.rows, columns = p.out.columns, depth = p.depth();
+  // Packing pays only for what is read many times, or would otherwise be read in long strides.
+  const bool pack_b = p.transpose_b || columns % LANES != 0 || rows > STRIP_ROWS;
+  const bool pack_a = p.transpose_a && p.a.stride > TILE_COLUMNS;
+  if (p.transpose_b) pack_transposed_panels(p.b, scratch.block);
+  else if (pack_b) pack_panels(p.b, scratch.block);
+
+  Tile tile;
+  tile.a_row = p.transpose_a ? 1 : p.a.stride;
+  tile.a_step = pack_a ? TILE_ROWS : p.transpose_a ? p.a.stride : 1;
+  tile.b_step = pack_b ? TILE_COLUMNS : p.b.stride;
+  tile.out_row = p.out.stride;
+  tile.depth = depth;
+  tile.accumulate = p.accumulate;
+  tile.relu = p.relu;
+  for (int row = 0; row < rows; row += TILE_ROWS) {
+    const int in_strip = row % STRIP_ROWS;
+    if (pack_a && in_strip == 0) pack_slivers(p.a.part(0, depth, row, lesser(STRIP_ROWS, rows - row)), scratch.strip);
+    tile.a = pack_a ? scratch.strip + in_strip * depth : p.a.data + row * tile.a_row;
+    for (int column = 0; column < columns; column += TILE_COLUMNS) {
+      tile.b = pack_b ? scratch.block + column * depth : p.b.data + column;
+      tile.out = p.out[row] + column;
+      tile.columns = lesser(TILE_COLUMNS, columns - column);
+      tile.bias = p.bias ? p.bias + column : nullptr;
+      multiply_tile(tile, lesser(TILE_ROWS, rows - row));
+    }
+  }
+}
+
+// On the calling thread.
+inline void multiply_here(const Product& p, Scratch& scratch) {
+  const int depth = p.depth(), columns = p.out.columns;
+  if (depth <= BLOCK_DEPTH && columns <= BLOCK_COLUMNS) return multiply_block(p, scratch);
+  const int layers = divide_up(depth, BLOCK_DEPTH), blocks = divide_up(columns, BLOCK_COLUMNS);
+  for (int block = 0; block < blocks; block++) {
+    const Range these = share_of(columns, TILE_COLUMNS, blocks, block);
+    for (int layer = 0; layer < layers; layer++)
+      multiply_block(p.part({0, p.out.rows}, these, share_of(depth, 16, layers, layer)), scratch);
+  }
+}
+
+struct Grid {
+  int down, along;
+};
+
+// Each task reads its rows of A and packs its columns of B, so the squarest parts share the least work.
+inline Grid grid_for(int rows, int columns, int tasks) {
+  Grid best{1, 1};
+  float least = INFINITE;
+  for (int down = tasks; down >= 1; down--) {
+    const int along = tasks / down;
+    const float height = divide_up(divide_up(rows, TILE_ROWS), down) * TILE_ROWS;
+    const float width = divide_up(divide_up(columns, TILE_COLUMNS), along) * TILE_COLUMNS;
+    const float cost = height * width + 16 * (height + width);  // moving a number costs about 16 multiply-adds
+    if (cost < least) least = cost, best = {down, along};
+  }
+  return best;
+}
+
+inline void multiply(Team* team, Arguments in) {
+  const Product p{in.matrix(), in.flag(), in.matrix(), in.flag(), in.matrix(), in.flag(), in.matrix().data, in.flag()};
+  constexpr float MULTIPLICATIONS_PER_TASK = 100000;
+  const int rows = p.out.rows, columns = p.out.columns;
+  const float worthwhile = 1 + float(rows + 16) * columns * p.depth() / MULTIPLICATIONS_PER_TASK;
+  const Grid grid = grid_for(rows, columns, worthwhile < team_size(team) ? int(worthwhile) : team_size(team));
+  in_parallel(team, grid.down * grid.along, [&](int index, Scratch& scratch) {
+    const Range down = share_of(rows, TILE_ROWS, grid.down, index / grid.along);
+    const Range along = share_of(columns, TILE_COLUMNS, grid.along, index % grid.along);
+    if (down.size() > 0 && along.size() > 0) multiply_here(p.part(down, along, {0, p.depth()}), scratch);
+  });
+}

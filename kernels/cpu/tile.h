@@ -1,0 +1,73 @@
+// The innermost part of the matrix product: a few rows by a few vectors of the result, summed in registers.
+#pragma once
+
+constexpr int TILE_COLUMNS = TILE_VECTORS * LANES;
+
+struct Tile {
+  const float* a;  // A(i, k) = a[i * a_row + k * a_step]
+  Offset a_row, a_step;
+  const float* b;  // B(k, j) = b[k * b_step + j], readable up to a whole vector
+  Offset b_step;
+  float* out;
+  Offset out_row;
+  int depth, columns;
+  const float* bias;
+  bool accumulate, relu;
+};
+
+// Every element is summed in the order of k, whatever the tile's size: a row's result never depends on other rows.
+template <int ROWS, int VECTORS>
+void multiply_tile(const Tile& tile) {
+  const Offset a_row = tile.a_row, a_step = tile.a_step, b_step = tile.b_step, out_row = tile.out_row;
+  float* const out = tile.out;
+  Floats sums[ROWS][VECTORS];
+#pragma GCC unroll 8
+  for (int i = 0; i < ROWS; i++) {
+#pragma GCC unroll 4
+    for (int j = 0; j < VECTORS; j++) {
+      sums[i][j] = Floats{};
+      __builtin_prefetch(out + i * out_row + j * LANES, 1);
+    }
+  }
+
+  const float *a = tile.a, *b = tile.b;
+#pragma GCC unroll 2
+  for (int k = tile.depth; k > 0; k--, a += a_step, b += b_step) {
+    Floats b_row[VECTORS];
+#pragma GCC unroll 4
+    for (int j = 0; j < VECTORS; j++) b_row[j] = load(b + j * LANES);
+#pragma GCC unroll 8
+    for (int i = 0; i < ROWS; i++) {
+      const Floats a_element = splat(a[i * a_row]);
+#pragma GCC unroll 4
+      for (int j = 0; j < VECTORS; j++) sums[i][j] = multiply_add(a_element, b_row[j], sums[i][j]);
+    }
+  }
+
+  const float* const bias = tile.bias;
+  const bool accumulate = tile.accumulate, relu = tile.relu;
+  const int last_count = tile.columns - (VECTORS - 1) * LANES;
+  const auto finish = [&](int j, auto at) __attribute__((always_inline)) {
+    const Floats offset = bias ? at.load(bias) : Floats{};
+#pragma GCC unroll 8
+    for (int i = 0; i < ROWS; i++) {
+      Floats sum = sums[i][j] + offset;
+      if (accumulate) sum += at.load(out + i * out_row);
+      at.store(out + i * out_row, relu ? larger(Floats{}, sum) : sum);
+    }
+  };
+#pragma GCC unroll 4
+  for (int j = 0; j < VECTORS - 1; j++) finish(j, Columns<true>{j * LANES, LANES});
+  if (last_count == LANES) finish(VECTORS - 1, Columns<true>{(VECTORS - 1) * LANES, LANES});
+  else finish(VECTORS - 1, Columns<false>{(VECTORS - 1) * LANES, last_count});
+}
+
+template <int... I>
+INLINE void multiply_tile(const Tile& tile, int rows, Sequence<I...>) {
+  static constexpr void (*BY_SIZE[])(const Tile&) = {multiply_tile<I / TILE_VECTORS + 1, I % TILE_VECTORS + 1>...};
+  BY_SIZE[(rows - 1) * TILE_VECTORS + (tile.columns - 1) / LANES](tile);
+}
+
+INLINE void multiply_tile(const Tile& tile, int rows) {
+  multiply_tile(tile, rows, CountTo<TILE_ROWS * TILE_VECTORS>{});
+}

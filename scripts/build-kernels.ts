@@ -1,0 +1,34 @@
+/** Builds the WebAssembly kernels and, where there is a compiler, the native ones. Each is kept until it changes. */
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { nativeLibrary } from "../src/backends/cpu/compile.ts";
+import { COMMON_FLAGS, fingerprint, readSources, WASM_FILE } from "../src/backends/cpu/sources.ts";
+import { messageOf } from "../src/errors.ts";
+
+const WASM_FLAGS = [
+  ...["-msimd128", "-mbulk-memory", "-mnontrapping-fptoint", "-DINSTRUCTION_SET=wasm"],
+  ...["-nostdlib", "-fno-exceptions", "-Wl,--no-entry,--export-dynamic,--export=__heap_base,--strip-all"],
+];
+
+async function buildWasm(): Promise<void> {
+  const stampFile = `${WASM_FILE}.stamp`;
+  const stamp = fingerprint(WASM_FLAGS);
+  if (existsSync(WASM_FILE) && existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) return;
+  console.error("Compiling the WebAssembly kernels.");
+  const { commands } = await import("@yowasp/clang");
+  const words = [...COMMON_FLAGS, ...WASM_FLAGS, "kernels.cpp", "wasm.cpp", "-o", "kernels.wasm"];
+  const files = await commands["clang++"](words, readSources(), { fetchProgress: () => {} });
+  const wasm = files?.["kernels.wasm"];
+  if (!(wasm instanceof Uint8Array)) throw new Error("The compiler wrote no WebAssembly");
+  mkdirSync(dirname(WASM_FILE), { recursive: true });
+  writeFileSync(WASM_FILE, wasm);
+  writeFileSync(stampFile, stamp);
+}
+
+async function buildNative(): Promise<void> {
+  await nativeLibrary(() => console.error("Compiling the native kernels.")).catch((error: unknown) =>
+    console.error(`The native kernels were not built, so WebAssembly will run: ${messageOf(error)}.`),
+  );
+}
+
+await Promise.all([buildNative(), buildWasm()]);

@@ -1,0 +1,98 @@
+import { checked } from "../checks.ts";
+import type { Attention, Dropout, Embedding, Kernels } from "../kernels.ts";
+import type { Matrix } from "../matrix.ts";
+
+/** No kernel takes more doubles than this. */
+export const ARGUMENT_SLOTS = 64;
+
+/** What the kernels' fixed working memory holds: see team.h and attention.h. */
+const MOST_KEYS = 8192;
+const MOST_COLUMNS = 2 ** 18;
+
+/** Runs the C++ kernel of this name on the first arguments in `slots`. */
+export type RunKernel = (name: string, slots: Float64Array) => void;
+
+/** An absent matrix is `undefined`. */
+type Argument = number | boolean | Matrix | undefined;
+
+const dropoutArguments = ({ rate, key }: Dropout): Argument[] => [rate, key >>> 0];
+
+function embeddingArguments({ tokens, positions, scale, dropout }: Embedding): Argument[] {
+  return [tokens, positions, scale, ...dropoutArguments(dropout)];
+}
+
+function attentionArguments(a: Attention): Argument[] {
+  for (let span = 0; span < a.spans.rows; span++) checkAtMost(a.spans.values[4 * span + 3], MOST_KEYS, "keys");
+  return [a.heads, a.queries, a.keys, a.values, a.spans, a.causal, ...dropoutArguments(a.dropout), a.out, a.logSumExp];
+}
+
+function checkAtMost(count: number, limit: number, what: string): void {
+  if (count > limit) throw new RangeError(`The CPU kernels take at most ${limit} ${what}, not ${count}`);
+}
+
+/** The kernel contract over the flat interface of kernels/cpu/arguments.h, for the native and WebAssembly builds. */
+export function bindKernels(run: RunKernel): Kernels {
+  const slots = new Float64Array(ARGUMENT_SLOTS);
+
+  function call(name: string, ...values: Argument[]): void {
+    let next = 0;
+    for (const value of values) {
+      if (typeof value === "number" || typeof value === "boolean") {
+        slots[next++] = Number(value);
+      } else {
+        slots[next++] = value?.address ?? 0;
+        slots[next++] = value?.rows ?? 0;
+        slots[next++] = value?.columns ?? 0;
+        slots[next++] = value?.stride ?? 0;
+      }
+    }
+    run(name, slots);
+  }
+
+  const kernels: Kernels = {
+    fill: (out, value) => call("fill", out, value),
+    blend: (out, keep, x, weight) => call("blend", out, x, keep, weight),
+    addColumnSums(out, x) {
+      checkAtMost(x.columns, MOST_COLUMNS, "columns");
+      call("add_column_sums", out, x);
+    },
+    sumOfSquares: (out, x) => call("sum_of_squares", out, x),
+    multiply({ a, transposeA = false, b, transposeB = false, out, accumulate = false, bias, activation }) {
+      call("multiply", a, transposeA, b, transposeB, out, accumulate, bias, activation === "relu");
+    },
+    reluBackward: (gradient, output) => call("relu_backward", gradient, output),
+    embed: (embedding, ...matrices) => call("embed", ...embeddingArguments(embedding), ...matrices),
+    embedBackward(embedding, outGradient, tableGradient, positionGradient) {
+      call("embed_backward", ...embeddingArguments(embedding), outGradient, tableGradient, positionGradient);
+    },
+    addNorm(n) {
+      const rows = [n.residual, n.branch, n.sum, n.normed, n.statistics];
+      call("add_norm", ...rows, n.gain, n.bias, ...dropoutArguments(n.dropout), n.epsilon);
+    },
+    addNormBackward(n) {
+      checkAtMost(n.sum.columns, MOST_COLUMNS, "columns");
+      const rows = [n.sum, n.statistics, n.normedGradient, n.sumGradient, n.residualGradient, n.branchGradient];
+      call("add_norm_backward", ...rows, n.gain, n.gainGradient, n.biasGradient, ...dropoutArguments(n.dropout));
+    },
+    attend: (a) => call("attend", ...attentionArguments(a)),
+    attendBackward(a) {
+      call("attend_backward", ...attentionArguments(a), a.outGradient, a.queryGradient, a.keyGradient, a.valueGradient);
+    },
+    attendCache(a) {
+      checkAtMost(a.history.columns, MOST_KEYS, "keys");
+      call("attend_cache", a.heads, a.queries, a.keys, a.values, a.history, a.out);
+    },
+    crossEntropy({ logits, targets, losses, smoothing, gradientScale }) {
+      call("cross_entropy", logits, targets, losses, smoothing, gradientScale !== undefined, gradientScale ?? 0);
+    },
+    topTokens: (t) => call("top_tokens", t.logits, t.bans, t.tokens, t.logProbabilities),
+    adam(u) {
+      // rate * (m / c1) / (sqrt(v / c2) + epsilon) = (rate * sqrt(c2) / c1) * m / (sqrt(v) + epsilon * sqrt(c2))
+      const rootCorrection = Math.sqrt(1 - u.beta2 ** u.step);
+      const stepSize = (u.rate * rootCorrection) / (1 - u.beta1 ** u.step);
+      const state = [u.weights, u.gradients, u.mean, u.variance, u.squaredNorm];
+      call("adam", ...state, u.clipNorm, 1 - u.beta1, 1 - u.beta2, stepSize, u.epsilon * rootCorrection);
+    },
+  };
+  return checked(kernels, "float32");
+}

@@ -1,0 +1,95 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import envPaths from "env-paths";
+import { codeOf, DragomanError, messageOf } from "../../errors.ts";
+import { COMMON_FLAGS, fingerprint, SOURCE_FOLDER } from "./sources.ts";
+
+const run = promisify(execFile);
+
+const X86_FLAGS = {
+  avx512: ["-mavx512f", "-mavx512dq", "-mavx512vl", "-mfma"],
+  avx2: ["-mavx2", "-mfma"],
+};
+
+/** The flags of each instruction set that is built for this architecture, fastest first. */
+export const INSTRUCTION_SETS: Readonly<Record<string, readonly string[]>> = {
+  ...(process.arch === "x64" ? X86_FLAGS : {}),
+  portable: [],
+};
+
+export function cacheFolder(): string {
+  return process.env.DRAGOMAN_CACHE || envPaths("dragoman", { suffix: "" }).cache;
+}
+
+function howToGetCompiler(): string {
+  if (process.platform === "darwin") return "run `xcode-select --install`";
+  return "install g++ or clang++ (`apt install g++`), or name one in CXX";
+}
+
+/** A command and its first arguments, since CXX may be "ccache g++". */
+async function findCompiler(): Promise<string[]> {
+  const named = process.env.CXX?.trim();
+  const candidates = named ? [named.split(/\s+/)] : [["c++"], ["g++"], ["clang++"]];
+  for (const [command, ...options] of candidates) {
+    const works = await run(command, [...options, "--version"]).then(
+      () => true,
+      () => false,
+    );
+    if (works) return [command, ...options];
+  }
+  const cause = named ? `CXX names "${named}", which does not run` : "no C++ compiler was found";
+  throw new DragomanError(`${cause}; ${howToGetCompiler()}`);
+}
+
+async function build(compiler: readonly string[], folder: string): Promise<string> {
+  const [command, ...options] = compiler;
+  const invoke = (...words: string[]) => run(command, [...options, ...COMMON_FLAGS, "-fPIC", "-pthread", ...words]);
+  const compile = async (name: string, source: string, flags: readonly string[]): Promise<string> => {
+    const object = join(folder, `${name}.o`);
+    await invoke(...flags, "-c", join(SOURCE_FOLDER, source), "-o", object);
+    return object;
+  };
+  const jobs = Object.entries(INSTRUCTION_SETS).map(([name, flags]) =>
+    compile(name, "kernels.cpp", [...flags, `-DINSTRUCTION_SET=${name}`]),
+  );
+  jobs.push(compile("native", "native.cpp", []));
+  await Promise.allSettled(jobs); // nothing may still be writing when the folder is removed
+  const library = join(folder, "library");
+  await invoke("-shared", ...(await Promise.all(jobs)), "-o", library);
+  return library;
+}
+
+/**
+ * The path of the native kernels, compiled now unless the cache has them.
+ * A failure's message is a clause: cause, then remedy.
+ */
+export async function nativeLibrary(onCompile?: () => void): Promise<string> {
+  if (process.platform === "win32") throw new DragomanError("the native kernels do not build on Windows; use WSL");
+  const cache = cacheFolder();
+  const library = join(cache, `kernels-${fingerprint([process.platform, process.arch, INSTRUCTION_SETS])}.so`);
+  if (existsSync(library)) return library;
+
+  const compiler = await findCompiler();
+  const folder = await mkdir(cache, { recursive: true, mode: 0o700 })
+    .then(() => mkdtemp(join(cache, "building-")))
+    .catch((error: unknown) => {
+      throw new DragomanError(`${cache} cannot be written (${codeOf(error)}); name another folder in DRAGOMAN_CACHE`);
+    });
+  onCompile?.();
+  try {
+    // The rename is atomic, so processes that compile at the same time do no harm.
+    await rename(await build(compiler, folder), library);
+    return library;
+  } catch (error) {
+    const complaint =
+      messageOf(error)
+        .split("\n")
+        .find((line) => line.includes("error")) ?? messageOf(error).trim();
+    throw new DragomanError(`${compiler[0]} could not build the kernels (${complaint}); ${howToGetCompiler()}`);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,102 @@
+import { DragomanError, messageOf } from "../../errors.ts";
+import { type Backend, outOfMemory } from "../backend.ts";
+import type { Elements } from "../matrix.ts";
+import { bindKernels } from "./bindings.ts";
+import { INSTRUCTION_SETS, nativeLibrary } from "./compile.ts";
+
+const LABELS: Readonly<Record<string, string>> = {
+  avx512: "AVX-512",
+  avx2: "AVX2",
+  portable: process.arch === "arm64" ? "NEON" : "portable vectors",
+};
+
+type NativeKernel = (team: number, slots: Float64Array) => void;
+
+/** The functions of kernels/cpu/native.cpp. Addresses cross as numbers: they have at most 48 bits. */
+export interface NativeLibrary {
+  /** Those that this processor runs, fastest first. */
+  readonly instructionSets: readonly string[];
+  kernel(instructionSet: string, name: string): NativeKernel;
+  startTeam(size: number): number;
+  stopTeam(team: number): void;
+  allocate(bytes: number): number;
+  free(address: number): void;
+  upload(to: number, from: Elements, bytes: number): void;
+  download(to: Elements, from: number, bytes: number): void;
+}
+
+/** Libraries are kept for good: koffi unloads one that is collected, even under running threads. */
+const loaded = new Map<string, NativeLibrary>();
+
+async function load(path: string): Promise<NativeLibrary> {
+  const { default: koffi } = await import("koffi");
+  const library = koffi.load(path);
+  return {
+    instructionSets: Object.keys(INSTRUCTION_SETS).filter((set) => library.func(`bool dragoman_${set}_runs()`)()),
+    kernel: (set, name) => library.func(`void dragoman_${set}_${name}(uintptr_t, const double*)`),
+    startTeam: library.func("uintptr_t dragoman_start_team(int)"),
+    stopTeam: library.func("void dragoman_stop_team(uintptr_t)"),
+    allocate: library.func("uintptr_t dragoman_allocate(size_t)"),
+    free: library.func("void dragoman_free(uintptr_t)"),
+    upload: library.func("void dragoman_copy(uintptr_t, const void*, size_t)"),
+    download: library.func("void dragoman_copy(_Out_ void*, uintptr_t, size_t)"),
+  };
+}
+
+/** A failure's message is a clause: cause, then remedy. */
+export async function loadNativeLibrary(onCompile?: () => void): Promise<NativeLibrary> {
+  const path = await nativeLibrary(onCompile);
+  const library =
+    loaded.get(path) ??
+    (await load(path).catch((error: unknown) => {
+      throw new DragomanError(`${path} did not load (${messageOf(error)}); delete it to have it built again`);
+    }));
+  loaded.set(path, library);
+  return library;
+}
+
+export function createNativeBackend(library: NativeLibrary, instructionSet: string, threads: number): Backend {
+  let team = library.startTeam(threads);
+  if (team === 0) throw new DragomanError(`The system refused to start ${threads} threads. Ask for fewer.`);
+  const allocations = new Set<number>();
+  const kernels = new Map<string, NativeKernel>();
+
+  function checkOpen(): void {
+    if (team === 0) throw new Error("The backend has been disposed of");
+  }
+
+  return {
+    description: `cpu (${LABELS[instructionSet]}, ${threads} ${threads === 1 ? "thread" : "threads"})`,
+    real: "float32",
+    kernels: bindKernels((name, slots) => {
+      checkOpen();
+      const kernel = kernels.get(name) ?? library.kernel(instructionSet, name);
+      kernels.set(name, kernel);
+      kernel(team, slots);
+    }),
+    allocate(bytes) {
+      checkOpen();
+      const address = library.allocate(Math.max(bytes, 1));
+      if (address === 0) throw outOfMemory(bytes);
+      allocations.add(address);
+      return address;
+    },
+    free(address) {
+      if (allocations.delete(address)) library.free(address);
+    },
+    upload(address, from) {
+      checkOpen();
+      library.upload(address, from, from.byteLength);
+    },
+    download(address, into) {
+      checkOpen();
+      library.download(into, address, into.byteLength);
+    },
+    dispose() {
+      for (const address of allocations) library.free(address);
+      allocations.clear();
+      library.stopTeam(team);
+      team = 0;
+    },
+  };
+}
