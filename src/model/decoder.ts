@@ -1,0 +1,112 @@
+import { write } from "../backends/backend.ts";
+import type { Matrix } from "../backends/matrix.ts";
+import { Arena } from "../ops/arena.ts";
+import { cachedAttention, keyValueWidth } from "../ops/attention.ts";
+import { topTokens } from "../ops/output.ts";
+import { packSentences, type Rows, spansOf } from "../ops/packing.ts";
+import { Pass, type Tensor } from "../ops/pass.ts";
+import type { Candidates, Stepper } from "../search/stepper.ts";
+import { START_TOKEN, type Transformer } from "./transformer.ts";
+
+/** Runs the decoder a token at a time, keeping each layer's keys and values so that none is computed twice. */
+export class CachedDecoder {
+  private readonly batchArena: Arena;
+  private readonly stepArena: Arena;
+
+  constructor(
+    private readonly model: Transformer,
+    private readonly bannedTokens: readonly number[],
+  ) {
+    this.batchArena = new Arena(model.backend);
+    this.stepArena = new Arena(model.backend);
+  }
+
+  /** Encodes a batch, and ends the one before. `capacity` is the most rows that all steps together will have. */
+  start(sources: readonly ArrayLike<number>[], capacity: number): Stepper {
+    const { model, batchArena, stepArena } = this;
+    batchArena.reset();
+    const packed = packSentences(new Pass(batchArena), sources);
+    const memory = model.encode(packed);
+    const layers = model.weights.decoder.layers.map((_, layer) => ({
+      source: model.keysAndValues(memory, layer),
+      cache: batchArena.matrix(capacity, keyValueWidth(model.config)),
+    }));
+    return new Decoding(model, stepArena, packed.sentences, layers, this.banVector());
+  }
+
+  /** Returns the working memory. The decoder can be used again. */
+  dispose(): void {
+    this.batchArena.dispose();
+    this.stepArena.dispose();
+  }
+
+  private banVector(): Matrix {
+    const values = new Float32Array(this.model.config.vocabSize);
+    for (const token of this.bannedTokens) values[token] = -Infinity;
+    const bans = this.batchArena.matrix(1, values.length);
+    write(this.model.backend, bans, values);
+    return bans;
+  }
+}
+
+/** One batch being decoded. The caches only grow: reordering hypotheses moves row numbers, never keys or values. */
+class Decoding implements Stepper {
+  readonly startToken = START_TOKEN;
+  private position = 0;
+  private cacheRows = 0;
+  /** [rows, position]: the cache rows that hold each hypothesis's past. */
+  private history = new Int32Array(0);
+  private sentenceOfRow: ArrayLike<number>;
+
+  constructor(
+    private readonly model: Transformer,
+    private readonly arena: Arena,
+    private readonly sources: readonly Rows[],
+    private readonly layers: readonly { source: Tensor; cache: Matrix }[],
+    private readonly bans: Matrix,
+  ) {
+    this.sentenceOfRow = sources.map((_, sentence) => sentence);
+  }
+
+  step(tokens: Int32Array, parents: Int32Array, count: number): Candidates {
+    const { model, arena, layers } = this;
+    arena.reset();
+    const pass = new Pass(arena);
+    this.follow(parents);
+    const place = { firstRow: this.cacheRows, history: arena.indices(this.history, this.position + 1) };
+    const positions = arena.indices(new Int32Array(tokens.length).fill(this.position));
+    const spans = spansOf(pass, ...this.rowsBySentence());
+    const output = model.decode({ pass, tokens: arena.indices(tokens), positions }, (layer) => ({
+      past: (qkv) => cachedAttention(qkv, layers[layer].cache, model.config, place),
+      source: model.crossAttention(layers[layer].source, spans),
+    }));
+    this.position++;
+    this.cacheRows += tokens.length;
+    return topTokens(output, model.weights.embedding, this.bans, count);
+  }
+
+  /** Gives each new row its parent's sentence and past, and then its own row of the cache. */
+  private follow(parents: Int32Array): void {
+    const length = this.position;
+    const history = new Int32Array(parents.length * (length + 1));
+    parents.forEach((parent, row) => {
+      history.set(this.history.subarray(parent * length, (parent + 1) * length), row * (length + 1));
+      history[row * (length + 1) + length] = this.cacheRows + row;
+    });
+    this.history = history;
+    this.sentenceOfRow = parents.map((parent) => this.sentenceOfRow[parent]);
+  }
+
+  /** A sentence's hypotheses are neighbouring queries over its one set of keys and values. */
+  private rowsBySentence(): [queries: Rows[], keys: Rows[]] {
+    const { sentenceOfRow } = this;
+    const queries: Rows[] = [];
+    const keys: Rows[] = [];
+    for (let first = 0, end = 0; first < sentenceOfRow.length; first = end) {
+      while (sentenceOfRow[end] === sentenceOfRow[first]) end++;
+      queries.push({ first, count: end - first });
+      keys.push(this.sources[sentenceOfRow[first]]);
+    }
+    return [queries, keys];
+  }
+}

@@ -1,0 +1,63 @@
+/** Where each parameter lies in a flat buffer. Weights, gradients and Adam's moments each have one such buffer. */
+import { allocateMatrix, type Backend } from "../backends/backend.ts";
+import { type Matrix, matrixWithin } from "../backends/matrix.ts";
+import { DragomanError } from "../errors.ts";
+import type { Parameter } from "../ops/pass.ts";
+import type { ModelConfig } from "./config.ts";
+import { type Declaration, type Weights, weightTree } from "./weights.ts";
+
+/** Every parameter starts on a cache line. The gaps hold zeros. */
+const ALIGNMENT = 16;
+/** Kernels count columns in 32 bits. */
+const MOST_PARAMETERS = 2_000_000_000;
+
+const NOWHERE: Parameter = { value: { type: "float32", address: 0, rows: 0, columns: 0, stride: 0 } };
+
+export interface Slot extends Declaration {
+  readonly offset: number;
+  readonly count: number;
+}
+
+export class Layout {
+  readonly slots: Slot[] = [];
+  /** Of a buffer, gaps included. */
+  private length = 0;
+
+  constructor(private readonly config: ModelConfig) {
+    weightTree(config, (declaration) => {
+      const count = declaration.shape.reduce((product, size) => product * size);
+      this.slots.push({ ...declaration, offset: this.length, count });
+      this.length += Math.ceil(count / ALIGNMENT) * ALIGNMENT;
+      return NOWHERE;
+    });
+    if (this.length > MOST_PARAMETERS) {
+      const [count, most] = [this.parameterCount, MOST_PARAMETERS].map((n) => n.toLocaleString("en"));
+      throw new DragomanError(`This model would have ${count} parameters, and the limit is ${most}. Make it smaller.`);
+    }
+  }
+
+  get parameterCount(): number {
+    return this.slots.reduce((sum, slot) => sum + slot.count, 0);
+  }
+
+  /** A buffer of zeros, which `backend.free(buffer.address)` returns. */
+  allocate(backend: Backend): Matrix {
+    const buffer = allocateMatrix(backend, 1, this.length);
+    backend.kernels.fill(buffer, 0);
+    return buffer;
+  }
+
+  /** The parameters as views of these buffers. */
+  tree(values: Matrix, gradients?: Matrix): Weights {
+    let next = 0;
+    return weightTree(this.config, () => {
+      const slot = this.slots[next++];
+      return { value: viewOf(values, slot), gradient: gradients && viewOf(gradients, slot) };
+    });
+  }
+}
+
+export function viewOf(buffer: Matrix, { offset, count, shape }: Slot): Matrix {
+  const columns = shape[shape.length - 1];
+  return matrixWithin(buffer, offset, count / columns, columns);
+}

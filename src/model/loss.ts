@@ -1,0 +1,38 @@
+import type { Matrix } from "../backends/matrix.ts";
+import { crossEntropy, type LossOptions } from "../ops/output.ts";
+import { packSentences } from "../ops/packing.ts";
+import type { Pass } from "../ops/pass.ts";
+import { START_TOKEN, type Transformer } from "./transformer.ts";
+
+/** A sentence and its translation as ids, each with its end token. */
+export interface Example {
+  readonly source: Int32Array;
+  readonly target: Int32Array;
+}
+
+/** Position i is fed token i - 1, and must predict token i. */
+function shiftRight(target: Int32Array): Int32Array {
+  const shifted = new Int32Array(target.length).fill(START_TOKEN);
+  shifted.set(target.subarray(0, -1), 1);
+  return shifted;
+}
+
+/** The decoder is fed the true target. Returns [target tokens, 2]: the smoothed loss, and -log p(token). */
+export function teacherForcedLosses(
+  model: Transformer,
+  pass: Pass,
+  examples: readonly Example[],
+  options: LossOptions,
+): Matrix {
+  const sources = packSentences(
+    pass,
+    examples.map(({ source }) => source),
+  );
+  const inputs = packSentences(
+    pass,
+    examples.map(({ target }) => shiftRight(target)),
+  );
+  const targets = new Int32Array(inputs.tokens.rows);
+  for (const [i, { target }] of examples.entries()) targets.set(target, inputs.sentences[i].first);
+  return crossEntropy(model.forward(sources, inputs), model.weights.embedding, targets, options);
+}

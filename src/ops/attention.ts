@@ -1,0 +1,93 @@
+import { columnsOf, type Indices, type Matrix, rowsOf } from "../backends/matrix.ts";
+import { addGradient, gradientOf, matrixLike, type Tensor } from "./pass.ts";
+
+export interface HeadShape {
+  readonly heads: number;
+  readonly dK: number;
+  readonly dV: number;
+}
+
+/** Which keys each query may see. */
+export interface Visibility {
+  readonly spans: Indices;
+  readonly causal: boolean;
+}
+
+/** The width of a row that holds every head's key and then every head's value. */
+export const keyValueWidth = ({ heads, dK, dV }: HeadShape): number => heads * (dK + dV);
+
+/** Queries are a projection's first columns, and keys and values its last, so that one matrix can hold all three. */
+const queriesIn = (projected: Matrix, { heads, dK }: HeadShape): Matrix => columnsOf(projected, 0, heads * dK);
+
+function keysAndValuesIn(projected: Matrix, shape: HeadShape): { keys: Matrix; values: Matrix } {
+  const { heads, dK, dV } = shape;
+  const first = projected.columns - keyValueWidth(shape);
+  return {
+    keys: columnsOf(projected, first, heads * dK),
+    values: columnsOf(projected, first + heads * dK, heads * dV),
+  };
+}
+
+/**
+ * Dropout(softmax(Q K^T / sqrt(d_k))) V for each head, side by side: [queries, heads * dV].
+ * `asking` holds Q, and `answering` K and V. In self-attention they are the same tensor.
+ */
+export function attention(
+  asking: Tensor,
+  answering: Tensor,
+  shape: HeadShape,
+  visibility: Visibility,
+  dropoutRate: number,
+): Tensor {
+  const { pass } = asking;
+  const { heads, dV } = shape;
+  const mixed = pass.tensor(asking.value.rows, heads * dV);
+  const forward = {
+    heads,
+    queries: queriesIn(asking.value, shape),
+    ...keysAndValuesIn(answering.value, shape),
+    ...visibility,
+    dropout: pass.dropout(dropoutRate),
+    out: mixed.value,
+    logSumExp: pass.arena.matrix(asking.value.rows, heads),
+  };
+  pass.kernels.attend(forward);
+
+  pass.onBackward(() => {
+    const askingGradient = matrixLike(asking);
+    const answeringGradient = answering === asking ? askingGradient : matrixLike(answering);
+    const { keys: keyGradient, values: valueGradient } = keysAndValuesIn(answeringGradient, shape);
+    const queryGradient = queriesIn(askingGradient, shape);
+    pass.kernels.attendBackward({
+      ...forward,
+      outGradient: gradientOf(mixed),
+      queryGradient,
+      keyGradient,
+      valueGradient,
+    });
+    addGradient(asking, askingGradient);
+    if (answering !== asking) addGradient(answering, answeringGradient);
+    pass.arena.release(gradientOf(mixed));
+  });
+  return mixed;
+}
+
+/**
+ * Self-attention while decoding. The keys and values of `projected` are stored in the cache from row `firstRow` on,
+ * and each query then sees the cache rows that its history lists.
+ */
+export function cachedAttention(
+  projected: Tensor,
+  cache: Matrix,
+  shape: HeadShape,
+  { firstRow, history }: { firstRow: number; history: Indices },
+): Tensor {
+  const { pass, value } = projected;
+  const { heads, dV } = shape;
+  const fresh = columnsOf(value, value.columns - cache.columns, cache.columns);
+  pass.kernels.blend(rowsOf(cache, firstRow, value.rows), 0, fresh, 1);
+  const mixed = pass.tensor(value.rows, heads * dV);
+  const queries = queriesIn(value, shape);
+  pass.kernels.attendCache({ heads, queries, ...keysAndValuesIn(cache, shape), history, out: mixed.value });
+  return mixed;
+}

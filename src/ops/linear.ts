@@ -1,0 +1,29 @@
+import type { Activation } from "../backends/kernels.ts";
+import { gradientOf, matrixLike, type Parameter, type Tensor } from "./pass.ts";
+
+export interface Linear {
+  /** [outputs, inputs] */
+  readonly weight: Parameter;
+  /** [1, outputs] */
+  readonly bias: Parameter;
+}
+
+/** y = activation(x W^T + b) */
+export function linear(x: Tensor, { weight, bias }: Linear, activation: Activation = "none"): Tensor {
+  const { pass } = x;
+  const { kernels } = pass;
+  const y = pass.tensor(x.value.rows, weight.value.rows);
+  kernels.multiply({ a: x.value, b: weight.value, transposeB: true, bias: bias.value, activation, out: y.value });
+
+  pass.onBackward(() => {
+    const dy = gradientOf(y);
+    if (activation === "relu") kernels.reluBackward(dy, y.value);
+    kernels.addColumnSums(gradientOf(bias), dy);
+    const accumulate = x.gradient !== undefined;
+    x.gradient ??= matrixLike(x);
+    kernels.multiply({ a: dy, b: weight.value, out: x.gradient, accumulate }); // dx = dy W
+    kernels.multiply({ a: dy, transposeA: true, b: x.value, out: gradientOf(weight), accumulate: true }); // dW = dy^T x
+    pass.arena.release(dy);
+  });
+  return y;
+}

@@ -1,0 +1,55 @@
+import { addGradient, gradientOf, matrixLike, type Parameter, type Tensor } from "./pass.ts";
+
+export interface Norm {
+  /** [1, width] */
+  readonly gain: Parameter;
+  readonly bias: Parameter;
+  readonly epsilon: number;
+}
+
+/**
+ * sum = residual + Dropout(branch), and normed = LayerNorm(sum).
+ * The sum is written over the branch, so the op that made the branch must not need its own output again.
+ */
+export function addAndNorm(
+  residual: Tensor,
+  branch: Tensor | undefined,
+  { gain, bias, epsilon }: Norm,
+  dropoutRate: number,
+): { sum: Tensor; normed: Tensor } {
+  const { pass, value } = residual;
+  const sum: Tensor = { pass, value: (branch ?? residual).value };
+  const normed = pass.tensor(value.rows, value.columns);
+  const kept = {
+    dropout: pass.dropout(dropoutRate),
+    gain: gain.value,
+    sum: sum.value,
+    statistics: pass.arena.matrix(value.rows, 2),
+  };
+  pass.kernels.addNorm({
+    ...kept,
+    residual: value,
+    branch: branch?.value,
+    bias: bias.value,
+    epsilon,
+    normed: normed.value,
+  });
+
+  pass.onBackward(() => {
+    const normedGradient = gradientOf(normed);
+    const branchGradient = branch && matrixLike(branch);
+    pass.kernels.addNormBackward({
+      ...kept,
+      normedGradient,
+      sumGradient: sum.gradient,
+      residualGradient: normedGradient,
+      branchGradient,
+      gainGradient: gradientOf(gain),
+      biasGradient: gradientOf(bias),
+    });
+    addGradient(residual, normedGradient);
+    if (branch && branchGradient) addGradient(branch, branchGradient);
+    if (sum.gradient) pass.arena.release(sum.gradient);
+  });
+  return { sum, normed };
+}

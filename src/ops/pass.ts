@@ -1,0 +1,74 @@
+import { type Dropout, type Kernels, NO_DROPOUT } from "../backends/kernels.ts";
+import type { Matrix } from "../backends/matrix.ts";
+import { keyOf } from "../random.ts";
+import type { Arena } from "./arena.ts";
+
+/** An activation: one row for each token. */
+export interface Tensor {
+  readonly pass: Pass;
+  readonly value: Matrix;
+  /** Absent until the backward pass reaches it. The first contribution overwrites it and later ones add. */
+  gradient?: Matrix;
+}
+
+/** A weight. Its gradient, absent when it is not being learned, is only ever added to. */
+export interface Parameter {
+  readonly value: Matrix;
+  readonly gradient?: Matrix;
+}
+
+/**
+ * One run of the model over a batch. Given a dropout key it is a training pass: dropout is on, and each op leaves
+ * its backward step on a tape.
+ */
+export class Pass {
+  readonly kernels: Kernels;
+  private readonly tape: (() => void)[] = [];
+  private dropoutSites = 0;
+
+  constructor(
+    readonly arena: Arena,
+    private readonly dropoutKey?: number,
+  ) {
+    this.kernels = arena.backend.kernels;
+  }
+
+  tensor(rows: number, columns: number): Tensor {
+    return { pass: this, value: this.arena.matrix(rows, columns) };
+  }
+
+  /** A mask of its own for each call. */
+  dropout(rate: number): Dropout {
+    return this.dropoutKey === undefined ? NO_DROPOUT : { rate, key: keyOf(this.dropoutKey, this.dropoutSites++) };
+  }
+
+  onBackward(step: () => void): void {
+    if (this.dropoutKey !== undefined) this.tape.push(step);
+  }
+
+  /** Runs the tape from the last op to the first. The loss has already given its input a gradient. */
+  backward(): void {
+    for (let step = this.tape.pop(); step; step = this.tape.pop()) step();
+  }
+}
+
+/** The gradient of an op's output, or of a parameter, which must exist by the time that op's backward step runs. */
+export function gradientOf({ gradient }: Tensor | Parameter): Matrix {
+  if (!gradient) throw new Error("The backward pass needs a gradient that does not exist");
+  return gradient;
+}
+
+/** New memory of a tensor's shape. */
+export function matrixLike({ pass, value }: Tensor): Matrix {
+  return pass.arena.matrix(value.rows, value.columns);
+}
+
+/** Adds a contribution to a tensor's gradient, and takes over the contribution's memory. */
+export function addGradient(tensor: Tensor, contribution: Matrix): void {
+  if (tensor.gradient) {
+    tensor.pass.kernels.blend(tensor.gradient, 1, contribution, 1);
+    tensor.pass.arena.release(contribution);
+  } else {
+    tensor.gradient = contribution;
+  }
+}

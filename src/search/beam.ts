@@ -1,0 +1,125 @@
+import type { Candidates, Stepper } from "./stepper.ts";
+
+export interface SearchOptions {
+  /** 1 is greedy search. */
+  readonly beam: number;
+  /** The length penalty's exponent, 0 or more. */
+  readonly alpha: number;
+  /** How many hypotheses to return at most. The first does not depend on it. */
+  readonly nBest: number;
+  readonly endToken: number;
+}
+
+export interface Hypothesis {
+  /** Without the end token. */
+  readonly tokens: number[];
+  /** log P(tokens) / lengthPenalty, with the end token counted in both. */
+  readonly score: number;
+  /** It reached the length limit, and has no end token. */
+  readonly cut: boolean;
+}
+
+/** The paper's, from Wu et al. (2016). */
+export const lengthPenalty = (length: number, alpha: number): number => ((5 + length) / 6) ** alpha;
+
+/** A hypothesis as a linked list, so that extending it copies nothing. */
+interface Prefix {
+  readonly token: number;
+  readonly before?: Prefix;
+  readonly logProbability: number;
+  /** The row that `before` had in the last step. */
+  readonly parentRow: number;
+}
+
+function tokensOf(prefix: Prefix | undefined): number[] {
+  const tokens: number[] = [];
+  for (let link = prefix; link?.before; link = link.before) tokens.push(link.token);
+  return tokens.reverse();
+}
+
+/** The search for one sentence. Nothing in it depends on the other sentences of the batch. */
+class Beam {
+  /** Best first. */
+  readonly finished: Hypothesis[] = [];
+
+  constructor(
+    /** Best first. */
+    public alive: Prefix[],
+    private readonly limit: number,
+    private readonly options: SearchOptions,
+  ) {}
+
+  /** Takes the hypotheses, whose candidates start at `firstRow`, to `length` tokens. */
+  advance(candidates: Candidates, count: number, firstRow: number, length: number): void {
+    const { beam, endToken } = this.options;
+    const extensions = this.extensions(candidates, count, firstRow);
+    this.alive = [];
+    for (const prefix of extensions) {
+      if (this.alive.length === beam) break;
+      if (prefix.token !== endToken) this.alive.push(prefix);
+      else if (length > 1) this.finish(prefix, length); // a translation is never empty
+    }
+    if (length === this.limit) for (const prefix of this.alive) this.finish(prefix, length);
+    if (length === this.limit || this.isDecided()) this.alive = [];
+  }
+
+  private extensions({ tokens, logProbabilities }: Candidates, count: number, firstRow: number): Prefix[] {
+    const extensions: Prefix[] = [];
+    for (const [i, before] of this.alive.entries()) {
+      const parentRow = firstRow + i;
+      for (let place = parentRow * count; place < (parentRow + 1) * count; place++) {
+        const logProbability = before.logProbability + logProbabilities[place];
+        if (logProbability > -Infinity) extensions.push({ token: tokens[place], before, logProbability, parentRow });
+      }
+    }
+    return extensions.sort((a, b) => b.logProbability - a.logProbability);
+  }
+
+  private finish(prefix: Prefix, length: number): void {
+    const { alpha, nBest, endToken } = this.options;
+    const cut = prefix.token !== endToken;
+    const score = prefix.logProbability / lengthPenalty(length, alpha);
+    this.finished.push({ tokens: tokensOf(cut ? prefix : prefix.before), score, cut });
+    this.finished.sort((a, b) => b.score - a.score).splice(nBest);
+  }
+
+  /** A log-probability only falls, and the penalty is largest at the limit: that bounds every later score. */
+  private isDecided(): boolean {
+    const { beam, alpha, nBest } = this.options;
+    if (beam === 1) return this.finished.length > 0;
+    if (this.finished.length < nBest || this.alive.length === 0) return false;
+    return this.alive[0].logProbability / lengthPenalty(this.limit, alpha) <= this.finished[nBest - 1].score;
+  }
+}
+
+/**
+ * Searches a batch in which sentence s may have `limits[s]` tokens, and returns each one's hypotheses, best first.
+ * It yields after every step, so that its caller can let other work run, or give up.
+ */
+export function* beamSearch(
+  model: Stepper,
+  limits: readonly number[],
+  options: SearchOptions,
+): Generator<void, Hypothesis[][]> {
+  const beams = limits.map(
+    (limit, sentence) =>
+      new Beam([{ token: model.startToken, logProbability: 0, parentRow: sentence }], limit, options),
+  );
+  // One of a row's candidates may be the end token, and a full beam may have to come from that row.
+  const count = options.beam + 1;
+  for (let length = 1, active = beams; active.length > 0; length++) {
+    const rows = active.flatMap((beam) => beam.alive);
+    const tokens = Int32Array.from(rows, (prefix) => prefix.token);
+    const parents = Int32Array.from(rows, (prefix) => prefix.parentRow);
+    const candidates = model.step(tokens, parents, count);
+    let firstRow = 0;
+    for (const beam of active) {
+      const size = beam.alive.length;
+      beam.advance(candidates, count, firstRow, length);
+      firstRow += size;
+    }
+    active = active.filter((beam) => beam.alive.length > 0);
+    yield;
+  }
+  return beams.map((beam) => beam.finished);
+}

@@ -1,0 +1,103 @@
+import { allocateMatrix, type Backend, read } from "../backends/backend.ts";
+import type { Adam } from "../backends/kernels.ts";
+import { columnsOf, type Matrix } from "../backends/matrix.ts";
+import type { ModelConfig } from "../model/config.ts";
+import { Layout } from "../model/layout.ts";
+import { type Example, teacherForcedLosses } from "../model/loss.ts";
+import { Transformer } from "../model/transformer.ts";
+import { Arena } from "../ops/arena.ts";
+import { Pass } from "../ops/pass.ts";
+import { giveWay } from "../pacing.ts";
+import { keyOf } from "../random.ts";
+import { inParts, targetTokensOf } from "./batches.ts";
+
+export interface LearnerSettings {
+  readonly labelSmoothing: number;
+  readonly adamBeta1: number;
+  readonly adamBeta2: number;
+  readonly adamEpsilon: number;
+  /** 0 for no clipping. */
+  readonly clipNorm: number;
+  readonly microBatchTokens: number;
+  readonly seed: number;
+}
+
+export interface StepResult {
+  /** The smoothed loss for each target token. */
+  readonly loss: number;
+  readonly gradientNorm: number;
+  readonly targetTokens: number;
+}
+
+/** A model with its gradients and Adam's state. Its memory lasts as long as the backend. */
+export class Learner {
+  readonly layout: Layout;
+  readonly model: Transformer;
+  readonly buffers: Pick<Adam, "weights" | "gradients" | "mean" | "variance">;
+  private readonly arena: Arena;
+  /** [1, 3]: the summed smoothed loss, the summed -log p, and the gradient's squared norm. */
+  private readonly totals: Matrix;
+
+  /** The weights start as zeros: initialize or load them. */
+  constructor(
+    readonly backend: Backend,
+    private readonly settings: ModelConfig & LearnerSettings,
+  ) {
+    this.layout = new Layout(settings);
+    const [weights, gradients, mean, variance] = Array.from({ length: 4 }, () => this.layout.allocate(backend));
+    this.buffers = { weights, gradients, mean, variance };
+    this.model = new Transformer(backend, settings, this.layout.tree(weights, gradients));
+    this.arena = new Arena(backend);
+    this.totals = allocateMatrix(backend, 1, 3);
+  }
+
+  /** One update. If the gradient is not finite, or the signal stops it, the weights and Adam's state stay as they were. */
+  async step(batch: readonly Example[], step: number, rate: number, signal?: AbortSignal): Promise<StepResult> {
+    const { kernels } = this.backend;
+    const { adamBeta1: beta1, adamBeta2: beta2, adamEpsilon: epsilon, clipNorm } = this.settings;
+    await this.addGradients(batch, step, signal).catch((error: unknown) => {
+      kernels.fill(this.buffers.gradients, 0);
+      throw error;
+    });
+    const squaredNorm = columnsOf(this.totals, 2, 1);
+    kernels.sumOfSquares(squaredNorm, this.buffers.gradients);
+    kernels.adam({ ...this.buffers, squaredNorm, clipNorm: clipNorm || Infinity, rate, beta1, beta2, epsilon, step });
+    const [loss, , squares] = read(this.backend, this.totals);
+    const targetTokens = targetTokensOf(batch);
+    return { loss: loss / targetTokens, gradientNorm: Math.sqrt(squares), targetTokens };
+  }
+
+  /** Adds the gradient of the batch's mean loss, a micro-batch at a time, so that memory does not grow with the batch. */
+  async addGradients(batch: readonly Example[], step: number, signal?: AbortSignal): Promise<void> {
+    const { labelSmoothing: smoothing, seed } = this.settings;
+    const gradientScale = 1 / targetTokensOf(batch);
+    await this.sumLosses(batch, signal, (examples, part) => {
+      const pass = new Pass(this.arena, keyOf(seed, step, part));
+      const losses = teacherForcedLosses(this.model, pass, examples, { smoothing, gradientScale });
+      pass.backward();
+      return losses;
+    });
+  }
+
+  /** The mean of -log p(token), with no dropout and no smoothing: the logarithm of the perplexity. */
+  async crossEntropy(examples: readonly Example[], signal?: AbortSignal): Promise<number> {
+    await this.sumLosses(examples, signal, (part) =>
+      teacherForcedLosses(this.model, new Pass(this.arena), part, { smoothing: 0 }),
+    );
+    return read(this.backend, this.totals)[1] / targetTokensOf(examples);
+  }
+
+  private async sumLosses(
+    examples: readonly Example[],
+    signal: AbortSignal | undefined,
+    lossesOf: (examples: readonly Example[], part: number) => Matrix,
+  ): Promise<void> {
+    const { kernels } = this.backend;
+    kernels.fill(this.totals, 0);
+    for (const [index, part] of inParts(examples, this.settings.microBatchTokens).entries()) {
+      await giveWay(signal);
+      this.arena.reset();
+      kernels.addColumnSums(columnsOf(this.totals, 0, 2), lossesOf(part, index));
+    }
+  }
+}
