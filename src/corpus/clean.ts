@@ -40,5 +40,7 @@ export async function readCleanPairs(
 
 /** A model that learnt to write a line break would shift every later line of its output. */
 function withoutControls(sentence: string): string {
-  return sentence.replace(/[\p{Cc}\u2028\u2029]/gu, " ").trim();
+  // A terminal's colour code goes whole, or its digits would stay behind as text.
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: such a code begins with the escape character
+  return sentence.replace(/\x1b\[[\d;]*m|[\p{Cc}\u2028\u2029]/gu, " ").trim();
 }

@@ -21,6 +21,7 @@ const HEADER_WITHIN_ROWS = 20;
 /** Finds the layout from a table's first rows. It is undefined if only `--pair` can choose among the columns. */
 export function findLayout(name: string, rows: readonly string[][], wanted?: Languages): Layout | undefined {
   for (const [row, cells] of rows.slice(0, HEADER_WITHIN_ROWS).entries()) {
+    if (!onlyTitles(rows.slice(0, row))) continue;
     const labels = cells.map(labelOf);
     const firstRow = row + 1;
     const columns = languageColumns(labels, wanted);
@@ -33,15 +34,14 @@ export function findLayout(name: string, rows: readonly string[][], wanted?: Lan
     const source = labels.findIndex((label) => /^(source|src)$/i.test(label));
     const target = labels.findIndex((label) => /^(target|tgt|trg)$/i.test(label));
     if (source >= 0 && target >= 0) return { firstRow, source, target };
-    if (!isTitle(cells)) break;
   }
   return { firstRow: 0, source: 0, target: 1 };
 }
 
-/** Only titles, comments and "Name: value" notes may stand above a header, so that no pair is ever passed over. */
-function isTitle(cells: readonly string[]): boolean {
-  const filled = cells.map((cell) => cell.trim()).filter((cell) => cell !== "");
-  return filled.length < 2 || /^#|:$/.test(filled[0]);
+/** What may stand above a header: titles, comments and "Name: value" notes, or a block that an empty row sets apart. */
+function onlyTitles(rows: readonly string[][]): boolean {
+  const filled = rows.map((cells) => cells.map((cell) => cell.trim()).filter((cell) => cell !== ""));
+  return filled.at(-1)?.length === 0 || filled.every((cells) => cells.length < 2 || /^#|:$/.test(cells[0]));
 }
 
 /** The telling part of a heading such as "English sentence" or "text_de". */

@@ -13,6 +13,7 @@ export async function* readTsv(path: string, languages?: Languages): AsyncGenera
   const batches = readLines(path);
   try {
     const lines = await readOpening(batches);
+    requireTabs(path, lines.slice(0, OPENING_LINES));
     const { split, layout } = examine(path, lines, languages);
     if (!layout) {
       throw new DragomanError(`${path} has columns for more than two languages. Choose two, as in --pair en-de.`);
@@ -56,7 +57,6 @@ interface Format {
 
 function examine(path: string, lines: readonly string[], languages?: Languages): Format {
   const opening = lines.slice(0, OPENING_LINES);
-  requireTabs(path, opening);
   const split = cellSplitter(opening);
   return { split, layout: findLayout(path, opening.map(split), languages) };
 }

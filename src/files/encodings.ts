@@ -1,6 +1,6 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { codeOf } from "../errors.ts";
-import { LF, peek } from "./bytes.ts";
+import { peek } from "./bytes.ts";
 
 /** Bytes that are not text. The reader of lines adds the file's name and the line's number. */
 export class TextFault extends Error {
@@ -13,7 +13,6 @@ export class TextFault extends Error {
   }
 }
 
-const SAVE_AS_UTF8 = "Save it as UTF-8 text.";
 const UTF8_BOM = Buffer.from("\ufeff");
 
 /** Turns whole lines of bytes into text. */
@@ -41,18 +40,25 @@ function utf16Order(head: Buffer): Utf16 | undefined {
   if (head[0] === 0xff && head[1] === 0xfe) return "utf-16le";
   if (head[0] === 0xfe && head[1] === 0xff) return "utf-16be";
   if (!head.includes(0)) return undefined;
+  // A few NULs among bytes that otherwise make sense are strays in 8-bit text.
+  if (count(head.toString("latin1"), /\0/g) < Math.max(2, head.length / 10) && isMostlyPlain(head)) return undefined;
   // With no mark, the right byte order shows ASCII spaces and line ends, whatever the script.
-  const asciiIn = (text: string): number => count(text, /[\t\n\r -~]/g);
-  const [little, big] = [new TextDecoder("utf-16le").decode(head), new TextDecoder("utf-16be").decode(head)];
-  const text = asciiIn(little) >= asciiIn(big) ? little : big;
-  // One stray NUL in 8-bit text can imitate one such character, but leaves the other bytes plain.
-  const bytes = head.toString("latin1");
-  const plainBytes = count(bytes, /[\t\n\r -~]/g) + utf8Evidence(bytes).validBytes;
-  if (asciiIn(text) < text.length / 4 && plainBytes > head.length * 0.9) return undefined;
-  if (asciiIn(text) === 0 || (head.length < 64 && head.includes(LF) && !text.includes("\n"))) return undefined;
-  // Random bytes read as UTF-16 are full of unpaired surrogates. The head itself may cut one pair in two.
-  if (text.slice(0, -2).includes("\ufffd")) return undefined;
-  return text === little ? "utf-16le" : "utf-16be";
+  const [little, big] = [asciiScore(head, "utf-16le"), asciiScore(head, "utf-16be")];
+  if (little === big) return undefined;
+  return little > big ? "utf-16le" : "utf-16be";
+}
+
+function isMostlyPlain(head: Buffer): boolean {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being counted
+  return count(head.toString("utf8"), /[\x01-\x08\x0e-\x1f\ufffd]/g) <= head.length / 10;
+}
+
+/** How much ASCII a reading as UTF-16 gives; none if it meets unpaired surrogates, as in random bytes. */
+function asciiScore(head: Buffer, order: Utf16): number {
+  const text = new TextDecoder(order).decode(head, { stream: true });
+  if (text.includes("\ufffd")) return 0;
+  // White space outweighs letters, which the wrong order also yields: U+4E00, a common Han character, turns into N.
+  return count(text, /[\t\n\r ]/g) * head.length + count(text, /[!-~]/g);
 }
 
 function binaryFault(start: string): TextFault | undefined {
@@ -111,7 +117,7 @@ function lineDecoder(stated: "utf-8" | undefined): DecodeLines {
     }
     // Western languages scatter their accents; Cyrillic, Greek and Asian code pages fill whole words with high bytes.
     if (encoding === undefined && count(latin1, /[\x80-\xff]{4}/g) * 4 > invalid / 2 && invalid >= 8) {
-      const cause = `the encoding is not UTF-8, UTF-16 or Windows-1252. ${SAVE_AS_UTF8}`;
+      const cause = "the encoding is not UTF-8, UTF-16 or Windows-1252. Save the file as UTF-8.";
       throw new TextFault(cause, latin1.slice(0, firstInvalid));
     }
     encoding = "windows-1252";
@@ -124,12 +130,11 @@ const WINDOWS_1252_FROM_0X80 = "€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x
 
 /** Counts the well-formed multi-byte sequences, and the other high bytes, in bytes read as Latin-1. */
 function utf8Evidence(latin1: string) {
-  const evidence = { valid: 0, validBytes: 0, invalid: 0, firstValid: 0, firstInvalid: 0 };
+  const evidence = { valid: 0, invalid: 0, firstValid: 0, firstInvalid: 0 };
   const sequences = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
   for (const { 0: sequence, index } of latin1.matchAll(sequences)) {
     if (sequence.length > 1 && isUtf8(Buffer.from(sequence, "latin1"))) {
       if (evidence.valid++ === 0) evidence.firstValid = index;
-      evidence.validBytes += sequence.length;
     } else if (evidence.invalid++ === 0) evidence.firstInvalid = index;
   }
   return evidence;
