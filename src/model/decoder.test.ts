@@ -1,0 +1,101 @@
+import { describe, expect, it } from "vitest";
+import { cpuVariants } from "../../test/support/backends.ts";
+import {
+  END,
+  expectClose,
+  forThisTest,
+  logitsOf,
+  logProbabilityOf,
+  logSoftmax,
+  NORMS,
+  randomExamples,
+  randomSentence,
+  search,
+  TOY,
+  toyLearner,
+} from "../../test/support/models.ts";
+import { Random } from "../random.ts";
+import { lengthPenalty } from "../search/beam.ts";
+import { CachedDecoder } from "./decoder.ts";
+import type { Transformer } from "./transformer.ts";
+
+const variants = await cpuVariants();
+const { vocabSize } = TOY;
+const ALL_BUT_TWO_WORDS = Array.from({ length: vocabSize - 3 }, (_, i) => i + 3);
+const sourcesOf = (seed: number, count: number): Int32Array[] =>
+  randomExamples(seed, count).map(({ source }) => source);
+
+/** Step by step, rows are copied, reordered, interleaved with another sentence's, and dropped. */
+const PARENTS = [[0, 1, 2], [0, 0, 1, 2, 2, 2], [1, 0, 5, 3, 3], [4, 0, 2, 1], [2, 2, 0], [1]];
+
+function expectStepsToEqualTeacherForcing(model: Transformer, tolerance: number): void {
+  const decoder = new CachedDecoder(model, []);
+  const random = new Random(1);
+  // The second batch finds the first one's numbers in its memory.
+  for (const sources of [sourcesOf(1, 3), sourcesOf(2, 3)]) {
+    const stepper = decoder.start(sources, PARENTS.flat().length);
+    let rows = sources.map((source) => ({ source, fed: [] as number[] }));
+    for (const [step, parents] of PARENTS.entries()) {
+      const tokens = Int32Array.from(parents, () => (step === 0 ? stepper.startToken : random.below(vocabSize)));
+      rows = parents.map((parent, row) => ({ ...rows[parent], fed: [...rows[parent].fed, tokens[row]] }));
+      const candidates = stepper.step(tokens, Int32Array.from(parents), vocabSize);
+      const forced = rows.map(({ source, fed }) =>
+        logSoftmax(logitsOf(model, [{ source, target: [...fed.slice(1), END] }])[step]),
+      );
+      const expected = Array.from(candidates.tokens, (token, place) => forced[Math.floor(place / vocabSize)][token]);
+      expect(expected).toHaveLength(rows.length * vocabSize);
+      expectClose(candidates.logProbabilities, expected, tolerance, `step ${step}`);
+    }
+  }
+}
+
+describe.each(NORMS)("with %s-norm", (norm) => {
+  it("decodes step by step as it does teacher-forced, with dropout off", () => {
+    const { model } = toyLearner({ norm, positions: "learned", dropout: 0.3, attentionDropout: 0.3 });
+    expectStepsToEqualTeacherForcing(model, 1e-12);
+  });
+
+  it("gives every hypothesis the score that rescoring gives it", () => {
+    const { model } = toyLearner({ norm });
+    const sources = sourcesOf(1, 4);
+    // With two words the beam holds every second token, so some hypotheses end however unlikely that is.
+    const results = search(model, sources, { beam: 6, nBest: Infinity, banned: ALL_BUT_TWO_WORDS });
+    expect(new Set(results.flat().map(({ cut }) => cut))).toEqual(new Set([true, false]));
+    for (const [sentence, hypotheses] of results.entries()) {
+      for (const { tokens, score, cut } of hypotheses) {
+        const target = cut ? tokens : [...tokens, END];
+        expect(score).toBeCloseTo(
+          logProbabilityOf(model, sources[sentence], target) / lengthPenalty(target.length, 0.6),
+          10,
+        );
+      }
+    }
+  });
+});
+
+describe.each(variants)("on $name", ({ open }) => {
+  it("decodes step by step as it does teacher-forced", async () => {
+    expectStepsToEqualTeacherForcing(toyLearner({}, forThisTest(await open(1))).model, 1e-4);
+  });
+
+  it("translates a sentence exactly alike alone, among others and beside a very long one", async () => {
+    const { model } = toyLearner({}, forThisTest(await open(1)));
+    const sources = [...sourcesOf(1, 8), randomSentence(new Random(1), 45)];
+    const alone = sources.map((source) => search(model, [source], { nBest: 3 })[0]);
+    expect(search(model, sources, { nBest: 3 })).toEqual(alone);
+    const order = new Random(2).shuffle([...sources.keys()]);
+    const shuffled = order.map((i) => sources[i]);
+    expect(search(model, shuffled, { nBest: 3 })).toEqual(order.map((i) => alone[i]));
+  });
+
+  it("never produces a banned token, even when fewer tokens are left than the beam is wide", async () => {
+    const { model } = toyLearner({}, forThisTest(await open(1)));
+    const tokensFound = (banned: number[]): number[] =>
+      search(model, sourcesOf(1, 4), { nBest: 4, banned }).flatMap((results) =>
+        results.flatMap(({ tokens }) => tokens),
+      );
+    const [favourite] = tokensFound([]);
+    expect(tokensFound([favourite])).not.toContain(favourite);
+    expect(new Set(tokensFound(ALL_BUT_TWO_WORDS))).toEqual(new Set([1, 2]));
+  });
+});

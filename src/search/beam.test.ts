@@ -1,0 +1,112 @@
+import { describe, expect, it } from "vitest";
+import { END, logSoftmax, normals, resultOf } from "../../test/support/models.ts";
+import { Random } from "../random.ts";
+import { beamSearch, type Hypothesis, type SearchOptions } from "./beam.ts";
+import type { Stepper } from "./stepper.ts";
+
+/** The log-probability of each next token. */
+type Language = (prefix: readonly number[]) => number[];
+
+const randomLanguage =
+  (seed: number, vocabulary: number): Language =>
+  (prefix) =>
+    logSoftmax(normals(new Random(seed, ...prefix), vocabulary).map((logit) => 2 * logit));
+
+const randomLanguages = (count: number, vocabulary: number): Language[] =>
+  Array.from({ length: count }, (_, seed) => randomLanguage(seed, vocabulary));
+
+/** Searches a batch with a language for each sentence, and counts the rows that it asks about. */
+function searchAll(languages: Language[], limits: number[], changes: Partial<SearchOptions> = {}) {
+  let rows = languages.map((language) => ({ language, fed: [] as number[] }));
+  let work = 0;
+  const stepper: Stepper = {
+    startToken: -1,
+    step(tokens, parents, count) {
+      rows = Array.from(parents, (parent, row) => ({ ...rows[parent], fed: [...rows[parent].fed, tokens[row]] }));
+      work += rows.length;
+      const places = rows.flatMap(({ language, fed }) => {
+        const ranked = [...language(fed.slice(1)).entries()].sort((a, b) => b[1] - a[1]);
+        return Array.from({ length: count }, (_, place) => ranked[place] ?? [-1, -Infinity]);
+      });
+      return { tokens: places.map(([token]) => token), logProbabilities: places.map(([, logP]) => logP) };
+    },
+  };
+  const results = resultOf(beamSearch(stepper, limits, { beam: 4, alpha: 0.6, nBest: 1, endToken: END, ...changes }));
+  return { results, work };
+}
+
+const searchOne = (language: Language, limit: number, changes?: Partial<SearchOptions>): Hypothesis[] =>
+  searchAll([language], [limit], changes).results[0];
+
+/** Every non-empty translation within the limit, best first. */
+function exhaustiveSearch(language: Language, limit: number, alpha: number): Hypothesis[] {
+  const continuations = (prefix: number[], before: number): Hypothesis[] =>
+    language(prefix).flatMap((logP, token) => {
+      const tokens = [...prefix, token];
+      const score = (before + logP) / ((5 + tokens.length) / 6) ** alpha;
+      if (token === END) return prefix.length > 0 ? [{ tokens: prefix, score, cut: false }] : [];
+      return tokens.length === limit ? [{ tokens, score, cut: true }] : continuations(tokens, before + logP);
+    });
+  return continuations([], 0).sort((a, b) => b.score - a.score);
+}
+
+function greedySearch(language: Language, limit: number): Omit<Hypothesis, "score"> {
+  const tokens: number[] = [];
+  while (tokens.length < limit) {
+    const next = tokens.length === 0 ? language(tokens).with(END, -Infinity) : language(tokens);
+    const best = next.indexOf(Math.max(...next));
+    if (best === END) return { tokens, cut: false };
+    tokens.push(best);
+  }
+  return { tokens, cut: true };
+}
+
+describe.each([0, 0.6, 2])("with alpha %d", (alpha) => {
+  it.each([1, 5, Infinity])("a wide beam finds the best %d of exhaustive search", (nBest) => {
+    for (const [i, language] of randomLanguages(20, 4).entries()) {
+      const limit = 1 + (i % 5);
+      const expected = exhaustiveSearch(language, limit, alpha).slice(0, nBest);
+      expect(searchOne(language, limit, { beam: 4 ** limit, alpha, nBest })).toEqual(expected);
+    }
+  });
+
+  it("stopping early saves work and changes no result, whatever the number of alternatives", () => {
+    const languages = randomLanguages(40, 6);
+    const limits = languages.map(() => 14);
+    // A search that can never have enough results runs to the limit.
+    const [one, five, all] = [1, 5, Infinity].map((nBest) => searchAll(languages, limits, { beam: 5, alpha, nBest }));
+    expect(one.results).toEqual(all.results.map((results) => results.slice(0, 1)));
+    expect(five.results).toEqual(all.results.map((results) => results.slice(0, 5)));
+    expect(one.work).toBeLessThan(all.work);
+  });
+
+  it("a beam of 1 is greedy search", () => {
+    for (const language of randomLanguages(40, 6)) {
+      expect(searchOne(language, 6, { beam: 1, alpha })).toMatchObject([greedySearch(language, 6)]);
+    }
+  });
+});
+
+it("gives each sentence of a batch what it gets alone", () => {
+  const languages = randomLanguages(12, 6);
+  const limits = languages.map((_, i) => 1 + ((i * 5) % 12));
+  const alone = languages.map((language, i) => searchOne(language, limits[i], { nBest: 3 }));
+  expect(searchAll(languages, limits, { nBest: 3 }).results).toEqual(alone);
+});
+
+it.each([1, 4])("gives %i non-empty translations when the model favours the end token first", (beam) => {
+  const eagerToEnd: Language = () => logSoftmax([20, 5, 4, 3, 2, 1]);
+  const expected = Array.from({ length: beam }, (_, i) => ({ tokens: [i + 1], cut: false }));
+  expect(searchOne(eagerToEnd, 10, { beam, nBest: beam })).toMatchObject(expected);
+});
+
+it("marks a translation as cut only when the limit leaves no room for its end token", () => {
+  const threeTokens: Language = (prefix) => logSoftmax(prefix.length === 3 ? [20, 0, 1] : [0, 20, 1]);
+  expect(searchOne(threeTokens, 2)).toMatchObject([{ tokens: [1, 1], cut: true }]);
+  expect(searchOne(threeTokens, 3)).toMatchObject([{ tokens: [1, 1, 1], cut: true }]);
+  expect(searchOne(threeTokens, 4)).toMatchObject([{ tokens: [1, 1, 1], cut: false }]);
+});
+
+it("ends, with no hypotheses, when the model has no token to offer", () => {
+  expect(searchAll([() => []], [10])).toEqual({ results: [[]], work: 1 });
+});

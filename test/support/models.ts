@@ -1,0 +1,150 @@
+import { expect, onTestFinished } from "vitest";
+import { type Backend, read, write } from "../../src/backends/backend.ts";
+import type { Matrix } from "../../src/backends/matrix.ts";
+import { createReferenceBackend } from "../../src/backends/reference/backend.ts";
+import type { ModelConfig } from "../../src/model/config.ts";
+import { CachedDecoder } from "../../src/model/decoder.ts";
+import { initialize } from "../../src/model/initialize.ts";
+import { viewOf } from "../../src/model/layout.ts";
+import type { Example } from "../../src/model/loss.ts";
+import { START_TOKEN, type Transformer } from "../../src/model/transformer.ts";
+import { Arena } from "../../src/ops/arena.ts";
+import { packSentences } from "../../src/ops/packing.ts";
+import { Pass } from "../../src/ops/pass.ts";
+import { Random } from "../../src/random.ts";
+import { beamSearch, type Hypothesis, type SearchOptions } from "../../src/search/beam.ts";
+import { Learner, type LearnerSettings } from "../../src/train/learner.ts";
+
+export type Settings = ModelConfig & LearnerSettings;
+
+export const END = 0;
+
+/** No two sizes are equal, so that one cannot stand in for another unnoticed. */
+export const TOY: Settings = {
+  vocabSize: 13,
+  encoderLayers: 2,
+  decoderLayers: 3,
+  dModel: 10,
+  dFF: 14,
+  heads: 2,
+  dK: 3,
+  dV: 4,
+  norm: "post",
+  normEpsilon: 1e-5,
+  positions: "sinusoidal",
+  maxPositions: 48,
+  dropout: 0,
+  attentionDropout: 0,
+  labelSmoothing: 0.1,
+  adamBeta1: 0.9,
+  adamBeta2: 0.98,
+  adamEpsilon: 1e-9,
+  clipNorm: 0,
+  microBatchTokens: 10_000,
+  seed: 1,
+};
+
+export const NORMS = ["post", "pre"] as const;
+
+/** Disposes of the backend when the running test ends. */
+export function forThisTest(backend: Backend): Backend {
+  onTestFinished(() => backend.dispose());
+  return backend;
+}
+
+export const normals = (random: Random, count: number): number[] =>
+  Array.from({ length: count }, () => random.normal());
+
+/** The same weights on every backend, with noise added: biases of 0 and gains of 1 would hide mistakes. */
+export function toyLearner(changes: Partial<Settings> = {}, backend = createReferenceBackend()): Learner {
+  const learner = new Learner(backend, { ...TOY, ...changes });
+  initialize(backend, learner.layout, learner.buffers.weights, 1);
+  const random = new Random(2);
+  for (const slot of learner.layout.slots) {
+    const view = viewOf(learner.buffers.weights, slot);
+    const noisy = Float32Array.from(read(backend, view), (weight) => weight + 0.1 * random.normal());
+    write(backend, view, noisy);
+  }
+  return learner;
+}
+
+/** `length` tokens, of which only the last is the end token. */
+export const randomSentence = (random: Random, length: number): Int32Array =>
+  Int32Array.from({ length }, (_, i) => (i === length - 1 ? END : 1 + random.below(TOY.vocabSize - 1)));
+
+export function randomExamples(seed: number, count: number, longest = 7): Example[] {
+  const random = new Random(seed);
+  const sentence = (): Int32Array => randomSentence(random, 1 + random.below(longest));
+  return Array.from({ length: count }, () => ({ source: sentence(), target: sentence() }));
+}
+
+/** One of a learner's buffers, parameter by parameter. */
+export function byName({ backend, layout }: Learner, buffer: Matrix): Record<string, number[]> {
+  return Object.fromEntries(layout.slots.map((slot) => [slot.name, Array.from(read(backend, viewOf(buffer, slot)))]));
+}
+
+/** The teacher-forced logits of every target token, example after example. */
+export function logitsOf(model: Transformer, examples: readonly { source: Int32Array; target: Iterable<number> }[]) {
+  const arena = new Arena(model.backend);
+  const pass = new Pass(arena);
+  const sources = examples.map(({ source }) => source);
+  const inputs = examples.map(({ target }) => [START_TOKEN, ...target].slice(0, -1));
+  const { value } = model.forward(packSentences(pass, sources), packSentences(pass, inputs));
+  const { vocabSize } = model.config;
+  const out = arena.matrix(value.rows, vocabSize);
+  pass.kernels.multiply({ a: value, b: model.weights.embedding.value, transposeB: true, out });
+  const logits = Array.from(read(model.backend, out));
+  arena.dispose();
+  return Array.from({ length: value.rows }, (_, row) => logits.slice(row * vocabSize, (row + 1) * vocabSize));
+}
+
+export function logSoftmax(logits: readonly number[]): number[] {
+  const logSum = Math.log(logits.reduce((sum, logit) => sum + Math.exp(logit), 0));
+  return logits.map((logit) => logit - logSum);
+}
+
+/** log P(target | source), teacher-forced. */
+export function logProbabilityOf(model: Transformer, source: Int32Array, target: ArrayLike<number> & Iterable<number>) {
+  return logitsOf(model, [{ source, target }]).reduce((sum, row, i) => sum + logSoftmax(row)[target[i]], 0);
+}
+
+export function resultOf<Result>(steps: Generator<void, Result>): Result {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
+/** Each sentence may have three tokens more than its source. */
+export function search(
+  model: Transformer,
+  sources: readonly Int32Array[],
+  { banned = [], ...changes }: Partial<SearchOptions> & { banned?: number[] } = {},
+): Hypothesis[][] {
+  const options = { beam: 4, alpha: 0.6, nBest: 1, endToken: END, ...changes };
+  const limits = sources.map((source) => source.length + 3);
+  const capacity = limits.reduce((sum, limit) => sum + limit * options.beam, 0);
+  const decoder = new CachedDecoder(model, banned);
+  const results = resultOf(beamSearch(decoder.start(sources, capacity), limits, options));
+  decoder.dispose();
+  return results;
+}
+
+/** Every difference is below the tolerance; NaN never is. */
+export function expectClose(actual: ArrayLike<number>, expected: ArrayLike<number>, tolerance: number, what?: string) {
+  expect(actual.length, what).toBe(expected.length);
+  let largest = 0;
+  for (let i = 0; i < actual.length; i++) largest = Math.max(largest, Math.abs(actual[i] - expected[i]));
+  expect(largest, what).toBeLessThan(tolerance);
+}
+
+export function expectAllClose(actual: Record<string, number[]>, expected: typeof actual, tolerance: number): void {
+  expect(Object.keys(actual).sort()).toEqual(Object.keys(expected).sort());
+  for (const name of Object.keys(expected)) expectClose(actual[name], expected[name], tolerance, name);
+}
+
+/** The slope at 0, by a central difference. */
+export function slopeOf(f: (offset: number) => number): number {
+  const step = 1e-6;
+  return (f(step) - f(-step)) / (2 * step);
+}
