@@ -8,6 +8,8 @@ export interface Backend {
   readonly description: string;
   /** The type of its weights and activations. */
   readonly real: RealType;
+  /** Roughly the operations a second that training reaches on such a device. Not measured, so that plans repeat. */
+  readonly nominalFlops: number;
   readonly kernels: Kernels;
   /** The address of new memory, aligned to 64 bytes. Its contents are undefined. */
   allocate(bytes: number): number;

@@ -141,7 +141,7 @@ export interface TopTokens {
   readonly logits: Matrix;
   /** [1, vocabulary]: 0, or -Infinity for a token that is never chosen. It still counts in the softmax. */
   readonly bans: Matrix;
-  /** [rows, k] of int32. Places that no token can fill (banned, or not a number) hold -1, with -Infinity. */
+  /** [rows, k] of int32. Places that no token can fill hold -1, with -Infinity: all of them, if a logit is NaN. */
   readonly tokens: Matrix;
   /** [rows, k] */
   readonly logProbabilities: Matrix;

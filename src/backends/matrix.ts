@@ -18,6 +18,7 @@ export interface Matrix {
 
 /** An int32 matrix that kernels use to find rows. The host keeps the values, so that they can be checked. */
 export interface Indices extends Matrix {
+  /** rows * columns of them, whatever the stride. */
   readonly values: Int32Array;
 }
 

@@ -1,4 +1,5 @@
 import { DragomanError } from "../errors.ts";
+import { withoutControls } from "../text/controls.ts";
 import { type Corpus, corpusName, type Languages, languagesOf, type Pair, readPairs } from "./corpus.ts";
 
 export interface CleanPairs {
@@ -36,11 +37,4 @@ export async function readCleanPairs(
     }
   }
   return clean;
-}
-
-/** A model that learnt to write a line break would shift every later line of its output. */
-function withoutControls(sentence: string): string {
-  // A terminal's colour code goes whole, or its digits would stay behind as text.
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: such a code begins with the escape character
-  return sentence.replace(/\x1b\[[\d;]*m|[\p{Cc}\u2028\u2029]/gu, " ").trim();
 }

@@ -1,6 +1,6 @@
 import { DragomanError } from "../errors.ts";
+import { giveWay } from "../pacing.ts";
 import { Alphabet } from "./alphabet.ts";
-import { Pacer } from "./pacer.ts";
 import { PairMerger } from "./pair-merger.ts";
 import { BYTE_PIECES, DEFAULT_SETTINGS, ModelType, type Piece, PieceType, writeSpm } from "./spm-file.ts";
 import { WordCounts } from "./word-counts.ts";
@@ -28,39 +28,38 @@ export async function learnBpe(sentences: Iterable<string>, { size, signal }: Bp
         `each. Give a whole number of at least ${MIN_VOCABULARY_SIZE}; a few thousand suit most corpora.`,
     );
   }
-  const pacer = new Pacer(signal);
-  const words = await countWords(sentences, pacer);
-  const texts = await learnPieces(words, size - FIXED_PIECES.length, pacer);
+  const words = await countWords(sentences, signal);
+  const texts = await learnPieces(words, size - FIXED_PIECES.length, signal);
   // The encoder makes the merge with the highest score first, which replays the order of learning.
   const learned = texts.map((text, rank) => ({ text, score: -rank, type: PieceType.normal }));
   const settings = { ...DEFAULT_SETTINGS, modelType: ModelType.bpe, byteFallback: true };
   return writeSpm({ pieces: [...FIXED_PIECES, ...learned], ...settings });
 }
 
-async function countWords(sentences: Iterable<string>, pacer: Pacer): Promise<WordCounts> {
+async function countWords(sentences: Iterable<string>, signal?: AbortSignal): Promise<WordCounts> {
   const words = new WordCounts();
   for (const sentence of sentences) {
     words.addSentence(sentence);
-    if (pacer.isDue(sentence.length)) await pacer.pause();
+    await giveWay(signal);
   }
   return words;
 }
 
 /** At most `room` pieces: the merges in the order they were made, then the single characters. */
-async function learnPieces(words: WordCounts, room: number, pacer: Pacer): Promise<string[]> {
+async function learnPieces(words: WordCounts, room: number, signal?: AbortSignal): Promise<string[]> {
   const characterCounts = new Map<string, number>();
   let totalLength = 0;
   for (const [word, count] of words) {
     for (const character of word) characterCounts.set(character, (characterCounts.get(character) ?? 0) + count);
     totalLength += word.length;
-    if (pacer.isDue(word.length)) await pacer.pause();
+    await giveWay(signal);
   }
 
   const alphabet = new Alphabet(characterCounts, room);
   const merger = new PairMerger(alphabet.characters, totalLength);
   for (const [word, count] of words) {
     for (const run of alphabet.runsOf(word)) merger.addRun(run, count);
-    if (pacer.isDue(word.length)) await pacer.pause();
+    await giveWay(signal);
   }
 
   const merges: string[] = [];
@@ -68,7 +67,7 @@ async function learnPieces(words: WordCounts, room: number, pacer: Pacer): Promi
     const piece = merger.mergeCommonest();
     if (piece === undefined) break;
     merges.push(piece);
-    if (pacer.isDue()) await pacer.pause();
+    await giveWay(signal);
   }
   return [...merges, ...alphabet.characters];
 }

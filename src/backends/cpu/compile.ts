@@ -20,6 +20,9 @@ export const INSTRUCTION_SETS: Readonly<Record<string, readonly string[]>> = {
   portable: [],
 };
 
+/** The library must stay mapped while the process exits, because its threads may still be running. */
+const LINK_FLAGS = ["-shared", ...(process.platform === "linux" ? ["-Wl,-z,nodelete"] : [])];
+
 export function cacheFolder(): string {
   return process.env.DRAGOMAN_CACHE || envPaths("dragoman", { suffix: "" }).cache;
 }
@@ -58,7 +61,7 @@ async function build(compiler: readonly string[], folder: string): Promise<strin
   jobs.push(compile("native", "native.cpp", []));
   await Promise.allSettled(jobs); // nothing may still be writing when the folder is removed
   const library = join(folder, "library");
-  await invoke("-shared", ...(await Promise.all(jobs)), "-o", library);
+  await invoke(...LINK_FLAGS, ...(await Promise.all(jobs)), "-o", library);
   return library;
 }
 
@@ -69,7 +72,10 @@ async function build(compiler: readonly string[], folder: string): Promise<strin
 export async function nativeLibrary(onCompile?: () => void): Promise<string> {
   if (process.platform === "win32") throw new DragomanError("the native kernels do not build on Windows; use WSL");
   const cache = cacheFolder();
-  const library = join(cache, `kernels-${fingerprint([process.platform, process.arch, INSTRUCTION_SETS])}.so`);
+  const library = join(
+    cache,
+    `kernels-${fingerprint([process.platform, process.arch, INSTRUCTION_SETS, LINK_FLAGS])}.so`,
+  );
   if (existsSync(library)) return library;
 
   const compiler = await findCompiler();

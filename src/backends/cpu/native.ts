@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { DragomanError, messageOf } from "../../errors.ts";
 import { type Backend, outOfMemory } from "../backend.ts";
 import type { Elements } from "../matrix.ts";
@@ -68,6 +69,7 @@ export function createNativeBackend(library: NativeLibrary, instructionSet: stri
   return {
     description: `cpu (${LABELS[instructionSet]}, ${threads} ${threads === 1 ? "thread" : "threads"})`,
     real: "float32",
+    nominalFlops: (instructionSet === "portable" ? 3e10 : 7e10) * Math.min(threads, availableParallelism()) ** 0.9,
     kernels: bindKernels((name, slots) => {
       checkOpen();
       const kernel = kernels.get(name) ?? library.kernel(instructionSet, name);

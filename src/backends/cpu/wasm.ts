@@ -27,6 +27,7 @@ export async function createWasmBackend(module: WebAssembly.Module): Promise<Bac
   return {
     description: "wasm (SIMD, 1 thread)",
     real: "float32",
+    nominalFlops: 2e10,
     kernels: bindKernels((name, slots) => {
       new Float64Array(memory.buffer, slotAddress, ARGUMENT_SLOTS).set(slots);
       (exports[`dragoman_wasm_${name}`] as WasmKernel)(0, slotAddress);

@@ -33,6 +33,7 @@ export function createReferenceBackend(): Backend {
   return {
     description: "reference (float64)",
     real: "float64",
+    nominalFlops: 5e8,
     kernels: checked(kernels, "float64"),
     allocate: (bytes) => memory.allocate(bytes),
     free: (address) => memory.free(address),

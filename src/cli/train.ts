@@ -1,0 +1,72 @@
+import { constants } from "node:os";
+import { Command, Option } from "commander";
+import { type Choices, explicitSettings, settingsSchema } from "../train/settings.ts";
+import { type TrainOptions, train } from "../train/train.ts";
+import { counted, formatDuration } from "../wording.ts";
+import { parseAssignment, readConfig } from "./config.ts";
+import { type DeviceFlags, number, withDeviceFlags } from "./flags.ts";
+import { trainingDisplay } from "./progress.ts";
+import { say } from "./terminal.ts";
+
+const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
+
+interface TrainFlags extends DeviceFlags, Choices, Pick<TrainOptions, "out" | "pair" | "valid"> {
+  readonly config?: string;
+  readonly set?: readonly string[];
+}
+
+/** The first signal asks the run to save and stop. A second one ends the process as usual. */
+function abortOnSignal(): AbortSignal {
+  const controller = new AbortController();
+  const stop = (name: NodeJS.Signals): void => {
+    for (const each of STOP_SIGNALS) process.off(each, stop);
+    process.exitCode = 128 + constants.signals[name];
+    controller.abort();
+  };
+  for (const name of STOP_SIGNALS) process.on(name, stop);
+  return controller.signal;
+}
+
+async function trainCorpora(corpus: string[], { config, set = [], ...flags }: TrainFlags): Promise<void> {
+  // Later ones win: the file, then each --set, then the named flags.
+  const choices = [config === undefined ? {} : await readConfig(config), ...set.map(parseAssignment)];
+  const settings: Choices = Object.assign({}, ...choices.map(explicitSettings));
+  const signal = abortOnSignal();
+  const { onProgress, onNotice, close } = trainingDisplay();
+  try {
+    const result = await train({ ...settings, ...flags, corpus, signal, onProgress, onNotice }).finally(close);
+    const { steps, targetTokens, seconds, model } = result;
+    say(`Trained ${counted(steps, "step")} on ${counted(targetTokens, "target token")} in ${formatDuration(seconds)}.`);
+    say(`Translate with: dragoman translate --model ${shellWord(model)}`);
+  } catch (error) {
+    if (error !== signal.reason) throw error;
+    say("Stopped, with every finished step saved. The same command resumes.");
+  }
+}
+
+/** Quoted so that it can be pasted. */
+function shellWord(text: string): string {
+  return /^[\w./:@+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+export function trainCommand(): Command {
+  const command = new Command("train")
+    .description("learn subwords and a model from parallel text; the same command again resumes")
+    .argument("<corpus...>", "TSV files, or stems of two parallel files (train for train.en and train.de)")
+    .requiredOption("--out <folder>", "where the run and its model go")
+    .option("--pair <source-target>", "the languages, such as en-de")
+    .option("--valid <corpus>", "validation text (default: some of the corpus is held out)")
+    .addOption(
+      new Option("--preset <name>", "the model's size and recipe").choices(settingsSchema.shape.preset.options),
+    )
+    .option("--steps <n>", "stop after this many updates", number)
+    .option("--minutes <n>", "stop after this long", number)
+    .option("--batch-tokens <n>", "target tokens for each update", number)
+    .option("--vocab-size <n>", "number of subwords", number)
+    .option("--seed <n>", "for the first weights, the batches and dropout (default: 1)", number)
+    .option("--checkpoint-every <steps>", "steps between checkpoints", number)
+    .option("--config <file>", "settings in YAML or JSON")
+    .option("--set <key=value>", "one setting; may be repeated", (one: string, all: string[] = []) => [...all, one])
+    .addHelpText("after", "\nWhat is not given is picked to suit the corpus, the device and the budget.");
+  return withDeviceFlags(command).action(trainCorpora);
+}

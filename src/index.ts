@@ -1,0 +1,14 @@
+export type { Device, DeviceOptions } from "./backends/devices.ts";
+export type { Corpus, Languages, Pair } from "./corpus/corpus.ts";
+export { DragomanError } from "./errors.ts";
+export { type BleuOptions, type BleuScore, bleu } from "./metrics/bleu.ts";
+export { type ChrfOptions, type ChrfScore, chrf } from "./metrics/chrf.ts";
+export type { References } from "./metrics/input.ts";
+export type { Scores } from "./metrics/scores.ts";
+export type { Tokenizer } from "./metrics/tokenizers.ts";
+export type { TrainingProgress } from "./train/meter.ts";
+export type { Settings } from "./train/settings.ts";
+export { type TrainOptions, type TrainResult, train } from "./train/train.ts";
+export { type EvaluateOptions, evaluate } from "./translate/evaluate.ts";
+export type { Alternative, Translation, Warning } from "./translate/translation.ts";
+export { type TranslateOptions, Translator } from "./translate/translator.ts";

@@ -1,0 +1,148 @@
+import { DragomanError } from "../errors.ts";
+import { formatNumber } from "../wording.ts";
+import type { Batches } from "./batches.ts";
+import { type Checkpoints, savedSteps } from "./checkpoints.ts";
+import type { Learner, StepResult } from "./learner.ts";
+import { RunLog } from "./log.ts";
+import { Meter, type TrainingProgress } from "./meter.ts";
+import { learningRateAt, spentShare } from "./schedule.ts";
+import type { Settings } from "./settings.ts";
+import { afterValidation, type RunState } from "./state.ts";
+import type { Validator } from "./validator.ts";
+
+/** A gradient that is not finite this many times in a row will not recover. */
+const MOST_SKIPPED_STEPS = 10;
+/** However slow the steps are, a crash costs no more than this. */
+const MOST_UNSAVED_SECONDS = 600;
+
+export interface Run {
+  readonly folder: string;
+  readonly settings: Settings;
+  readonly learner: Learner;
+  readonly batches: Batches;
+  readonly checkpoints: Checkpoints;
+  readonly validator?: Validator;
+  /** `performance.now()` when this process began work on the run. */
+  readonly startedAt: number;
+  readonly signal?: AbortSignal;
+  readonly notify: (message: string) => void;
+  readonly onProgress?: (progress: TrainingProgress) => void;
+}
+
+/** The checkpoints whose weights are averaged if the run ends at `step`. Those saved on an interruption never count. */
+export function stepsToAverage({ folder, settings }: Run, step: number): number[] {
+  const regular = savedSteps(folder).filter((saved) => saved < step && saved % settings.checkpointEvery === 0);
+  return [...regular, step].slice(-settings.averageCheckpoints);
+}
+
+export const hasStalled = ({ patience }: Settings, { stalled }: RunState): boolean =>
+  patience > 0 && stalled >= patience;
+
+/** Steps, validates and saves until the budget is spent. It ends, or is stopped, with a checkpoint of its last step. */
+export class TrainingLoop {
+  private readonly log: RunLog;
+  private readonly meter: Meter;
+  private readonly earlierSeconds: number;
+  private saved: RunState;
+  private skippedInARow = 0;
+
+  constructor(
+    private readonly run: Run,
+    private state: RunState,
+  ) {
+    this.log = new RunLog(run.folder, state.logBytes);
+    this.meter = new Meter(run.settings);
+    this.earlierSeconds = state.elapsedSeconds;
+    this.saved = state;
+  }
+
+  async complete(): Promise<RunState> {
+    const { settings, signal } = this.run;
+    try {
+      // Even the shortest budget gives a model.
+      while (this.state.step === 0 || (this.spent() < 1 && !hasStalled(settings, this.state))) await this.advance();
+    } catch (error) {
+      if (signal?.aborted) await this.save();
+      throw error;
+    }
+    if (this.skippedInARow > 1) throw this.diverged();
+    await this.save();
+    return this.state;
+  }
+
+  private async advance(): Promise<void> {
+    const { settings, validator } = this.run;
+    await this.step();
+    const { step, elapsedSeconds } = this.state;
+    if (validator && step % settings.validateEvery === 0) await this.validate(validator);
+    const overdue = elapsedSeconds - this.saved.elapsedSeconds > MOST_UNSAVED_SECONDS;
+    const due = overdue || step % settings.checkpointEvery === 0 || step === this.state.best?.step;
+    if (due && this.skippedInARow === 0) await this.save();
+  }
+
+  private async step(): Promise<void> {
+    const { settings, learner, batches, signal, onProgress } = this.run;
+    const started = performance.now();
+    const step = this.state.step + 1;
+    const learningRate = learningRateAt(settings, step, Math.min(1, this.spent()));
+    const { batch, next: cursor } = batches.from(this.state.cursor);
+    const result = await learner.step(batch, step, learningRate, signal);
+    const targetTokens = this.state.targetTokens + result.targetTokens;
+    const seconds = this.state.seconds + (performance.now() - started) / 1000;
+    this.state = { ...this.state, step, cursor, targetTokens, seconds, elapsedSeconds: this.elapsedSeconds() };
+
+    const { loss, gradientNorm } = result;
+    this.log.add({ step, loss, learningRate, targetTokens, seconds, gradientNorm, epoch: cursor.epoch + 1 });
+    this.watchForDivergence(result);
+    onProgress?.(this.meter.after(this.state, loss, learningRate));
+  }
+
+  private watchForDivergence({ gradientNorm }: StepResult): void {
+    this.skippedInARow = Number.isFinite(gradientNorm) ? 0 : this.skippedInARow + 1;
+    if (this.skippedInARow === 1)
+      this.run.notify(`Skipped step ${formatNumber(this.state.step)}: its gradient is not finite.`);
+    if (this.skippedInARow === MOST_SKIPPED_STEPS) throw this.diverged();
+  }
+
+  private diverged(): DragomanError {
+    const kept = this.saved.step > 0 ? ` The checkpoint of step ${formatNumber(this.saved.step)} is whole.` : "";
+    return new DragomanError(
+      `The gradient was not finite for ${this.skippedInARow} steps in a row.${kept} Run again with a lower learningRate.`,
+    );
+  }
+
+  /** Not stopped by the signal: a resumed run would go without this validation, and so differ. */
+  private async validate(validator: Validator): Promise<void> {
+    const scores = await validator.score();
+    const { step } = this.state;
+    this.state = afterValidation(this.state, scores);
+    this.log.add({ step, validation: scores });
+    this.run.notify(
+      `Step ${formatNumber(step)}: validation loss ${scores.loss.toFixed(3)}, greedy BLEU ${scores.bleu.toFixed(1)}.`,
+    );
+  }
+
+  private async save(): Promise<void> {
+    const { checkpoints } = this.run;
+    const { step } = this.state;
+    if (step === this.saved.step) return;
+    this.state = { ...this.state, elapsedSeconds: this.elapsedSeconds(), logBytes: this.log.bytes };
+    await checkpoints.save(this.state);
+    await checkpoints.publish();
+    // What the checkpoint before would need is kept too, in case this one is ever found damaged.
+    const wanted = [this.state, this.saved].flatMap((state) => [
+      ...stepsToAverage(this.run, state.step),
+      state.best?.step ?? 0,
+    ]);
+    await checkpoints.prune(step, wanted);
+    this.saved = this.state;
+  }
+
+  private elapsedSeconds(): number {
+    return this.earlierSeconds + (performance.now() - this.run.startedAt) / 1000;
+  }
+
+  private spent(): number {
+    return spentShare(this.run.settings, this.state.step, this.state.elapsedSeconds);
+  }
+}

@@ -1,0 +1,124 @@
+/**
+ * Fits whatever the user and the preset leave open to the corpus, the device and the budget. The rules are of thumb;
+ * docs/training.md has the runs behind them. Nothing here is measured or random, so a command always gets one plan.
+ */
+import { applyPreset, flopsPerToken, type Preset, type PresetName } from "./presets.ts";
+import type { Settings } from "./settings.ts";
+
+/** What there is to work with. */
+export interface Resources {
+  /** In one epoch. An estimate will do. */
+  readonly targetTokens: number;
+  /** The device's. */
+  readonly nominalFlops: number;
+}
+
+export const DEFAULT_MAX_PAIR_TOKENS = 256;
+
+/** With no budget given, a run aims at this long, but makes between the fewest and the most epochs. */
+const DEFAULT_SECONDS = 1800;
+const FEWEST_EPOCHS = 3;
+const MOST_EPOCHS = 60;
+/** Even a handful of pairs needs some hundreds of updates. */
+const FEWEST_TOKENS = 100_000;
+
+/** A preset learns more than the one before it only given this much text, and this many tokens of training. */
+const WORTHWHILE: readonly { preset: PresetName; corpusTokens: number; budgetTokens: number }[] = [
+  { preset: "base", corpusTokens: 20e6, budgetTokens: 500e6 },
+  { preset: "small", corpusTokens: 1e6, budgetTokens: 25e6 },
+];
+
+const clamp = (value: number, least: number, most: number): number => Math.min(most, Math.max(least, value));
+const twoDigits = (value: number): number => Number(value.toPrecision(2));
+const powerOfTwo = (value: number): number => 2 ** Math.round(Math.log2(value));
+
+/** The batch that suits a run of this many tokens: both the batch and the number of steps grow with its root. */
+const batchFor = (tokens: number): number => clamp(powerOfTwo(0.55 * Math.sqrt(tokens)), 256, 32_768);
+
+const vocabularyFor = (tokens: number): number => clamp(twoDigits(9 * Math.sqrt(tokens)), 1000, 32_000);
+
+function tokensPerSecond(preset: Preset, { targetTokens, nominalFlops }: Resources): number {
+  return nominalFlops / flopsPerToken(preset, preset.vocabSize ?? vocabularyFor(targetTokens));
+}
+
+/** The batch for a budget in steps, which aims at the default budget's tokens without making a short run long. */
+function batchForSteps(steps: number, preset: Preset, resources: Resources): number {
+  return (
+    preset.batchTokens ?? clamp(powerOfTwo(steps / 2), 1024, Math.max(1024, batchFor(defaultTokens(preset, resources))))
+  );
+}
+
+function defaultTokens(preset: Preset, resources: Resources): number {
+  const epoch = resources.targetTokens;
+  const affordable = DEFAULT_SECONDS * tokensPerSecond(preset, resources);
+  return Math.max(FEWEST_TOKENS, clamp(affordable, FEWEST_EPOCHS * epoch, MOST_EPOCHS * epoch));
+}
+
+/** About how many target tokens the run will train on. */
+function budgetTokens(preset: Preset, resources: Resources): number {
+  const { steps, minutes } = preset;
+  if (steps === undefined && minutes === undefined) return defaultTokens(preset, resources);
+  return Math.min(
+    steps === undefined ? Infinity : steps * batchForSteps(steps, preset, resources),
+    minutes === undefined ? Infinity : 60 * minutes * tokensPerSecond(preset, resources),
+  );
+}
+
+function pickPreset(explicit: Partial<Settings>, resources: Resources): PresetName {
+  const { steps, minutes, batchTokens, vocabSize } = explicit;
+  const suits = WORTHWHILE.find(({ preset, corpusTokens, budgetTokens: needed }) => {
+    const candidate = { ...applyPreset(preset, {}), steps, minutes, batchTokens, vocabSize };
+    const unlimited = steps === undefined && minutes === undefined;
+    const tokens = unlimited
+      ? DEFAULT_SECONDS * tokensPerSecond(candidate, resources)
+      : budgetTokens(candidate, resources);
+    return resources.targetTokens >= corpusTokens && tokens >= needed;
+  });
+  return suits?.preset ?? "tiny";
+}
+
+/** The first half of the plan: what must be known before subwords are learned. */
+export function planModel(explicit: Partial<Settings>, resources: Resources): Preset & { vocabSize: number } {
+  const preset = applyPreset(explicit.preset ?? pickPreset(explicit, resources), explicit);
+  const tokensSeen = Math.min(resources.targetTokens, budgetTokens(preset, resources) / 8);
+  return { vocabSize: vocabularyFor(tokensSeen), ...preset };
+}
+
+/** The more often the model sees each pair, the more it must be kept from learning them by heart. */
+function dropoutFor(epochs: number): number {
+  if (epochs < 3) return 0;
+  if (epochs < 15) return 0.1;
+  return epochs < 80 ? 0.2 : 0.3;
+}
+
+/** The second half, given the corpus's real number of tokens. */
+export function planTraining(model: Preset & { vocabSize: number }, resources: Resources): Settings {
+  const tokens = budgetTokens(model, resources);
+  const batchTokens =
+    model.steps === undefined ? (model.batchTokens ?? batchFor(tokens)) : batchForSteps(model.steps, model, resources);
+  const expectedSteps = Math.max(1, Math.round(tokens / batchTokens));
+  const everyShare = (share: number): number => Math.max(1, Math.round(twoDigits(expectedSteps * share)));
+  const { dModel, warmupSteps = Math.min(4000, everyShare(0.2)) } = model;
+  const papersRate = dModel ** -0.5 * warmupSteps ** -0.5; // equation 3, at its peak
+  const isPapers = model.preset === "base" || model.preset === "big";
+  const compactRate = twoDigits(
+    ((model.norm === "pre" ? 0.64 : 0.25) / dModel) * Math.min(1, Math.sqrt(batchTokens / 1024)),
+  );
+  return {
+    seed: 1,
+    steps: model.minutes === undefined ? Math.ceil(twoDigits(expectedSteps)) : undefined,
+    batchTokens,
+    microBatchTokens: 2048,
+    maxPairTokens: DEFAULT_MAX_PAIR_TOKENS,
+    dropout: dropoutFor(tokens / resources.targetTokens),
+    attentionDropout: 0,
+    learningRate: isPapers ? papersRate : compactRate,
+    warmupSteps,
+    extras: true,
+    validation: true,
+    validateEvery: isPapers ? 1500 : Math.max(100, everyShare(0.1)),
+    patience: 5,
+    checkpointEvery: Math.max(50, everyShare(0.025)),
+    ...model,
+  };
+}

@@ -1,0 +1,103 @@
+/** run.json: what a run was started with, so that the same command resumes it and another one cannot harm it. */
+import { existsSync } from "node:fs";
+import { access, constants, mkdir, readdir } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import * as z from "zod";
+import { codeOf, DragomanError } from "../errors.ts";
+import { replaceFile, UNFINISHED, writeFailure } from "../files/atomic.ts";
+import { jsonText } from "../files/json.ts";
+import { FORMAT_VERSION, readVersioned } from "../store/format.ts";
+import { languagesSchema, WEIGHTS_FILE } from "../store/model-folder.ts";
+import { validated } from "../validate.ts";
+import { counted } from "../wording.ts";
+import { savedSteps } from "./checkpoints.ts";
+import { type Settings, settingsSchema } from "./settings.ts";
+
+const RUN_FILE = "run.json";
+const ELSEWHERE = "Train in another folder.";
+
+/** What systems and file managers leave in a folder that a person would call empty. */
+const CLUTTER = new Set([".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", RUN_FILE + UNFINISHED]);
+
+const fingerprintSchema = z.strictObject({ pairs: z.int(), sha256: z.string() });
+
+const recordSchema = z.strictObject({
+  formatVersion: z.literal(FORMAT_VERSION),
+  languages: languagesSchema.optional(),
+  text: z.strictObject({ training: fingerprintSchema, validation: fingerprintSchema }),
+  /** A small corpus gives fewer subwords than were asked for. */
+  requestedVocabSize: z.int(),
+  settings: settingsSchema,
+});
+
+export type RunRecord = Readonly<Omit<z.infer<typeof recordSchema>, "formatVersion">>;
+
+/** A change in any of these would make the checkpoints, or the place in the corpus, mean something else. */
+const FIXED_KEYS: readonly (keyof Settings)[] = [
+  ...(["preset", "vocabSize", "encoderLayers", "decoderLayers", "dModel", "dFF", "heads", "dK", "dV"] as const),
+  ...(["norm", "normEpsilon", "positions", "maxPositions", "seed", "maxPairTokens", "validation"] as const),
+];
+
+/** The run to resume, or nothing if a new one may start here. Refuses a folder that holds anything else. */
+export async function findRun(folder: string): Promise<RunRecord | undefined> {
+  const names = await readdir(folder).catch((error: unknown): string[] => {
+    if (codeOf(error) === "ENOENT") return [];
+    const fault = codeOf(error) === "ENOTDIR" ? "is not a folder" : `cannot be read (${codeOf(error)})`;
+    throw new DragomanError(`${folder} ${fault}. ${ELSEWHERE}`);
+  });
+  await checkWritable(folder);
+  if (!names.includes(RUN_FILE)) {
+    const other = names.find((name) => !CLUTTER.has(name));
+    if (other)
+      throw new DragomanError(`${folder} holds ${other}, and is not a training run. Name a new or empty folder.`);
+    return undefined;
+  }
+  const path = join(folder, RUN_FILE);
+  const record = validated(recordSchema, await readVersioned(path, ELSEWHERE), path);
+  if (savedSteps(folder).length > 0) return record;
+  if (!names.includes(WEIGHTS_FILE)) return undefined; // it stopped before it had anything to lose
+  throw new DragomanError(`${folder} holds a model, but no checkpoint to resume from. ${ELSEWHERE}`);
+}
+
+async function checkWritable(folder: string): Promise<void> {
+  let existing = resolve(folder);
+  while (!existsSync(existing)) existing = dirname(existing);
+  await access(existing, constants.W_OK).catch((error: unknown) => {
+    throw writeFailure(folder, error);
+  });
+}
+
+export async function saveRun(folder: string, record: RunRecord): Promise<void> {
+  await mkdir(folder, { recursive: true }).catch((error: unknown) => {
+    throw writeFailure(folder, error);
+  });
+  await replaceFile(join(folder, RUN_FILE), jsonText({ formatVersion: FORMAT_VERSION, ...record }));
+}
+
+function cannotResume(folder: string, difference: string): DragomanError {
+  return new DragomanError(
+    `${folder} holds a run ${difference}. To resume it, give what it had. To start anew, name another folder.`,
+  );
+}
+
+/** The first run's settings with the user's changes. A new budget replaces the old one whole. */
+export function resumedSettings(folder: string, record: RunRecord, explicit: Partial<Settings>): Settings {
+  const { settings, requestedVocabSize } = record;
+  for (const key of FIXED_KEYS) {
+    const asBefore = explicit[key] === settings[key] || (key === "vocabSize" && explicit[key] === requestedVocabSize);
+    if (key in explicit && !asBefore) throw cannotResume(folder, `with ${key} ${settings[key]}, not ${explicit[key]}`);
+  }
+  const newBudget = "steps" in explicit || "minutes" in explicit ? { steps: undefined, minutes: undefined } : {};
+  return { ...settings, ...newBudget, ...explicit, vocabSize: settings.vocabSize };
+}
+
+export function checkSameText(folder: string, before: RunRecord["text"], now: RunRecord["text"]): void {
+  for (const part of ["training", "validation"] as const) {
+    if (before[part].sha256 === now[part].sha256) continue;
+    const sizes = `${counted(before[part].pairs, "pair")}, against ${counted(now[part].pairs, "pair")} now`;
+    throw cannotResume(
+      folder,
+      `on other ${part} text (${before[part].pairs === now[part].pairs ? "as many pairs, but not the same" : sizes})`,
+    );
+  }
+}

@@ -1,0 +1,56 @@
+import * as z from "zod";
+import { fraction, modelSchema, oneOf, positiveNumber, wholeNumber } from "../model/config.ts";
+import { MIN_VOCABULARY_SIZE } from "../subwords/learn-bpe.ts";
+
+const trueOrFalse = z.boolean({ error: "must be true or false" });
+const stepCount = wholeNumber(1, 1e9);
+
+/** Everything that decides a run. docs/training.md lists the keys for users. */
+export const settingsSchema = modelSchema.extend({
+  preset: oneOf("tiny", "small", "base", "big"),
+  vocabSize: wholeNumber(MIN_VOCABULARY_SIZE, 1_000_000),
+  seed: wholeNumber(0, 2 ** 32 - 1),
+
+  /** The run ends when either of these is spent. */
+  steps: stepCount.optional(),
+  minutes: positiveNumber.optional(),
+  /** Target tokens for each update. */
+  batchTokens: wholeNumber(1, 1e8),
+  /** Tokens for each forward and backward pass, which bounds memory. */
+  microBatchTokens: wholeNumber(1, 1e6),
+  /** A pair with more tokens on either side is left out. */
+  maxPairTokens: wholeNumber(2, 8192),
+
+  /** The rate at the end of the warm-up. */
+  learningRate: positiveNumber,
+  warmupSteps: stepCount,
+  /** The last share of the budget, over which the rate is brought down to 0. */
+  cooldown: z.number({ error: "must be a number from 0 to 1" }).min(0).max(1),
+  adamBeta1: fraction,
+  adamBeta2: fraction,
+  adamEpsilon: positiveNumber,
+  clipNorm: z.number({ error: "must be a number, 0 or more" }).min(0),
+  labelSmoothing: fraction,
+  /** `false` rules out any trick that costs time beyond the paper's recipe. */
+  extras: trueOrFalse,
+
+  validation: trueOrFalse,
+  validateEvery: stepCount,
+  /** Stop after this many validations with no gain; 0 for never. */
+  patience: wholeNumber(0, 1e6),
+  checkpointEvery: stepCount,
+  averageCheckpoints: wholeNumber(1, 1000),
+});
+
+export type Settings = Readonly<z.infer<typeof settingsSchema>>;
+
+/** What a user may set. `layers` stands for both depths. */
+export const choicesSchema = settingsSchema.partial().extend({ layers: modelSchema.shape.encoderLayers.optional() });
+
+export type Choices = Readonly<z.infer<typeof choicesSchema>>;
+
+/** The choices as settings, with no key that is present but undefined. */
+export function explicitSettings({ layers, ...choices }: Choices): Partial<Settings> {
+  const entries = [["encoderLayers", layers], ["decoderLayers", layers], ...Object.entries(choices)];
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}

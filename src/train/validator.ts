@@ -1,0 +1,55 @@
+import type { Pair } from "../corpus/pair.ts";
+import { bleu } from "../metrics/bleu.ts";
+import type { Tokenizer } from "../metrics/tokenizers.ts";
+import type { Example } from "../model/loss.ts";
+import type { Subwords } from "../subwords/subwords.ts";
+import { Searcher } from "../translate/searcher.ts";
+import { encodePair } from "./encoded.ts";
+import type { Learner } from "./learner.ts";
+
+export interface ValidationScores {
+  /** The mean of -log p(token), with no smoothing: the logarithm of the perplexity. */
+  readonly loss: number;
+  /** With greedy search, which takes a quarter of the time of a beam and scores a little lower. */
+  readonly bleu: number;
+}
+
+export const isBetter = (a: ValidationScores, b: ValidationScores): boolean =>
+  a.bleu > b.bleu || (a.bleu === b.bleu && a.loss < b.loss);
+
+/** Scores the learner's present weights. */
+export class Validator {
+  private readonly examples: Example[] = [];
+  private readonly references: string[] = [];
+
+  /** Pairs that are too long for the model are left out. */
+  constructor(
+    private readonly learner: Learner,
+    private readonly subwords: Subwords,
+    pairs: readonly Pair[],
+    private readonly tokenize: Tokenizer,
+  ) {
+    for (const pair of pairs) {
+      const example = encodePair(pair, subwords);
+      if (Math.max(example.source.length, example.target.length) > learner.model.config.maxPositions) continue;
+      this.examples.push(example);
+      this.references.push(pair[1]);
+    }
+  }
+
+  get size(): number {
+    return this.examples.length;
+  }
+
+  async score(signal?: AbortSignal): Promise<ValidationScores> {
+    const { learner, subwords, examples, references, tokenize } = this;
+    const loss = await learner.crossEntropy(examples, signal);
+    const searcher = new Searcher(learner.model, subwords);
+    const sources = examples.map(({ source }) => source);
+    const found = await searcher
+      .search(sources, { beam: 1, alpha: 0, nBest: 1, signal })
+      .finally(() => searcher.dispose());
+    const hypotheses = found.map(([best]) => subwords.decode(best?.tokens ?? []));
+    return { loss, bleu: bleu(hypotheses, references, { tokenize }).score };
+  }
+}

@@ -1,0 +1,38 @@
+import { closest } from "fastest-levenshtein";
+import type * as z from "zod";
+import { DragomanError } from "./errors.ts";
+
+function shown(value: unknown): string {
+  const text = typeof value === "number" || typeof value === "bigint" ? String(value) : JSON.stringify(value);
+  return text?.length > 60 ? `${text.slice(0, 60)}...` : text;
+}
+
+/** The known key that was most likely meant. Case and separators are ignored, so that d_model finds dModel. */
+function nearestKey(key: string, known: readonly string[]): string {
+  const plain = (name: string): string =>
+    name
+      .slice(0, 64)
+      .toLowerCase()
+      .replace(/[^a-z0-9]/g, "");
+  const names = known.map(plain);
+  const longer = names.filter((name) => plain(key).length > 2 && name.includes(plain(key)));
+  return known[names.indexOf(closest(plain(key), longer.length > 0 ? longer : names))];
+}
+
+/** Checks a user's object against a schema. A failure names `where` it came from, the key and the remedy. */
+export function validated<Schema extends z.ZodObject>(schema: Schema, value: unknown, where: string): z.infer<Schema> {
+  const result = schema.safeParse(value, { reportInput: true });
+  if (result.success) return result.data;
+  const { issues } = result.error;
+  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
+  if (issue.code === "unrecognized_keys") {
+    const [key] = issue.keys;
+    const hint = issue.path.length === 0 ? ` Did you mean "${nearestKey(key, Object.keys(schema.shape))}"?` : "";
+    throw new DragomanError(`${where}: unknown key "${[...issue.path, key].join(".")}".${hint}`);
+  }
+  if (issue.path.length === 0) throw new DragomanError(`${where}: expected keys with values, not ${shown(value)}.`);
+  const key = issue.path.join(".");
+  if (issue.input === undefined) throw new DragomanError(`${where}: "${key}" is missing.`);
+  const rule = issue.message.startsWith("must") ? issue.message : `is wrong (${issue.message})`;
+  throw new DragomanError(`${where}: "${key}" ${rule}, but is ${shown(issue.input)}.`);
+}

@@ -1,0 +1,15 @@
+/** How numbers and names stand in messages. */
+
+/** 12,345 */
+export const formatNumber = (n: number): string => Math.round(n).toLocaleString("en");
+
+/** "1 pair", "2,000 pairs" */
+export const counted = (n: number, noun: string): string => `${formatNumber(n)} ${noun}${n === 1 ? "" : "s"}`;
+
+/** "45 s", "12 min 5 s", "3 h 20 min" */
+export function formatDuration(seconds: number): string {
+  const whole = Math.round(seconds);
+  if (whole < 60) return `${whole} s`;
+  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  return `${formatNumber(Math.floor(whole / 3600))} h ${Math.floor(whole / 60) % 60} min`;
+}
