@@ -1,0 +1,51 @@
+import { readCleanPairs } from "../src/corpus/clean.ts";
+import { parseLanguages } from "../src/corpus/corpus.ts";
+import type { Example } from "../src/model/loss.ts";
+import { Random } from "../src/random.ts";
+import { learnBpe } from "../src/subwords/learn-bpe.ts";
+import { readSubwords } from "../src/subwords/sentencepiece.ts";
+import { encodePair } from "../src/train/encoded.ts";
+import { planModel, planTraining } from "../src/train/recipe.ts";
+import type { Job } from "./job.ts";
+
+export const WORKLOADS = {
+  tiny: { vocabSize: 8000, batchTokens: 2048, warmUp: 5, timed: 40 },
+  base: { vocabSize: 37_000, batchTokens: 1024, warmUp: 2, timed: 6 },
+} as const;
+
+export type WorkloadName = keyof typeof WORKLOADS;
+
+/** Grouped by length, so that PyTorch has almost no padding. Dragoman pads nothing either way. */
+function lengthSortedBatches(examples: Example[], batchTokens: number): Example[][] {
+  examples.sort((a, b) => a.target.length - b.target.length || a.source.length - b.source.length);
+  const batches: Example[][] = [];
+  let room = 0;
+  for (const example of examples) {
+    if (example.target.length > room) {
+      batches.push([]);
+      room = batchTokens;
+    }
+    batches[batches.length - 1].push(example);
+    room -= example.target.length;
+  }
+  return batches;
+}
+
+export async function jobFor(preset: WorkloadName, corpus: string, pair: string, threads: number): Promise<Job> {
+  const { vocabSize, batchTokens, warmUp, timed } = WORKLOADS[preset];
+  const { pairs } = await readCleanPairs([corpus], parseLanguages(pair));
+  // If the text gives fewer subwords, the model's vocabulary has the full size all the same.
+  const subwords = readSubwords(await learnBpe(pairs.flat(), { size: vocabSize }), "subwords");
+  const examples = pairs.map((each) => encodePair(each, subwords));
+  const fitting = examples.filter(({ source, target }) => Math.max(source.length, target.length) <= 256);
+  const batches = new Random(1).shuffle(lengthSortedBatches(fitting, batchTokens)).slice(0, warmUp + timed);
+
+  const resources = { targetTokens: 1, nominalFlops: 1 }; // every choice that matters here is made below
+  const recipe = { norm: "post", dropout: 0.1, attentionDropout: 0.1, learningRate: 1e-4, extras: false } as const;
+  return {
+    settings: planTraining(planModel({ preset, vocabSize, batchTokens, ...recipe }, resources), resources),
+    threads,
+    warmUp,
+    batches: batches.map((batch) => batch.map(({ source, target }) => [[...source], [...target]])),
+  };
+}
