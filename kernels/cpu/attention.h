@@ -54,7 +54,7 @@ struct QueryBlock {
   }
 };
 
-// Calls body(block, scratch). The blocks of one span and head come in order, on one thread.
+// Calls body(block, first_visit, scratch). The blocks of one span and head come in order, on one thread.
 template <class Body>
 void for_each_query_block(Team* team, const Attention& a, const Body& body) {
   in_parallel(team, a.spans.rows * a.heads, [&](int index, Scratch& scratch) {

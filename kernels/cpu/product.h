@@ -43,15 +43,21 @@ inline void multiply_block(const Product& p, Scratch& scratch) {
   tile.depth = depth;
   tile.accumulate = p.accumulate;
   tile.relu = p.relu;
-  for (int row = 0; row < rows; row += TILE_ROWS) {
+  for (int row = 0, ahead = 0; row < rows; row += TILE_ROWS) {
     const int in_strip = row % STRIP_ROWS;
     if (pack_a && in_strip == 0) pack_slivers(p.a.part(0, depth, row, lesser(STRIP_ROWS, rows - row)), scratch.strip);
+    if (in_strip == 0) ahead = 0;
     tile.a = pack_a ? scratch.strip + in_strip * depth : p.a.data + row * tile.a_row;
     for (int column = 0; column < columns; column += TILE_COLUMNS) {
       tile.b = pack_b ? scratch.block + column * depth : p.b.data + column;
       tile.out = p.out[row] + column;
       tile.columns = lesser(TILE_COLUMNS, columns - column);
       tile.bias = p.bias ? p.bias + column : nullptr;
+      // A strip's first tiles each fetch one cache line from every row of the next strip.
+      const bool fetches = pack_a && ahead <= STRIP_ROWS;
+      tile.upcoming = fetches ? p.a.data + (row - in_strip + STRIP_ROWS) + ahead : tile.b;
+      tile.upcoming_step = fetches ? p.a.stride : 0;
+      if (fetches) ahead += 16;
       multiply_tile(tile, lesser(TILE_ROWS, rows - row));
     }
   }

@@ -13,6 +13,8 @@ struct Tile {
   int depth, columns;
   const float* bias;
   bool accumulate, relu;
+  const float* upcoming;  // upcoming[k * upcoming_step] is fetched into the cache while the sums keep the core busy
+  Offset upcoming_step;
 };
 
 // Every element is summed in the order of k, whatever the tile's size: a row's result never depends on other rows.
@@ -30,9 +32,11 @@ void multiply_tile(const Tile& tile) {
     }
   }
 
-  const float *a = tile.a, *b = tile.b;
+  const float *a = tile.a, *b = tile.b, *upcoming = tile.upcoming;
+  const Offset upcoming_step = tile.upcoming_step;
 #pragma GCC unroll 2
-  for (int k = tile.depth; k > 0; k--, a += a_step, b += b_step) {
+  for (int k = tile.depth; k > 0; k--, a += a_step, b += b_step, upcoming += upcoming_step) {
+    if constexpr (ROWS * VECTORS >= 16) __builtin_prefetch(upcoming, 0, 2);  // smaller tiles have no time to spare
     Floats b_row[VECTORS];
 #pragma GCC unroll 4
     for (int j = 0; j < VECTORS; j++) b_row[j] = load(b + j * LANES);
