@@ -2,35 +2,11 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import type { Backend } from "../../src/backends/backend.ts";
 import { createReferenceBackend } from "../../src/backends/reference/backend.ts";
 import { cpuVariants } from "../support/backends.ts";
+import { failuresOf } from "./agreement.ts";
 import { CASE_TABLE } from "./cases/table.ts";
-import { assertAgreement, type Case, runCase } from "./harness.ts";
-import { LAYOUTS, type Result } from "./stage.ts";
-
-const reference = createReferenceBackend();
-const answers = new Map<Case, Map<string, Result>>();
-
-function answerTo(kernelCase: Case): Map<string, Result> {
-  const answer = answers.get(kernelCase) ?? runCase(kernelCase, reference, "dense");
-  answers.set(kernelCase, answer);
-  return answer;
-}
-
-/** Tries every case, so that one run shows which sizes fail and which do not. */
-function failuresOf(cases: Case[], backend: Backend): string[] {
-  return cases.flatMap((kernelCase) =>
-    LAYOUTS.flatMap((layout) => {
-      try {
-        assertAgreement(runCase(kernelCase, backend, layout), answerTo(kernelCase));
-        return [];
-      } catch (error) {
-        return [`${kernelCase.name} (${layout}): ${error}`];
-      }
-    }),
-  );
-}
 
 it("has cases for every kernel", () => {
-  expect(Object.keys(CASE_TABLE).sort()).toEqual(Object.keys(reference.kernels).sort());
+  expect(Object.keys(CASE_TABLE).sort()).toEqual(Object.keys(createReferenceBackend().kernels).sort());
 });
 
 // The reference takes part for the guards and strides, which it must respect like any other.
