@@ -68,6 +68,12 @@ describe("inParts", () => {
     for (const part of parts) expect(Math.abs(sizeOf(part) - sizeOf(examples) / parts.length)).toBeLessThan(longest);
   });
 
+  it("goes back to full parts after a very long example", () => {
+    const ofLength = (length: number) => ({ source: new Int32Array(length), target: new Int32Array(length) });
+    const batch = [ofLength(500), ...Array.from({ length: 30 }, () => ofLength(10))];
+    expect(inParts(batch, 100).map((part) => part.length)).toEqual([1, 10, 10, 10]);
+  });
+
   it("makes no empty part when every example is larger than a part", () => {
     expect(inParts(examples, 0.5)).toEqual(examples.map((example) => [example]));
   });

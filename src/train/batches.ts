@@ -62,8 +62,13 @@ export function inParts(batch: readonly Example[], partTokens: number): Example[
   const share = total / Math.ceil(total / partTokens);
   const parts: Example[][] = [];
   let before = 0;
+  let partEnd = 0;
   for (const example of batch) {
-    if (before >= parts.length * share) parts.push([]);
+    if (before >= partEnd) {
+      parts.push([]);
+      // A long example may have run over several shares.
+      while (before >= partEnd) partEnd += share;
+    }
     parts[parts.length - 1].push(example);
     before += sizeOf(example);
   }

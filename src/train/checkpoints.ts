@@ -61,6 +61,7 @@ export class Checkpoints {
         const folder = this.folderOf(step);
         const path = join(folder, STATE_FILE);
         const state = validated(stateSchema, await readVersioned(path, REMEDY), path);
+        if (state.step !== step) throw new DragomanError(`${path} is that of step ${state.step}. ${REMEDY}`);
         for (const [name, file] of BUFFER_FILES) {
           await loadBuffer(join(folder, file), this.at(this.learner.buffers[name]), REMEDY);
         }
@@ -72,6 +73,16 @@ export class Checkpoints {
       }
     }
     throw new DragomanError(`${faults[0]} No older checkpoint is whole either. Train again in another folder.`);
+  }
+
+  /** Takes back the newest checkpoint, and its weights as the run's model. Returns the step before it, or 0. */
+  async withdraw(step: number, notify: (message: string) => void): Promise<number> {
+    await rm(join(this.run, WEIGHTS_FILE), { force: true });
+    await this.remove(step);
+    if (savedSteps(this.run).length === 0) return 0;
+    const before = await this.restore(notify);
+    await this.publish();
+    return before.step;
   }
 
   /** Sets the learner's weights to the mean of these checkpoints'. */

@@ -42,7 +42,7 @@ export const hasStalled = ({ patience }: Settings, { stalled }: RunState): boole
 export class TrainingLoop {
   private readonly log: RunLog;
   private readonly meter: Meter;
-  private readonly earlierSeconds: number;
+  private readonly first: RunState;
   private saved: RunState;
   private skippedInARow = 0;
 
@@ -52,7 +52,7 @@ export class TrainingLoop {
   ) {
     this.log = new RunLog(run.folder, state.logBytes);
     this.meter = new Meter(run.settings);
-    this.earlierSeconds = state.elapsedSeconds;
+    this.first = state;
     this.saved = state;
   }
 
@@ -65,7 +65,7 @@ export class TrainingLoop {
       if (signal?.aborted) await this.save();
       throw error;
     }
-    if (this.skippedInARow > 1) throw this.diverged();
+    if (this.skippedInARow > 1) throw await this.diverged();
     await this.save();
     return this.state;
   }
@@ -93,19 +93,24 @@ export class TrainingLoop {
 
     const { loss, gradientNorm } = result;
     this.log.add({ step, loss, learningRate, targetTokens, seconds, gradientNorm, epoch: cursor.epoch + 1 });
-    this.watchForDivergence(result);
+    await this.watchForDivergence(result);
     onProgress?.(this.meter.after(this.state, loss, learningRate));
   }
 
-  private watchForDivergence({ gradientNorm }: StepResult): void {
+  private async watchForDivergence({ gradientNorm }: StepResult): Promise<void> {
     this.skippedInARow = Number.isFinite(gradientNorm) ? 0 : this.skippedInARow + 1;
     if (this.skippedInARow === 1)
       this.run.notify(`Skipped step ${formatNumber(this.state.step)}: its gradient is not finite.`);
-    if (this.skippedInARow === MOST_SKIPPED_STEPS) throw this.diverged();
+    if (this.skippedInARow === MOST_SKIPPED_STEPS) throw await this.diverged();
   }
 
-  private diverged(): DragomanError {
-    const kept = this.saved.step > 0 ? ` The checkpoint of step ${formatNumber(this.saved.step)} is whole.` : "";
+  private async diverged(): Promise<DragomanError> {
+    const { checkpoints, notify } = this.run;
+    const { step } = this.saved;
+    // A checkpoint made just after the last update holds the very weights that fail, so no resume could use it.
+    const ruined = step > this.first.step && step === this.state.step - this.skippedInARow;
+    const whole = ruined ? await checkpoints.withdraw(step, notify) : step;
+    const kept = whole > 0 ? ` The checkpoint of step ${formatNumber(whole)} is whole.` : "";
     return new DragomanError(
       `The gradient was not finite for ${this.skippedInARow} steps in a row.${kept} Run again with a lower learningRate.`,
     );
@@ -139,7 +144,7 @@ export class TrainingLoop {
   }
 
   private elapsedSeconds(): number {
-    return this.earlierSeconds + (performance.now() - this.run.startedAt) / 1000;
+    return this.first.elapsedSeconds + (performance.now() - this.run.startedAt) / 1000;
   }
 
   private spent(): number {

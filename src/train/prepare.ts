@@ -10,7 +10,7 @@ import type { Subwords } from "../subwords/subwords.ts";
 import { counted } from "../wording.ts";
 import { EncodedCorpus } from "./encoded.ts";
 import { DEFAULT_MAX_PAIR_TOKENS, planModel, planTraining } from "./recipe.ts";
-import { checkSameText, type RunRecord, resumedSettings, saveRun } from "./run-folder.ts";
+import { checkSameText, type RunRecord, resumedLanguages, resumedSettings, saveRun } from "./run-folder.ts";
 import type { Settings } from "./settings.ts";
 import { estimateTargetTokens, fingerprintOf, type RunText, readRunText } from "./text.ts";
 
@@ -85,7 +85,7 @@ export async function prepareResumedRun(request: RunRequest, record: RunRecord):
   const { folder } = request;
   const settings = resumedSettings(folder, record, request.explicit);
   const { subwords, spm } = await openModelFolder(folder);
-  const languages = request.languages ?? record.languages;
+  const languages = resumedLanguages(folder, record, request.languages);
   const text = await readRunText({ ...request, languages, validation: settings.validation });
   checkSameText(folder, record.text, fingerprintsOf(text));
   const examples = await encode(text.training, subwords, settings, request);

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { access, constants, mkdir, readdir } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
+import type { Languages } from "../corpus/languages.ts";
 import { codeOf, DragomanError } from "../errors.ts";
 import { replaceFile, UNFINISHED, writeFailure } from "../files/atomic.ts";
 import { jsonText } from "../files/json.ts";
@@ -71,7 +72,9 @@ export async function saveRun(folder: string, record: RunRecord): Promise<void> 
   await mkdir(folder, { recursive: true }).catch((error: unknown) => {
     throw writeFailure(folder, error);
   });
-  await replaceFile(join(folder, RUN_FILE), jsonText({ formatVersion: FORMAT_VERSION, ...record }));
+  // Parsing puts the keys in one order, so that a resume changes the file only where it changes the run.
+  const stored = recordSchema.parse({ formatVersion: FORMAT_VERSION, ...record });
+  await replaceFile(join(folder, RUN_FILE), jsonText(stored));
 }
 
 function cannotResume(folder: string, difference: string): DragomanError {
@@ -89,6 +92,13 @@ export function resumedSettings(folder: string, record: RunRecord, explicit: Par
   }
   const newBudget = "steps" in explicit || "minutes" in explicit ? { steps: undefined, minutes: undefined } : {};
   return { ...settings, ...newBudget, ...explicit, vocabSize: settings.vocabSize };
+}
+
+/** A run that was started without naming its languages may be given them later. */
+export function resumedLanguages(folder: string, { languages }: RunRecord, given?: Languages): Languages | undefined {
+  const [before, now] = [languages, given].map((pair) => pair && `${pair.source}-${pair.target}`);
+  if (before && now && before !== now) throw cannotResume(folder, `for ${before}, not ${now}`);
+  return given ?? languages;
 }
 
 export function checkSameText(folder: string, before: RunRecord["text"], now: RunRecord["text"]): void {

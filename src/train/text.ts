@@ -41,22 +41,16 @@ export async function readRunText({
   const given = validation && valid !== undefined ? await read([valid], "validation pair") : undefined;
   const pairs = await read(corpora, "pair");
   if (!validation) return { training: pairs, validation: [] };
-  if (given) {
-    const seen = overlap(given, pairs);
-    if (seen > 0) notify(`The training text holds ${counted(seen, "validation sentence")}, which flatters the scores.`);
-    return { training: pairs, validation: given };
-  }
-  const text = holdOut(pairs);
+  const text = given ? { training: pairs, validation: given } : holdOut(pairs);
   const held = text.validation.length;
-  notify(
-    held > 0
-      ? `Held out ${counted(held, "pair")} for validation.`
-      : "There are too few pairs to hold any out for validation.",
-  );
+  if (held === 0) notify("There are too few pairs to hold any out for validation.");
+  else if (!given) notify(`Held out ${counted(held, "pair")} for validation.`);
+  const seen = overlap(text);
+  if (seen > 0) notify(`The training text holds ${counted(seen, "validation sentence")}, which flatters the scores.`);
   return text;
 }
 
-function overlap(validation: readonly Pair[], training: readonly Pair[]): number {
+function overlap({ training, validation }: RunText): number {
   const unseen = new Set(validation.map(([source]) => source));
   for (const [source] of training) unseen.delete(source);
   return validation.filter(([source]) => !unseen.has(source)).length;
