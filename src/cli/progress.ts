@@ -4,6 +4,7 @@ import { formatDuration, formatNumber } from "../wording.ts";
 import { say } from "./terminal.ts";
 
 const SECONDS_BETWEEN_LINES = 15;
+const BAR_WIDTH = 12;
 
 /** Shows a run on standard error. */
 export interface TrainingDisplay {
@@ -12,27 +13,27 @@ export interface TrainingDisplay {
   close(): void;
 }
 
-function describe({ step, loss, tokensPerSecond, secondsLeft }: TrainingProgress): string {
+function figuresOf({ step, loss, tokensPerSecond, secondsLeft }: TrainingProgress): string[] {
   const speed = `${formatNumber(tokensPerSecond)} tokens/s`;
-  return [`step ${formatNumber(step)}`, `loss ${loss.toFixed(3)}`, speed, `${formatDuration(secondsLeft)} left`].join(
-    "  ",
-  );
+  return [`step ${formatNumber(step)}`, `loss ${loss.toFixed(3)}`, speed, `${formatDuration(secondsLeft)} left`];
+}
+
+const percentOf = ({ fraction }: TrainingProgress): string => `${Math.floor(100 * fraction)}%`;
+
+/** A narrow terminal loses the bar first, then the step, and the time left last. */
+export function barLine(progress: TrainingProgress, columns: number): string {
+  const bar = "█".repeat(Math.round(BAR_WIDTH * progress.fraction)).padEnd(BAR_WIDTH, "░");
+  const figures = figuresOf(progress);
+  const short = figures.map((_, dropped) => [percentOf(progress), ...figures.slice(dropped)].join("  "));
+  return [`${bar} ${short[0]}`, ...short].find((line) => line.length < columns) ?? percentOf(progress);
 }
 
 function barDisplay(): TrainingDisplay {
-  const format = "{bar} {percentage}%  {figures}";
-  // With `linewrap`, a long bar is cut to the terminal's width, and the terminal's own settings are left alone.
-  const bar = new SingleBar({
-    format,
-    barsize: 12,
-    barCompleteChar: "█",
-    barIncompleteChar: "░",
-    clearOnComplete: true,
-    linewrap: true,
-  });
+  // With `linewrap`, the terminal's own settings are left alone.
+  const bar = new SingleBar({ format: "{line}", clearOnComplete: true, linewrap: true });
   return {
     onProgress(progress) {
-      const payload = { figures: describe(progress) };
+      const payload = { line: barLine(progress, process.stderr.columns || 80) };
       if (bar.isActive) bar.update(progress.fraction, payload);
       else bar.start(1, progress.fraction, payload);
     },
@@ -50,7 +51,7 @@ function lineDisplay(): TrainingDisplay {
     onProgress(progress) {
       if (performance.now() - shownAt < 1000 * SECONDS_BETWEEN_LINES && progress.fraction < 1) return;
       shownAt = performance.now();
-      say(`${String(Math.floor(100 * progress.fraction)).padStart(3)}%  ${describe(progress)}`);
+      say([percentOf(progress).padStart(4), ...figuresOf(progress)].join("  "));
     },
     onNotice: say,
     close() {},

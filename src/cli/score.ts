@@ -7,7 +7,7 @@ import { type Scores, scoresOf } from "../metrics/scores.ts";
 import { type EvaluateOptions, evaluate } from "../translate/evaluate.ts";
 import { counted } from "../wording.ts";
 import { type TranslatorFlags, tokenizeOption, usingTranslator, withTranslatorFlags } from "./flags.ts";
-import { inputFrom, printLines } from "./terminal.ts";
+import { inputFrom, printLines, say } from "./terminal.ts";
 
 interface JsonFlag {
   readonly json?: boolean;
@@ -22,20 +22,34 @@ function printScores(scores: Scores, { json }: JsonFlag): Promise<void> {
   return printLines(json ? [JSON.stringify(scores)] : table);
 }
 
+const lengthWithoutTrailingBlanks = (lines: readonly string[]): number =>
+  lines.findLastIndex((line) => line.trim() !== "") + 1;
+
+const isComposed = (lines: readonly string[]): boolean => lines.every((line) => line === line.normalize("NFC"));
+
 async function scoreFiles(file: string, referenceFiles: string[], flags: BleuOptions & JsonFlag): Promise<void> {
   const input = inputFrom(file);
   const hypotheses = await readAllLines(input);
   if (hypotheses.length === 0) throw new DragomanError(`${nameOf(input)} is empty. Give one translation on each line.`);
   const references: string[][] = [];
-  for (const referenceFile of referenceFiles) {
-    const lines = await readAllLines(referenceFile);
+  for (const referenceFile of referenceFiles) references.push(await readAllLines(referenceFile));
+
+  // Blank lines at the end, which only some of the files have, are an editor's doing.
+  const files = [hypotheses, ...references];
+  const count = Math.max(Math.min(...files.map(({ length }) => length)), ...files.map(lengthWithoutTrailingBlanks));
+  for (const lines of files) lines.splice(count);
+
+  for (const [i, lines] of references.entries()) {
     if (lines.length !== hypotheses.length) {
       throw new DragomanError(
-        `${nameOf(input)} has ${counted(hypotheses.length, "line")}, but ${referenceFile} has ${counted(lines.length, "line")}. ` +
+        `${nameOf(input)} has ${counted(hypotheses.length, "line")}, but ${referenceFiles[i]} has ${counted(lines.length, "line")}. ` +
           "Give one translation for each reference line.",
       );
     }
-    references.push(lines);
+    if (isComposed(lines) !== isComposed(hypotheses)) {
+      const name = isComposed(lines) ? nameOf(input) : referenceFiles[i];
+      say(`warning: ${name} is not in Unicode's NFC form, so letters that look alike may not match.`);
+    }
   }
   await printScores(scoresOf(hypotheses, references, { tokenize: flags.tokenize, lowercase: flags.lowercase }), flags);
 }

@@ -15,5 +15,6 @@ export async function readJson(path: string, remedy: string): Promise<unknown> {
 export function readFailure(path: string, error: unknown, remedy: string): DragomanError {
   const code = codeOf(error);
   const fault = code === undefined ? "is damaged" : "cannot be read";
-  return new DragomanError(`${path} ${code === "ENOENT" ? "is missing" : `${fault}: ${messageOf(error)}`}. ${remedy}`);
+  const cause = messageOf(error).replace(/[\s\p{Cc}]+/gu, " "); // it may quote the file
+  return new DragomanError(`${path} ${code === "ENOENT" ? "is missing" : `${fault}: ${cause}`}. ${remedy}`);
 }

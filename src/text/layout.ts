@@ -4,11 +4,13 @@ export interface TextLayout {
   readonly gaps: readonly string[];
 }
 
-/** From a line's first visible character to its last. */
-const LINE_CONTENT = /[^\s\p{Cc}](?:[^\n]*[^\s\p{Cc}])?/gu;
+const INVISIBLE = /[\s\p{Cc}]/u;
+
+// A pattern that repeats has no `u` flag here: with it, a run of some million characters overflows the stack.
+const LINE = /[^\n]+/g;
 
 /** Where a long line may be cut, best first: after a sentence, after a clause, at any space, between any characters. */
-const BOUNDARIES = [/(?<=[.!?…]["'”“»«)]?)\s+|(?<=[。！？])\s*/gu, /(?<=[,;:])\s+|(?<=[，；：、])\s*/gu, /\s+/gu];
+const BOUNDARIES = [/(?<=[.!?…]["'”“»«)]?)\s+|(?<=[。！？])\s*/g, /(?<=[,;:])\s+|(?<=[，；：、])\s*/g, /\s+/g];
 
 /** Each line is a piece, cut further wherever it is not `shortEnough`. Line breaks and indentation are gaps. */
 export function layoutOf(text: string, shortEnough: (piece: string) => boolean): TextLayout {
@@ -17,6 +19,9 @@ export function layoutOf(text: string, shortEnough: (piece: string) => boolean):
   let taken = 0;
 
   function take(start: number, end: number): void {
+    while (start < end && INVISIBLE.test(text[start])) start++;
+    while (start < end && INVISIBLE.test(text[end - 1])) end--;
+    if (start === end) return;
     const piece = text.slice(start, end);
     const cut = shortEnough(piece) ? undefined : middleBoundary(piece);
     if (cut) {
@@ -29,7 +34,7 @@ export function layoutOf(text: string, shortEnough: (piece: string) => boolean):
     }
   }
 
-  for (const line of text.matchAll(LINE_CONTENT)) take(line.index, line.index + line[0].length);
+  for (const line of text.matchAll(LINE)) take(line.index, line.index + line[0].length);
   return { pieces, gaps: [...gaps, text.slice(taken)] };
 }
 
@@ -46,8 +51,8 @@ function middleBoundary(piece: string): { start: number; end: number } | undefin
     }
     if (best) return best;
   }
-  const start = /[\udc00-\udfff]/.test(piece[middle]) ? middle - 1 : middle;
-  return start > 0 ? { start, end: start } : undefined;
+  const start = /[\udc00-\udfff]/.test(piece[middle]) ? middle + 1 : middle;
+  return start > 0 && start < piece.length ? { start, end: start } : undefined;
 }
 
 /** The text again, with other pieces in place of its own. */

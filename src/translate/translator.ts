@@ -162,4 +162,5 @@ export class Translator {
   }
 }
 
-const asInTraining = (text: string): string => withoutControls(text.normalize("NFC"));
+/** A no-break space, as pasted from a web page, would hide the start of a word from the model. */
+const asInTraining = (text: string): string => withoutControls(text.normalize("NFC").replace(/\u00a0(?=\p{L})/gu, " "));
