@@ -35,7 +35,9 @@ const powerOfTwo = (value: number): number => 2 ** Math.round(Math.log2(value));
 /** The batch that suits a run of this many tokens: both the batch and the number of steps grow with its root. */
 const batchFor = (tokens: number): number => clamp(powerOfTwo(0.55 * Math.sqrt(tokens)), 256, 32_768);
 
-const vocabularyFor = (tokens: number): number => clamp(twoDigits(9 * Math.sqrt(tokens)), 1000, 32_000);
+/** In multiples of 200, which tensor cores can take 8 at a time. */
+const vocabularyFor = (tokens: number): number =>
+  clamp(200 * Math.round(twoDigits(9 * Math.sqrt(tokens)) / 200), 1000, 32_000);
 
 function tokensPerSecond(preset: Preset, { targetTokens, nominalFlops }: Resources): number {
   return nominalFlops / flopsPerToken(preset, preset.vocabSize ?? vocabularyFor(targetTokens));
