@@ -1,8 +1,9 @@
 /** Builds the WebAssembly kernels and, where there is a compiler, the native ones. Each is kept until it changes. */
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { COMMON_FLAGS, WASM_FILE } from "../src/backends/cpu/build-settings.ts";
 import { nativeLibrary } from "../src/backends/cpu/compile.ts";
-import { COMMON_FLAGS, fingerprint, readSources, WASM_FILE } from "../src/backends/cpu/sources.ts";
+import { fingerprint, readSources } from "../src/backends/sources.ts";
 import { messageOf } from "../src/errors.ts";
 
 const WASM_FLAGS = [
@@ -12,12 +13,12 @@ const WASM_FLAGS = [
 
 async function buildWasm(): Promise<void> {
   const stampFile = `${WASM_FILE}.stamp`;
-  const stamp = fingerprint(WASM_FLAGS);
+  const stamp = fingerprint(readSources("cpu"), COMMON_FLAGS, WASM_FLAGS);
   if (existsSync(WASM_FILE) && existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) return;
   console.error("Compiling the WebAssembly kernels.");
   const { commands } = await import("@yowasp/clang");
   const words = [...COMMON_FLAGS, ...WASM_FLAGS, "kernels.cpp", "wasm.cpp", "-o", "kernels.wasm"];
-  const files = await commands["clang++"](words, readSources(), { fetchProgress: () => {} });
+  const files = await commands["clang++"](words, readSources("cpu"), { fetchProgress: () => {} });
   const wasm = files?.["kernels.wasm"];
   if (!(wasm instanceof Uint8Array)) throw new Error("The compiler wrote no WebAssembly");
   mkdirSync(dirname(WASM_FILE), { recursive: true });

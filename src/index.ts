@@ -1,4 +1,4 @@
-export type { Device, DeviceOptions } from "./backends/devices.ts";
+export type { Device, DeviceOptions, Precision } from "./backends/devices.ts";
 export type { Corpus, Languages, Pair } from "./corpus/corpus.ts";
 export { DragomanError } from "./errors.ts";
 export { type BleuOptions, type BleuScore, bleu } from "./metrics/bleu.ts";

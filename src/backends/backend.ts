@@ -1,13 +1,37 @@
 import { DragomanError } from "../errors.ts";
+import { fromBfloat16, toBfloat16 } from "./bfloat16.ts";
 import type { Kernels } from "./kernels.ts";
-import { ARRAY_OF, bytesOf, type Elements, type ElementType, type Matrix, type RealType } from "./matrix.ts";
+import {
+  ARRAY_OF,
+  bytesOf,
+  type Elements,
+  type ElementType,
+  type FloatType,
+  type Matrix,
+  type RealType,
+} from "./matrix.ts";
+
+/** How much a device is best given at a time. */
+export interface WorkSizes {
+  /** Tokens in one forward and backward pass. */
+  readonly passTokens: number;
+  /** Tokens whose logits exist at once: a whole batch's would be the largest matrix by far. */
+  readonly logitRows: number;
+  /** Hypotheses in one batch of a search. */
+  readonly searchRows: number;
+}
+
+export const CPU_SIZES: WorkSizes = { passTokens: 2048, logitRows: 512, searchRows: 256 };
 
 /** A device: its memory and its kernels. */
 export interface Backend {
   /** For people: "cpu (AVX2, 2 threads)". */
   readonly description: string;
-  /** The type of its weights and activations. */
+  /** The type of its weights, their gradients and every sum. */
   readonly real: RealType;
+  /** The type of its activations and of the factors of its products. */
+  readonly working: FloatType;
+  readonly sizes: WorkSizes;
   /** Roughly the operations a second that training reaches on such a device. Not measured, so that plans repeat. */
   readonly nominalFlops: number;
   readonly kernels: Kernels;
@@ -16,6 +40,11 @@ export interface Backend {
   free(address: number): void;
   upload(address: number, from: Elements): void;
   download(address: number, into: Elements): void;
+  /**
+   * Only on a device that works through a queue. It queues a copy of at most 256 bytes and returns at once. The
+   * function waits for that copy alone, and must be called before 16 more are queued.
+   */
+  downloadLater?(address: number, into: Elements): () => void;
   /** Frees all memory and stops all threads. */
   dispose(): void;
 }
@@ -41,7 +70,8 @@ export function write(backend: Backend, matrix: Matrix, numbers: ArrayLike<numbe
     throw new RangeError(`${numbers.length} numbers do not fill a [${matrix.rows}, ${matrix.columns}] matrix`);
   }
   const TypedArray = ARRAY_OF[matrix.type];
-  backend.upload(matrix.address, numbers instanceof TypedArray ? numbers : new TypedArray(numbers));
+  if (matrix.type === "bfloat16") backend.upload(matrix.address, toBfloat16(numbers));
+  else backend.upload(matrix.address, numbers instanceof TypedArray ? numbers : new TypedArray(numbers));
 }
 
 /** Copies a matrix to the host, row after row. */
@@ -49,12 +79,25 @@ export function read(backend: Backend, matrix: Matrix): Elements {
   checkDense(matrix);
   const numbers = new ARRAY_OF[matrix.type](matrix.rows * matrix.columns);
   backend.download(matrix.address, numbers);
-  return numbers;
+  return numbers instanceof Uint16Array ? fromBfloat16(numbers) : numbers;
 }
 
-export function outOfMemory(bytes: number): DragomanError {
-  const mebibytes = Math.ceil(bytes / 2 ** 20);
-  return new DragomanError(
-    `The device has no room for another ${mebibytes} MiB. Use a smaller model or a larger device.`,
-  );
+/** Like `read` for a few real numbers, but the wait for the device, if any, is put off until they are wanted. */
+export function readLater(backend: Backend, matrix: Matrix): () => Elements {
+  checkDense(matrix);
+  const numbers = new ARRAY_OF[matrix.type](matrix.rows * matrix.columns);
+  const wait = backend.downloadLater?.(matrix.address, numbers);
+  if (!wait) backend.download(matrix.address, numbers);
+  return () => {
+    wait?.();
+    return numbers;
+  };
+}
+
+export class OutOfMemory extends DragomanError {
+  constructor(bytes: number) {
+    super(
+      `The device has no room for another ${Math.ceil(bytes / 2 ** 20)} MiB. Use a smaller model or a larger device.`,
+    );
+  }
 }

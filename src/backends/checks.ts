@@ -17,7 +17,7 @@ import type {
   Product,
   TopTokens,
 } from "./kernels.ts";
-import type { ElementType, Indices, Matrix, RealType } from "./matrix.ts";
+import { bytesOf, type ElementType, type FloatType, type Indices, type Matrix, type RealType } from "./matrix.ts";
 
 /** A whole number from 1 up that fits the kernels' 32-bit sizes. */
 function isCount(n: number): boolean {
@@ -28,7 +28,8 @@ function isCount(n: number): boolean {
 class Check {
   constructor(
     private readonly kernel: string,
-    private readonly real: RealType,
+    readonly real: RealType,
+    private readonly working: FloatType,
   ) {}
 
   fail(name: string, problem: string): never {
@@ -36,17 +37,17 @@ class Check {
   }
 
   /** A sound view, of any shape. */
-  matrix(name: string, matrix: Matrix, type: ElementType = this.real): void {
+  matrix(name: string, matrix: Matrix, type: ElementType = this.working): void {
     const { address, rows, columns, stride } = matrix;
     if (matrix.type !== type) this.fail(name, `holds ${matrix.type}, not ${type}`);
     if (!isCount(rows) || !isCount(columns)) this.fail(name, `is [${rows}, ${columns}], but sizes count from 1`);
     if (!isCount(stride) || stride < columns) this.fail(name, `has a stride of ${stride} for ${columns} columns`);
-    if (!Number.isInteger(address) || address <= 0 || (address & (type === "float64" ? 7 : 3)) !== 0) {
+    if (!Number.isInteger(address) || address <= 0 || (address & (bytesOf(type, 1) - 1)) !== 0) {
       this.fail(name, `is at address ${address}, where no ${type} can be`);
     }
   }
 
-  shape(name: string, matrix: Matrix, rows: number, columns: number, type: ElementType = this.real): void {
+  shape(name: string, matrix: Matrix, rows: number, columns: number, type: ElementType = this.working): void {
     this.matrix(name, matrix, type);
     if (matrix.rows !== rows || matrix.columns !== columns) {
       this.fail(name, `is [${matrix.rows}, ${matrix.columns}], not [${rows}, ${columns}]`);
@@ -54,7 +55,12 @@ class Check {
   }
 
   like(name: string, matrix: Matrix, model: Matrix): void {
-    this.shape(name, matrix, model.rows, model.columns);
+    this.shape(name, matrix, model.rows, model.columns, model.type);
+  }
+
+  /** The type to check for, where either will do. */
+  either({ type }: Matrix): ElementType {
+    return type === this.working ? type : this.real;
   }
 
   /** Every index lies in [lowest, limit). */
@@ -89,7 +95,7 @@ function checkProduct(check: Check, product: Product): void {
   const k = transposeA ? a.rows : a.columns;
   const n = transposeB ? b.rows : b.columns;
   check.shape("b", b, transposeB ? n : k, transposeB ? k : n);
-  check.shape("out", product.out, m, n);
+  check.shape("out", product.out, m, n, bias ? undefined : check.either(product.out));
   if (bias) check.shape("bias", bias, 1, n);
 }
 
@@ -101,8 +107,8 @@ function checkEmbedding(check: Check, embedding: Embedding, rows: number, vocabu
 
 function checkEmbed(check: Check, embedding: Embedding, table: Matrix, positionTable: Matrix, out: Matrix): void {
   check.matrix("out", out);
-  check.shape("table", table, table.rows, out.columns);
-  check.shape("positionTable", positionTable, positionTable.rows, out.columns);
+  check.shape("table", table, table.rows, out.columns, check.real);
+  check.shape("positionTable", positionTable, positionTable.rows, out.columns, check.real);
   checkEmbedding(check, embedding, out.rows, table.rows, positionTable.rows);
 }
 
@@ -114,16 +120,17 @@ function checkEmbedBackward(
   positionGradient?: Matrix,
 ): void {
   check.matrix("outGradient", outGradient);
-  check.shape("tableGradient", tableGradient, tableGradient.rows, outGradient.columns);
-  if (positionGradient) check.shape("positionGradient", positionGradient, positionGradient.rows, outGradient.columns);
+  check.shape("tableGradient", tableGradient, tableGradient.rows, outGradient.columns, check.real);
+  if (positionGradient)
+    check.shape("positionGradient", positionGradient, positionGradient.rows, outGradient.columns, check.real);
   checkEmbedding(check, embedding, outGradient.rows, tableGradient.rows, positionGradient?.rows ?? Infinity);
 }
 
 /** What the forward and backward passes share. */
 function checkNorm(check: Check, { sum, gain, statistics, dropout }: AddNorm | AddNormBackward): void {
   check.matrix("sum", sum);
-  check.shape("gain", gain, 1, sum.columns);
-  check.shape("statistics", statistics, sum.rows, 2);
+  check.shape("gain", gain, 1, sum.columns, check.real);
+  check.shape("statistics", statistics, sum.rows, 2, check.real);
   check.dropout(dropout);
 }
 
@@ -180,7 +187,7 @@ function checkSpans(check: Check, { spans, queries, keys, causal }: Attention, k
 function checkAttention(check: Check, attention: Attention, keysInOrder: boolean): void {
   checkHeads(check, attention, attention.out);
   checkSpans(check, attention, keysInOrder);
-  check.shape("logSumExp", attention.logSumExp, attention.queries.rows, attention.heads);
+  check.shape("logSumExp", attention.logSumExp, attention.queries.rows, attention.heads, check.real);
   check.dropout(attention.dropout);
 }
 
@@ -201,24 +208,24 @@ function checkCacheAttention(check: Check, attention: CacheAttention): void {
 function checkCrossEntropy(check: Check, { logits, targets, smoothing, losses }: CrossEntropy): void {
   check.matrix("logits", logits);
   check.indices("targets", targets, logits.rows, 1, 0, logits.columns);
-  check.shape("losses", losses, logits.rows, 2);
+  check.shape("losses", losses, logits.rows, 2, check.real);
   check.fraction("smoothing", smoothing);
 }
 
 function checkTopTokens(check: Check, { logits, bans, tokens, logProbabilities }: TopTokens): void {
-  check.matrix("logits", logits);
-  check.shape("bans", bans, 1, logits.columns);
+  check.matrix("logits", logits, check.real);
+  check.shape("bans", bans, 1, logits.columns, check.real);
   check.shape("tokens", tokens, logits.rows, tokens.columns, "int32");
-  check.like("logProbabilities", logProbabilities, tokens);
+  check.shape("logProbabilities", logProbabilities, tokens.rows, tokens.columns, check.real);
 }
 
 function checkAdam(check: Check, update: Adam): void {
   const { weights, step, clipNorm } = update;
-  check.shape("weights", weights, 1, weights.columns);
+  check.shape("weights", weights, 1, weights.columns, check.real);
   check.like("gradients", update.gradients, weights);
   check.like("mean", update.mean, weights);
   check.like("variance", update.variance, weights);
-  check.shape("squaredNorm", update.squaredNorm, 1, 1);
+  check.shape("squaredNorm", update.squaredNorm, 1, 1, check.real);
   check.fraction("beta1", update.beta1);
   check.fraction("beta2", update.beta2);
   if (!isCount(step)) check.fail("step", `is ${step}, but steps count from 1`);
@@ -226,13 +233,13 @@ function checkAdam(check: Check, update: Adam): void {
 }
 
 /** The same kernels, each of which first throws a RangeError if its arguments break the contract. */
-export function checked(kernels: Kernels, real: RealType): Kernels {
+export function checked(kernels: Kernels, real: RealType, working: FloatType = real): Kernels {
   /** No kernel takes more than four arguments; naming them spares an array at each call. */
   function guard<Name extends keyof Kernels>(
     name: Name,
     checkArguments: (check: Check, ...kernelArguments: Parameters<Kernels[Name]>) => void,
   ): Kernels[Name] {
-    const check = new Check(name, real);
+    const check = new Check(name, real, working);
     const before = checkArguments as (check: Check, ...kernelArguments: unknown[]) => void;
     const kernel = kernels[name] as (...kernelArguments: unknown[]) => void;
     return (a: unknown, b?: unknown, c?: unknown, d?: unknown) => {
@@ -242,18 +249,18 @@ export function checked(kernels: Kernels, real: RealType): Kernels {
   }
 
   return {
-    fill: guard("fill", (check, out) => check.matrix("out", out)),
+    fill: guard("fill", (check, out) => check.matrix("out", out, check.either(out))),
     blend: guard("blend", (check, out, _keep, x) => {
-      check.matrix("out", out);
-      check.like("x", x, out);
+      check.matrix("out", out, check.either(out));
+      check.shape("x", x, out.rows, out.columns, check.either(x));
     }),
     addColumnSums: guard("addColumnSums", (check, out, x) => {
-      check.matrix("x", x);
-      check.shape("out", out, 1, x.columns);
+      check.matrix("x", x, check.either(x));
+      check.shape("out", out, 1, x.columns, real);
     }),
     sumOfSquares: guard("sumOfSquares", (check, out, x) => {
-      check.shape("x", x, 1, x.columns);
-      check.shape("out", out, 1, 1);
+      check.shape("x", x, 1, x.columns, real);
+      check.shape("out", out, 1, 1, real);
     }),
     multiply: guard("multiply", checkProduct),
     reluBackward: guard("reluBackward", (check, gradient, output) => {

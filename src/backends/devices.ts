@@ -2,18 +2,25 @@ import { readFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { DragomanError, messageOf } from "../errors.ts";
 import type { Backend } from "./backend.ts";
+import { WASM_FILE } from "./cpu/build-settings.ts";
 import { createNativeBackend, loadNativeLibrary } from "./cpu/native.ts";
-import { WASM_FILE } from "./cpu/sources.ts";
 import { createWasmBackend } from "./cpu/wasm.ts";
+import { createCudaBackend } from "./cuda/backend.ts";
+import { NoGpu } from "./cuda/load.ts";
 
 export const DEVICES = ["auto", "cpu", "wasm", "cuda"] as const;
 export type Device = (typeof DEVICES)[number];
+
+export const PRECISIONS = ["float32", "bfloat16"] as const;
+export type Precision = (typeof PRECISIONS)[number];
 
 const MOST_THREADS = 1024;
 
 export interface DeviceOptions {
   /** `auto`, the default, takes the fastest that works. A device asked for by name never falls back. */
   readonly device?: Device;
+  /** Of the matrix products. By default, bfloat16 on a GPU and float32 elsewhere. */
+  readonly precision?: Precision;
   /** By default, one for each core. */
   readonly threads?: number;
   /** Receives lines meant for a person: what was picked, and what deserves a look. */
@@ -36,25 +43,42 @@ async function openWasm(): Promise<Backend> {
   return createWasmBackend(await WebAssembly.compile(bytes));
 }
 
-async function openCuda(): Promise<Backend> {
-  throw new DragomanError("this version of Dragoman has no CUDA backend; use the device cpu");
-}
+const openCuda = ({ precision = "bfloat16" }: DeviceOptions): Promise<Backend> => createCudaBackend(precision);
 
 const OPENERS = { cpu: openNative, wasm: openWasm, cuda: openCuda };
 
+const clauseOf = (error: unknown): string => messageOf(error).replace(/\.$/, "");
+
+async function openNamed(name: keyof typeof OPENERS, options: DeviceOptions): Promise<Backend> {
+  if (name !== "cuda" && options.precision === "bfloat16") {
+    throw new DragomanError(`The device ${name} has no bfloat16. Use the precision float32, or the device cuda.`);
+  }
+  return OPENERS[name](options).catch((error: unknown) => {
+    throw new DragomanError(`The device ${name} is not available: ${clauseOf(error)}.`);
+  });
+}
+
+async function openFastest(options: DeviceOptions): Promise<Backend> {
+  if (options.precision === "bfloat16") return openNamed("cuda", options);
+  return openCuda(options)
+    .catch((error: unknown) => {
+      if (!(error instanceof NoGpu)) options.onNotice?.(`Not using the GPU: ${clauseOf(error)}.`);
+      return openNative(options);
+    })
+    .catch((error: unknown) => {
+      options.onNotice?.(`Using WebAssembly, which is several times slower than native code: ${clauseOf(error)}.`);
+      return openNamed("wasm", options);
+    });
+}
+
 export async function openBackend(options: DeviceOptions = {}): Promise<Backend> {
-  const { device = "auto", threads = 1 } = options;
+  const { device = "auto", threads = 1, precision = "float32" } = options;
   if (!DEVICES.includes(device)) throw new DragomanError(`Unknown device "${device}". Use ${DEVICES.join(", ")}.`);
+  if (!PRECISIONS.includes(precision)) {
+    throw new DragomanError(`Unknown precision "${precision}". Use ${PRECISIONS.join(" or ")}.`);
+  }
   if (!Number.isInteger(threads) || threads < 1 || threads > MOST_THREADS) {
     throw new DragomanError(`The number of threads must be a whole number from 1 to ${MOST_THREADS}, not ${threads}.`);
   }
-  const open = (name: keyof typeof OPENERS): Promise<Backend> =>
-    OPENERS[name](options).catch((error: unknown) => {
-      throw new DragomanError(`The device ${name} is not available: ${messageOf(error)}.`);
-    });
-  if (device !== "auto") return open(device);
-  return openNative(options).catch((error: unknown) => {
-    options.onNotice?.(`Using WebAssembly, which is several times slower than native code: ${messageOf(error)}.`);
-    return open("wasm");
-  });
+  return device === "auto" ? openFastest(options) : openNamed(device, options);
 }

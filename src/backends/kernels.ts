@@ -3,10 +3,12 @@
  *
  * - Any matrix may be a view whose stride exceeds its columns, and is aligned to its element only. A kernel
  *   touches nothing outside the views it is given. No dimension is 0.
+ * - Activations, their gradients and the factors of products have the backend's `working` type. Parameters that are
+ *   not factors, all parameters' gradients, statistics and losses have its `real` type, in which all sums are made.
  * - Gradients of parameters are added to, because a batch may come in parts and the embedding serves three
  *   times. Every other output is overwritten and never read, unless its comment says otherwise.
- * - Equal inputs give equal bits, whatever the number of threads. In the forward kernels a sentence's result
- *   does not depend on the sentences beside it.
+ * - Equal inputs give equal bits, whatever the number of threads. On a CPU, a sentence's result in the
+ *   forward kernels does not depend on the sentences beside it.
  */
 import type { Indices, Matrix } from "./matrix.ts";
 
@@ -32,11 +34,11 @@ export interface Product {
   /** B is [k, n]. When transposed, `b` holds it as [n, k]. */
   readonly b: Matrix;
   readonly transposeB?: boolean;
-  /** [m, n] */
+  /** [m, n], of either type. */
   readonly out: Matrix;
   /** Excludes a bias and an activation. */
   readonly accumulate?: boolean;
-  /** [1, n] */
+  /** [1, n]. It and `out` have the working type. */
   readonly bias?: Matrix;
   readonly activation?: Activation;
 }
@@ -137,7 +139,7 @@ export interface CrossEntropy {
 
 /** The k most likely tokens of each row, best first; the lower id first on a tie. */
 export interface TopTokens {
-  /** [rows, vocabulary] */
+  /** [rows, vocabulary], of the real type: bfloat16 would make ties. */
   readonly logits: Matrix;
   /** [1, vocabulary]: 0, or -Infinity for a token that is never chosen. It still counts in the softmax. */
   readonly bans: Matrix;
@@ -172,7 +174,14 @@ export interface Adam {
   readonly step: number;
 }
 
+/** Adam's two bias corrections, moved out of the loop: weights -= stepSize * mean / (sqrt(variance) + epsilon). */
+export function correctedAdam({ rate, beta1, beta2, epsilon, step }: Adam): { stepSize: number; epsilon: number } {
+  const root = Math.sqrt(1 - beta2 ** step);
+  return { stepSize: (rate * root) / (1 - beta1 ** step), epsilon: epsilon * root };
+}
+
 export interface Kernels {
+  /** This and the next two take matrices of either type. */
   fill(out: Matrix, value: number): void;
   /** out = keep * out + weight * x. When `keep` is 0, `out` is not read. */
   blend(out: Matrix, keep: number, x: Matrix, weight: number): void;

@@ -1,9 +1,16 @@
 export type RealType = "float32" | "float64";
-export type ElementType = RealType | "int32";
+export type FloatType = RealType | "bfloat16";
+export type ElementType = FloatType | "int32";
 
-export const ARRAY_OF = { float32: Float32Array, float64: Float64Array, int32: Int32Array } as const;
+/** The host holds bfloat16 numbers as their bits. */
+export const ARRAY_OF = {
+  float32: Float32Array,
+  float64: Float64Array,
+  bfloat16: Uint16Array,
+  int32: Int32Array,
+} as const;
 
-export type Elements = Float32Array | Float64Array | Int32Array;
+export type Elements = Float32Array | Float64Array | Uint16Array | Int32Array;
 
 /** A handle to numbers in a backend's memory, row after row. It owns nothing. A vector is one row. */
 export interface Matrix {

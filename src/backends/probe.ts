@@ -1,12 +1,13 @@
 import { DragomanError } from "../errors.ts";
 import { allocateMatrix, type Backend, read } from "./backend.ts";
+import { columnsOf, rowsOf } from "./matrix.ts";
 
-const SIZE = 512;
 const MILLISECONDS = 200;
 
 /** Multiplies matrices whose product is known, and returns the operations a second. */
 export function probe(backend: Backend): number {
-  const [a, b, out] = Array.from({ length: 3 }, () => allocateMatrix(backend, SIZE, SIZE));
+  const size = backend.sizes.logitRows;
+  const [a, b, out] = Array.from({ length: 3 }, () => allocateMatrix(backend, size, size, backend.working));
   try {
     backend.kernels.fill(a, 0.5);
     backend.kernels.fill(b, 4);
@@ -14,12 +15,13 @@ export function probe(backend: Backend): number {
     for (const end = performance.now() + MILLISECONDS; performance.now() < end || fastest === Infinity; ) {
       const started = performance.now();
       backend.kernels.multiply({ a, b, transposeB: true, out });
+      read(backend, columnsOf(rowsOf(out, 0, 1), 0, 1)); // a GPU is done only once it answers
       fastest = Math.min(fastest, performance.now() - started);
     }
-    if (!read(backend, out).every((sum: number) => sum === 0.5 * 4 * SIZE)) {
+    if (!read(backend, out).every((sum: number) => sum === 0.5 * 4 * size)) {
       throw new DragomanError(`${backend.description} computed a wrong product. Use another device.`);
     }
-    return (2 * SIZE ** 3) / (fastest / 1000);
+    return (2 * size ** 3) / (fastest / 1000);
   } finally {
     for (const { address } of [a, b, out]) backend.free(address);
   }

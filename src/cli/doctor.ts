@@ -1,8 +1,8 @@
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { Command } from "commander";
-import { cacheFolder } from "../backends/cpu/compile.ts";
 import { DEVICES, type Device, openBackend } from "../backends/devices.ts";
 import { probe } from "../backends/probe.ts";
+import { cacheFolder } from "../backends/sources.ts";
 import { DragomanError } from "../errors.ts";
 import { VERSION } from "../version.ts";
 import { counted, formatNumber } from "../wording.ts";

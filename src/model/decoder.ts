@@ -25,6 +25,7 @@ export class CachedDecoder {
   start(sources: readonly ArrayLike<number>[], capacity: number): Stepper {
     const { model, batchArena, stepArena } = this;
     batchArena.reset();
+    model.weights.refresh();
     const packed = packSentences(new Pass(batchArena), sources);
     const memory = model.encode(packed);
     const layers = model.weights.decoder.layers.map((_, layer) => ({
@@ -43,7 +44,7 @@ export class CachedDecoder {
   private banVector(): Matrix {
     const values = new Float32Array(this.model.config.vocabSize);
     for (const token of this.bannedTokens) values[token] = -Infinity;
-    const bans = this.batchArena.matrix(1, values.length);
+    const bans = this.batchArena.reals(1, values.length);
     write(this.model.backend, bans, values);
     return bans;
   }

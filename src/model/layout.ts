@@ -18,6 +18,11 @@ export interface Slot extends Declaration {
   readonly count: number;
 }
 
+export interface DeviceWeights extends Weights {
+  /** Brings the working copy up to date. It is called once for each batch, so the weights may change between any two. */
+  refresh(): void;
+}
+
 export class Layout {
   readonly slots: Slot[] = [];
   /** Of a buffer, gaps included. */
@@ -47,13 +52,20 @@ export class Layout {
     return buffer;
   }
 
-  /** The parameters as views of these buffers. */
-  tree(values: Matrix, gradients?: Matrix): Weights {
+  /** The parameters as views of these buffers, and of a working copy where the device needs one. */
+  tree(backend: Backend, values: Matrix, gradients?: Matrix): DeviceWeights {
+    const copy =
+      backend.working === backend.real ? undefined : allocateMatrix(backend, 1, this.length, backend.working);
     let next = 0;
-    return weightTree(this.config, () => {
+    const weights = weightTree(this.config, () => {
       const slot = this.slots[next++];
-      return { value: viewOf(values, slot), gradient: gradients && viewOf(gradients, slot) };
+      return {
+        value: viewOf(values, slot),
+        gradient: gradients && viewOf(gradients, slot),
+        working: copy && viewOf(copy, slot),
+      };
     });
+    return { ...weights, refresh: () => copy && backend.kernels.blend(copy, 0, values, 1) };
   }
 }
 

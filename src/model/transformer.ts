@@ -13,7 +13,8 @@ import { addAndNorm, type Norm } from "../ops/norm.ts";
 import { type PackedSentences, spansOf, type Tokens } from "../ops/packing.ts";
 import type { Tensor } from "../ops/pass.ts";
 import type { ModelConfig } from "./config.ts";
-import type { DecoderLayer, EncoderLayer, FeedForward, MultiHead, Weights } from "./weights.ts";
+import type { DeviceWeights } from "./layout.ts";
+import type { DecoderLayer, EncoderLayer, FeedForward, MultiHead } from "./weights.ts";
 
 /** The decoder's first input is a zero vector, as in Marian, so the vocabulary needs no start token. */
 export const START_TOKEN = ZERO_TOKEN;
@@ -60,7 +61,7 @@ export class Transformer {
   constructor(
     readonly backend: Backend,
     readonly config: ModelConfig,
-    readonly weights: Weights,
+    readonly weights: DeviceWeights,
   ) {
     let positions = weights.learnedPositions;
     if (!positions) {

@@ -20,9 +20,14 @@ export class Arena {
   constructor(readonly backend: Backend) {}
 
   /** Its contents are undefined. */
-  matrix(rows: number, columns: number, type: ElementType = this.backend.real): Matrix {
+  matrix(rows: number, columns: number, type: ElementType = this.backend.working): Matrix {
     const size = sizeOf(type, rows * columns);
     return { type, address: this.released.get(size)?.pop() ?? this.take(size), rows, columns, stride: columns };
+  }
+
+  /** For statistics and losses, which keep their precision on every device. */
+  reals(rows: number, columns: number): Matrix {
+    return this.matrix(rows, columns, this.backend.real);
   }
 
   indices(values: Int32Array, columns = 1): Indices {

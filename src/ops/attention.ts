@@ -49,7 +49,7 @@ export function attention(
     ...visibility,
     dropout: pass.dropout(dropoutRate),
     out: mixed.value,
-    logSumExp: pass.arena.matrix(asking.value.rows, heads),
+    logSumExp: pass.arena.reals(asking.value.rows, heads),
   };
   pass.kernels.attend(forward);
 

@@ -1,5 +1,5 @@
 import type { Activation } from "../backends/kernels.ts";
-import { gradientOf, matrixLike, type Parameter, type Tensor } from "./pass.ts";
+import { asFactor, gradientOf, matrixLike, type Parameter, type Tensor } from "./pass.ts";
 
 export interface Linear {
   /** [outputs, inputs] */
@@ -13,7 +13,14 @@ export function linear(x: Tensor, { weight, bias }: Linear, activation: Activati
   const { pass } = x;
   const { kernels } = pass;
   const y = pass.tensor(x.value.rows, weight.value.rows);
-  kernels.multiply({ a: x.value, b: weight.value, transposeB: true, bias: bias.value, activation, out: y.value });
+  kernels.multiply({
+    a: x.value,
+    b: asFactor(weight),
+    transposeB: true,
+    bias: asFactor(bias),
+    activation,
+    out: y.value,
+  });
 
   pass.onBackward(() => {
     const dy = gradientOf(y);
@@ -21,7 +28,7 @@ export function linear(x: Tensor, { weight, bias }: Linear, activation: Activati
     kernels.addColumnSums(gradientOf(bias), dy);
     const accumulate = x.gradient !== undefined;
     x.gradient ??= matrixLike(x);
-    kernels.multiply({ a: dy, b: weight.value, out: x.gradient, accumulate }); // dx = dy W
+    kernels.multiply({ a: dy, b: asFactor(weight), out: x.gradient, accumulate }); // dx = dy W
     kernels.multiply({ a: dy, transposeA: true, b: x.value, out: gradientOf(weight), accumulate: true }); // dW = dy^T x
     pass.arena.release(dy);
   });

@@ -24,7 +24,7 @@ export function addAndNorm(
     dropout: pass.dropout(dropoutRate),
     gain: gain.value,
     sum: sum.value,
-    statistics: pass.arena.matrix(value.rows, 2),
+    statistics: pass.arena.reals(value.rows, 2),
   };
   pass.kernels.addNorm({
     ...kept,

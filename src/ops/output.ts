@@ -1,19 +1,20 @@
 /** The output layer, which shares its matrix with the embeddings, and the two things that are done with its logits. */
 import { read } from "../backends/backend.ts";
-import { type Matrix, rowsOf } from "../backends/matrix.ts";
-import { addGradient, gradientOf, matrixLike, type Parameter, type Tensor } from "./pass.ts";
+import { columnsOf, type FloatType, type Matrix, rowsOf } from "../backends/matrix.ts";
+import { addGradient, asFactor, gradientOf, matrixLike, type Parameter, type Tensor } from "./pass.ts";
 
-/** Logits exist for this many tokens at a time: a whole batch's would be the largest matrix by far. */
-const LOGIT_ROWS = 512;
+/** Rows of logits start at multiples of this, whatever the vocabulary's size, as tensor cores need. */
+const ROW_ALIGNMENT = 8;
 
 /** Calls `use` with the logits x E^T of a few rows after another. */
-function inChunks(x: Tensor, table: Parameter, use: (logits: Matrix, first: number) => void): void {
+function inChunks(x: Tensor, table: Parameter, type: FloatType, use: (logits: Matrix, first: number) => void): void {
   const { pass, value } = x;
-  const chunkRows = Math.ceil(value.rows / Math.ceil(value.rows / LOGIT_ROWS));
-  const room = pass.arena.matrix(chunkRows, table.value.rows);
+  const chunkRows = Math.ceil(value.rows / Math.ceil(value.rows / pass.arena.backend.sizes.logitRows));
+  const vocabulary = table.value.rows;
+  const room = pass.arena.matrix(chunkRows, Math.ceil(vocabulary / ROW_ALIGNMENT) * ROW_ALIGNMENT, type);
   for (let first = 0; first < value.rows; first += chunkRows) {
-    const logits = rowsOf(room, 0, Math.min(chunkRows, value.rows - first));
-    pass.kernels.multiply({ a: rowsOf(value, first, logits.rows), b: table.value, transposeB: true, out: logits });
+    const logits = columnsOf(rowsOf(room, 0, Math.min(chunkRows, value.rows - first)), 0, vocabulary);
+    pass.kernels.multiply({ a: rowsOf(value, first, logits.rows), b: asFactor(table), transposeB: true, out: logits });
     use(logits, first);
   }
   pass.arena.release(room);
@@ -31,15 +32,15 @@ export interface LossOptions {
  */
 export function crossEntropy(x: Tensor, table: Parameter, targets: Int32Array, options: LossOptions): Matrix {
   const { arena, kernels } = x.pass;
-  const losses = arena.matrix(x.value.rows, 2);
+  const losses = arena.reals(x.value.rows, 2);
   const dx = options.gradientScale === undefined ? undefined : matrixLike(x);
-  inChunks(x, table, (logits, first) => {
+  inChunks(x, table, arena.backend.working, (logits, first) => {
     const these = (matrix: Matrix): Matrix => rowsOf(matrix, first, logits.rows);
     const chunkTargets = arena.indices(targets.subarray(first, first + logits.rows));
     kernels.crossEntropy({ ...options, logits, targets: chunkTargets, losses: these(losses) });
     if (!dx) return;
     // The logits now hold their own gradient.
-    kernels.multiply({ a: logits, b: table.value, out: these(dx) });
+    kernels.multiply({ a: logits, b: asFactor(table), out: these(dx) });
     kernels.multiply({ a: logits, transposeA: true, b: these(x.value), out: gradientOf(table), accumulate: true });
   });
   if (dx) addGradient(x, dx);
@@ -55,8 +56,8 @@ export function topTokens(
 ): { tokens: ArrayLike<number>; logProbabilities: ArrayLike<number> } {
   const { arena, kernels } = x.pass;
   const tokens = arena.matrix(x.value.rows, count, "int32");
-  const logProbabilities = arena.matrix(x.value.rows, count);
-  inChunks(x, table, (logits, first) => {
+  const logProbabilities = arena.reals(x.value.rows, count);
+  inChunks(x, table, arena.backend.real, (logits, first) => {
     const these = (matrix: Matrix): Matrix => rowsOf(matrix, first, logits.rows);
     kernels.topTokens({ logits, bans, tokens: these(tokens), logProbabilities: these(logProbabilities) });
   });

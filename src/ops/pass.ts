@@ -15,7 +15,12 @@ export interface Tensor {
 export interface Parameter {
   readonly value: Matrix;
   readonly gradient?: Matrix;
+  /** The value in the device's working type, where that is narrower. */
+  readonly working?: Matrix;
 }
+
+/** What a product reads of a parameter. */
+export const asFactor = ({ working, value }: Parameter): Matrix => working ?? value;
 
 /**
  * One run of the model over a batch. Given a dropout key it is a training pass: dropout is on, and each op leaves

@@ -89,5 +89,5 @@ export async function loadTransformer({ path, config }: ModelFolder, backend: Ba
   await checkBufferFile(file, layout, remedy);
   const buffer = layout.allocate(backend);
   await loadBuffer(file, { backend, layout, buffer }, remedy);
-  return new Transformer(backend, config, layout.tree(buffer));
+  return new Transformer(backend, config, layout.tree(backend, buffer));
 }

@@ -46,7 +46,7 @@ export class Learner {
     this.layout = new Layout(settings);
     const [weights, gradients, mean, variance] = Array.from({ length: 4 }, () => this.layout.allocate(backend));
     this.buffers = { weights, gradients, mean, variance };
-    this.model = new Transformer(backend, settings, this.layout.tree(weights, gradients));
+    this.model = new Transformer(backend, settings, this.layout.tree(backend, weights, gradients));
     this.arena = new Arena(backend);
     this.totals = allocateMatrix(backend, 1, 3);
   }
@@ -93,6 +93,7 @@ export class Learner {
     lossesOf: (examples: readonly Example[], part: number) => Matrix,
   ): Promise<void> {
     const { kernels } = this.backend;
+    this.model.weights.refresh();
     kernels.fill(this.totals, 0);
     for (const [index, part] of inParts(examples, this.settings.microBatchTokens).entries()) {
       await giveWay(signal);

@@ -7,9 +7,8 @@ import type { Subwords } from "../subwords/subwords.ts";
 /** The paper allows an output of the input's length and this many more tokens. */
 const EXTRA_TOKENS = 50;
 
-/** A batch has at most this many hypotheses, and its caches at most this many rows, unless one sentence needs more. */
-const MOST_ROWS = 256;
-const MOST_CACHE_ROWS = 20_000;
+/** The device's number of hypotheses holds up to this length. Longer ones come in smaller batches, to bound the caches. */
+const USUAL_LIMIT = 80;
 
 export interface SearchSettings extends Omit<SearchOptions, "endToken"> {
   /** The most output tokens. */
@@ -33,6 +32,7 @@ export class Searcher {
   /** Each source has its end token. Returns each one's hypotheses, best first. */
   async search(sources: readonly ArrayLike<number>[], settings: SearchSettings): Promise<Hypothesis[][]> {
     const { beam, maxLength, signal, onBatch } = settings;
+    const { searchRows } = this.model.backend.sizes;
     const options = { ...settings, endToken: this.subwords.endToken };
     const limitOf = (source: ArrayLike<number>): number =>
       Math.min(maxLength ?? source.length + EXTRA_TOKENS, this.model.config.maxPositions);
@@ -42,7 +42,7 @@ export class Searcher {
     for (let first = 0; first < sources.length; ) {
       const longest = sources[longestFirst[first]];
       const rowsEach = beam * limitOf(longest);
-      const fitting = Math.min(MOST_ROWS / beam, MOST_CACHE_ROWS / Math.max(rowsEach, 4 * longest.length));
+      const fitting = (searchRows * USUAL_LIMIT) / Math.max(beam * USUAL_LIMIT, rowsEach, 4 * longest.length);
       const members = longestFirst.slice(first, first + Math.max(1, Math.floor(fitting)));
       const batch = members.map((i) => sources[i]);
       await giveWay(signal);

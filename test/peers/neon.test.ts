@@ -3,9 +3,9 @@ import { closeSync, openSync, readSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, it } from "vitest";
-import type { Backend } from "../../src/backends/backend.ts";
+import { type Backend, CPU_SIZES } from "../../src/backends/backend.ts";
 import { bindKernels } from "../../src/backends/cpu/bindings.ts";
-import { COMMON_FLAGS, SOURCE_FOLDER } from "../../src/backends/cpu/sources.ts";
+import { COMMON_FLAGS, SOURCE_FOLDER } from "../../src/backends/cpu/build-settings.ts";
 import { failuresOf } from "../kernels/agreement.ts";
 import { CASE_TABLE } from "../kernels/cases/table.ts";
 import { scratchFolder } from "../support/folders.ts";
@@ -50,6 +50,8 @@ function emulatedBackend(folder: string): Backend {
   return {
     description: "NEON, emulated",
     real: "float32",
+    working: "float32",
+    sizes: CPU_SIZES,
     nominalFlops: 1e8,
     kernels: bindKernels((name, slots) =>
       send([RUN, 0, 0], Buffer.from(`dragoman_portable_${name}`.padEnd(64, "\0")), slots),

@@ -10,7 +10,7 @@ import type { Example } from "../../src/model/loss.ts";
 import { START_TOKEN, type Transformer } from "../../src/model/transformer.ts";
 import { Arena } from "../../src/ops/arena.ts";
 import { packSentences } from "../../src/ops/packing.ts";
-import { Pass } from "../../src/ops/pass.ts";
+import { asFactor, Pass } from "../../src/ops/pass.ts";
 import { Random } from "../../src/random.ts";
 import { beamSearch, type Hypothesis, type SearchOptions } from "../../src/search/beam.ts";
 import { Learner, type LearnerSettings } from "../../src/train/learner.ts";
@@ -85,14 +85,15 @@ export function byName({ backend, layout }: Learner, buffer: Matrix): Record<str
 
 /** The teacher-forced logits of every target token, example after example. */
 export function logitsOf(model: Transformer, examples: readonly { source: Int32Array; target: Iterable<number> }[]) {
+  model.weights.refresh();
   const arena = new Arena(model.backend);
   const pass = new Pass(arena);
   const sources = examples.map(({ source }) => source);
   const inputs = examples.map(({ target }) => [START_TOKEN, ...target].slice(0, -1));
   const { value } = model.forward(packSentences(pass, sources), packSentences(pass, inputs));
   const { vocabSize } = model.config;
-  const out = arena.matrix(value.rows, vocabSize);
-  pass.kernels.multiply({ a: value, b: model.weights.embedding.value, transposeB: true, out });
+  const out = arena.reals(value.rows, vocabSize);
+  pass.kernels.multiply({ a: value, b: asFactor(model.weights.embedding), transposeB: true, out });
   const logits = Array.from(read(model.backend, out));
   arena.dispose();
   return Array.from({ length: value.rows }, (_, row) => logits.slice(row * vocabSize, (row + 1) * vocabSize));

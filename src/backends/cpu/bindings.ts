@@ -1,5 +1,5 @@
 import { checked } from "../checks.ts";
-import type { Attention, Dropout, Embedding, Kernels } from "../kernels.ts";
+import { type Attention, correctedAdam, type Dropout, type Embedding, type Kernels } from "../kernels.ts";
 import type { Matrix } from "../matrix.ts";
 
 /** No kernel takes more doubles than this. */
@@ -87,11 +87,9 @@ export function bindKernels(run: RunKernel): Kernels {
     },
     topTokens: (t) => call("top_tokens", t.logits, t.bans, t.tokens, t.logProbabilities),
     adam(u) {
-      // rate * (m / c1) / (sqrt(v / c2) + epsilon) = (rate * sqrt(c2) / c1) * m / (sqrt(v) + epsilon * sqrt(c2))
-      const rootCorrection = Math.sqrt(1 - u.beta2 ** u.step);
-      const stepSize = (u.rate * rootCorrection) / (1 - u.beta1 ** u.step);
+      const { stepSize, epsilon } = correctedAdam(u);
       const state = [u.weights, u.gradients, u.mean, u.variance, u.squaredNorm];
-      call("adam", ...state, u.clipNorm, 1 - u.beta1, 1 - u.beta2, stepSize, u.epsilon * rootCorrection);
+      call("adam", ...state, u.clipNorm, 1 - u.beta1, 1 - u.beta2, stepSize, epsilon);
     },
   };
   return checked(kernels, "float32");

@@ -3,9 +3,9 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import envPaths from "env-paths";
 import { codeOf, DragomanError, messageOf } from "../../errors.ts";
-import { COMMON_FLAGS, fingerprint, SOURCE_FOLDER } from "./sources.ts";
+import { cacheFolder, fingerprint, readSources } from "../sources.ts";
+import { COMMON_FLAGS, SOURCE_FOLDER } from "./build-settings.ts";
 
 const run = promisify(execFile);
 
@@ -22,10 +22,6 @@ export const INSTRUCTION_SETS: Readonly<Record<string, readonly string[]>> = {
 
 /** The library must stay mapped while the process exits, because its threads may still be running. */
 const LINK_FLAGS = ["-shared", ...(process.platform === "linux" ? ["-Wl,-z,nodelete"] : [])];
-
-export function cacheFolder(): string {
-  return process.env.DRAGOMAN_CACHE || envPaths("dragoman", { suffix: "" }).cache;
-}
 
 function howToGetCompiler(): string {
   if (process.platform === "darwin") return "run `xcode-select --install`";
@@ -74,7 +70,7 @@ export async function nativeLibrary(onCompile?: () => void): Promise<string> {
   const cache = cacheFolder();
   const library = join(
     cache,
-    `kernels-${fingerprint([process.platform, process.arch, INSTRUCTION_SETS, LINK_FLAGS])}.so`,
+    `kernels-${fingerprint(readSources("cpu"), process.platform, process.arch, COMMON_FLAGS, INSTRUCTION_SETS, LINK_FLAGS)}.so`,
   );
   if (existsSync(library)) return library;
 

@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { DragomanError, messageOf } from "../../errors.ts";
-import { type Backend, outOfMemory } from "../backend.ts";
+import { type Backend, CPU_SIZES, OutOfMemory } from "../backend.ts";
+import { loadKoffi } from "../koffi.ts";
 import type { Elements } from "../matrix.ts";
 import { bindKernels } from "./bindings.ts";
 import { INSTRUCTION_SETS, nativeLibrary } from "./compile.ts";
@@ -30,7 +31,7 @@ export interface NativeLibrary {
 const loaded = new Map<string, NativeLibrary>();
 
 async function load(path: string): Promise<NativeLibrary> {
-  const { default: koffi } = await import("koffi");
+  const koffi = await loadKoffi();
   const library = koffi.load(path);
   return {
     instructionSets: Object.keys(INSTRUCTION_SETS).filter((set) => library.func(`bool dragoman_${set}_runs()`)()),
@@ -69,6 +70,8 @@ export function createNativeBackend(library: NativeLibrary, instructionSet: stri
   return {
     description: `cpu (${LABELS[instructionSet]}, ${threads} ${threads === 1 ? "thread" : "threads"})`,
     real: "float32",
+    working: "float32",
+    sizes: CPU_SIZES,
     nominalFlops: (instructionSet === "portable" ? 3e10 : 7e10) * Math.min(threads, availableParallelism()) ** 0.9,
     kernels: bindKernels((name, slots) => {
       checkOpen();
@@ -79,7 +82,7 @@ export function createNativeBackend(library: NativeLibrary, instructionSet: stri
     allocate(bytes) {
       checkOpen();
       const address = library.allocate(Math.max(bytes, 1));
-      if (address === 0) throw outOfMemory(bytes);
+      if (address === 0) throw new OutOfMemory(bytes);
       allocations.add(address);
       return address;
     },

@@ -1,4 +1,4 @@
-import { type Backend, outOfMemory } from "../backend.ts";
+import { type Backend, CPU_SIZES, OutOfMemory } from "../backend.ts";
 import type { Elements } from "../matrix.ts";
 import { ARGUMENT_SLOTS, bindKernels } from "./bindings.ts";
 import { Heap } from "./heap.ts";
@@ -18,7 +18,7 @@ export async function createWasmBackend(module: WebAssembly.Module): Promise<Bac
     try {
       if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES));
     } catch {
-      throw outOfMemory(missing);
+      throw new OutOfMemory(missing);
     }
   });
   const slotAddress = heap.allocate(ARGUMENT_SLOTS * Float64Array.BYTES_PER_ELEMENT);
@@ -27,6 +27,8 @@ export async function createWasmBackend(module: WebAssembly.Module): Promise<Bac
   return {
     description: "wasm (SIMD, 1 thread)",
     real: "float32",
+    working: "float32",
+    sizes: CPU_SIZES,
     nominalFlops: 2e10,
     kernels: bindKernels((name, slots) => {
       new Float64Array(memory.buffer, slotAddress, ARGUMENT_SLOTS).set(slots);

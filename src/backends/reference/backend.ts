@@ -1,4 +1,4 @@
-import type { Backend } from "../backend.ts";
+import { type Backend, CPU_SIZES } from "../backend.ts";
 import { checked } from "../checks.ts";
 import type { Kernels } from "../kernels.ts";
 import { adam } from "./adam.ts";
@@ -33,6 +33,8 @@ export function createReferenceBackend(): Backend {
   return {
     description: "reference (float64)",
     real: "float64",
+    working: "float64",
+    sizes: CPU_SIZES,
     nominalFlops: 5e8,
     kernels: checked(kernels, "float64"),
     allocate: (bytes) => memory.allocate(bytes),

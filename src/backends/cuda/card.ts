@@ -1,0 +1,114 @@
+import { DragomanError } from "../../errors.ts";
+import { OutOfMemory } from "../backend.ts";
+import { CONSTANTS } from "./api.ts";
+import { hasStatus, received, textIn } from "./library.ts";
+import type { Driver } from "./load.ts";
+
+/** bfloat16 tensor cores came with compute capability 8.0. */
+const OLDEST_ARCHITECTURE = 80;
+
+/** The first visible GPU, with one stream on which all work is queued in order. It owns every handle made on it. */
+export class Card {
+  readonly name: string;
+  /** 90 for compute capability 9.0. */
+  readonly architecture: number;
+  readonly multiprocessors: number;
+  readonly stream: number;
+  private readonly allocations = new Set<number>();
+  private readonly cleanUps: (() => void)[] = [];
+  private closed = false;
+  /** CUDA's libraries can crash as they unload if their handles are still open. */
+  private readonly closeOnExit = (): void => this.close();
+
+  /** A failure's message is a clause: cause, then remedy. */
+  constructor(readonly driver: Driver) {
+    const device = received((out) => driver.cuDeviceGet(out, 0));
+    const attribute = (which: number): number => received((out) => driver.cuDeviceGetAttribute(out, which, device));
+    const name = new Uint8Array(256);
+    driver.cuDeviceGetName(name, name.length, device);
+    this.name = textIn(name);
+    this.multiprocessors = attribute(CONSTANTS.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    this.architecture =
+      10 * attribute(CONSTANTS.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+      attribute(CONSTANTS.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    if (this.architecture < OLDEST_ARCHITECTURE) {
+      const capability = (this.architecture / 10).toFixed(1);
+      throw new DragomanError(`${this.name} has compute capability ${capability}; use a GPU of 8.0 or later`);
+    }
+
+    const context = this.own(
+      (out) => driver.cuDevicePrimaryCtxRetain(out, device),
+      () => driver.cuDevicePrimaryCtxRelease_v2(device),
+    );
+    try {
+      driver.cuCtxSetCurrent(context);
+      this.stream = this.own(
+        (out) => driver.cuStreamCreate(out, CONSTANTS.CU_STREAM_NON_BLOCKING),
+        driver.cuStreamDestroy_v2,
+      );
+    } catch (error) {
+      this.cleanUps.pop()?.();
+      throw error;
+    }
+    process.on("exit", this.closeOnExit);
+  }
+
+  /** Makes a handle that is destroyed when the card is closed, the newest first. */
+  own(create: (out: [number]) => void, destroy: (handle: number) => void): number {
+    const handle = received(create);
+    this.cleanUps.push(() => destroy(handle));
+    return handle;
+  }
+
+  newEvent(): number {
+    const { driver } = this;
+    return this.own((out) => driver.cuEventCreate(out, CONSTANTS.CU_EVENT_DISABLE_TIMING), driver.cuEventDestroy_v2);
+  }
+
+  /** Of the whole card, whoever uses the rest. */
+  memory(): { freeBytes: number; totalBytes: number } {
+    const total: [number] = [0];
+    return { freeBytes: received((free) => this.driver.cuMemGetInfo_v2(free, total)), totalBytes: total[0] };
+  }
+
+  allocate(bytes: number): number {
+    this.checkOpen();
+    try {
+      const address = received((out) => this.driver.cuMemAlloc_v2(out, Math.max(bytes, 1)));
+      this.allocations.add(address);
+      return address;
+    } catch (error) {
+      throw hasStatus(error, CONSTANTS.CUDA_ERROR_OUT_OF_MEMORY) ? new OutOfMemory(bytes) : error;
+    }
+  }
+
+  free(address: number): void {
+    if (!this.allocations.delete(address)) return;
+    this.synchronize(); // queued work may still use it
+    this.driver.cuMemFree_v2(address);
+  }
+
+  /** Waits for all queued work. A fault in a kernel surfaces here. */
+  synchronize(): void {
+    this.driver.cuStreamSynchronize(this.stream);
+  }
+
+  checkOpen(): void {
+    if (this.closed) throw new Error("The backend has been disposed of");
+  }
+
+  close(): void {
+    if (this.closed) return;
+    this.closed = true;
+    process.off("exit", this.closeOnExit);
+    const frees = [...this.allocations].map((address) => () => this.driver.cuMemFree_v2(address));
+    this.allocations.clear();
+    for (const cleanUp of [() => this.synchronize(), ...frees, ...this.cleanUps.reverse()]) {
+      try {
+        cleanUp();
+      } catch {
+        // After a kernel's fault every call fails alike. That fault has been thrown, and must not be replaced.
+      }
+    }
+  }
+}

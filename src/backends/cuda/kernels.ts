@@ -1,0 +1,243 @@
+/** The kernel contract over kernels/cuda. Each method fills the structure that its kernel declares, in that order. */
+import {
+  type Adam,
+  type AddNorm,
+  type AddNormBackward,
+  type Attention,
+  type AttentionBackward,
+  type CacheAttention,
+  type CrossEntropy,
+  correctedAdam,
+  type Dropout,
+  type Embedding,
+  type Heads,
+  type Kernels,
+  type Product,
+  type TopTokens,
+} from "../kernels.ts";
+import { type Indices, type Matrix, matrixWithin } from "../matrix.ts";
+import type { Launcher, Variant } from "./launcher.ts";
+import type { Products } from "./products.ts";
+import {
+  attentionVariant,
+  convertingVariant,
+  normVariant,
+  packOf,
+  plainAttentionVariant,
+  variantOf,
+  WARP,
+} from "./variants.ts";
+import { queryAndKeyTiles, queryTiles, rowsByIndex, type WorkLists } from "./work-lists.ts";
+
+const THREADS = 256;
+const WARPS = THREADS / WARP;
+/** As in attention.cuh. */
+const ATTENTION_WARPS = 4;
+/** Enough blocks to fill any card. They are constants, so that sums are grouped alike on all. */
+const MOST_BLOCKS = 2048;
+const SUMMING_BLOCKS = 512;
+
+/** The kernels' own working memory, as two vectors. */
+export interface Scratch {
+  /** Partial sums. */
+  readonly shares: Matrix;
+  /** Zeros between kernels. */
+  readonly counters: Matrix;
+}
+
+/** Room for LayerNorm's partial sums, and then for those of adding them up. */
+export const SHARE_FLOATS = 2 ** 22;
+export const COUNTERS = 2 ** 16;
+
+const blocksFor = ({ rows, columns }: Matrix, pack: number): number =>
+  Math.min(MOST_BLOCKS, Math.ceil((rows * columns) / (pack * THREADS)));
+
+/** Large blocks keep few rows in flight, so that a row is still in the cache for its second pass. */
+const threadsFor = ({ columns }: Matrix): number => (columns > 16_384 ? 1024 : columns > 1024 ? THREADS : 2 * WARP);
+
+const scaleOf = ({ heads, queries }: Heads): number => (queries.columns / heads) ** -0.5;
+
+export class CudaKernels implements Kernels {
+  constructor(
+    private readonly launcher: Launcher,
+    private readonly products: Products,
+    private readonly lists: WorkLists,
+    private readonly scratch: Scratch,
+  ) {}
+
+  fill(out: Matrix, value: number): void {
+    this.launcher.with().matrices(out).reals(value);
+    this.elementwise("fill", out, out);
+  }
+
+  blend(out: Matrix, keep: number, x: Matrix, weight: number): void {
+    this.launcher.with().matrices(out, x).reals(keep, weight);
+    this.elementwise("blend", x, out);
+  }
+
+  reluBackward(gradient: Matrix, output: Matrix): void {
+    this.launcher.with().matrices(gradient, output);
+    this.elementwise("relu_backward", output, gradient);
+  }
+
+  private elementwise(name: string, x: Matrix, out: Matrix): void {
+    const pack = packOf(x, out);
+    this.launcher.launch(convertingVariant("elementwise.cu", x, out, pack), name, blocksFor(out, pack), THREADS);
+  }
+
+  addColumnSums(out: Matrix, x: Matrix): void {
+    this.sumColumns(x, out);
+  }
+
+  /** The sums that `out` has no room for go to `rest`. */
+  private sumColumns(x: Matrix, out: Matrix, rest?: Matrix): void {
+    const pack = packOf(x);
+    const tiles = Math.ceil(x.columns / (8 * pack));
+    if (tiles > COUNTERS) throw new RangeError(`The CUDA kernels cannot sum ${x.columns} columns`);
+    const blocksEach = Math.min(Math.ceil(x.rows / 64), Math.ceil((2 * SUMMING_BLOCKS) / tiles));
+    const shares = matrixWithin(this.scratch.shares, SHARE_FLOATS / 2, blocksEach, x.columns);
+    this.launcher.with().matrices(x, out, rest, shares).pointer(this.scratch.counters.address);
+    this.launcher.launch(variantOf("column_sums.cu", x, pack), "add_column_sums", tiles * blocksEach, THREADS);
+  }
+
+  sumOfSquares(out: Matrix, x: Matrix): void {
+    const pack = packOf(x);
+    this.launcher.with().matrices(out, x).pointer(this.scratch.shares.address).pointer(this.scratch.counters.address);
+    this.launcher.launch(variantOf("optimizer.cu", x, pack), "sum_of_squares", blocksFor(x, pack), THREADS);
+  }
+
+  multiply(product: Product): void {
+    if (this.products.multiply(product)) return;
+    const { a, b, bias, out, transposeA, transposeB, accumulate, activation } = product;
+    this.launcher
+      .with()
+      .matrices(a, b, bias, out)
+      .integers(transposeA, transposeB, accumulate, activation === "relu");
+    this.launcher.launch(convertingVariant("product.cu", a, out, 1), "multiply", blocksFor(out, 1), THREADS);
+  }
+
+  embed({ tokens, positions, scale, dropout }: Embedding, table: Matrix, positionTable: Matrix, out: Matrix): void {
+    const pack = packOf(table, positionTable, out);
+    this.launcher.with().matrices(tokens, positions, table, positionTable, out).reals(scale).dropout(dropout);
+    this.launcher.launch(variantOf("embedding.cu", out, pack), "embed", blocksFor(out, pack), THREADS);
+  }
+
+  embedBackward(embedding: Embedding, outGradient: Matrix, tableGradient: Matrix, positionGradient?: Matrix): void {
+    const { tokens, positions, scale, dropout } = embedding;
+    this.addGroups(tokens, outGradient, tableGradient, scale, dropout);
+    if (positionGradient) this.addGroups(positions, outGradient, positionGradient, 1, dropout);
+  }
+
+  private addGroups(
+    indices: Indices,
+    outGradient: Matrix,
+    tableGradient: Matrix,
+    scale: number,
+    dropout: Dropout,
+  ): void {
+    const { count, address } = this.lists.of(indices, rowsByIndex);
+    if (count === 0) return;
+    const pack = packOf(outGradient, tableGradient);
+    const warps = count * Math.ceil(outGradient.columns / (8 * pack));
+    this.launcher
+      .with()
+      .pointer(address)
+      .matrices(outGradient, tableGradient)
+      .integers(count)
+      .reals(scale)
+      .dropout(dropout);
+    this.launcher.launch(variantOf("embedding.cu", outGradient, pack), "add_groups", Math.ceil(warps / WARPS), THREADS);
+  }
+
+  addNorm({ residual, branch, sum, normed, statistics, gain, bias, dropout, epsilon }: AddNorm): void {
+    const variant = normVariant(sum, packOf(residual, branch, sum, normed, gain, bias));
+    this.launcher
+      .with()
+      .matrices(residual, branch, sum, normed, statistics, gain, bias)
+      .dropout(dropout)
+      .reals(epsilon);
+    this.launcher.launch(variant, "add_norm", Math.ceil(sum.rows / WARPS), THREADS);
+  }
+
+  addNormBackward(norm: AddNormBackward): void {
+    const { sum, statistics, gain } = norm;
+    const rows = [sum, norm.normedGradient, norm.sumGradient, norm.residualGradient, norm.branchGradient];
+    const blocks = Math.min(Math.ceil(sum.rows / WARPS), SUMMING_BLOCKS, Math.floor(SHARE_FLOATS / 4 / sum.columns));
+    const shares = matrixWithin(this.scratch.shares, 0, blocks, 2 * sum.columns);
+    this.launcher
+      .with()
+      .matrices(...rows, statistics, gain, shares)
+      .dropout(norm.dropout);
+    this.launcher.launch(normVariant(sum, packOf(...rows, gain)), "add_norm_backward", blocks, THREADS);
+    this.sumColumns(shares, norm.gainGradient, norm.biasGradient);
+  }
+
+  attend(attention: Attention): void {
+    this.overTiles("attend", attention, this.lists.of(attention.spans, queryTiles), new Array(4));
+  }
+
+  attendBackward(attention: AttentionBackward): void {
+    const { spans, outGradient, queryGradient, keyGradient, valueGradient } = attention;
+    const gradients = [outGradient, queryGradient, keyGradient, valueGradient];
+    this.overTiles("attend_backward", attention, this.lists.of(spans, queryAndKeyTiles), gradients);
+  }
+
+  private overTiles(
+    name: string,
+    attention: Attention,
+    tiles: { count: number; address: number },
+    gradients: (Matrix | undefined)[],
+  ): void {
+    const { heads, queries, keys, values, out, logSumExp, causal, dropout } = attention;
+    this.launcher
+      .with()
+      .pointer(tiles.address)
+      .matrices(queries, keys, values, out, logSumExp, ...gradients);
+    this.launcher.integers(tiles.count, heads, causal).reals(scaleOf(attention)).dropout(dropout);
+    this.launchWarps(
+      attentionVariant(attention, packOf(queries, keys, values, out, ...gradients)),
+      name,
+      tiles.count * heads,
+    );
+  }
+
+  attendCache(attention: CacheAttention): void {
+    const { heads, queries, keys, values, out, history } = attention;
+    this.launcher.with().matrices(queries, keys, values, out, history).integers(heads).reals(scaleOf(attention));
+    this.launchWarps(plainAttentionVariant(attention, packOf(queries, keys)), "attend_cache", queries.rows * heads);
+  }
+
+  private launchWarps(variant: Variant, name: string, warps: number): void {
+    this.launcher.launch(variant, name, Math.ceil(warps / ATTENTION_WARPS), ATTENTION_WARPS * WARP);
+  }
+
+  crossEntropy({ logits, targets, losses, smoothing, gradientScale }: CrossEntropy): void {
+    this.launcher.with().matrices(logits, targets, losses).reals(smoothing);
+    this.launcher.integers(gradientScale !== undefined).reals(gradientScale ?? 0);
+    this.launcher.launch(
+      variantOf("logits.cu", logits, packOf(logits)),
+      "cross_entropy",
+      logits.rows,
+      threadsFor(logits),
+    );
+  }
+
+  topTokens({ logits, bans, tokens, logProbabilities }: TopTokens): void {
+    this.launcher.with().matrices(logits, bans, tokens, logProbabilities);
+    this.launcher.launch(
+      variantOf("logits.cu", logits, packOf(logits, bans)),
+      "top_tokens",
+      logits.rows,
+      threadsFor(logits),
+    );
+  }
+
+  adam(update: Adam): void {
+    const { weights, gradients, mean, variance, squaredNorm, clipNorm, beta1, beta2 } = update;
+    const { stepSize, epsilon } = correctedAdam(update);
+    const pack = packOf(weights, gradients, mean, variance);
+    this.launcher.with().matrices(weights, gradients, mean, variance, squaredNorm);
+    this.launcher.reals(clipNorm, 1 - beta1, 1 - beta2, stepSize, epsilon);
+    this.launcher.launch(variantOf("optimizer.cu", weights, pack), "adam", blocksFor(weights, pack), THREADS);
+  }
+}

@@ -1,0 +1,105 @@
+/** Loads the driver, NVRTC and cuBLASLt. A failure's message is a clause: cause, then remedy. */
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+import type { LibraryHandle } from "koffi";
+import { DragomanError, messageOf } from "../../errors.ts";
+import { type Koffi, loadKoffi } from "../koffi.ts";
+import { CONSTANTS, CUBLASLT_FUNCTIONS, DRIVER_FUNCTIONS, NVRTC_FUNCTIONS } from "./api.ts";
+import { bindCalls, type Calls, hasStatus, received } from "./library.ts";
+import { candidatesFor, chosenFolders, DRIVER_FILE, howToGetLibraries, LIBRARY_FILES, namesIn } from "./locate.ts";
+
+export type Driver = Calls<typeof DRIVER_FUNCTIONS>;
+export type Nvrtc = Calls<typeof NVRTC_FUNCTIONS>;
+export type CublasLt = Calls<typeof CUBLASLT_FUNCTIONS>;
+
+const SUPPORTED_MAJORS = [13, 12];
+
+/** There is no NVIDIA GPU here, which is not worth a word unless one was asked for. */
+export class NoGpu extends DragomanError {}
+
+export interface CudaLibraries {
+  readonly koffi: Koffi;
+  readonly driver: Driver;
+  readonly nvrtc: Nvrtc;
+  readonly cublasLt: CublasLt;
+}
+
+/** Libraries are kept for good: koffi unloads one that is collected, and CUDA's have threads and exit handlers. */
+const opened = new Map<string, LibraryHandle>();
+
+function open(koffi: Koffi, path: string): LibraryHandle {
+  const library = opened.get(path) ?? koffi.load(path);
+  opened.set(path, library);
+  return library;
+}
+
+function loadDriver(koffi: Koffi): Driver {
+  const path =
+    chosenFolders()
+      .map((folder) => join(folder, DRIVER_FILE))
+      .find(existsSync) ?? DRIVER_FILE;
+  let library: LibraryHandle;
+  try {
+    library = open(koffi, path);
+  } catch {
+    throw new NoGpu(`NVIDIA's driver (${DRIVER_FILE}) was not found; install it, or in a container pass the GPU in`);
+  }
+  const errorString = library.func(`int cuGetErrorString(${DRIVER_FUNCTIONS.cuGetErrorString})`);
+  const driver = bindCalls(library, DRIVER_FUNCTIONS, (status) => {
+    const text: [string | null] = [null];
+    return (errorString(status, text) === 0 && text[0]) || "unknown error";
+  });
+  try {
+    driver.cuInit(0);
+  } catch (error) {
+    if (hasStatus(error, CONSTANTS.CUDA_ERROR_NO_DEVICE))
+      throw new NoGpu("the driver sees no GPU; check CUDA_VISIBLE_DEVICES");
+    throw new DragomanError(`the driver did not start (${messageOf(error)}); see whether \`nvidia-smi\` works`);
+  }
+  return driver;
+}
+
+/** The first that loads, of the newest CUDA version that the driver runs. */
+function findLibrary(
+  koffi: Koffi,
+  name: keyof typeof LIBRARY_FILES,
+  majors: readonly number[],
+): [LibraryHandle, string] {
+  let failure = "was not found";
+  for (const major of majors) {
+    for (const path of candidatesFor(LIBRARY_FILES[name](major))) {
+      try {
+        return [open(koffi, path), path];
+      } catch (error) {
+        if (isAbsolute(path)) failure = `did not load from ${path} (${messageOf(error)})`;
+      }
+    }
+  }
+  throw new DragomanError(`${LIBRARY_FILES[name](majors[0])} ${failure}; ${howToGetLibraries(majors[0])}`);
+}
+
+export function loadNvrtc(koffi: Koffi, majors: readonly number[] = SUPPORTED_MAJORS): Nvrtc {
+  const [library, path] = findLibrary(koffi, "nvrtc", majors);
+  // NVRTC opens this by its bare name, which the system's loader finds outside its path only if it is loaded already.
+  const beside = isAbsolute(path) ? namesIn(dirname(path)) : [];
+  for (const name of beside.filter((file) => /nvrtc-builtins(\.so\.\d+\.\d+|64_\d+\.dll)$/.test(file))) {
+    open(koffi, join(dirname(path), name));
+  }
+  return bindCalls(library, NVRTC_FUNCTIONS, library.func("const char* nvrtcGetErrorString(int)"));
+}
+
+export async function loadCudaLibraries(): Promise<CudaLibraries> {
+  const koffi = await loadKoffi().catch((error: unknown) => {
+    throw new NoGpu(`koffi did not load (${messageOf(error)}); install Dragoman with its optional dependencies`);
+  });
+  const driver = loadDriver(koffi);
+  const version = received((out) => driver.cuDriverGetVersion(out)); // 12040 for 12.4
+  const majors = SUPPORTED_MAJORS.filter((major) => major <= version / 1000);
+  if (majors.length === 0) {
+    throw new DragomanError(`the driver runs CUDA ${Math.floor(version / 1000)}, and 12 is needed; upgrade the driver`);
+  }
+  const nvrtc = loadNvrtc(koffi, majors);
+  const [library] = findLibrary(koffi, "cublasLt", majors);
+  const cublasLt = bindCalls(library, CUBLASLT_FUNCTIONS, library.func("const char* cublasLtGetStatusString(int)"));
+  return { koffi, driver, nvrtc, cublasLt };
+}

@@ -1,0 +1,196 @@
+/**
+ * Matrix products through cuBLASLt. It is column-major, and so sees each of our matrices transposed: it is asked for
+ * out^T = B^T A^T. Its first factor is our `b`, and our rows are its columns.
+ */
+import type { Product } from "../kernels.ts";
+import { bytesOf, type Matrix } from "../matrix.ts";
+import { CONSTANTS as C, HEURISTIC_RESULT_BYTES } from "./api.ts";
+import type { Card } from "./card.ts";
+import { hasStatus } from "./library.ts";
+import type { CublasLt } from "./load.ts";
+
+/** What NVIDIA recommends for Hopper. */
+const WORKSPACE_BYTES = 32 * 2 ** 20;
+
+const ONE = Float32Array.of(1);
+const ZERO = Float32Array.of(0);
+
+/** The descriptors of all products that differ only in their number of tokens, which is the rows of `a`. */
+interface Plan {
+  readonly operation: number;
+  readonly layouts: { readonly a: number; readonly b: number; readonly out: number };
+  readonly preference: number;
+  /** What the layouts now say. */
+  tokens: number;
+  /** By number of tokens. `null` where cuBLASLt has none. */
+  readonly algorithms: Map<number, BigUint64Array | null>;
+}
+
+/** Up to the next of four steps in each doubling. Batches differ by a few tokens, and a look-up is slow. */
+export function roundedTokens(tokens: number): number {
+  const unit = 2 ** Math.max(3, Math.floor(Math.log2(tokens)) - 2);
+  return Math.ceil(tokens / unit) * unit;
+}
+
+/** Of every row, in bytes. No algorithm asks for more than 16. */
+function alignmentOf({ address, type, stride }: Matrix): number {
+  const bits = address | bytesOf(type, stride) | 16;
+  return bits & -bits;
+}
+
+const describe = (m: Matrix | undefined): string => (m ? `${m.type} ${m.columns} ${m.stride} ${alignmentOf(m)}` : "");
+
+export class Products {
+  private readonly handle: number;
+  private readonly workspace: number;
+  private readonly plans = new Map<string, Plan>();
+  private readonly wide = new BigUint64Array(1);
+
+  constructor(
+    private readonly card: Card,
+    private readonly lt: CublasLt,
+  ) {
+    this.handle = card.own((out) => lt.cublasLtCreate(out), lt.cublasLtDestroy);
+    this.workspace = card.allocate(WORKSPACE_BYTES);
+  }
+
+  /** Queues the product, or returns false if cuBLASLt has no algorithm for it. */
+  multiply(product: Product): boolean {
+    this.card.checkOpen();
+    const { a, b, out, bias, transposeA, transposeB, activation } = product;
+    const key = [transposeA, transposeB, activation, describe(a), describe(b), describe(out), describe(bias)].join();
+    const plan = this.plans.get(key) ?? this.makePlan(product);
+    this.plans.set(key, plan);
+    if (bias)
+      this.setWide(
+        this.lt.cublasLtMatmulDescSetAttribute,
+        plan.operation,
+        C.CUBLASLT_MATMUL_DESC_BIAS_POINTER,
+        bias.address,
+      );
+    // The algorithm is chosen for the rounded number of tokens but runs on the true one, so nothing is padded.
+    return this.run(product, plan, roundedTokens(a.rows)) || this.run(product, plan, a.rows);
+  }
+
+  private run(product: Product, plan: Plan, chosenFor: number): boolean {
+    const { a, b, out, accumulate } = product;
+    const { operation, layouts, algorithms } = plan;
+    if (!algorithms.has(chosenFor)) algorithms.set(chosenFor, this.chooseAlgorithm(product, plan, chosenFor));
+    const algorithm = algorithms.get(chosenFor);
+    if (!algorithm) return false;
+    this.setTokens(product, plan, a.rows);
+    try {
+      this.lt.cublasLtMatmul(
+        ...[this.handle, operation, ONE, b.address, layouts.b, a.address, layouts.a, accumulate ? ONE : ZERO],
+        ...[
+          out.address,
+          layouts.out,
+          out.address,
+          layouts.out,
+          algorithm,
+          this.workspace,
+          WORKSPACE_BYTES,
+          this.card.stream,
+        ],
+      );
+      return true;
+    } catch (error) {
+      if (hasStatus(error, C.CUBLAS_STATUS_NOT_SUPPORTED)) return false;
+      throw error;
+    }
+  }
+
+  private chooseAlgorithm(product: Product, plan: Plan, tokens: number): BigUint64Array | null {
+    const { a, b, out } = plan.layouts;
+    const result = new BigUint64Array(HEURISTIC_RESULT_BYTES / 8);
+    const found: [number] = [0];
+    this.setTokens(product, plan, tokens);
+    try {
+      this.lt.cublasLtMatmulAlgoGetHeuristic(
+        this.handle,
+        plan.operation,
+        b,
+        a,
+        out,
+        out,
+        plan.preference,
+        1,
+        result,
+        found,
+      );
+    } catch (error) {
+      if (!hasStatus(error, C.CUBLAS_STATUS_NOT_SUPPORTED)) throw error;
+    }
+    return found[0] > 0 ? result : null;
+  }
+
+  private setTokens({ transposeA }: Product, plan: Plan, tokens: number): void {
+    if (plan.tokens === tokens) return;
+    const { a, b, out } = plan.layouts;
+    for (const layout of [a, transposeA ? b : out]) {
+      this.setWide(this.lt.cublasLtMatrixLayoutSetAttribute, layout, C.CUBLASLT_MATRIX_LAYOUT_COLS, tokens);
+    }
+    plan.tokens = tokens;
+  }
+
+  private makePlan({ a, b, out, bias, transposeA, transposeB, activation }: Product): Plan {
+    const { card, lt } = this;
+    const operation = card.own(
+      (made) => lt.cublasLtMatmulDescCreate(made, C.CUBLAS_COMPUTE_32F, C.CUDA_R_32F),
+      lt.cublasLtMatmulDescDestroy,
+    );
+    const [plain, rectified] = bias
+      ? [C.CUBLASLT_EPILOGUE_BIAS, C.CUBLASLT_EPILOGUE_RELU_BIAS]
+      : [C.CUBLASLT_EPILOGUE_DEFAULT, C.CUBLASLT_EPILOGUE_RELU];
+    setAll(lt.cublasLtMatmulDescSetAttribute, operation, [
+      [C.CUBLASLT_MATMUL_DESC_TRANSA, transposeB ? C.CUBLAS_OP_T : C.CUBLAS_OP_N],
+      [C.CUBLASLT_MATMUL_DESC_TRANSB, transposeA ? C.CUBLAS_OP_T : C.CUBLAS_OP_N],
+      [C.CUBLASLT_MATMUL_DESC_EPILOGUE, activation === "relu" ? rectified : plain],
+    ]);
+
+    const preference = card.own((made) => lt.cublasLtMatmulPreferenceCreate(made), lt.cublasLtMatmulPreferenceDestroy);
+    const outAlignment = Math.min(alignmentOf(out), alignmentOf(bias ?? out));
+    this.setWide(
+      lt.cublasLtMatmulPreferenceSetAttribute,
+      preference,
+      C.CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
+      WORKSPACE_BYTES,
+    );
+    setAll(lt.cublasLtMatmulPreferenceSetAttribute, preference, [
+      // A sum that is split among blocks is finished in float32, and in a fixed order.
+      [C.CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, C.CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE],
+      [C.CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, alignmentOf(b)],
+      [C.CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, alignmentOf(a)],
+      [C.CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, outAlignment],
+      [C.CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, outAlignment],
+    ]);
+
+    const layoutOf = ({ type, rows, columns, stride }: Matrix): number =>
+      card.own(
+        (made) =>
+          lt.cublasLtMatrixLayoutCreate(
+            made,
+            type === "bfloat16" ? C.CUDA_R_16BF : C.CUDA_R_32F,
+            columns,
+            rows,
+            stride,
+          ),
+        lt.cublasLtMatrixLayoutDestroy,
+      );
+    const layouts = { a: layoutOf(a), b: layoutOf(b), out: layoutOf(out) };
+    return { operation, layouts, preference, tokens: a.rows, algorithms: new Map() };
+  }
+
+  /** For the attributes that have 64 bits. */
+  private setWide(set: SetAttribute, object: number, attribute: number, value: number): void {
+    this.wide[0] = BigInt(value);
+    set(object, attribute, this.wide, 8);
+  }
+}
+
+type SetAttribute = CublasLt["cublasLtMatmulDescSetAttribute"];
+
+/** For the attributes that have 32 bits. */
+function setAll(set: SetAttribute, object: number, attributes: readonly [attribute: number, value: number][]): void {
+  for (const [attribute, value] of attributes) set(object, attribute, Uint32Array.of(value), 4);
+}
