@@ -1,6 +1,6 @@
 /** Flags that several commands share. */
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { DEVICES, type DeviceOptions } from "../backends/devices.ts";
+import { DEVICES, type DeviceOptions, PRECISIONS } from "../backends/devices.ts";
 import { DragomanError } from "../errors.ts";
 import { TOKENIZERS } from "../metrics/tokenizers.ts";
 import { type TranslateOptions, Translator } from "../translate/translator.ts";
@@ -13,11 +13,12 @@ export function number(text: string): number {
   return value;
 }
 
-export type DeviceFlags = Pick<DeviceOptions, "device" | "threads">;
+export type DeviceFlags = Pick<DeviceOptions, "device" | "precision" | "threads">;
 
 export function withDeviceFlags(command: Command): Command {
   return command
     .addOption(new Option("--device <name>", "where to compute").choices(DEVICES).default("auto"))
+    .addOption(new Option("--precision <type>", "of the products (default: bfloat16 on a GPU)").choices(PRECISIONS))
     .option("--threads <n>", "CPU threads (default: one for each core)", number);
 }
 
@@ -43,16 +44,15 @@ export function withTranslatorFlags(command: Command): Command {
       .option("--beam <n>", "beam size; 1 is greedy (default: 4)", number)
       .option("--alpha <x>", "exponent of the length penalty (default: 0.6)", number)
       .option("--max-length <n>", "most output tokens (default: the input's length + 50)", number)
-      .option("--no-split", "give each line to the model, and print its output, as they stand")
-      .addOption(new Option("--precision <type>", "number format of the weights").choices(["float32"])),
+      .option("--no-split", "give each line to the model, and print its output, as they stand"),
   );
 }
 
 export async function usingTranslator(
-  { model, device, threads, beam, alpha, maxLength, split }: TranslatorFlags,
+  { model, device, precision, threads, beam, alpha, maxLength, split }: TranslatorFlags,
   use: (translator: Translator, search: SearchFlags) => Promise<void>,
 ): Promise<void> {
-  const translator = await Translator.load(requireModel(model), { device, threads, onNotice: say });
+  const translator = await Translator.load(requireModel(model), { device, precision, threads, onNotice: say });
   try {
     const search = { beam, alpha, maxLength, split };
     await translator.translate([], search); // wrong flags are refused before any input is awaited

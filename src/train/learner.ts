@@ -1,4 +1,4 @@
-import { allocateMatrix, type Backend, read } from "../backends/backend.ts";
+import { allocateMatrix, type Backend, OutOfMemory, read, readLater } from "../backends/backend.ts";
 import type { Adam } from "../backends/kernels.ts";
 import { columnsOf, type Matrix } from "../backends/matrix.ts";
 import type { ModelConfig } from "../model/config.ts";
@@ -9,6 +9,7 @@ import { Arena } from "../ops/arena.ts";
 import { Pass } from "../ops/pass.ts";
 import { giveWay } from "../pacing.ts";
 import { keyOf } from "../random.ts";
+import { counted } from "../wording.ts";
 import { inParts, targetTokensOf } from "./batches.ts";
 
 export interface LearnerSettings {
@@ -18,7 +19,8 @@ export interface LearnerSettings {
   readonly adamEpsilon: number;
   /** 0 for no clipping. */
   readonly clipNorm: number;
-  readonly microBatchTokens: number;
+  /** By default, what suits the device. */
+  readonly microBatchTokens?: number;
   readonly seed: number;
 }
 
@@ -37,12 +39,15 @@ export class Learner {
   private readonly arena: Arena;
   /** [1, 3]: the summed smoothed loss, the summed -log p, and the gradient's squared norm. */
   private readonly totals: Matrix;
+  private partTokens: number;
 
   /** The weights start as zeros: initialize or load them. */
   constructor(
     readonly backend: Backend,
     private readonly settings: ModelConfig & LearnerSettings,
+    private readonly notify?: (message: string) => void,
   ) {
+    this.partTokens = settings.microBatchTokens ?? backend.sizes.passTokens;
     this.layout = new Layout(settings);
     const [weights, gradients, mean, variance] = Array.from({ length: 4 }, () => this.layout.allocate(backend));
     this.buffers = { weights, gradients, mean, variance };
@@ -53,18 +58,28 @@ export class Learner {
 
   /** One update. If the gradient is not finite, or the signal stops it, the weights and Adam's state stay as they were. */
   async step(batch: readonly Example[], step: number, rate: number, signal?: AbortSignal): Promise<StepResult> {
+    return (await this.queueStep(batch, step, rate, signal))();
+  }
+
+  /** The same, but a GPU may still be at work when it returns. Only the function that it gives waits. */
+  async queueStep(
+    batch: readonly Example[],
+    step: number,
+    rate: number,
+    signal?: AbortSignal,
+  ): Promise<() => StepResult> {
     const { kernels } = this.backend;
     const { adamBeta1: beta1, adamBeta2: beta2, adamEpsilon: epsilon, clipNorm } = this.settings;
-    await this.addGradients(batch, step, signal).catch((error: unknown) => {
-      kernels.fill(this.buffers.gradients, 0);
-      throw error;
-    });
+    await this.addGradients(batch, step, signal);
     const squaredNorm = columnsOf(this.totals, 2, 1);
     kernels.sumOfSquares(squaredNorm, this.buffers.gradients);
     kernels.adam({ ...this.buffers, squaredNorm, clipNorm: clipNorm || Infinity, rate, beta1, beta2, epsilon, step });
-    const [loss, , squares] = read(this.backend, this.totals);
+    const totals = readLater(this.backend, this.totals);
     const targetTokens = targetTokensOf(batch);
-    return { loss: loss / targetTokens, gradientNorm: Math.sqrt(squares), targetTokens };
+    return () => {
+      const [loss, , squares] = totals();
+      return { loss: loss / targetTokens, gradientNorm: Math.sqrt(squares), targetTokens };
+    };
   }
 
   /** Adds the gradient of the batch's mean loss, a micro-batch at a time, so that memory does not grow with the batch. */
@@ -87,18 +102,31 @@ export class Learner {
     return read(this.backend, this.totals)[1] / targetTokensOf(examples);
   }
 
+  /** A failure leaves no gradient behind. If the device runs out of memory, it starts again with smaller parts. */
   private async sumLosses(
     examples: readonly Example[],
     signal: AbortSignal | undefined,
     lossesOf: (examples: readonly Example[], part: number) => Matrix,
   ): Promise<void> {
     const { kernels } = this.backend;
+    const parts = inParts(examples, this.partTokens);
     this.model.weights.refresh();
     kernels.fill(this.totals, 0);
-    for (const [index, part] of inParts(examples, this.settings.microBatchTokens).entries()) {
-      await giveWay(signal);
-      this.arena.reset();
-      kernels.addColumnSums(columnsOf(this.totals, 0, 2), lossesOf(part, index));
+    try {
+      for (const [index, part] of parts.entries()) {
+        await giveWay(signal);
+        this.arena.reset();
+        kernels.addColumnSums(columnsOf(this.totals, 0, 2), lossesOf(part, index));
+      }
+    } catch (error) {
+      kernels.fill(this.buffers.gradients, 0);
+      if (!(error instanceof OutOfMemory) || parts.length === examples.length || this.partTokens === 1) throw error;
+      this.arena.dispose();
+      this.partTokens = Math.ceil(Math.min(this.partTokens, targetTokensOf(examples)) / 2);
+      this.notify?.(
+        `The device ran out of memory, so batches now go through ${counted(this.partTokens, "token")} at a time.`,
+      );
+      await this.sumLosses(examples, signal, lossesOf);
     }
   }
 }

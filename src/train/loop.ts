@@ -1,6 +1,6 @@
 import { DragomanError } from "../errors.ts";
 import { formatNumber } from "../wording.ts";
-import type { Batches } from "./batches.ts";
+import { type Batches, targetTokensOf } from "./batches.ts";
 import { type Checkpoints, savedSteps } from "./checkpoints.ts";
 import type { Learner, StepResult } from "./learner.ts";
 import { RunLog } from "./log.ts";
@@ -45,6 +45,7 @@ export class TrainingLoop {
   private readonly first: RunState;
   private saved: RunState;
   private skippedInARow = 0;
+  private unrecorded?: { readonly learningRate: number; readonly result: () => StepResult };
 
   constructor(
     private readonly run: Run,
@@ -62,45 +63,68 @@ export class TrainingLoop {
       // Even the shortest budget gives a model.
       while (this.state.step === 0 || (this.spent() < 1 && !hasStalled(settings, this.state))) await this.advance();
     } catch (error) {
-      if (signal?.aborted) await this.save();
+      if (signal?.aborted && error === signal.reason) await this.save();
       throw error;
     }
+    await this.recordStep();
     if (this.skippedInARow > 1) throw await this.diverged();
     await this.save();
     return this.state;
   }
 
   private async advance(): Promise<void> {
-    const { settings, validator } = this.run;
+    const { settings, learner, validator } = this.run;
     await this.step();
     const { step, elapsedSeconds } = this.state;
-    if (validator && step % settings.validateEvery === 0) await this.validate(validator);
+    const validationDue = validator && step % settings.validateEvery === 0;
     const overdue = elapsedSeconds - this.saved.elapsedSeconds > MOST_UNSAVED_SECONDS;
-    const due = overdue || step % settings.checkpointEvery === 0 || step === this.state.best?.step;
-    if (due && this.skippedInARow === 0) await this.save();
+    const saveDue = overdue || step % settings.checkpointEvery === 0;
+    // A GPU is left one step ahead, so that it has work while the host reads the last loss and packs the next batch.
+    if (validationDue || saveDue || !learner.backend.downloadLater) await this.recordStep();
+    if (validationDue) await this.validate(validator);
+    if ((saveDue || step === this.state.best?.step) && this.skippedInARow === 0) await this.save();
   }
 
   private async step(): Promise<void> {
-    const { settings, learner, batches, signal, onProgress } = this.run;
+    const { settings, learner, batches, signal } = this.run;
     const started = performance.now();
     const step = this.state.step + 1;
     const learningRate = learningRateAt(settings, step, Math.min(1, this.spent()));
     const { batch, next: cursor } = batches.from(this.state.cursor);
-    const result = await learner.step(batch, step, learningRate, signal);
-    const targetTokens = this.state.targetTokens + result.targetTokens;
-    const seconds = this.state.seconds + (performance.now() - started) / 1000;
-    this.state = { ...this.state, step, cursor, targetTokens, seconds, elapsedSeconds: this.elapsedSeconds() };
-
-    const { loss, gradientNorm } = result;
-    this.log.add({ step, loss, learningRate, targetTokens, seconds, gradientNorm, epoch: cursor.epoch + 1 });
-    await this.watchForDivergence(result);
-    onProgress?.(this.meter.after(this.state, loss, learningRate));
+    const result = await learner.queueStep(batch, step, learningRate, signal);
+    this.countTimeSince(started);
+    try {
+      await this.recordStep();
+    } finally {
+      this.state = { ...this.state, step, cursor, targetTokens: this.state.targetTokens + targetTokensOf(batch) };
+      this.unrecorded = { learningRate, result };
+    }
   }
 
-  private async watchForDivergence({ gradientNorm }: StepResult): Promise<void> {
+  /** Waits for the result of the state's step, unless that has been logged already. */
+  private async recordStep(): Promise<void> {
+    if (!this.unrecorded) return;
+    const started = performance.now();
+    const { learningRate, result } = this.unrecorded;
+    this.unrecorded = undefined;
+    const { loss, gradientNorm } = result();
+    this.countTimeSince(started);
+    const { step, cursor, targetTokens, seconds } = this.state;
+    this.log.add({ step, loss, learningRate, targetTokens, seconds, gradientNorm, epoch: cursor.epoch + 1 });
+    await this.watchForDivergence(gradientNorm);
+    this.run.onProgress?.(this.meter.after(this.state, loss, learningRate));
+  }
+
+  private countTimeSince(started: number): void {
+    const seconds = this.state.seconds + (performance.now() - started) / 1000;
+    this.state = { ...this.state, seconds, elapsedSeconds: this.elapsedSeconds() };
+  }
+
+  private async watchForDivergence(gradientNorm: number): Promise<void> {
     this.skippedInARow = Number.isFinite(gradientNorm) ? 0 : this.skippedInARow + 1;
-    if (this.skippedInARow === 1)
+    if (this.skippedInARow === 1) {
       this.run.notify(`Skipped step ${formatNumber(this.state.step)}: its gradient is not finite.`);
+    }
     if (this.skippedInARow === MOST_SKIPPED_STEPS) throw await this.diverged();
   }
 
@@ -128,6 +152,7 @@ export class TrainingLoop {
   }
 
   private async save(): Promise<void> {
+    await this.recordStep();
     const { checkpoints } = this.run;
     const { step } = this.state;
     if (step === this.saved.step) return;

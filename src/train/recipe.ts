@@ -110,7 +110,6 @@ export function planTraining(model: Preset & { vocabSize: number }, resources: R
     seed: 1,
     steps: model.minutes === undefined ? Math.ceil(twoDigits(expectedSteps)) : undefined,
     batchTokens,
-    microBatchTokens: 2048,
     maxPairTokens: DEFAULT_MAX_PAIR_TOKENS,
     dropout: dropoutFor(tokens / resources.targetTokens),
     attentionDropout: 0,

@@ -16,8 +16,8 @@ export const settingsSchema = modelSchema.extend({
   minutes: positiveNumber.optional(),
   /** Target tokens for each update. */
   batchTokens: wholeNumber(1, 1e8),
-  /** Tokens for each forward and backward pass, which bounds memory. */
-  microBatchTokens: wholeNumber(1, 1e6),
+  /** Tokens for each forward and backward pass, which bounds memory. Unset, it follows the device. */
+  microBatchTokens: wholeNumber(1, 1e6).optional(),
   /** A pair with more tokens on either side is left out. */
   maxPairTokens: wholeNumber(2, 8192),
 

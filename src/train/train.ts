@@ -55,7 +55,7 @@ const optionsSchema = choicesSchema.extend({
   out: z.string({ error: "must be the path of a folder" }).min(1),
   pair: z.string({ error: 'must be text such as "en-de"' }).optional(),
   valid: corpusSchema.optional(),
-  ...{ device: checkedElsewhere, threads: checkedElsewhere, signal: checkedElsewhere },
+  ...{ device: checkedElsewhere, precision: checkedElsewhere, threads: checkedElsewhere, signal: checkedElsewhere },
   ...{ onNotice: checkedElsewhere, onProgress: checkedElsewhere },
 });
 
@@ -101,7 +101,7 @@ async function assembleRun(
   const { folder, signal, notify } = request;
   const prepared = await (record ? prepareResumedRun(request, record) : prepareNewRun(request, backend));
   const { settings, languages, subwords, examples, validation } = prepared;
-  const learner = new Learner(backend, settings);
+  const learner = new Learner(backend, settings, notify);
   const validator = new Validator(learner, subwords, validation, tokenizerFor(languages?.target));
   const tooLong = validation.length - validator.size;
   if (tooLong > 0) notify(`Left out ${counted(tooLong, "validation pair")} too long for the model.`);

@@ -1,3 +1,4 @@
+import { OutOfMemory } from "../backends/backend.ts";
 import { CachedDecoder } from "../model/decoder.ts";
 import type { Transformer } from "../model/transformer.ts";
 import { giveWay } from "../pacing.ts";
@@ -21,39 +22,64 @@ export interface SearchSettings extends Omit<SearchOptions, "endToken"> {
 /** Beam search over any number of sentences, in batches of like length. One search at a time. */
 export class Searcher {
   private readonly decoder: CachedDecoder;
+  /** Hypotheses in a batch. It is halved whenever the device runs out of memory. */
+  private rows: number;
 
   constructor(
     private readonly model: Transformer,
     private readonly subwords: Subwords,
   ) {
     this.decoder = new CachedDecoder(model, subwords.bannedTokens);
+    this.rows = model.backend.sizes.searchRows;
   }
 
   /** Each source has its end token. Returns each one's hypotheses, best first. */
   async search(sources: readonly ArrayLike<number>[], settings: SearchSettings): Promise<Hypothesis[][]> {
-    const { beam, maxLength, signal, onBatch } = settings;
-    const { searchRows } = this.model.backend.sizes;
-    const options = { ...settings, endToken: this.subwords.endToken };
-    const limitOf = (source: ArrayLike<number>): number =>
-      Math.min(maxLength ?? source.length + EXTRA_TOKENS, this.model.config.maxPositions);
     const longestFirst = sources.map((_, i) => i).sort((a, b) => sources[b].length - sources[a].length);
     const results: Hypothesis[][] = new Array(sources.length);
-
     for (let first = 0; first < sources.length; ) {
-      const longest = sources[longestFirst[first]];
-      const rowsEach = beam * limitOf(longest);
-      const fitting = (searchRows * USUAL_LIMIT) / Math.max(beam * USUAL_LIMIT, rowsEach, 4 * longest.length);
-      const members = longestFirst.slice(first, first + Math.max(1, Math.floor(fitting)));
-      const batch = members.map((i) => sources[i]);
-      await giveWay(signal);
-      const steps = beamSearch(this.decoder.start(batch, rowsEach * batch.length), batch.map(limitOf), options);
-      let state = steps.next();
-      for (; !state.done; state = steps.next()) await giveWay(signal);
-      for (const [i, hypotheses] of state.value.entries()) results[members[i]] = hypotheses;
-      first += batch.length;
-      onBatch?.(batch.length);
+      const members = longestFirst.slice(first, first + this.batchSize(sources[longestFirst[first]], settings));
+      try {
+        const found = await this.searchBatch(
+          members.map((i) => sources[i]),
+          settings,
+        );
+        for (const [i, hypotheses] of found.entries()) results[members[i]] = hypotheses;
+        first += members.length;
+        settings.onBatch?.(members.length);
+      } catch (error) {
+        if (!(error instanceof OutOfMemory) || members.length === 1) throw error;
+        this.decoder.dispose();
+        this.rows /= 2;
+      }
     }
     return results;
+  }
+
+  private limitOf(source: ArrayLike<number>, { maxLength }: SearchSettings): number {
+    return Math.min(maxLength ?? source.length + EXTRA_TOKENS, this.model.config.maxPositions);
+  }
+
+  private batchSize(longest: ArrayLike<number>, settings: SearchSettings): number {
+    // Encoding a token takes about as much memory as four rows of the caches.
+    const rowsEach = Math.max(
+      settings.beam * Math.max(USUAL_LIMIT, this.limitOf(longest, settings)),
+      4 * longest.length,
+    );
+    return Math.max(1, Math.floor((this.rows * USUAL_LIMIT) / rowsEach));
+  }
+
+  private async searchBatch(batch: readonly ArrayLike<number>[], settings: SearchSettings): Promise<Hypothesis[][]> {
+    const limits = batch.map((source) => this.limitOf(source, settings));
+    const capacity = settings.beam * limits.reduce((sum, limit) => sum + limit);
+    await giveWay(settings.signal);
+    const steps = beamSearch(this.decoder.start(batch, capacity), limits, {
+      ...settings,
+      endToken: this.subwords.endToken,
+    });
+    let state = steps.next();
+    for (; !state.done; state = steps.next()) await giveWay(settings.signal);
+    return state.value;
   }
 
   /** Returns the working memory. The searcher can be used again. */
