@@ -38,7 +38,7 @@ try {
 }
 
 console.log(`The corpus is generated and has few words, so real text is far harder and scores far lower.
-To train on your own text (a TSV file, or the stem of two files such as corpus.en and corpus.de):
+To train on your own text (a TSV file, or the stem of two files such as corpus.en and corpus.de), from this folder:
 
   npx dragoman train corpus --pair en-de --out my-model
   echo "Hello!" | npx dragoman translate --model my-model`);

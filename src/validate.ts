@@ -1,6 +1,20 @@
 import { closest } from "fastest-levenshtein";
-import type * as z from "zod";
+import * as z from "zod";
 import { DragomanError } from "./errors.ts";
+
+export const wholeNumber = (least: number, most: number): z.ZodInt => {
+  const error = `must be a whole number from ${least} to ${most}`;
+  return z.int({ error }).min(least, { error }).max(most, { error });
+};
+
+export const fraction = z.number({ error: "must be a number from 0 up to, but not including, 1" }).min(0).lt(1);
+
+export const positiveNumber = z.number({ error: "must be a number above 0" }).positive();
+
+export const oneOf = <const Name extends string>(...names: Name[]): z.ZodEnum<{ [Key in Name]: Key }> =>
+  z.enum(names, { error: `must be ${names.map((name) => `"${name}"`).join(" or ")}` });
+
+export const trueOrFalse = z.boolean({ error: "must be true or false" });
 
 function shown(value: unknown): string {
   const text = typeof value === "number" || typeof value === "bigint" ? String(value) : JSON.stringify(value);

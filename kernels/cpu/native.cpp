@@ -90,7 +90,9 @@ struct Team {
   void drain(size_t self) {
     for (size_t i = 0; i < members.size(); i++) {
       Member& owner = members[(self + i) % members.size()];
-      for (int index; (index = owner.next++) < owner.end;) task(closure, index, *members[self].scratch);
+      // Looking first keeps a finished run's counter from being written by every thread.
+      for (int index; owner.next < owner.end && (index = owner.next++) < owner.end;)
+        task(closure, index, *members[self].scratch);
     }
   }
 

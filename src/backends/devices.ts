@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
-import { availableParallelism } from "node:os";
 import { DragomanError, messageOf } from "../errors.ts";
 import type { Backend } from "./backend.ts";
 import { WASM_FILE } from "./cpu/build-settings.ts";
+import { defaultThreads } from "./cpu/cores.ts";
 import { createNativeBackend, loadNativeLibrary } from "./cpu/native.ts";
 import { createWasmBackend } from "./cpu/wasm.ts";
 import { createCudaBackend } from "./cuda/backend.ts";
@@ -21,13 +21,13 @@ export interface DeviceOptions {
   readonly device?: Device;
   /** Of the matrix products. By default, bfloat16 on a GPU and float32 elsewhere. */
   readonly precision?: Precision;
-  /** By default, one for each core. */
+  /** By default, one for each core, up to 16. */
   readonly threads?: number;
   /** Receives lines meant for a person: what was picked, and what deserves a look. */
   readonly onNotice?: (message: string) => void;
 }
 
-async function openNative({ threads = availableParallelism(), onNotice }: DeviceOptions): Promise<Backend> {
+async function openNative({ threads = defaultThreads(), onNotice }: DeviceOptions): Promise<Backend> {
   const library = await loadNativeLibrary(() => onNotice?.("Compiling the CPU kernels. This happens once."));
   const wanted = process.env.DRAGOMAN_INSTRUCTION_SET || library.instructionSets[0];
   if (!library.instructionSets.includes(wanted)) {

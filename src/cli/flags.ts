@@ -19,7 +19,7 @@ export function withDeviceFlags(command: Command): Command {
   return command
     .addOption(new Option("--device <name>", "where to compute").choices(DEVICES).default("auto"))
     .addOption(new Option("--precision <type>", "of the products (default: bfloat16 on a GPU)").choices(PRECISIONS))
-    .option("--threads <n>", "CPU threads (default: one for each core)", number);
+    .option("--threads <n>", "CPU threads (default: one for each core, up to 16)", number);
 }
 
 export const modelOption = (): Option => new Option("--model <folder>", "a folder that `dragoman train` wrote");

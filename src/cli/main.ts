@@ -13,7 +13,7 @@ process.stdout.on("error", (error) => {
   if (codeOf(error) !== "EPIPE") say(`error: Standard output could not be written: ${error.message}.`);
   process.exit(codeOf(error) === "EPIPE" ? 0 : 1);
 });
-// A run outlives the terminal or pipe that showed its progress.
+// A run must still be able to save when the terminal or pipe that showed its progress is gone.
 process.stderr.on("error", () => {});
 
 const program = new Command("dragoman").description("Transformer machine translation.").version(VERSION);

@@ -8,18 +8,23 @@ import { type DeviceFlags, number, withDeviceFlags } from "./flags.ts";
 import { trainingDisplay } from "./progress.ts";
 import { say } from "./terminal.ts";
 
-const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** One Ctrl-C can arrive twice, from the terminal and from npm. */
+const ECHO_MILLISECONDS = 1000;
 
 interface TrainFlags extends DeviceFlags, Choices, Pick<TrainOptions, "out" | "pair" | "valid"> {
   readonly config?: string;
   readonly set?: readonly string[];
 }
 
-/** The first signal asks the run to save and stop. A second one ends the process as usual. */
+/** The first signal asks the run to save and stop. A later one ends the process as usual. */
 function abortOnSignal(): AbortSignal {
   const controller = new AbortController();
   const stop = (name: NodeJS.Signals): void => {
-    for (const each of STOP_SIGNALS) process.off(each, stop);
+    const stopListening = (): void => {
+      for (const each of STOP_SIGNALS) process.off(each, stop);
+    };
+    setTimeout(stopListening, ECHO_MILLISECONDS).unref();
     process.exitCode = 128 + constants.signals[name];
     controller.abort();
   };

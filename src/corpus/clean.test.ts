@@ -54,3 +54,11 @@ test("reading stops when it is aborted", async () => {
   const signal = AbortSignal.abort(new Error("stopped"));
   await expect(readCleanPairs([tsv("one\teins\n")], undefined, signal)).rejects.toThrow("stopped");
 });
+
+test("a parallel corpus that is named by both of its sides is read once", async () => {
+  const stem = join(scratchFolder(), "train");
+  writeFileSync(`${stem}.en`, "one\n");
+  writeFileSync(`${stem}.de`, "eins\n");
+  const { pairs } = await readCleanPairs([`${stem}.de`, `${stem}.en`], { source: "en", target: "de" });
+  expect(pairs).toEqual([["one", "eins"]]);
+});

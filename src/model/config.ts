@@ -1,16 +1,5 @@
 import * as z from "zod";
-
-export const wholeNumber = (least: number, most: number): z.ZodInt => {
-  const error = `must be a whole number from ${least} to ${most}`;
-  return z.int({ error }).min(least, { error }).max(most, { error });
-};
-
-export const fraction = z.number({ error: "must be a number from 0 up to, but not including, 1" }).min(0).lt(1);
-
-export const positiveNumber = z.number({ error: "must be a number above 0" }).positive();
-
-export const oneOf = <const Name extends string>(...names: Name[]): z.ZodEnum<{ [Key in Name]: Key }> =>
-  z.enum(names, { error: `must be ${names.map((name) => `"${name}"`).join(" or ")}` });
+import { fraction, oneOf, positiveNumber, wholeNumber } from "../validate.ts";
 
 /** What defines a model, with the paper's names where it has them. */
 export const modelSchema = z.strictObject({

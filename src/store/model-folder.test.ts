@@ -17,7 +17,7 @@ import { DragomanError } from "../errors.ts";
 import { Layout } from "../model/layout.ts";
 import { Translator } from "../translate/translator.ts";
 import { loadBuffer, saveBuffer } from "./buffer-file.ts";
-import { describeModel, openModelFolder } from "./model-folder.ts";
+import { openModelFolder, saveConfigAndSubwords } from "./model-folder.ts";
 
 const model = suiteFolder();
 beforeAll(() => trainSmall(model, { steps: 1, validation: false }).then(() => {}));
@@ -33,7 +33,7 @@ it("writes again, byte for byte, the model that it read", async () => {
   const [copy, buffer] = [scratchFolder(), await emptyBuffer()];
   const { config, spm, languages } = await openModelFolder(model);
   await loadBuffer(join(model, "model.safetensors"), buffer, "");
-  await describeModel(copy, config, spm, languages);
+  await saveConfigAndSubwords(copy, config, spm, languages);
   await saveBuffer(join(copy, "model.safetensors"), buffer);
   for (const file of ["config.json", "subwords.spm", "model.safetensors"]) {
     expect(readFileSync(join(copy, file)).equals(readFileSync(join(model, file))), file).toBe(true);

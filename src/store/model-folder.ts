@@ -16,7 +16,7 @@ import { readSubwords } from "../subwords/sentencepiece.ts";
 import type { Subwords } from "../subwords/subwords.ts";
 import { validated } from "../validate.ts";
 import { checkBufferFile, loadBuffer } from "./buffer-file.ts";
-import { FORMAT_VERSION, readVersioned } from "./format.ts";
+import { MODEL_FORMAT, readVersioned } from "./format.ts";
 
 export const WEIGHTS_FILE = "model.safetensors";
 const CONFIG_FILE = "config.json";
@@ -27,7 +27,7 @@ const REMEDY = "Copy the model's folder again, or train it again.";
 export const languagesSchema = z.strictObject({ source: z.string(), target: z.string() });
 
 const configSchema = modelSchema.extend({
-  formatVersion: z.literal(FORMAT_VERSION),
+  formatVersion: z.literal(MODEL_FORMAT),
   languages: languagesSchema.optional(),
   subwordsSha256: z.string(),
 });
@@ -42,15 +42,15 @@ export interface ModelFolder {
 
 const sha256 = (bytes: Uint8Array): string => createHash("sha256").update(bytes).digest("hex");
 
-/** Writes all but the weights. `config` may hold other keys too, which are left out. */
-export async function describeModel(
+/** `config` may hold other keys too, which are left out. */
+export async function saveConfigAndSubwords(
   path: string,
   config: ModelConfig,
   spm: Uint8Array,
   languages?: Languages,
 ): Promise<void> {
   const model = modelSchema.strip().parse(config);
-  const stored = { formatVersion: FORMAT_VERSION, languages, ...model, subwordsSha256: sha256(spm) };
+  const stored = { formatVersion: MODEL_FORMAT, languages, ...model, subwordsSha256: sha256(spm) };
   await replaceFile(join(path, SUBWORDS_FILE), spm);
   await replaceFile(join(path, CONFIG_FILE), jsonText(stored));
 }
@@ -62,7 +62,7 @@ export async function openModelFolder(path: string): Promise<ModelFolder & { rea
     const fault = !found ? "does not exist" : found.isDirectory() ? `has no ${CONFIG_FILE}` : "is a file";
     throw new DragomanError(`The model ${path} ${fault}. Name a folder that \`dragoman train\` wrote.`);
   }
-  const stored = validated(configSchema, await readVersioned(configPath, REMEDY), configPath);
+  const stored = validated(configSchema, await readVersioned(configPath, MODEL_FORMAT, REMEDY), configPath);
   const { formatVersion: _, languages, subwordsSha256, ...config } = stored;
 
   const spmPath = join(path, SUBWORDS_FILE);

@@ -6,7 +6,7 @@ import { DragomanError } from "../errors.ts";
 import { createAtomically, writeDurably } from "../files/atomic.ts";
 import { jsonText } from "../files/json.ts";
 import { type DeviceBuffer, loadBuffer, saveBuffer } from "../store/buffer-file.ts";
-import { readVersioned } from "../store/format.ts";
+import { RUN_FORMAT, readVersioned } from "../store/format.ts";
 import { WEIGHTS_FILE } from "../store/model-folder.ts";
 import { validated } from "../validate.ts";
 import type { Learner } from "./learner.ts";
@@ -60,7 +60,7 @@ export class Checkpoints {
       try {
         const folder = this.folderOf(step);
         const path = join(folder, STATE_FILE);
-        const state = validated(stateSchema, await readVersioned(path, REMEDY), path);
+        const state = validated(stateSchema, await readVersioned(path, RUN_FORMAT, REMEDY), path);
         if (state.step !== step) throw new DragomanError(`${path} is that of step ${state.step}. ${REMEDY}`);
         for (const [name, file] of BUFFER_FILES) {
           await loadBuffer(join(folder, file), this.at(this.learner.buffers[name]), REMEDY);

@@ -2,11 +2,12 @@ import type { Pair } from "../corpus/pair.ts";
 import type { Example } from "../model/loss.ts";
 import { giveWay } from "../pacing.ts";
 import type { Subwords } from "../subwords/subwords.ts";
+import { asModelInput } from "../text/controls.ts";
 import type { Examples } from "./batches.ts";
 
 export function encodePair([source, target]: Pair, subwords: Subwords): Example {
   const idsOf = (text: string): Int32Array => Int32Array.from([...subwords.encode(text), subwords.endToken]);
-  return { source: idsOf(source), target: idsOf(target) };
+  return { source: idsOf(asModelInput(source)), target: idsOf(target) };
 }
 
 /** A corpus as ids in one array, since an object for each sentence would take several times the memory. */

@@ -3,7 +3,7 @@ import type { Backend } from "../backends/backend.ts";
 import { type Corpus, type Languages, languagesOf, type Pair } from "../corpus/corpus.ts";
 import { DragomanError } from "../errors.ts";
 import { Layout } from "../model/layout.ts";
-import { describeModel, openModelFolder } from "../store/model-folder.ts";
+import { openModelFolder, saveConfigAndSubwords } from "../store/model-folder.ts";
 import { learnBpe } from "../subwords/learn-bpe.ts";
 import { readSubwords } from "../subwords/sentencepiece.ts";
 import type { Subwords } from "../subwords/subwords.ts";
@@ -77,7 +77,7 @@ export async function prepareNewRun(request: RunRequest, { nominalFlops }: Backe
   );
 
   await saveRun(folder, { languages, text: fingerprintsOf(text), requestedVocabSize: model.vocabSize, settings });
-  await describeModel(folder, settings, spm, languages);
+  await saveConfigAndSubwords(folder, settings, spm, languages);
   return { settings, languages, subwords, examples, validation: text.validation };
 }
 
@@ -91,6 +91,6 @@ export async function prepareResumedRun(request: RunRequest, record: RunRecord):
   const examples = await encode(text.training, subwords, settings, request);
 
   await saveRun(folder, { ...record, languages, settings });
-  await describeModel(folder, settings, spm, languages);
+  await saveConfigAndSubwords(folder, settings, spm, languages);
   return { settings, languages, subwords, examples, validation: text.validation };
 }

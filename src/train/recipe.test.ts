@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { flopsPerToken } from "./presets.ts";
 import { planModel, planTraining } from "./recipe.ts";
 import { learningRateAt } from "./schedule.ts";
 import { explicitSettings, settingsSchema } from "./settings.ts";
@@ -53,6 +54,25 @@ describe("the automatic recipe", () => {
       expect(steps ?? minutes).toBeGreaterThan(0);
     });
     fc.assert(property, RUNS);
+  });
+
+  it("plans hours, not days, for a large corpus on a small machine", () => {
+    const europarl = { targetTokens: 60e6, nominalFlops: 1.3e11 };
+    const settings = plan({}, europarl);
+    const flops = settings.steps * settings.batchTokens * flopsPerToken(settings, settings.vocabSize);
+    expect(flops / europarl.nominalFlops).toBeLessThan(4 * 3600);
+    expect(plan({ steps: 20_000 }, europarl).preset).not.toBe("base");
+  });
+
+  it("fits the length of the run to the corpus when it picks base", () => {
+    const settings = plan({}, { targetTokens: 20e6, nominalFlops: 2e14 });
+    expect(settings.preset).toBe("base");
+    expect((settings.steps * settings.batchTokens) / 20e6).toBeLessThan(65);
+  });
+
+  it("validates every few epochs on a fast device", () => {
+    const { validateEvery, batchTokens } = plan({ minutes: 10 }, { targetTokens: 4e5, nominalFlops: 2e14 });
+    expect((validateEvery * batchTokens) / 4e5).toBeLessThan(15);
   });
 
   it("never overrules a choice", () => {

@@ -15,12 +15,16 @@ export interface Resources {
 
 export const DEFAULT_MAX_PAIR_TOKENS = 256;
 
-/** With no budget given, a run aims at this long, but makes between the fewest and the most epochs. */
-const DEFAULT_SECONDS = 1800;
+/** With no budget given, a run aims at the usual time. For the sake of the fewest epochs it may take up to the longest. */
+const USUAL_SECONDS = 1800;
+const LONGEST_SECONDS = 3 * 3600;
 const FEWEST_EPOCHS = 3;
 const MOST_EPOCHS = 60;
 /** Even a handful of pairs needs some hundreds of updates. */
 const FEWEST_TOKENS = 100_000;
+
+/** However fast a GPU is, the host packs batches and queues kernels no faster than this. */
+const MOST_TOKENS_PER_SECOND = 1e6;
 
 /** A preset learns more than the one before it only given this much text, and this many tokens of training. */
 const WORTHWHILE: readonly { preset: PresetName; corpusTokens: number; budgetTokens: number }[] = [
@@ -40,7 +44,8 @@ const vocabularyFor = (tokens: number): number =>
   clamp(200 * Math.round(twoDigits(9 * Math.sqrt(tokens)) / 200), 1000, 32_000);
 
 function tokensPerSecond(preset: Preset, { targetTokens, nominalFlops }: Resources): number {
-  return nominalFlops / flopsPerToken(preset, preset.vocabSize ?? vocabularyFor(targetTokens));
+  const flops = flopsPerToken(preset, preset.vocabSize ?? vocabularyFor(targetTokens));
+  return Math.min(MOST_TOKENS_PER_SECOND, nominalFlops / flops);
 }
 
 /** The batch for a budget in steps, which aims at the default budget's tokens without making a short run long. */
@@ -52,8 +57,9 @@ function batchForSteps(steps: number, preset: Preset, resources: Resources): num
 
 function defaultTokens(preset: Preset, resources: Resources): number {
   const epoch = resources.targetTokens;
-  const affordable = DEFAULT_SECONDS * tokensPerSecond(preset, resources);
-  return Math.max(FEWEST_TOKENS, clamp(affordable, FEWEST_EPOCHS * epoch, MOST_EPOCHS * epoch));
+  const speed = tokensPerSecond(preset, resources);
+  const fewest = Math.min(FEWEST_EPOCHS * epoch, LONGEST_SECONDS * speed);
+  return Math.max(FEWEST_TOKENS, clamp(USUAL_SECONDS * speed, fewest, MOST_EPOCHS * epoch));
 }
 
 /** About how many target tokens the run will train on. */
@@ -70,20 +76,26 @@ function pickPreset(explicit: Partial<Settings>, resources: Resources): PresetNa
   const { steps, minutes, batchTokens, vocabSize } = explicit;
   const suits = WORTHWHILE.find(({ preset, corpusTokens, budgetTokens: needed }) => {
     const candidate = { ...applyPreset(preset, {}), steps, minutes, batchTokens, vocabSize };
-    const unlimited = steps === undefined && minutes === undefined;
-    const tokens = unlimited
-      ? DEFAULT_SECONDS * tokensPerSecond(candidate, resources)
-      : budgetTokens(candidate, resources);
-    return resources.targetTokens >= corpusTokens && tokens >= needed;
+    // Steps say nothing of time, so they alone never call for a model that would take days on this device.
+    const inReach = minutes !== undefined || needed <= LONGEST_SECONDS * tokensPerSecond(candidate, resources);
+    return inReach && resources.targetTokens >= corpusTokens && budgetTokens(candidate, resources) >= needed;
   });
   return suits?.preset ?? "tiny";
 }
 
 /** The first half of the plan: what must be known before subwords are learned. */
 export function planModel(explicit: Partial<Settings>, resources: Resources): Preset & { vocabSize: number } {
-  const preset = applyPreset(explicit.preset ?? pickPreset(explicit, resources), explicit);
+  const named = applyPreset(explicit.preset ?? pickPreset(explicit, resources), explicit);
+  // The paper's length of run and its dropout suit the paper's corpus, so a preset that was only picked goes without.
+  const { steps: _steps, dropout: _dropout, ...fitted } = named;
+  const preset = explicit.preset ? named : { ...fitted, ...explicit };
   const tokensSeen = Math.min(resources.targetTokens, budgetTokens(preset, resources) / 8);
   return { vocabSize: vocabularyFor(tokensSeen), ...preset };
+}
+
+/** About how many steps the budget allows. */
+export function expectedStepsOf(settings: Settings, resources: Resources): number {
+  return budgetTokens(settings, resources) / settings.batchTokens;
 }
 
 /** The more often the model sees each pair, the more it must be kept from learning them by heart. */
@@ -99,6 +111,7 @@ export function planTraining(model: Preset & { vocabSize: number }, resources: R
   const batchTokens =
     model.steps === undefined ? (model.batchTokens ?? batchFor(tokens)) : batchForSteps(model.steps, model, resources);
   const expectedSteps = Math.max(1, Math.round(tokens / batchTokens));
+  const tenEpochs = Math.round(twoDigits((10 * resources.targetTokens) / batchTokens));
   const everyShare = (share: number): number => Math.max(1, Math.round(twoDigits(expectedSteps * share)));
   const { dModel, warmupSteps = Math.min(4000, everyShare(0.2)) } = model;
   const papersRate = dModel ** -0.5 * warmupSteps ** -0.5; // equation 3, at its peak
@@ -117,7 +130,7 @@ export function planTraining(model: Preset & { vocabSize: number }, resources: R
     warmupSteps,
     extras: true,
     validation: true,
-    validateEvery: isPapers ? 1500 : Math.max(100, everyShare(0.1)),
+    validateEvery: isPapers ? 1500 : Math.max(100, Math.min(tenEpochs, everyShare(0.1))),
     patience: 5,
     checkpointEvery: Math.max(50, everyShare(0.025)),
     ...model,

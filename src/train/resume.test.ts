@@ -91,6 +91,14 @@ describe("a finished run", () => {
     expect(contentsOf(out)).toEqual(contentsOf(whole));
   });
 
+  it("forgets an earlier stall when given a new budget, and warns if that is far larger", async () => {
+    const out = copyOfWhole();
+    changeJson(join(checkpointOf(out, 40), "state.json"), { stalled: 3, lowestLoss: 0 });
+    const { steps, notices } = await trainSmall(out, { steps: 170, patience: 3 });
+    expect(steps).toBe(170);
+    expect(notices).toContain("far smaller budget");
+  });
+
   it("goes on when given more steps", async () => {
     const out = copyOfWhole();
     expect((await trainSmall(out, { steps: 45 })).steps).toBe(45);

@@ -7,7 +7,7 @@ import type { Languages } from "../corpus/languages.ts";
 import { codeOf, DragomanError } from "../errors.ts";
 import { replaceFile, UNFINISHED, writeFailure } from "../files/atomic.ts";
 import { jsonText } from "../files/json.ts";
-import { FORMAT_VERSION, readVersioned } from "../store/format.ts";
+import { RUN_FORMAT, readVersioned } from "../store/format.ts";
 import { languagesSchema, WEIGHTS_FILE } from "../store/model-folder.ts";
 import { validated } from "../validate.ts";
 import { counted } from "../wording.ts";
@@ -23,7 +23,7 @@ const CLUTTER = new Set([".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", 
 const fingerprintSchema = z.strictObject({ pairs: z.int(), sha256: z.string() });
 
 const recordSchema = z.strictObject({
-  formatVersion: z.literal(FORMAT_VERSION),
+  formatVersion: z.literal(RUN_FORMAT),
   languages: languagesSchema.optional(),
   text: z.strictObject({ training: fingerprintSchema, validation: fingerprintSchema }),
   /** A small corpus gives fewer subwords than were asked for. */
@@ -54,7 +54,7 @@ export async function findRun(folder: string): Promise<RunRecord | undefined> {
     return undefined;
   }
   const path = join(folder, RUN_FILE);
-  const record = validated(recordSchema, await readVersioned(path, ELSEWHERE), path);
+  const record = validated(recordSchema, await readVersioned(path, RUN_FORMAT, ELSEWHERE), path);
   if (savedSteps(folder).length > 0) return record;
   if (!names.includes(WEIGHTS_FILE)) return undefined; // it stopped before it had anything to lose
   throw new DragomanError(`${folder} holds a model, but no checkpoint to resume from. ${ELSEWHERE}`);
@@ -73,7 +73,7 @@ export async function saveRun(folder: string, record: RunRecord): Promise<void> 
     throw writeFailure(folder, error);
   });
   // Parsing puts the keys in one order, so that a resume changes the file only where it changes the run.
-  const stored = recordSchema.parse({ formatVersion: FORMAT_VERSION, ...record });
+  const stored = recordSchema.parse({ formatVersion: RUN_FORMAT, ...record });
   await replaceFile(join(folder, RUN_FILE), jsonText(stored));
 }
 

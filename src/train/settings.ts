@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { fraction, modelSchema, oneOf, positiveNumber, wholeNumber } from "../model/config.ts";
+import { modelSchema } from "../model/config.ts";
 import { MIN_VOCABULARY_SIZE } from "../subwords/learn-bpe.ts";
+import { fraction, oneOf, positiveNumber, trueOrFalse, wholeNumber } from "../validate.ts";
 
-const trueOrFalse = z.boolean({ error: "must be true or false" });
 const stepCount = wholeNumber(1, 1e9);
 
 /** Everything that decides a run. docs/training.md lists the keys for users. */

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { FORMAT_VERSION } from "../store/format.ts";
+import { RUN_FORMAT } from "../store/format.ts";
 import { isBetter, type ValidationScores } from "./validator.ts";
 
 const count = z.int().nonnegative();
 
 /** Where a run stands. With the weights and Adam's moments, it is all that a resume needs. */
 export const stateSchema = z.strictObject({
-  formatVersion: z.literal(FORMAT_VERSION),
+  formatVersion: z.literal(RUN_FORMAT),
   /** Steps done. */
   step: count,
   cursor: z.strictObject({ epoch: count, index: count }),
@@ -27,7 +27,7 @@ export const stateSchema = z.strictObject({
 export type RunState = Readonly<z.infer<typeof stateSchema>>;
 
 export const FIRST_STATE: RunState = {
-  formatVersion: FORMAT_VERSION,
+  formatVersion: RUN_FORMAT,
   step: 0,
   cursor: { epoch: 0, index: 0 },
   targetTokens: 0,

@@ -40,6 +40,7 @@ export async function readRunText({
 
   const given = validation && valid !== undefined ? await read([valid], "validation pair") : undefined;
   const pairs = await read(corpora, "pair");
+  notify(describeDirection(pairs[0], languages));
   if (!validation) return { training: pairs, validation: [] };
   const text = given ? { training: pairs, validation: given } : holdOut(pairs);
   const held = text.validation.length;
@@ -48,6 +49,12 @@ export async function readRunText({
   const seen = overlap(text);
   if (seen > 0) notify(`The training text holds ${counted(seen, "validation sentence")}, which flatters the scores.`);
   return text;
+}
+
+/** A table with no header is read left to right whatever the languages are called, so a person should see the result. */
+function describeDirection(pair: Pair, languages?: Languages): string {
+  const [source, target] = pair.map((text) => (text.length > 60 ? `${text.slice(0, 60)}...` : text));
+  return `The first pair: ${languages?.source ?? "source"} "${source}" to ${languages?.target ?? "target"} "${target}".`;
 }
 
 function overlap({ training, validation }: RunText): number {

@@ -16,8 +16,9 @@ import type { TrainingProgress } from "./meter.ts";
 import { prepareNewRun, prepareResumedRun, type RunRequest } from "./prepare.ts";
 import { applyPreset } from "./presets.ts";
 import { findRun, type RunRecord } from "./run-folder.ts";
+import { spentShare } from "./schedule.ts";
 import { type Choices, choicesSchema, explicitSettings, type Settings } from "./settings.ts";
-import { FIRST_STATE } from "./state.ts";
+import { FIRST_STATE, type RunState } from "./state.ts";
 import { Validator } from "./validator.ts";
 
 /** Beside these, any key of docs/training.md may be given. What is not is picked to suit. */
@@ -87,7 +88,7 @@ export async function train(options: TrainOptions): Promise<TrainResult> {
   const backend = await openBackend(options);
   try {
     const run = { ...(await assembleRun(request, record, backend)), startedAt, onProgress: options.onProgress };
-    return await completeRun(run, record !== undefined);
+    return await completeRun(run, record?.settings);
   } finally {
     backend.dispose();
   }
@@ -114,12 +115,32 @@ async function assembleRun(
   };
 }
 
-async function completeRun(run: Run, resuming: boolean): Promise<TrainResult> {
-  const { folder, settings, learner, checkpoints, notify } = run;
-  const first = resuming ? await checkpoints.restore(notify) : FIRST_STATE;
-  if (resuming) notify(`Resuming after step ${formatNumber(first.step)}.`);
-  else initialize(learner.backend, learner.layout, learner.buffers.weights, settings.seed);
+/** Where the run stands. `earlier` are the settings that it last ran with, if it is being resumed. */
+async function startingState(run: Run, earlier: Settings | undefined): Promise<RunState> {
+  const { settings, learner, checkpoints, notify } = run;
+  if (!earlier) {
+    initialize(learner.backend, learner.layout, learner.buffers.weights, settings.seed);
+    return FIRST_STATE;
+  }
+  const state = await checkpoints.restore(notify);
+  notify(`Resuming after step ${formatNumber(state.step)}.`);
+  if (settings.steps === earlier.steps && settings.minutes === earlier.minutes) return state;
+  if (
+    spentShare(settings, state.step, state.elapsedSeconds) < 0.25 &&
+    spentShare(earlier, state.step, state.elapsedSeconds) >= 1
+  ) {
+    notify("This run's recipe was fitted to a far smaller budget. A new run in another folder may well learn more.");
+  }
+  // The rate rises again, and the loss with it for a while. That must not count as a stall.
+  return settings.cooldown > 0 ? { ...state, lowestLoss: undefined, stalled: 0 } : state;
+}
 
+async function completeRun(run: Run, earlier: Settings | undefined): Promise<TrainResult> {
+  const { folder, settings, notify } = run;
+  const first = await startingState(run, earlier);
+  if (!earlier && spentShare(settings, 0, (performance.now() - run.startedAt) / 1000) > 0.5) {
+    notify("Preparing the corpus took most of the minutes given, which leaves little for training.");
+  }
   const last = await new TrainingLoop(run, first).complete();
   const stoppedEarly = hasStalled(settings, last);
   if (stoppedEarly)

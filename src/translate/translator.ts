@@ -3,13 +3,12 @@ import type { Backend } from "../backends/backend.ts";
 import { type DeviceOptions, openBackend } from "../backends/devices.ts";
 import type { Languages } from "../corpus/languages.ts";
 import { DragomanError } from "../errors.ts";
-import { wholeNumber } from "../model/config.ts";
 import { giveWay } from "../pacing.ts";
 import type { Hypothesis } from "../search/beam.ts";
 import { loadTransformer, type ModelFolder, openModelFolder } from "../store/model-folder.ts";
-import { withoutControls } from "../text/controls.ts";
+import { asModelInput, withoutControls } from "../text/controls.ts";
 import { layoutOf, type TextLayout } from "../text/layout.ts";
-import { validated } from "../validate.ts";
+import { trueOrFalse, validated, wholeNumber } from "../validate.ts";
 import { Searcher } from "./searcher.ts";
 import { assemble, type Candidate, type Translation } from "./translation.ts";
 
@@ -38,7 +37,7 @@ const optionsSchema = z.strictObject({
   alpha: z.number({ error: "must be a number from 0 to 10" }).min(0).max(10).default(0.6),
   alternatives: wholeNumber(0, 100).default(0),
   maxLength: wholeNumber(1, 1_000_000).optional(),
-  split: z.boolean({ error: "must be true or false" }).default(true),
+  split: trueOrFalse.default(true),
   signal: z.unknown().optional(),
   onProgress: z.unknown().optional(),
 });
@@ -120,7 +119,7 @@ export class Translator {
       await giveWay(signal);
       const layout = split ? layoutOf(text, (piece) => this.isShort(piece)) : { pieces: [text], gaps: ["", ""] };
       layouts.push(layout);
-      for (const piece of layout.pieces) sources.push(this.sourceOf(split ? asInTraining(piece) : piece, index));
+      for (const piece of layout.pieces) sources.push(this.sourceOf(split ? asModelInput(piece) : piece, index));
     }
 
     let done = 0;
@@ -138,7 +137,7 @@ export class Translator {
 
   private isShort(piece: string): boolean {
     const most = Math.min(MOST_PIECE_TOKENS, this.folder.config.maxPositions - 1);
-    return piece.length <= most * LONGEST_SUBWORD && this.folder.subwords.encode(asInTraining(piece)).length <= most;
+    return piece.length <= most * LONGEST_SUBWORD && this.folder.subwords.encode(asModelInput(piece)).length <= most;
   }
 
   private sourceOf(piece: string, index: number): number[] {
@@ -161,6 +160,3 @@ export class Translator {
     });
   }
 }
-
-/** A no-break space, as pasted from a web page, would hide the start of a word from the model. */
-const asInTraining = (text: string): string => withoutControls(text.normalize("NFC").replace(/\u00a0(?=\p{L})/gu, " "));

@@ -1,10 +1,10 @@
-import { availableParallelism } from "node:os";
 import { DragomanError, messageOf } from "../../errors.ts";
 import { type Backend, CPU_SIZES, OutOfMemory } from "../backend.ts";
 import { loadKoffi } from "../koffi.ts";
 import type { Elements } from "../matrix.ts";
 import { bindKernels } from "./bindings.ts";
 import { INSTRUCTION_SETS, nativeLibrary } from "./compile.ts";
+import { usableCores } from "./cores.ts";
 
 const LABELS: Readonly<Record<string, string>> = {
   avx512: "AVX-512",
@@ -72,7 +72,7 @@ export function createNativeBackend(library: NativeLibrary, instructionSet: stri
     real: "float32",
     working: "float32",
     sizes: CPU_SIZES,
-    nominalFlops: (instructionSet === "portable" ? 3e10 : 7e10) * Math.min(threads, availableParallelism()) ** 0.9,
+    nominalFlops: (instructionSet === "portable" ? 3e10 : 7e10) * Math.min(threads, usableCores()) ** 0.9,
     kernels: bindKernels((name, slots) => {
       checkOpen();
       const kernel = kernels.get(name) ?? library.kernel(instructionSet, name);
