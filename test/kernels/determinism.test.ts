@@ -79,10 +79,10 @@ describe.each(variants)("on $name, a sentence has equal bits alone and in a batc
   ])("multiply, n=%i k=%i", (n, k) => {
     for (const transposeB of [false, true]) {
       expectIndependence((stage) => {
-        const a = stage.input("a", ROWS, k);
-        const b = transposeB ? stage.input("b", n, k) : stage.input("b", k, n);
-        const bias = stage.input("bias", 1, n);
-        const out = stage.output("out", ROWS, n);
+        const a = stage.working.input("a", ROWS, k);
+        const b = transposeB ? stage.working.input("b", n, k) : stage.working.input("b", k, n);
+        const bias = stage.working.input("bias", 1, n);
+        const out = stage.working.output("out", ROWS, n);
         return ({ of }) => stage.kernels.multiply({ a: of(a), b, transposeB, bias, out: of(out) });
       });
     }
@@ -90,9 +90,11 @@ describe.each(variants)("on $name, a sentence has equal bits alone and in a batc
 
   it.each([false, true])("attend, causal=%s", (causal) => {
     expectIndependence((stage) => {
-      const [queries, keys, values] = ["queries", "keys", "values"].map((name) => stage.input(name, ROWS, 3 * 13));
-      const out = stage.output("out", ROWS, 3 * 13);
-      const logSumExp = stage.output("logSumExp", ROWS, 3);
+      const [queries, keys, values] = ["queries", "keys", "values"].map((name) =>
+        stage.working.input(name, ROWS, 3 * 13),
+      );
+      const out = stage.working.output("out", ROWS, 3 * 13);
+      const logSumExp = stage.real.output("logSumExp", ROWS, 3);
       return ({ of, sentences, first: start }) => {
         const spans = sentences.map(({ first, count }) => [first - start, count, first - start, count]);
         stage.kernels.attend({
@@ -112,8 +114,10 @@ describe.each(variants)("on $name, a sentence has equal bits alone and in a batc
 
   it("attendCache", () => {
     expectIndependence((stage) => {
-      const [queries, keys, values] = ["queries", "keys", "values"].map((name) => stage.input(name, ROWS, 3 * 13));
-      const out = stage.output("out", ROWS, 3 * 13);
+      const [queries, keys, values] = ["queries", "keys", "values"].map((name) =>
+        stage.working.input(name, ROWS, 3 * 13),
+      );
+      const out = stage.working.output("out", ROWS, 3 * 13);
       const seen = tabulate(ROWS, 19, (row, step) => (row + 7 * step) % ROWS);
       return ({ of, first, count }) => {
         const history = stage.indices("history", seen.slice(first, first + count));
@@ -124,10 +128,10 @@ describe.each(variants)("on $name, a sentence has equal bits alone and in a batc
 
   it("addNorm", () => {
     expectIndependence((stage) => {
-      const [residual, branch] = ["residual", "branch"].map((name) => stage.input(name, ROWS, 131));
-      const [gain, bias] = ["gain", "bias"].map((name) => stage.input(name, 1, 131));
-      const [sum, normed] = ["sum", "normed"].map((name) => stage.output(name, ROWS, 131));
-      const statistics = stage.output("statistics", ROWS, 2);
+      const [residual, branch] = ["residual", "branch"].map((name) => stage.working.input(name, ROWS, 131));
+      const [gain, bias] = ["gain", "bias"].map((name) => stage.real.input(name, 1, 131));
+      const [sum, normed] = ["sum", "normed"].map((name) => stage.working.output(name, ROWS, 131));
+      const statistics = stage.real.output("statistics", ROWS, 2);
       return ({ of }) =>
         stage.kernels.addNorm({
           residual: of(residual),
@@ -145,11 +149,11 @@ describe.each(variants)("on $name, a sentence has equal bits alone and in a batc
 
   it("crossEntropy and topTokens", () => {
     expectIndependence((stage) => {
-      const logits = stage.input("logits", ROWS, 301);
-      const bans = stage.input("bans", 1, 301, () => 0);
-      const losses = stage.output("losses", ROWS, 2);
+      const logits = stage.working.input("logits", ROWS, 301);
+      const bans = stage.real.input("bans", 1, 301, () => 0);
+      const losses = stage.real.output("losses", ROWS, 2);
       const tokens = stage.integerOutput("tokens", ROWS, 4);
-      const logProbabilities = stage.output("logProbabilities", ROWS, 4);
+      const logProbabilities = stage.real.output("logProbabilities", ROWS, 4);
       return ({ of, first, count }) => {
         const targets = stage.indices(
           "targets",

@@ -3,7 +3,7 @@ import type { Kernels } from "../../src/backends/kernels.ts";
 import { bytesOf, columnsOf, type Matrix } from "../../src/backends/matrix.ts";
 import { createReferenceBackend } from "../../src/backends/reference/backend.ts";
 import { assertAgreement, runCase } from "./harness.ts";
-import type { Stage } from "./stage.ts";
+import { roundedToBfloat16, type Stage } from "./stage.ts";
 
 const backend = createReferenceBackend();
 
@@ -13,7 +13,8 @@ const copy: Copy = (kernels, out, x) => kernels.blend(out, 0, x, 1);
 const shifted = (matrix: Matrix, by: number) => ({ ...matrix, address: matrix.address + bytesOf(matrix.type, by) });
 
 function resultsOf(kernel: Copy) {
-  const run = (stage: Stage) => kernel(stage.kernels, stage.output("out", 2, 3), stage.input("x", 2, 3));
+  const run = (stage: Stage) =>
+    kernel(stage.kernels, stage.working.output("out", 2, 3), stage.working.input("x", 2, 3));
   return runCase({ run }, backend, "strided");
 }
 
@@ -28,4 +29,15 @@ it.each<[string, Copy, string]>([
   ["changes its input", (k, _, x) => k.fill(x, 0), "x[0, 0] was written to"],
 ])("catches a kernel that %s", (_, faulty, message) => {
   expect(() => assertAgreement(resultsOf(faulty), resultsOf(copy))).toThrow(message);
+});
+
+it("allows a bfloat16 result its rounding and no more", () => {
+  const run = (stage: Stage) =>
+    stage.kernels.blend(stage.working.output("out", 9, 9), 0, stage.working.input("x", 9, 9), 0.3);
+  const answers = runCase({ run }, backend, "dense", {});
+  const out = answers.get("out");
+  const check = (numbers) => () => assertAgreement(new Map([["out", { ...out, numbers }]]), answers);
+  const cutShort = new Uint32Array(Float32Array.from(out.numbers).buffer).map((bits) => bits & 0xffff0000);
+  expect(check(roundedToBfloat16(out.numbers))).not.toThrow();
+  expect(check(new Float32Array(cutShort.buffer))).toThrow("not within");
 });

@@ -1,5 +1,5 @@
 import type { Backend } from "../../src/backends/backend.ts";
-import { type Layout, type Result, Stage } from "./stage.ts";
+import { type Layout, type Narrowing, type Result, roundedToBfloat16, Stage } from "./stage.ts";
 
 /** Sets out matrices and calls a kernel. It says nothing of the right answer, which the reference gives. */
 export interface Case {
@@ -31,8 +31,13 @@ export function crossed<A extends object, B extends object>(first: readonly A[],
   return first.flatMap((a) => second.map((b) => ({ ...a, ...b })));
 }
 
-export function runCase({ run }: Pick<Case, "run">, backend: Backend, layout: Layout): Map<string, Result> {
-  const stage = new Stage(backend, layout);
+export function runCase(
+  { run }: Pick<Case, "run">,
+  backend: Backend,
+  layout: Layout,
+  narrowing?: Narrowing,
+): Map<string, Result> {
+  const stage = new Stage(backend, layout, narrowing);
   try {
     run(stage);
     return stage.results();
@@ -41,15 +46,24 @@ export function runCase({ run }: Pick<Case, "run">, backend: Backend, layout: La
   }
 }
 
+/** One end of each element's range. A bfloat16 result must be the rounding of some number that float32 is allowed. */
+function boundsOf({ numbers, narrow, tolerance = TOLERANCE, scale = 1 }: Result, side: 1 | -1): ArrayLike<number> {
+  const bounds = new Float64Array(numbers);
+  for (let i = 0; i < bounds.length; i++) {
+    if (Number.isFinite(bounds[i])) bounds[i] += side * tolerance * (Math.abs(bounds[i]) + scale);
+  }
+  return narrow ? roundedToBfloat16(bounds) : bounds;
+}
+
 /** Throws at the first element that is too far from the reference's. NaN agrees with nothing. */
 export function assertAgreement(results: Map<string, Result>, reference: Map<string, Result>): void {
-  for (const [name, { numbers: expected, columns, tolerance = TOLERANCE, scale = 1 }] of reference) {
+  for (const [name, expected] of reference) {
     const actual = results.get(name)?.numbers ?? [];
-    for (let i = 0; i < expected.length; i++) {
-      const allowed = Number.isFinite(expected[i]) ? tolerance * (Math.abs(expected[i]) + scale) : 0;
-      if (actual[i] === expected[i] || Math.abs(actual[i] - expected[i]) <= allowed) continue;
-      const place = `${name}[${Math.floor(i / columns)}, ${i % columns}]`;
-      throw new Error(`${place} is ${actual[i]}, not within ${allowed.toPrecision(2)} of ${expected[i]}`);
+    const [lowest, highest] = [boundsOf(expected, -1), boundsOf(expected, 1)];
+    for (let i = 0; i < lowest.length; i++) {
+      if (actual[i] >= lowest[i] && actual[i] <= highest[i]) continue;
+      const place = `${name}[${Math.floor(i / expected.columns)}, ${i % expected.columns}]`;
+      throw new Error(`${place} is ${actual[i]}, not within [${lowest[i]}, ${highest[i]}]`);
     }
   }
 }

@@ -30,7 +30,7 @@ export const adam = casesOf<Options>(
       ],
     ),
     ...crossed(
-      [{ length: 37 }, { length: 20_011, clipNorm: 1 }],
+      [{ length: 37 }, { length: 20_011, clipNorm: 1 }, { length: 40 }],
       [{ squaredNorm: Number.NaN }, { squaredNorm: Infinity }],
     ),
   ],
@@ -42,11 +42,11 @@ export const adam = casesOf<Options>(
     const gradient = (noise: number, _: number, i: number) => (skipped && i === 5 ? squaredNorm : noise * size);
     stage.kernels.adam({
       // No larger than an update, which would otherwise be lost in their rounding.
-      weights: stage.updated("weights", 1, length, { tolerance, scale: rate }, (noise) => noise * rate),
-      gradients: stage.updated("gradients", 1, length, { tolerance: 0 }, gradient),
-      mean: stage.updated("mean", 1, length, { tolerance, scale: size / 10 }, (noise) => (noise * past) / 4),
-      variance: stage.updated("variance", 1, length, { tolerance, scale: 0 }, (noise) => (noise * past) ** 2 / 16),
-      squaredNorm: stage.input("squaredNorm", 1, 1, () => squaredNorm),
+      weights: stage.real.updated("weights", 1, length, { tolerance, scale: rate }, (noise) => noise * rate),
+      gradients: stage.real.updated("gradients", 1, length, { tolerance: 0 }, gradient),
+      mean: stage.real.updated("mean", 1, length, { tolerance, scale: size / 10 }, (noise) => (noise * past) / 4),
+      variance: stage.real.updated("variance", 1, length, { tolerance, scale: 0 }, (noise) => (noise * past) ** 2 / 16),
+      squaredNorm: stage.real.input("squaredNorm", 1, 1, () => squaredNorm),
       clipNorm,
       rate,
       beta1: 0.9,

@@ -43,6 +43,35 @@ const SMALL = { heads: 2, dK: 8, dV: 5 };
 const MANY_LENGTHS = [1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 1];
 const MASKS = [{}, { causal: true }, { dropout: 0.3 }, { causal: true, dropout: 0.1 }];
 
+/** In bfloat16, a GPU gives such heads to its tensor cores, 16 queries and 16 keys at a time. */
+const suitsTensorCores = ({ dK, dV }: HeadOptions): boolean => dK % 32 === 0 && dV % 32 === 0 && dK <= 128 && dV <= 128;
+
+const TILED = { heads: 1, dK: 32, dV: 32 };
+const ROUND_TILES = [1, 8, 9, 15, 16, 17, 32, 33];
+
+const ON_TENSOR_CORES: Options[] = [
+  ...crossed(
+    [
+      { heads: 3, dK: 64, dV: 64 },
+      { heads: 2, dK: 96, dV: 32 },
+      { heads: 2, dK: 32, dV: 96 },
+      { heads: 1, dK: 128, dV: 128 },
+    ],
+    [
+      { queries: [18, 3], causal: true, fused: true, dropout: 0.1 },
+      { queries: [5, 20], keys: [19, 2] },
+    ],
+  ),
+  ...crossed([{ ...TILED, queries: ROUND_TILES }], MASKS),
+  { ...TILED, queries: ROUND_TILES, keys: ROUND_TILES.toReversed(), dropout: 0.3 },
+  { ...TILED, queries: [150], causal: true, dropout: 0.1 },
+  { ...TILED, queries: [2, 140], keys: [300, 3] },
+  // A later tile of keys often brings a score far above all before it.
+  ...crossed([{ ...TILED, queries: [50, 5], size: 6 }], [{}, { causal: true }]),
+  // Too wide for them.
+  { heads: 1, dK: 160, dV: 32, queries: [5, 3] },
+];
+
 const VARIANTS: Options[] = [
   ...crossed(HEADS, [
     { queries: [6, 1, 17], causal: true, fused: true, dropout: 0.1 },
@@ -60,10 +89,22 @@ const VARIANTS: Options[] = [
   { ...SMALL, queries: [2, 3], dropout: 0.9 },
   // Scores of some hundreds: exp overflows unless the largest is taken out, and a masked one must not be that largest.
   ...crossed([{ ...SMALL, queries: [19, 5], size: 10 }], [{}, { causal: true }]),
+  ...ON_TENSOR_CORES,
 ];
 
-/** A score's rounding error grows with the score, and becomes a relative error of its weight. */
-const accuracyOf = ({ size = 1 }: HeadOptions): Accuracy => ({ tolerance: 2e-6 * size ** 2 });
+/**
+ * A score's rounding error grows with the score, and becomes a relative error of its weight. Beside bfloat16, a GPU
+ * uses a rougher exponential.
+ */
+const accuracyOf = ({ narrow }: Stage, { size = 1 }: HeadOptions): Accuracy => ({
+  tolerance: (narrow ? 4e-6 : 2e-6) * size ** 2,
+});
+
+/** Tensor cores take the weights, and the scores' gradients, in bfloat16. Terms reach a few times their usual size. */
+function accuracyOfSpans(stage: Stage, options: HeadOptions, scale: number): Accuracy {
+  if (stage.narrow && suitsTensorCores(options)) return { tolerance: 2 ** -8, scale: 2 * scale };
+  return { ...accuracyOf(stage, options), scale };
+}
 
 function spansOf({ queries, keys = queries, firstKeys }: Options): number[][] {
   const before = (counts: readonly number[], span: number) => counts.slice(0, span).reduce((a, b) => a + b, 0);
@@ -88,15 +129,15 @@ function headsOf(stage: Stage, options: HeadOptions, queryRows: number, used: re
   const ifUsed = (row: number, value: number) => (usedRows.has(row) ? value : Number.NaN);
   return {
     heads,
-    queries: stage.input("queries", queryRows, heads * dK, (noise) => noise * size),
-    keys: stage.input("keys", keyRows, heads * dK, (noise, row) => ifUsed(row, noise * size)),
-    values: stage.input("values", keyRows, heads * dV, (noise, row) => ifUsed(row, noise)),
+    queries: stage.working.input("queries", queryRows, heads * dK, (noise) => noise * size),
+    keys: stage.working.input("keys", keyRows, heads * dK, (noise, row) => ifUsed(row, noise * size)),
+    values: stage.working.input("values", keyRows, heads * dV, (noise, row) => ifUsed(row, noise)),
   };
 }
 
 function fusedHeadsOf(stage: Stage, options: HeadOptions, rows: number): Heads {
   const { heads, dK, dV } = options;
-  const [queries, keys, values] = split(stage.input("fused", rows, heads * (2 * dK + dV)), options);
+  const [queries, keys, values] = split(stage.working.input("fused", rows, heads * (2 * dK + dV)), options);
   return { heads, queries, keys, values };
 }
 
@@ -110,8 +151,11 @@ function attentionOf(stage: Stage, options: Options): Attention {
     spans: stage.indices("spans", spans),
     causal,
     dropout: dropoutAt(options.dropout),
-    out: stage.output("out", rows, heads * dV, accuracyOf(options)),
-    logSumExp: stage.output("logSumExp", rows, heads, { scale: (options.size ?? 1) ** 2 }),
+    out: stage.working.output("out", rows, heads * dV, accuracyOfSpans(stage, options, 1)),
+    logSumExp: stage.real.output("logSumExp", rows, heads, {
+      tolerance: stage.narrow ? 4e-6 : 1e-6,
+      scale: (options.size ?? 1) ** 2,
+    }),
   };
 }
 
@@ -123,6 +167,7 @@ export const attend = casesOf<Options>(
     { ...SMALL, queries: [1, 3, 2], keys: [5, 9, 9], firstKeys: [20, 2, 2], dropout: 0.3 },
     { ...SMALL, queries: [5, 17], firstKeys: [30, 4], causal: true },
     { ...SMALL, queries: [19, 5], size: 100 },
+    { ...TILED, queries: [4, 4, 2], keys: [7, 18, 1], firstKeys: [3, 15, 40] },
   ],
   (stage, options) => stage.kernels.attend(attentionOf(stage, options)),
 );
@@ -136,13 +181,13 @@ export const attendBackward = casesOf(VARIANTS, (stage, options) => {
   // A key's gradient sums over the queries that see it, and each of those terms over dV products.
   const { dK, dV, size = 1 } = options;
   const queriesPerKey = Math.max(1, ...spansOf(options).map(([, queryCount, , keyCount]) => queryCount / keyCount));
-  const accuracy = { ...accuracyOf(options), scale: size * Math.sqrt(queriesPerKey * Math.max(1, dV / dK)) };
+  const accuracy = accuracyOfSpans(stage, options, size * Math.sqrt(queriesPerKey * Math.max(1, dV / dK)));
   const [queryGradient, keyGradient, valueGradient] = options.fused
-    ? split(stage.output("fusedGradient", out.rows, 2 * keys.columns + values.columns, accuracy), options)
+    ? split(stage.working.output("fusedGradient", out.rows, 2 * keys.columns + values.columns, accuracy), options)
     : Object.entries({ queryGradient: queries, keyGradient: keys, valueGradient: values }).map(([name, like]) =>
-        stage.output(name, like.rows, like.columns, accuracy),
+        stage.working.output(name, like.rows, like.columns, accuracy),
       );
-  const outGradient = stage.input("outGradient", out.rows, out.columns);
+  const outGradient = stage.working.input("outGradient", out.rows, out.columns);
   stage.kernels.attendBackward({ ...attention, outGradient, queryGradient, keyGradient, valueGradient });
 });
 
@@ -154,6 +199,7 @@ export const attendCache = casesOf<HeadOptions & { rows: number; length: number 
     { ...SMALL, rows: 3, length: 19, size: 10 },
     { ...SMALL, rows: 3, length: 19, size: 100 },
     { heads: 4, dK: 32, dV: 32, rows: 21, length: 12 },
+    { heads: 3, dK: 64, dV: 64, rows: 3, length: 70 },
   ],
   (stage, options) => {
     const { rows, length, heads, dV } = options;
@@ -162,7 +208,7 @@ export const attendCache = casesOf<HeadOptions & { rows: number; length: number 
     stage.kernels.attendCache({
       ...headsOf(stage, options, rows, history.flat()),
       history: stage.indices("history", history),
-      out: stage.output("out", rows, heads * dV, accuracyOf(options)),
+      out: stage.working.output("out", rows, heads * dV, accuracyOf(stage, options)),
     });
   },
 );

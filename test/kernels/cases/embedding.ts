@@ -13,12 +13,22 @@ const TOKENS = [VOCABULARY - 1, -1, 3, 3, 0, 7, -1, 3];
 interface Options extends Shape {
   readonly dropout?: number;
   readonly fixedPositions?: boolean;
+  /** By default, `TOKENS` over and over. */
+  readonly tokenOf?: (row: number) => number;
+  readonly tokens?: string;
 }
 
-const VARIANTS: Options[] = [...crossed(SHAPES, [{}, { dropout: 0.3 }]), { ...LARGE, dropout: 0.9 }];
+const VARIANTS: Options[] = [
+  ...crossed(SHAPES, [{}, { dropout: 0.3 }]),
+  { ...LARGE, dropout: 0.9 },
+  // As in text, one token has half of the rows, the next a quarter, and so on.
+  { rows: 1023, columns: 72, dropout: 0.1, tokens: "skewed", tokenOf: (row) => Math.clz32(row + 1) - 22 },
+  // The first step of decoding.
+  { rows: 3, columns: 16, tokens: "none", tokenOf: () => -1 },
+];
 
-function embeddingOf(stage: Stage, { rows, dropout }: Options): Embedding {
-  const tokens = tabulate(rows, 1, (row) => TOKENS[row % TOKENS.length]);
+function embeddingOf(stage: Stage, { rows, dropout, tokenOf }: Options): Embedding {
+  const tokens = tabulate(rows, 1, tokenOf ?? ((row) => TOKENS[row % TOKENS.length]));
   const positions = tabulate(rows, 1, (row) => (row + POSITIONS - 1) % POSITIONS);
   return {
     tokens: stage.indices("tokens", tokens),
@@ -32,9 +42,9 @@ export const embed = casesOf(VARIANTS, (stage, options) => {
   const { rows, columns } = options;
   stage.kernels.embed(
     embeddingOf(stage, options),
-    stage.input("table", VOCABULARY, columns),
-    stage.input("positionTable", POSITIONS, columns),
-    stage.output("out", rows, columns, { scale: SCALE }),
+    stage.real.input("table", VOCABULARY, columns),
+    stage.real.input("positionTable", POSITIONS, columns),
+    stage.working.output("out", rows, columns, { scale: SCALE }),
   );
 });
 
@@ -45,9 +55,9 @@ export const embedBackward = casesOf(
     const scale = SCALE * Math.sqrt(rows / (1 - dropout));
     stage.kernels.embedBackward(
       embeddingOf(stage, options),
-      stage.input("outGradient", rows, columns),
-      stage.updated("tableGradient", VOCABULARY, columns, { scale }),
-      fixedPositions ? undefined : stage.updated("positionGradient", POSITIONS, columns, { scale }),
+      stage.working.input("outGradient", rows, columns),
+      stage.real.updated("tableGradient", VOCABULARY, columns, { scale }),
+      fixedPositions ? undefined : stage.real.updated("positionGradient", POSITIONS, columns, { scale }),
     );
   },
 );

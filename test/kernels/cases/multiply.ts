@@ -1,4 +1,5 @@
 import { casesOf, crossed } from "../harness.ts";
+import type { Kind } from "../stage.ts";
 import { WIDTHS } from "./shapes.ts";
 
 interface Options {
@@ -10,6 +11,7 @@ interface Options {
   readonly bias?: boolean;
   readonly relu?: boolean;
   readonly accumulate?: boolean;
+  readonly out?: Kind;
 }
 
 const TRANSPOSITIONS = [{}, { transposeA: true }, { transposeB: true }];
@@ -49,22 +51,42 @@ const WITH_ONE_ENDING = sized([
   [70, 40, 600],
 ]);
 
+/** Weights' gradients and logits to choose from keep the real type, whatever their factors'. */
+const WITH_REAL_RESULTS = crossed(
+  sized([
+    [3, 5, 7],
+    [24, 72, 40],
+    [64, 32, 1001],
+  ]),
+  [{ out: "real" as const }, { out: "real" as const, accumulate: true }],
+);
+
+/** One layer with batch after batch: a GPU keeps its descriptors, and changes only their number of tokens. */
+const TOKENS = [33, 40, 37, 7, 33];
+
 export const multiply = casesOf<Options>(
   [
     ...crossed(crossed(WITH_EVERY_ENDING, TRANSPOSITIONS), ENDINGS),
     ...crossed(WITH_ONE_ENDING, TRANSPOSITIONS).map((options, i) => ({ ...options, ...ENDINGS[i % ENDINGS.length] })),
+    ...crossed(WITH_REAL_RESULTS, TRANSPOSITIONS),
+    ...TOKENS.map((m) => ({ m, n: 48, k: 32, transposeB: true, bias: true })),
+    ...TOKENS.map((k) => ({ m: 48, n: 32, k, transposeA: true, accumulate: true, out: "real" as const })),
   ],
-  (stage, { m, n, k, transposeA, transposeB, bias, relu, accumulate }) => {
+  (stage, { m, n, k, transposeA, transposeB, bias, relu, accumulate, out = "working" }) => {
     // The terms sum to about sqrt(k), and a long running sum gathers more roundings.
     const accuracy = { scale: Math.sqrt(k), tolerance: k > 100 ? 3e-6 : 1e-6 };
+    // Tensor cores cut their sums short instead of rounding them, so the errors do not cancel.
+    if (stage.narrow) accuracy.tolerance += k * 2 ** -25;
+    // cuBLASLt does not promise to add the bias before it rounds. The bias is below 5.
+    if (stage.narrow && bias) Object.assign(accuracy, { tolerance: 2 ** -8, scale: 5 });
     stage.kernels.multiply({
-      a: transposeA ? stage.input("a", k, m) : stage.input("a", m, k),
+      a: transposeA ? stage.working.input("a", k, m) : stage.working.input("a", m, k),
       transposeA,
-      b: transposeB ? stage.input("b", n, k) : stage.input("b", k, n),
+      b: transposeB ? stage.working.input("b", n, k) : stage.working.input("b", k, n),
       transposeB,
-      out: accumulate ? stage.updated("out", m, n, accuracy) : stage.output("out", m, n, accuracy),
+      out: stage[out][accumulate ? "updated" : "output"]("out", m, n, accuracy),
       accumulate,
-      bias: bias ? stage.input("bias", 1, n) : undefined,
+      bias: bias ? stage.working.input("bias", 1, n) : undefined,
       activation: relu ? "relu" : "none",
     });
   },

@@ -35,33 +35,43 @@ const VARIANTS: Options[] = [
   ),
 ];
 
-const FOR_ALIASING = crossed([ODD, LARGE], [{ branch: true, dropout: 0.1 }]);
+const FOR_ALIASING = crossed([ODD, LARGE, { rows: 11, columns: 264 }], [{ branch: true, dropout: 0.1 }]);
 
 export const addNorm = casesOf<Options & { sumIs?: string }>(
   [...VARIANTS, ...crossed(FOR_ALIASING, [{ sumIs: "residual" }, { sumIs: "branch" }]), { ...ODD, sumIs: "residual" }],
   (stage, { rows, columns, residual: kind = "ordinary", branch: hasBranch, dropout, sumIs }) => {
     const { numbers, accuracy } = RESIDUALS[kind];
     const addend = (name: string, values?: Numbers) =>
-      sumIs === name ? stage.updated(name, rows, columns, {}, values) : stage.input(name, rows, columns, values);
+      sumIs === name
+        ? stage.working.updated(name, rows, columns, {}, values)
+        : stage.working.input(name, rows, columns, values);
     const residual = addend("residual", numbers);
     const branch = hasBranch ? addend("branch") : undefined;
-    stage.kernels.addNorm({
+    const norm = {
       residual,
       branch,
-      dropout: dropoutAt(dropout),
-      gain: stage.input("gain", 1, columns),
-      bias: stage.input("bias", 1, columns),
+      // Times 4 is exact, so that device and reference round the same sum to bfloat16.
+      dropout: dropoutAt(dropout && stage.narrow ? 0.75 : dropout),
+      gain: stage.real.input("gain", 1, columns),
+      bias: stage.real.input("bias", 1, columns),
       epsilon: EPSILON,
-      sum: (sumIs && { residual, branch }[sumIs]) || stage.output("sum", rows, columns),
-      normed: stage.output("normed", rows, columns, accuracy),
-      statistics: stage.output("statistics", rows, 2, { scale: kind === "huge" ? 1e12 : 1 }),
-    });
+      sum: (sumIs && { residual, branch }[sumIs]) || stage.working.output("sum", rows, columns),
+      normed: stage.working.output("normed", rows, columns, accuracy),
+      statistics: stage.real.output("statistics", rows, 2, { scale: kind === "huge" ? 1e12 : 1 }),
+    };
+    stage.kernels.addNorm(norm);
+    if (!stage.imitating) return;
+    // What is normalised is the sum as it is stored.
+    stage.round(norm.sum);
+    stage.kernels.addNorm({ ...norm, residual: norm.sum, branch: undefined });
   },
 );
 
 export const addNormBackward = casesOf<Options & { sumGradient?: boolean; residualGradientIs?: string }>(
   [
     ...VARIANTS.map((options, i) => ({ ...options, sumGradient: i % 3 === 0 })),
+    // More rows than a GPU is given warps.
+    { rows: 4111, columns: 16, branch: true, dropout: 0.1 },
     ...crossed(FOR_ALIASING, [
       { residualGradientIs: "normedGradient" },
       { residualGradientIs: "normedGradient", sumGradient: true },
@@ -71,11 +81,11 @@ export const addNormBackward = casesOf<Options & { sumGradient?: boolean; residu
   (stage, options) => {
     const { rows, columns, residual: kind = "ordinary", residualGradientIs } = options;
     const { numbers, accuracy } = RESIDUALS[kind];
-    const sum = stage.updated("sum", rows, columns, {}, numbers);
-    const gain = stage.input("gain", 1, columns);
-    const statistics = stage.output("statistics", rows, 2, { scale: kind === "huge" ? 1e12 : 1 });
+    const sum = stage.working.updated("sum", rows, columns, {}, numbers);
+    const gain = stage.real.input("gain", 1, columns);
+    const statistics = stage.real.output("statistics", rows, 2, { scale: kind === "huge" ? 1e12 : 1 });
     const norm = { sum, gain, statistics, dropout: dropoutAt(options.dropout) };
-    const normed = stage.output("normed", rows, columns, accuracy);
+    const normed = stage.working.output("normed", rows, columns, accuracy);
     stage.kernels.addNorm({ ...norm, residual: sum, bias: gain, epsilon: EPSILON, normed });
     stage.freeze(sum, statistics);
 
@@ -83,9 +93,12 @@ export const addNormBackward = casesOf<Options & { sumGradient?: boolean; residu
     const flat = columns === 1 || kind === "constant" || kind === "belowEpsilon";
     const deviation = flat ? Math.sqrt(EPSILON) : kind === "huge" ? 1e12 : 1;
     const ofRows = { ...accuracy, scale: 1 / deviation };
-    const ofColumns = { ...accuracy, scale: Math.sqrt(rows) };
+    // A long running sum gathers more roundings.
+    const ofColumns = { ...(rows > 1000 ? { tolerance: 5e-6 } : accuracy), scale: Math.sqrt(rows) };
     const incoming = (name: string) =>
-      residualGradientIs === name ? stage.updated(name, rows, columns, ofRows) : stage.input(name, rows, columns);
+      residualGradientIs === name
+        ? stage.working.updated(name, rows, columns, ofRows)
+        : stage.working.input(name, rows, columns);
     const normedGradient = incoming("normedGradient");
     const sumGradient = options.sumGradient ? incoming("sumGradient") : undefined;
     const alias = residualGradientIs && { normedGradient, sumGradient }[residualGradientIs];
@@ -93,10 +106,10 @@ export const addNormBackward = casesOf<Options & { sumGradient?: boolean; residu
       ...norm,
       normedGradient,
       sumGradient,
-      residualGradient: alias || stage.output("residualGradient", rows, columns, ofRows),
-      branchGradient: options.branch ? stage.output("branchGradient", rows, columns, ofRows) : undefined,
-      gainGradient: stage.updated("gainGradient", 1, columns, ofColumns),
-      biasGradient: stage.updated("biasGradient", 1, columns, ofColumns),
+      residualGradient: alias || stage.working.output("residualGradient", rows, columns, ofRows),
+      branchGradient: options.branch ? stage.working.output("branchGradient", rows, columns, ofRows) : undefined,
+      gainGradient: stage.real.updated("gainGradient", 1, columns, ofColumns),
+      biasGradient: stage.real.updated("biasGradient", 1, columns, ofColumns),
     });
   },
 );

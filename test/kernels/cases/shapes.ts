@@ -11,15 +11,25 @@ export interface Shape {
 /** Large enough to be split among threads. */
 export const LARGE: Shape = { rows: 211, columns: 131 };
 
+/** Rows of whole 16-byte words, which a GPU moves at once: on and beside what one warp takes, and the presets' widths. */
+const ALIGNED: Shape[] = [
+  { rows: 9, columns: 72 },
+  { rows: 17, columns: 256 },
+  { rows: 7, columns: 264 },
+  { rows: 67, columns: 512 },
+  { rows: 3, columns: 1024 },
+];
+
 export const SHAPES: Shape[] = [
   ...WIDTHS.map((columns, i) => ({ rows: 1 + (i % 4), columns })),
   { rows: 300, columns: 1 },
   { rows: 2, columns: 1031 },
   LARGE,
+  ...ALIGNED,
 ];
 
-/** Of vectors. The last is split among threads. */
-export const LENGTHS = [...WIDTHS, 4097, 50_021];
+/** Of vectors. The last two are split among threads. */
+export const LENGTHS = [...WIDTHS, 4097, 50_021, 20_008];
 
 /** The key has its top bit set, which a signed conversion would lose. */
 export function dropoutAt(rate = 0): Dropout {

@@ -1,0 +1,34 @@
+/** What a GPU must pass. No test runner is imported, so the same code runs on the stand-in for CUDA and on a card. */
+import type { Backend } from "../../src/backends/backend.ts";
+import { PRECISIONS, type Precision } from "../../src/backends/devices.ts";
+import { checkCaseTable, checkEqualBits } from "./kernel-checks.ts";
+import { checkBeamSearch, checkGradients, checkLossCurve } from "./model-checks.ts";
+
+export interface GpuCheck {
+  readonly name: string;
+  /** Throws on failure, and returns a short measured figure. It disposes of the backend that it opens. */
+  run(open: (precision: Precision) => Promise<Backend>): Promise<string>;
+}
+
+const CHECKS: Record<string, (gpu: Backend) => string | Promise<string>> = {
+  "case table": checkCaseTable,
+  "equal bits on a second run": checkEqualBits,
+  "whole-model gradients": checkGradients,
+  "50-step loss curve": checkLossCurve,
+  "beam search": checkBeamSearch,
+};
+
+export const GPU_CHECKS: readonly GpuCheck[] = Object.entries(CHECKS).flatMap(([name, check]) =>
+  PRECISIONS.map((precision) => ({
+    name: `${name}, ${precision}`,
+    async run(open) {
+      const gpu = await open(precision);
+      try {
+        if (gpu.working !== precision) throw new Error(`${gpu.description} does not work in ${precision}`);
+        return await check(gpu);
+      } finally {
+        gpu.dispose();
+      }
+    },
+  })),
+);

@@ -1,0 +1,67 @@
+/** A small model, and a task that it starts to learn within a few steps: to copy its source. */
+import { type Backend, read, write } from "../../src/backends/backend.ts";
+import type { ModelConfig } from "../../src/model/config.ts";
+import { initialize } from "../../src/model/initialize.ts";
+import { viewOf } from "../../src/model/layout.ts";
+import type { Example } from "../../src/model/loss.ts";
+import { Random } from "../../src/random.ts";
+import { Learner, type LearnerSettings } from "../../src/train/learner.ts";
+
+export type Settings = ModelConfig & LearnerSettings;
+
+export const END = 0;
+
+/** Its heads suit the tensor cores, and its rows are whole 16-byte words, as in every preset. */
+const SETTINGS: Settings = {
+  ...{ vocabSize: 40, encoderLayers: 1, decoderLayers: 1, dModel: 48, dFF: 72, heads: 2, dK: 32, dV: 32 },
+  ...{ norm: "post", normEpsilon: 1e-5, positions: "sinusoidal", maxPositions: 64 },
+  ...{ dropout: 0.1, attentionDropout: 0.1, labelSmoothing: 0.1 },
+  ...{ adamBeta1: 0.9, adamBeta2: 0.98, adamEpsilon: 1e-9, clipNorm: 1, microBatchTokens: 10_000, seed: 1 },
+};
+
+/** The same weights on every backend, with noise added: biases of 0 and gains of 1 would hide mistakes. */
+export function copier(backend: Backend, changes: Partial<Settings> = {}, notify?: (message: string) => void): Learner {
+  const learner = new Learner(backend, { ...SETTINGS, ...changes }, notify);
+  initialize(backend, learner.layout, learner.buffers.weights, 1);
+  const random = new Random(2);
+  for (const slot of learner.layout.slots) {
+    const view = viewOf(learner.buffers.weights, slot);
+    const noisy = Float32Array.from(read(backend, view), (weight) => weight + 0.03 * random.normal());
+    write(backend, view, noisy);
+  }
+  return learner;
+}
+
+/** Low tokens are the most frequent. A target is shorter than its source, so that one cannot stand in for the other. */
+export function copies(seed: number, lengths: readonly number[]): Example[] {
+  const random = new Random(seed);
+  return lengths.map((length) => {
+    const words = Array.from({ length }, () => Math.floor(SETTINGS.vocabSize ** random.next()));
+    return { source: Int32Array.of(...words, END), target: Int32Array.of(...words.slice(0, -1), END) };
+  });
+}
+
+/** The loss of each step. */
+export async function learnToCopy(learner: Learner, steps: number, lengths: readonly number[]): Promise<number[]> {
+  const losses: number[] = [];
+  for (let step = 1; step <= steps; step++) {
+    const rate = 0.004 * Math.min(1, step / 10);
+    losses.push((await learner.step(copies(step, lengths), step, rate)).loss);
+  }
+  return losses;
+}
+
+/** The most by which a parameter's gradient is off, as a share of that gradient's length. */
+export function gradientError(actual: Learner, expected: Learner): { error: number; name: string } {
+  let worst = { error: 0, name: "" };
+  for (const slot of expected.layout.slots) {
+    const [found, wanted] = [actual, expected].map(({ backend, buffers }) =>
+      Array.from(read(backend, viewOf(buffers.gradients, slot))),
+    );
+    const error = lengthOf(found.map((value, i) => value - wanted[i])) / lengthOf(wanted);
+    if (error > worst.error || Number.isNaN(error)) worst = { error, name: slot.name };
+  }
+  return worst;
+}
+
+const lengthOf = (vector: readonly number[]): number => Math.sqrt(vector.reduce((sum, x) => sum + x * x, 0));

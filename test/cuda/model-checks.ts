@@ -1,0 +1,100 @@
+import { type Backend, read, write } from "../../src/backends/backend.ts";
+import { openBackend } from "../../src/backends/devices.ts";
+import { createReferenceBackend } from "../../src/backends/reference/backend.ts";
+import { CachedDecoder } from "../../src/model/decoder.ts";
+import { beamSearch, type Hypothesis, lengthPenalty } from "../../src/search/beam.ts";
+import type { Learner } from "../../src/train/learner.ts";
+import { copier, copies, END, gradientError, learnToCopy, type Settings } from "./copying.ts";
+
+/** A few times what rounding alone gives, since a card's products sum in an order of their own. */
+const LIMITS = {
+  float32: { gradient: 1e-5, loss: 1e-3, score: 1e-4, sameShare: 1 },
+  bfloat16: { gradient: 0.1, loss: 0.05, score: 0.1, sameShare: 0.75 },
+};
+
+const limitsFor = ({ working }: Backend) => LIMITS[working === "bfloat16" ? working : "float32"];
+
+/** Returns the difference as text. NaN is never within a limit. */
+function within(limit: number, difference: number, what: string): string {
+  if (!(difference <= limit)) throw new Error(`${what} is off by ${difference.toPrecision(2)}; ${limit} is allowed`);
+  return difference.toExponential(0);
+}
+
+async function onCpu<Result>(use: (cpu: Backend) => Promise<Result>): Promise<Result> {
+  // A machine with a GPU need not have a C++ compiler.
+  const cpu = await openBackend({ device: "cpu", threads: 1 }).catch(() => openBackend({ device: "wasm" }));
+  try {
+    return await use(cpu);
+  } finally {
+    cpu.dispose();
+  }
+}
+
+const SHAPES: Partial<Settings>[] = [
+  { norm: "post", encoderLayers: 2, decoderLayers: 2 },
+  // In two parts, so that gradients are added up.
+  { norm: "pre", positions: "learned", dK: 64, dV: 64, microBatchTokens: 80 },
+];
+
+/** Against the float64 reference, with the same dropout. */
+export async function checkGradients(gpu: Backend): Promise<string> {
+  const batch = copies(1, [17, 1, 35, 16, 7, 15, 24, 9]);
+  const limit = limitsFor(gpu).gradient;
+  let largest = 0;
+  for (const shape of SHAPES) {
+    const [actual, expected] = [copier(gpu, shape), copier(createReferenceBackend(), shape)];
+    for (const learner of [actual, expected]) await learner.addGradients(batch, 1);
+    const { error, name } = gradientError(actual, expected);
+    within(limit, error, `With ${shape.norm}-norm, the gradient of ${name}`);
+    largest = Math.max(largest, error);
+  }
+  return `largest relative error ${largest.toExponential(0)}`;
+}
+
+export async function checkLossCurve(gpu: Backend): Promise<string> {
+  const curveOn = (backend: Backend): Promise<number[]> => learnToCopy(copier(backend), 50, [3, 18, 6, 9, 5]);
+  const [actual, expected] = [await curveOn(gpu), await onCpu(curveOn)];
+  const [first, last] = [actual[0], actual[actual.length - 1]];
+  const difference = Math.max(...actual.map((loss, step) => Math.abs(loss - expected[step])));
+  const figure = within(limitsFor(gpu).loss, difference, "The loss");
+  if (!(last < 0.8 * first)) throw new Error(`The loss went only from ${first} to ${last}`);
+  return `loss ${first.toFixed(2)} to ${last.toFixed(2)}, largest difference ${figure}`;
+}
+
+const SEARCH = { beam: 4, alpha: 0.6, nBest: 1, endToken: END };
+
+function bestOf({ model }: Learner, sources: readonly Int32Array[]): Hypothesis[] {
+  const limits = sources.map((source) => source.length + 3);
+  const capacity = SEARCH.beam * limits.reduce((sum, limit) => sum + limit);
+  const steps = beamSearch(new CachedDecoder(model, [7]).start(sources, capacity), limits, SEARCH);
+  let state = steps.next();
+  while (!state.done) state = steps.next();
+  return state.value.map(([best]) => best);
+}
+
+async function scoreOf(learner: Learner, source: Int32Array, { tokens, cut }: Hypothesis): Promise<number> {
+  const target = Int32Array.from(cut ? tokens : [...tokens, END]);
+  const logProbability = -target.length * (await learner.crossEntropy([{ source, target }]));
+  return logProbability / lengthPenalty(target.length, SEARCH.alpha);
+}
+
+/** bfloat16 may settle a near tie the other way, but its score must still be what the CPU gives its choice. */
+export function checkBeamSearch(gpu: Backend): Promise<string> {
+  return onCpu(async (cpu) => {
+    const [onGpu, trained] = [copier(gpu), copier(cpu)];
+    await learnToCopy(trained, 200, [2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 18]);
+    write(gpu, onGpu.buffers.weights, read(cpu, trained.buffers.weights));
+    const sources = copies(0, [5, 18, 2, 9, 3, 7, 12, 4, 6, 8, 10, 5]).map(({ source }) => source);
+    const [actual, expected] = [bestOf(onGpu, sources), bestOf(trained, sources)];
+
+    let difference = 0;
+    for (const [i, found] of actual.entries()) {
+      difference = Math.max(difference, Math.abs(found.score - (await scoreOf(trained, sources[i], found))));
+    }
+    const { score, sameShare } = limitsFor(gpu);
+    const figure = within(score, difference, "A score");
+    const same = actual.filter(({ tokens }, i) => tokens.join() === expected[i].tokens.join()).length;
+    if (same < sameShare * sources.length) throw new Error(`Only ${same} of ${sources.length} outputs are the CPU's`);
+    return `${same} of ${sources.length} outputs equal, scores within ${figure}`;
+  });
+}
