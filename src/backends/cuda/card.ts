@@ -7,6 +7,9 @@ import type { Driver } from "./load.ts";
 /** bfloat16 tensor cores came with compute capability 8.0. */
 const OLDEST_ARCHITECTURE = 80;
 
+/** Kernels, cuBLASLt's too, take memory when first used. A batch can be split if it finds none, but they cannot. */
+const spareBytesOf = (totalBytes: number): number => Math.min(256 * 2 ** 20, Math.floor(totalBytes / 32));
+
 /** The first visible GPU, with one stream on which all work is queued in order. It owns every handle made on it. */
 export class Card {
   readonly name: string;
@@ -73,7 +76,11 @@ export class Card {
 
   allocate(bytes: number): number {
     this.checkOpen();
+    const { freeBytes, totalBytes } = this.memory();
+    const withSpare = bytes + spareBytesOf(totalBytes);
     try {
+      // Only trying tells: a GPU that shares the host's memory can have more than it calls free.
+      if (withSpare > freeBytes) this.driver.cuMemFree_v2(received((out) => this.driver.cuMemAlloc_v2(out, withSpare)));
       const address = received((out) => this.driver.cuMemAlloc_v2(out, Math.max(bytes, 1)));
       this.allocations.add(address);
       return address;

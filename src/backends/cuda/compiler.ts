@@ -15,11 +15,12 @@ const checksumOf = (cubin: Uint8Array): Buffer => createHash("sha256").update(cu
 export class Compiler {
   /** "13.2" */
   readonly version: string;
-  private readonly sources = readSources("cuda");
+  private readonly folder = join(cacheFolder(), "cuda");
 
   constructor(
     private readonly nvrtc: Nvrtc,
     private readonly architecture: number,
+    private readonly sources = readSources("cuda"),
   ) {
     const minor: [number] = [0];
     this.version = `${received((major) => nvrtc.nvrtcVersion(major, minor))}.${minor[0]}`;
@@ -28,7 +29,7 @@ export class Compiler {
   /** `defines` are such as "PACK=8". */
   cubin(file: string, defines: readonly string[]): Uint8Array {
     const name = fingerprint(this.sources, this.version, this.architecture, file, defines);
-    const path = join(cacheFolder(), "cuda", `${name}.cubin`);
+    const path = join(this.folder, `${name}.cubin`);
     return readCached(path) ?? writeCached(path, this.compile(file, defines).cubin);
   }
 

@@ -3,7 +3,7 @@ import type { Koffi } from "../koffi.ts";
 import type { Matrix } from "../matrix.ts";
 import type { Card } from "./card.ts";
 import type { Compiler } from "./compiler.ts";
-import { received } from "./library.ts";
+import { CudaError, received } from "./library.ts";
 
 /** More than any kernel's structure takes. */
 const STRUCTURE_BYTES = 512;
@@ -73,7 +73,12 @@ export class Launcher {
 
   launch(variant: Variant, name: string, blocks: number, threads: number): void {
     const { driver, stream } = this.card;
-    driver.cuLaunchKernel(this.kernel(variant, name), blocks, 1, 1, threads, 1, 1, 0, stream, this.parameters, 0);
+    try {
+      driver.cuLaunchKernel(this.kernel(variant, name), blocks, 1, 1, threads, 1, 1, 0, stream, this.parameters, 0);
+    } catch (error) {
+      if (!(error instanceof CudaError)) throw error;
+      throw new CudaError(`${error.call} for ${name} (${variant})`, error.status, error.explanation);
+    }
   }
 
   /** Compiled, or read from the cache, when first used. */

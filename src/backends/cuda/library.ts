@@ -6,7 +6,7 @@ export class CudaError extends DragomanError {
   constructor(
     readonly call: string,
     readonly status: number,
-    explanation: string,
+    readonly explanation: string,
   ) {
     super(`${call} failed: ${explanation} (status ${status}).`);
   }

@@ -41,7 +41,10 @@ function loadDriver(koffi: Koffi): Driver {
   let library: LibraryHandle;
   try {
     library = open(koffi, path);
-  } catch {
+  } catch (error) {
+    if (isAbsolute(path)) {
+      throw new DragomanError(`${path} did not load (${messageOf(error)}); take it out of DRAGOMAN_CUDA_PATH`);
+    }
     throw new NoGpu(`NVIDIA's driver (${DRIVER_FILE}) was not found; install it, or in a container pass the GPU in`);
   }
   const errorString = library.func(`int cuGetErrorString(${DRIVER_FUNCTIONS.cuGetErrorString})`);
@@ -59,20 +62,18 @@ function loadDriver(koffi: Koffi): Driver {
   return driver;
 }
 
-/** The first that loads, of the newest CUDA version that the driver runs. */
+/** The first that loads, of the CUDA versions that the driver runs. */
 function findLibrary(
   koffi: Koffi,
   name: keyof typeof LIBRARY_FILES,
   majors: readonly number[],
 ): [LibraryHandle, string] {
   let failure = "was not found";
-  for (const major of majors) {
-    for (const path of candidatesFor(LIBRARY_FILES[name](major))) {
-      try {
-        return [open(koffi, path), path];
-      } catch (error) {
-        if (isAbsolute(path)) failure = `did not load from ${path} (${messageOf(error)})`;
-      }
+  for (const path of candidatesFor(majors.map(LIBRARY_FILES[name]))) {
+    try {
+      return [open(koffi, path), path];
+    } catch (error) {
+      if (isAbsolute(path)) failure = `did not load from ${path} (${messageOf(error)})`;
     }
   }
   throw new DragomanError(`${LIBRARY_FILES[name](majors[0])} ${failure}; ${howToGetLibraries(majors[0])}`);

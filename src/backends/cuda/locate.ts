@@ -1,7 +1,7 @@
 /** Where NVIDIA's libraries may be. */
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 
 const WINDOWS = process.platform === "win32";
 
@@ -33,11 +33,11 @@ export const namesIn = (folder: string): string[] => {
 
 const LIBRARY_SUBFOLDERS = WINDOWS ? ["", "bin", "bin/x64", "bin/x86_64", "Library/bin"] : ["", "lib64", "lib"];
 
-const within = (root: string): string[] => LIBRARY_SUBFOLDERS.map((subfolder) => join(root, subfolder));
+const within = (root: string): string[] => LIBRARY_SUBFOLDERS.map((subfolder) => resolve(root, subfolder));
 
-/** The folders that the user has named. */
+/** The folders that the user has named: each holds libraries, or is a toolkit or an environment. */
 export function chosenFolders(): string[] {
-  return (process.env.DRAGOMAN_CUDA_PATH ?? "").split(delimiter).filter(Boolean).flatMap(within);
+  return (process.env.DRAGOMAN_CUDA_PATH ?? "").split(delimiter).filter(Boolean).flatMap(environmentFolders);
 }
 
 /** Where the Python on the PATH keeps its packages. Python is only asked: nothing of Dragoman's runs in it. */
@@ -65,15 +65,34 @@ function environmentFolders(prefix: string): string[] {
   return [...within(prefix), ...sites.flatMap((site) => pipFolders(join(prefix, site, "site-packages")))];
 }
 
-/** Paths to try for a library, best first. The bare name leaves the search to the system's loader. */
-export function* candidatesFor(file: string): Generator<string> {
+/** The default toolkit, and then the newest first, since an old NVRTC does not know a new GPU. */
+export function toolkitsIn(folder: string): string[] {
+  const versions = namesIn(folder).filter((name) => name.startsWith("cuda-"));
+  versions.sort((a, b) => b.localeCompare(a, "en", { numeric: true }));
+  return ["cuda", ...versions].map((name) => join(folder, name));
+}
+
+const present = (folders: string[], file: string): string[] =>
+  folders.map((folder) => join(folder, file)).filter(existsSync);
+
+/**
+ * Paths to try for a library, best first. `files` are its versions, best first, but any version in a folder that the
+ * user has named comes before them all. A bare name leaves the search to the system's loader.
+ */
+export function* candidatesFor(files: readonly string[]): Generator<string> {
   const { CUDA_HOME, CUDA_PATH, CONDA_PREFIX, VIRTUAL_ENV } = process.env;
-  const present = (folders: string[]): string[] => folders.map((folder) => join(folder, file)).filter(existsSync);
-  const toolkits = namesIn("/usr/local").filter((name) => name.startsWith("cuda"));
-  yield* present(chosenFolders());
-  for (const prefix of [CUDA_HOME, CUDA_PATH, CONDA_PREFIX, VIRTUAL_ENV])
-    if (prefix) yield* present(environmentFolders(prefix));
-  yield* present([...toolkits.map((name) => join("/usr/local", name)), "/opt/cuda"].flatMap(within));
-  yield file;
-  yield* present(pythonFolders().flatMap(pipFolders));
+  for (const file of files) yield* present(chosenFolders(), file);
+  const folders = [
+    ...[CUDA_HOME, CUDA_PATH, CONDA_PREFIX, VIRTUAL_ENV].flatMap((prefix) =>
+      prefix ? environmentFolders(prefix) : [],
+    ),
+    ...[...toolkitsIn("/usr/local"), "/opt/cuda"].flatMap(within),
+  ];
+  let ofPython: string[] | undefined;
+  for (const file of files) {
+    yield* present(folders, file);
+    yield file;
+    ofPython ??= pythonFolders().flatMap(pipFolders);
+    yield* present(ofPython, file);
+  }
 }

@@ -69,7 +69,9 @@ export class Products {
         bias.address,
       );
     // The algorithm is chosen for the rounded number of tokens but runs on the true one, so nothing is padded.
-    return this.run(product, plan, roundedTokens(a.rows)) || this.run(product, plan, a.rows);
+    // cuBLASLt may refuse that, and this number of tokens then keeps an algorithm of its own.
+    const borrowed = !plan.algorithms.has(a.rows) && this.run(product, plan, roundedTokens(a.rows));
+    return borrowed || this.run(product, plan, a.rows);
   }
 
   private run(product: Product, plan: Plan, chosenFor: number): boolean {
@@ -96,6 +98,8 @@ export class Products {
       return true;
     } catch (error) {
       if (hasStatus(error, C.CUBLAS_STATUS_NOT_SUPPORTED)) return false;
+      // The status for layouts that do not match the algorithm. Any other mistake comes up again with the true shape.
+      if (hasStatus(error, C.CUBLAS_STATUS_INVALID_VALUE) && chosenFor !== a.rows) return false;
       throw error;
     }
   }
