@@ -44,7 +44,11 @@ static CUresult device_status(CUdevice device) {
   return device == 0 ? CUDA_SUCCESS : refuse(CUDA_ERROR_INVALID_DEVICE, "there is only device 0");
 }
 
-// With C linkage, a definition that differs from NVIDIA's prototype does not compile.
+}  // namespace emulator
+
+using namespace emulator;
+
+// With C linkage and outside any namespace, a definition that differs from NVIDIA's prototype does not compile.
 extern "C" {
 
 void emulator_counts(Counts* out) { *out = counts; }
@@ -107,5 +111,3 @@ CUresult cuCtxSetCurrent(CUcontext context) {
   return CUDA_SUCCESS;
 }
 }
-
-}  // namespace emulator

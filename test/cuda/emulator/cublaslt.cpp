@@ -147,6 +147,10 @@ cublasStatus_t reject(const char* mistake) {
 
 }  // namespace
 
+}  // namespace emulator
+
+using namespace emulator;
+
 extern "C" {
 
 cublasStatus_t cublasLtCreate(cublasLtHandle_t* handle) {
@@ -226,5 +230,3 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t oper
   return CUBLAS_STATUS_SUCCESS;
 }
 }
-
-}  // namespace emulator

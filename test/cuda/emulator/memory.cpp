@@ -73,6 +73,10 @@ static CUresult copy_later(uintptr_t to, const Heap& to_heap, uintptr_t from, co
   return CUDA_SUCCESS;
 }
 
+}  // namespace emulator
+
+using namespace emulator;
+
 extern "C" {
 
 CUresult cuMemGetInfo(size_t* free, size_t* total) {
@@ -112,5 +116,3 @@ CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream st
   return copy_later(uintptr_t(to), pinned_heap, from, device_heap, bytes, stream);
 }
 }
-
-}  // namespace emulator

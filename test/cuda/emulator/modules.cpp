@@ -24,6 +24,10 @@ namespace emulator {
 
 constexpr unsigned MOST_THREADS = 1024, MOST_SHARED_BYTES = 48 << 10;
 
+}  // namespace emulator
+
+using namespace emulator;
+
 extern "C" {
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
@@ -92,5 +96,3 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_y, u
   return CUDA_SUCCESS;
 }
 }
-
-}  // namespace emulator

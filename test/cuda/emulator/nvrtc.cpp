@@ -59,6 +59,10 @@ nvrtcResult hand_over(nvrtcProgram program, std::string _nvrtcProgram::* field, 
 
 }  // namespace
 
+}  // namespace emulator
+
+using namespace emulator;
+
 extern "C" {
 
 const char* nvrtcGetErrorString(nvrtcResult) { return "an error in the emulated NVRTC"; }
@@ -126,5 +130,3 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) {
   return NVRTC_SUCCESS;
 }
 }
-
-}  // namespace emulator

@@ -45,6 +45,10 @@ bool is_in_use(uintptr_t address, size_t bytes) {
   return false;
 }
 
+}  // namespace emulator
+
+using namespace emulator;
+
 extern "C" {
 
 CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
@@ -102,5 +106,3 @@ CUresult cuEventDestroy(CUevent event) {
   return work_status();
 }
 }
-
-}  // namespace emulator

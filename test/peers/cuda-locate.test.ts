@@ -1,0 +1,239 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, isAbsolute, join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { afterEach, describe, expect, it, type TestContext, vi } from "vitest";
+import { allocateMatrix, read } from "../../src/backends/backend.ts";
+import { candidatesFor, DRIVER_FILE, toolkitsIn } from "../../src/backends/cuda/locate.ts";
+import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
+import { run } from "../support/cli.ts";
+import { emulatedCudaEnvironment, emulatorCounts, openEmulated } from "../support/cuda.ts";
+import { scratchFolder } from "../support/folders.ts";
+import { need } from "../support/peers.ts";
+
+const MODEL = fileURLToPath(new URL("../fixtures/format-1/run", import.meta.url));
+const [NEW, OLD] = ["libnvrtc.so.13", "libnvrtc.so.12"];
+
+afterEach(() => vi.unstubAllEnvs());
+
+function makeFile(path: string, text = ""): string {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, { mode: 0o755 });
+  return path;
+}
+
+/** Names no environment, and puts a Python on the PATH whose packages are in `root`/site. */
+function bareMachine(context: TestContext): string {
+  need(context, process.platform === "linux", "the layouts are those of Linux");
+  const root = scratchFolder();
+  for (const name of ["DRAGOMAN_CUDA_PATH", "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "VIRTUAL_ENV"])
+    vi.stubEnv(name, "");
+  makeFile(join(root, "bin/python3"), `#!/bin/sh\necho '${root}/site'\n`);
+  vi.stubEnv("PATH", join(root, "bin") + delimiter + process.env.PATH);
+  return root;
+}
+
+describe("the search for a library", () => {
+  const foundIn = (root: string): string[] => [...candidatesFor([NEW, OLD])].filter((path) => path.startsWith(root));
+
+  it.for([
+    ["CUDA_HOME", `lib64/${NEW}`],
+    ["CUDA_PATH", `lib64/${OLD}`],
+    ["CONDA_PREFIX", `lib/${NEW}`],
+    ["CONDA_PREFIX", `lib/python3.12/site-packages/nvidia/cu13/lib/${NEW}`],
+    ["VIRTUAL_ENV", `lib/python3.10/site-packages/nvidia/cuda_nvrtc/lib/${OLD}`],
+    ["DRAGOMAN_CUDA_PATH", NEW],
+    ["DRAGOMAN_CUDA_PATH", `lib64/${NEW}`],
+    ["DRAGOMAN_CUDA_PATH", `lib/python3.12/site-packages/nvidia/cu13/lib/${NEW}`],
+  ])("looks in %s for %s", ([variable, place], context) => {
+    const root = bareMachine(context);
+    const path = makeFile(join(root, "prefix", place));
+    expect(foundIn(root)).toEqual([]);
+    vi.stubEnv(variable, join(root, "prefix"));
+    expect(foundIn(root)).toEqual([path]);
+  });
+
+  it("takes the named folders first, and then the newest version wherever it is", (context) => {
+    const root = bareMachine(context);
+    const places = [
+      `second/${NEW}`,
+      `first/${OLD}`,
+      `conda/lib/${NEW}`,
+      `site/nvidia/cu13/lib/${NEW}`,
+      `home/lib64/${OLD}`,
+    ];
+    const paths = places.map((place) => makeFile(join(root, place)));
+    vi.stubEnv("DRAGOMAN_CUDA_PATH", [join(root, "first"), relative(".", join(root, "second"))].join(delimiter));
+    vi.stubEnv("CUDA_HOME", join(root, "home"));
+    vi.stubEnv("CONDA_PREFIX", join(root, "conda"));
+    expect(foundIn(root)).toEqual(paths);
+  });
+
+  it("takes the default toolkit first, and then the newest", () => {
+    const root = scratchFolder();
+    for (const name of ["cuda-12.2", "cuda-12.10", "cuda", "cuda-12.9", "share"]) mkdirSync(join(root, name));
+    expect(toolkitsIn(root)).toEqual(["cuda", "cuda-12.10", "cuda-12.9", "cuda-12.2"].map((name) => join(root, name)));
+  });
+});
+
+interface Lack {
+  readonly name: string;
+  readonly settings?: Record<string, string>;
+  /** The names under which the stand-in is there. */
+  readonly present?: readonly string[];
+  readonly damaged?: string;
+  /** What the machine itself must not have. */
+  readonly absent?: string;
+  readonly message: RegExp;
+  /** `auto` has nothing to say of a machine with no GPU. */
+  readonly quiet?: boolean;
+}
+
+const CUDA_12 = { EMULATED_CUDA_DRIVER_VERSION: "12040" };
+
+const LACKS: readonly Lack[] = [
+  {
+    name: "no driver",
+    present: [],
+    absent: DRIVER_FILE,
+    message: /NVIDIA's driver \(libcuda\.so\.1\) was not found; install it/,
+    quiet: true,
+  },
+  {
+    name: "a damaged driver",
+    present: [],
+    damaged: DRIVER_FILE,
+    message: /libcuda\.so\.1 did not load .*; take it out/,
+  },
+  {
+    name: "no device",
+    settings: { EMULATED_CUDA_NO_DEVICE: "1" },
+    message: /the driver sees no GPU; check CUDA_VISIBLE_DEVICES/,
+    quiet: true,
+  },
+  {
+    name: "an old driver",
+    settings: { EMULATED_CUDA_DRIVER_VERSION: "11080" },
+    message: /the driver runs CUDA 11, and 12 is needed; upgrade the driver/,
+  },
+  {
+    name: "an old card",
+    settings: { EMULATED_CUDA_CAPABILITY: "75" },
+    message: /Emulated GPU has compute capability 7\.5; use a GPU of 8\.0 or later/,
+  },
+  {
+    name: "libraries newer than the driver",
+    settings: CUDA_12,
+    absent: OLD,
+    message: /libnvrtc\.so\.12 was not found; run `pip install nvidia-cuda-nvrtc-cu12 nvidia-cublas-cu12` or `conda /,
+  },
+  {
+    name: "no cuBLASLt",
+    settings: CUDA_12,
+    present: [DRIVER_FILE, OLD],
+    absent: "libcublasLt.so.12",
+    message: /libcublasLt\.so\.12 was not found; run .* or name their folder in DRAGOMAN_CUDA_PATH/,
+  },
+  {
+    name: "a damaged NVRTC",
+    settings: CUDA_12,
+    present: [DRIVER_FILE],
+    damaged: OLD,
+    absent: OLD,
+    message: /libnvrtc\.so\.12 did not load from \/.*; run `pip install/,
+  },
+];
+
+function machineHas(file: string): boolean {
+  const known = execFileSync("/sbin/ldconfig", ["-p"], { encoding: "utf8" });
+  return known.includes(file) || [...candidatesFor([file])].some(isAbsolute);
+}
+
+it.for(LACKS)("with $name, the commands give the cause and the remedy", async (lack, context) => {
+  const { settings, present = [DRIVER_FILE, NEW, "libcublasLt.so.13"], damaged, absent, message, quiet } = lack;
+  const emulator = join(emulatedCudaEnvironment(context).DRAGOMAN_CUDA_PATH, DRIVER_FILE);
+  const root = bareMachine(context);
+  vi.stubEnv("LD_LIBRARY_PATH", "");
+  if (absent && machineHas(absent)) context.skip(`this machine has ${absent}`);
+  for (const name of present) symlinkSync(emulator, join(root, name));
+  if (damaged) makeFile(join(root, damaged), "not a library");
+  symlinkSync(MODEL, join(root, "model"));
+  const command = (line: string) => run(root, line, "", { ...settings, DRAGOMAN_CUDA_PATH: root });
+
+  const doctor = await command("doctor");
+  expect(doctor.status).toBe(0);
+  expect(doctor.stdout.split("\n").find((line) => line.startsWith("cuda "))).toMatch(message);
+
+  const named = await command("translate --model model --device cuda");
+  expect(named.status).toBe(1);
+  expect(named.stderr).toMatch(/^error: The device cuda is not available: .*\.\n$/);
+  expect(named.stderr).toMatch(message);
+
+  const auto = await command("translate --model model");
+  expect(auto.status).toBe(0);
+  expect(auto.stderr).toMatch(quiet ? /^Device: cpu .*\n$/ : /^Not using the GPU: .*\.\nDevice: cpu .*\n$/);
+  expect(message.test(auto.stderr)).toBe(!quiet);
+});
+
+describe("with a GPU", () => {
+  const translate = (context: TestContext, settings: Record<string, string> = {}) =>
+    run(MODEL, "translate --model . --max-length 3", "a b\n", { ...emulatedCudaEnvironment(context), ...settings });
+
+  it("`auto` takes it and names it", async (context) => {
+    const { status, stdout, stderr } = await translate(context);
+    expect(stderr).toMatch(/^Device: cuda \(Emulated GPU, bfloat16, NVRTC 13\.\d+\)\.\n/);
+    expect(stdout).toMatch(/^.+\n$/);
+    expect(status).toBe(0);
+  });
+
+  it("a failed launch becomes one error that names the kernel", async (context) => {
+    const { status, stdout, stderr } = await translate(context, { EMULATED_CUDA_FAILING_LAUNCH: "12" });
+    expect(stderr).toMatch(/^Device: .*\nerror: cuLaunchKernel for \w+ \(\w+\.cu .*\) failed: .* \(status 719\)\.\n$/);
+    expect({ status, stdout }).toEqual({ status: 1, stdout: "" });
+  });
+
+  it.for([false, true])("dispose leaves no handle (after a failed launch: %s)", async (fails, context) => {
+    const backend = await openEmulated(context, "bfloat16");
+    const [a, out] = [0, 1].map(() => allocateMatrix(backend, 8, 8, "bfloat16"));
+    backend.kernels.fill(a, 1);
+    backend.kernels.multiply({ a, b: a, out });
+    if (fails) {
+      vi.stubEnv("EMULATED_CUDA_FAILING_LAUNCH", String(emulatorCounts().launches + 1));
+      expect(() => backend.kernels.fill(a, 2)).toThrow("status 719");
+    }
+    expect(emulatorCounts().queued).toBe(2);
+    backend.dispose();
+    backend.dispose();
+    expect(emulatorCounts()).toMatchObject({ liveHandles: 0, allocatedBytes: 0, queued: 0 });
+    expect(() => read(backend, out)).toThrow("disposed of");
+  });
+
+  it("a card too small to start on leaves no handle", async (context) => {
+    vi.stubEnv("EMULATED_CUDA_MEMORY_BYTES", String(2 ** 20));
+    await expect(openEmulated(context, "bfloat16")).rejects.toThrow("no room");
+    expect(emulatorCounts().liveHandles).toBe(0);
+  });
+
+  it.for(["", "process.exit();"])("a program that never disposes leaves no handle at its end %j", (ending, context) => {
+    const environment = emulatedCudaEnvironment(context);
+    const script = `
+      import { allocateMatrix } from "./dist/backends/backend.js";
+      import { openBackend } from "./dist/backends/devices.js";
+      const backend = await openBackend({ device: "cuda" });
+      backend.kernels.fill(allocateMatrix(backend, 8, 8), 1);
+      const { default: koffi } = await import("koffi");
+      const library = koffi.load(process.env.DRAGOMAN_CUDA_PATH + "/${DRIVER_FILE}");
+      const report = () => {
+        const counts = new Float64Array(${Object.keys(emulatorCounts()).length});
+        library.func("void emulator_counts(_Out_ double* counts)")(counts);
+        console.log(counts[${Object.keys(emulatorCounts()).indexOf("liveHandles")}]);
+      };
+      report();
+      process.on("exit", report);
+      ${ending}`;
+    const options = { cwd: PACKAGE_FOLDER, env: { ...process.env, ...environment }, encoding: "utf8" } as const;
+    const { status, stdout, stderr } = spawnSync(process.execPath, ["--input-type=module", "-e", script], options);
+    expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+    expect(stdout).toMatch(/^[1-9]\d*\n0\n$/);
+  });
+});
