@@ -1,47 +1,50 @@
-/** Dragoman's side of the benchmark: whole training steps, as `train` takes them, with a clock round each kernel. */
+/** Dragoman's side of the training benchmarks: whole steps, as `train` takes them. */
 import { text } from "node:stream/consumers";
 import type { Backend } from "../src/backends/backend.ts";
 import { openBackend } from "../src/backends/devices.ts";
-import type { Kernels } from "../src/backends/kernels.ts";
 import { initialize } from "../src/model/initialize.ts";
 import { Learner } from "../src/train/learner.ts";
+import { withClocks } from "./clocks.ts";
+import { timeAhead } from "./gpu/steps-ahead.ts";
 import type { Job, Timing } from "./job.ts";
 
-function withClocks(backend: Backend, seconds: Map<string, number>): Backend {
-  const timed = Object.entries(backend.kernels).map(([name, kernel]: [string, (...given: unknown[]) => void]) => [
-    name,
-    (...given: unknown[]): void => {
-      const started = performance.now();
-      kernel(...given);
-      seconds.set(name, (seconds.get(name) ?? 0) + (performance.now() - started) / 1000);
-    },
-  ]);
-  return { ...backend, kernels: Object.fromEntries(timed) as Kernels };
+const job: Job = JSON.parse(await text(process.stdin));
+const { settings, threads, warmUp, ahead } = job;
+const batches = job.batches.map((pairs) =>
+  pairs.map(([source, target]) => ({ source: Int32Array.from(source), target: Int32Array.from(target) })),
+);
+
+function learnerOn(backend: Backend): Learner {
+  const learner = new Learner(backend, settings, console.error);
+  initialize(backend, learner.layout, learner.buffers.weights, settings.seed);
+  return learner;
 }
 
-const { settings, threads, warmUp, batches }: Job = JSON.parse(await text(process.stdin));
-const kernelSeconds = new Map<string, number>();
-const backend = withClocks(await openBackend({ device: "cpu", threads }), kernelSeconds);
-const learner = new Learner(backend, settings);
-initialize(backend, learner.layout, learner.buffers.weights, settings.seed);
-
-let started = 0;
-let lastLoss = Number.NaN;
-for (const [i, pairs] of batches.entries()) {
-  if (i === warmUp) {
-    kernelSeconds.clear();
-    started = performance.now();
+/** On a CPU a clock round each kernel costs next to nothing, so the timed steps also give the profile. */
+async function timeInTurn(backend: Backend): Promise<Timing> {
+  const kernelSeconds = new Map<string, number>();
+  const learner = learnerOn(
+    withClocks(backend, (name, seconds) => kernelSeconds.set(name, (kernelSeconds.get(name) ?? 0) + seconds)),
+  );
+  let started = 0;
+  let lastLoss = Number.NaN;
+  for (const [i, batch] of batches.entries()) {
+    if (i === warmUp) {
+      kernelSeconds.clear();
+      started = performance.now();
+    }
+    lastLoss = (await learner.step(batch, i + 1, settings.learningRate)).loss;
   }
-  const batch = pairs.map(([source, target]) => ({ source: Int32Array.from(source), target: Int32Array.from(target) }));
-  lastLoss = (await learner.step(batch, i + 1, settings.learningRate)).loss;
+  return {
+    version: backend.description,
+    seconds: (performance.now() - started) / 1000,
+    lastLoss,
+    peakBytes: 1024 * process.resourceUsage().maxRSS,
+    kernelSeconds: Object.fromEntries(kernelSeconds),
+  };
 }
 
-const timing: Timing = {
-  version: backend.description,
-  seconds: (performance.now() - started) / 1000,
-  lastLoss,
-  peakBytes: 1024 * process.resourceUsage().maxRSS,
-  kernelSeconds: Object.fromEntries(kernelSeconds),
-};
-console.log(JSON.stringify(timing));
+const backend = await openBackend({ device: ahead?.device ?? "cpu", threads });
+const timing = ahead ? timeAhead(learnerOn(backend), batches, job, ahead.laps) : timeInTurn(backend);
+console.log(JSON.stringify(await timing));
 backend.dispose();

@@ -1,0 +1,60 @@
+import { Random } from "../../src/random.ts";
+import { Batches } from "../../src/train/batches.ts";
+import { type Job, timedTokens } from "../job.ts";
+import { asLists, encodeCorpora, settingsFor } from "../workloads.ts";
+import { corpusPath, NEWS } from "./data.ts";
+import type { Options } from "./options.ts";
+
+/** `ratio` is the target: Dragoman's speed over PyTorch's best. */
+export const TRAINING = {
+  base: { corpora: NEWS, vocabSize: 37_000, batchTokens: 25_000, warmUp: 10, timed: 30, ratio: 1.5 },
+  big: { corpora: NEWS, vocabSize: 37_000, batchTokens: 25_000, warmUp: 10, timed: 15, ratio: 1.3 },
+  tiny: { corpora: ["multi30k"], vocabSize: 8000, batchTokens: 4096, warmUp: 100, timed: 200, ratio: 1.5 },
+} as const;
+
+export type TrainingName = keyof typeof TRAINING;
+
+export const LAPS = 3;
+export const THREADS = 2;
+
+/** What --toy puts in place of every model. */
+export const TOY_MODEL = { encoderLayers: 1, decoderLayers: 1, dModel: 64, dFF: 64, heads: 2, vocabSize: 1000 };
+const TOY_STEPS = { batchTokens: 128, warmUp: 2, timed: 2 };
+
+/** Shuffled batches of real text, as `train` makes them. */
+export async function trainingJob(preset: TrainingName, { toy, data, device }: Options): Promise<Job> {
+  const { corpora, vocabSize } = TRAINING[preset];
+  const { batchTokens, warmUp, timed } = toy ? TOY_STEPS : TRAINING[preset];
+  const settings = settingsFor({ preset, vocabSize, batchTokens, ...(toy ? TOY_MODEL : {}) });
+  const paths = corpora.map((name) => corpusPath(name, data));
+  const { examples } = await encodeCorpora(paths, "en-de", settings.vocabSize);
+  const shuffled = new Batches({ length: examples.length, at: (i) => examples[i] }, batchTokens, settings.seed);
+  let cursor = { epoch: 0, index: 0 };
+  const batches = Array.from({ length: warmUp + timed }, () => {
+    const { batch, next } = shuffled.from(cursor);
+    cursor = next;
+    return batch;
+  });
+  return { settings, threads: THREADS, warmUp, batches: asLists(batches), ahead: { device, laps: LAPS } };
+}
+
+/**
+ * The same job at its easiest for PyTorch. Every sentence has the mean length, so that nothing is padded or masked and
+ * shapes never change; lengths and vocabulary are aligned; and ids are uniform, so that embedding gradients seldom collide.
+ */
+export function staticJob(job: Job, { peerDevice: device }: Options): Job {
+  const { vocabSize, batchTokens } = job.settings;
+  const [sourceTokens, targetTokens] = [timedTokens(job, "source"), timedTokens(job, "target")];
+  const aligned = (length: number, unit: number): number => unit * Math.max(1, Math.round(length / unit));
+  const targetLength = aligned(targetTokens / job.batches.slice(job.warmUp).flat().length, 4);
+  const sourceLength = aligned((targetLength * sourceTokens) / targetTokens, 2); // finer, to keep its share of the work
+  const random = new Random(1);
+  const ids = (length: number): number[] => Array.from({ length }, () => random.below(vocabSize));
+  const sentences = Math.floor(batchTokens / targetLength);
+  return {
+    ...job,
+    settings: { ...job.settings, vocabSize: 64 * Math.ceil(vocabSize / 64) },
+    batches: job.batches.map(() => Array.from({ length: sentences }, () => [ids(sourceLength), ids(targetLength)])),
+    ahead: { device, laps: LAPS },
+  };
+}
