@@ -35,6 +35,11 @@ inline void cross_entropy(Team* team, Arguments in) {
   for_each_row(team, logits.rows, logits.columns, [=](int row) {
     const int vocabulary = logits.columns, target = *targets[row];
     float* const x = logits[row];
+    if (target < 0) {
+      losses[row][0] = losses[row][1] = 0;
+      if (with_gradient) across(vocabulary, [&](auto at) { at.store(x, Floats{}); });
+      return;
+    }
     Floats highest = splat(-INFINITE), sum{};
     across(vocabulary, [&](auto at) {
       highest = larger(at.padded(at.load(x), -INFINITE), highest);

@@ -7,11 +7,12 @@
 constexpr int TILE = 16, WARPS = 4;
 
 struct Attention {
-  const int* tiles;  // for each, made by the host: its span's four numbers, and its first position in the span
   Matrix queries, keys, values, out;
   Floats log_sum_exp;
   Matrix out_gradient, query_gradient, key_gradient, value_gradient;  // absent going forward
-  int tile_count, heads, causal;
+  const int* tiles;  // for each, made by the host: its span's four numbers, and its first position in the span
+  Varying<int> tile_count;
+  int heads, causal;
   float scale;  // 1 / sqrt(d_k)
   Dropout dropout;
 };
@@ -30,7 +31,7 @@ struct Task {
 // False for the warps past the last task. Neighbouring warps have neighbouring heads, and so read whole rows.
 DEVICE bool find_task(const Attention& a, Task& task) {
   const int number = block_number() * WARPS + warp_number();
-  if (number / a.heads >= a.tile_count) return false;
+  if (number / a.heads >= a.tile_count.get()) return false;
   const int* const tile = a.tiles + 5 * (number / a.heads);
   task = {tile[0], tile[1], tile[2], tile[3], tile[4], number % a.heads};
   return true;

@@ -7,7 +7,7 @@
 #define UNROLL _Pragma("unroll")
 #define UNROLL_BY_4 _Pragma("unroll 4")
 
-// A kernel takes one structure, which src/backends/cuda/launcher.ts fills field by field.
+// A kernel takes one structure, which src/backends/cuda/structure.ts fills field by field.
 #define KERNEL(name, most_threads, Arguments, arguments) \
   extern "C" __global__ void __launch_bounds__(most_threads) name(const Arguments arguments)
 

@@ -1,11 +1,11 @@
 // The hash of src/backends/kernels.ts.
 #pragma once
 
-#include "device.cuh"
+#include "matrix.cuh"
 
 struct Dropout {
   static constexpr unsigned GOLDEN = 0x9e3779b9;
-  unsigned key;
+  Varying<unsigned> key;
   unsigned threshold;  // floor(rate * 2^24)
   float kept_scale;    // 1 / (1 - rate)
 
@@ -15,7 +15,7 @@ struct Dropout {
     return x ^ (x >> 16);
   }
 
-  DEVICE unsigned seed_of(unsigned row) const { return scramble(key + row * GOLDEN); }
+  DEVICE unsigned seed_of(unsigned row) const { return scramble(key.get() + row * GOLDEN); }
 
   DEVICE float factor(unsigned seed, unsigned column) const {
     return threshold == 0 || scramble(seed + column * GOLDEN) >> 8 >= threshold ? kept_scale : 0;

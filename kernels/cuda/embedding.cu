@@ -23,10 +23,10 @@ KERNEL(embed, 256, Embed, a) {
 
 // The host has grouped the rows by the table row that they came from, so no two warps add to the same number.
 struct AddGroups {
-  const int* groups;  // for each: the table's row, and where in this same array its members begin and end
   Matrix out_gradient;
   Floats table_gradient;
-  int group_count;
+  const int* groups;  // for each: the table's row, and where in this same array its members begin and end
+  Varying<int> group_count;
   float scale;
   Dropout dropout;
 };
@@ -36,7 +36,7 @@ KERNEL(add_groups, 256, AddGroups, a) {
   constexpr int PACKS = 8, TILE = PACKS * PACK;
   const int width = a.out_gradient.columns, tiles = (width - 1) / TILE + 1;
   const int task = block_number() * (thread_count() / WARP) + warp_number();
-  if (task / tiles >= a.group_count) return;
+  if (task / tiles >= a.group_count.get()) return;
   const int* const group = a.groups + 3 * (task / tiles);
   const int column = task % tiles * TILE + lane_number() % PACKS * PACK, end = column < width ? group[2] : 0;
 

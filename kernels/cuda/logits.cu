@@ -14,12 +14,17 @@ struct CrossEntropy {
   Floats losses;
   float smoothing;
   int with_gradient;
-  float gradient_scale;
+  Varying<float> gradient_scale;
 };
 
 KERNEL(cross_entropy, 1024, CrossEntropy, a) {
   const int row = block_number(), vocabulary = a.logits.columns, target = *a.targets[row];
   Real* const x = a.logits[row];
+  if (target < 0) {
+    if (thread_number() == 0) a.losses[row][0] = a.losses[row][1] = 0;
+    if (a.with_gradient) along_row(x, vocabulary, [&](int column, const Pack&) { store(x + column, Pack{}); });
+    return;
+  }
   const float target_logit = widened(x[target]);  // before the barriers, after which the row is overwritten
   Denominator softmax;
   float sum = 0;
@@ -36,11 +41,11 @@ KERNEL(cross_entropy, 1024, CrossEntropy, a) {
   }
   if (!a.with_gradient) return;
 
-  const float share = 1 / softmax.total, spread = a.smoothing / vocabulary;
+  const float share = 1 / softmax.total, spread = a.smoothing / vocabulary, scale = a.gradient_scale.get();
   along_row(x, vocabulary, [&](int column, Pack logits) {
     EACH(i) {
       const float wanted = column + i == target ? 1 - a.smoothing + spread : spread;
-      logits.at[i] = a.gradient_scale * (exponential(logits.at[i] - softmax.largest) * share - wanted);
+      logits.at[i] = scale * (exponential(logits.at[i] - softmax.largest) * share - wanted);
     }
     store(x + column, logits);
   });

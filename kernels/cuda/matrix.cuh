@@ -40,6 +40,15 @@ using Matrix = MatrixOf<Real>;
 using Floats = MatrixOf<float>;
 using Indices = MatrixOf<int>;
 
+// An argument that differs from batch to batch. A graph's arguments are fixed, so there it is held in memory.
+template <class Value>
+struct Varying {
+  const Value* held;
+  Value given;
+
+  DEVICE Value get() const { return held ? *held : given; }
+};
+
 // What a thread moves in one instruction.
 struct alignas(16) Words {
   unsigned word[4];

@@ -45,6 +45,12 @@ export interface Backend {
    * function waits for that copy alone, and must be called before 16 more are queued.
    */
   downloadLater?(address: number, into: Elements): () => void;
+  /**
+   * Only on a device where queueing a kernel can take longer than running it. The kernels that `work` calls are held
+   * back and queued at its end: in one call, if they have come before with the same shapes and addresses. So `work`
+   * must download nothing, free nothing, and upload only to memory that none of its kernels has used yet.
+   */
+  readonly asUnit?: (work: () => void) => void;
   /** Frees all memory and stops all threads. */
   dispose(): void;
 }

@@ -167,7 +167,7 @@ it.each([
   ["attendBackward", { spans: indices([0, 3, 0, 4]) }, "spans cover 4 keys, not 5"],
   ["attendCache", { history: indices([0, 1], [0, 1], [0, 5]) }, "history holds 5 in row 2"],
   ["crossEntropy", { targets: indices([0], [7]) }, "targets holds 7"],
-  ["crossEntropy", { targets: indices([-1], [0]) }, "targets holds -1"],
+  ["crossEntropy", { targets: indices([-2], [0]) }, "targets holds -2"],
   ["crossEntropy", { smoothing: 1.5 }, "smoothing is 1.5"],
   ["adam", { step: 0 }, "step is 0"],
   ["adam", { clipNorm: 0 }, "clipNorm is 0"],

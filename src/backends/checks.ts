@@ -207,7 +207,7 @@ function checkCacheAttention(check: Check, attention: CacheAttention): void {
 
 function checkCrossEntropy(check: Check, { logits, targets, smoothing, losses }: CrossEntropy): void {
   check.matrix("logits", logits);
-  check.indices("targets", targets, logits.rows, 1, 0, logits.columns);
+  check.indices("targets", targets, logits.rows, 1, -1, logits.columns);
   check.shape("losses", losses, logits.rows, 2, check.real);
   check.fraction("smoothing", smoothing);
 }

@@ -129,7 +129,7 @@ export interface CacheAttention extends Heads {
 export interface CrossEntropy {
   /** [rows, vocabulary]. With a `gradientScale`, overwritten by gradientScale * (softmax(logits) - q). */
   readonly logits: Matrix;
-  /** [rows, 1] */
+  /** [rows, 1]. A row whose target is -1 has no loss and no gradient. */
   readonly targets: Indices;
   readonly smoothing: number;
   readonly gradientScale?: number;

@@ -58,3 +58,6 @@ export function matrixWithin(vector: Matrix, start: number, rows: number, column
   const { type, address } = columnsOf(vector, start, rows * columns);
   return { type, address, rows, columns, stride: columns };
 }
+
+/** The least that is not below n. Sizes rounded so are the same for most batches. */
+export const powerOfTwoFrom = (n: number): number => 2 ** Math.ceil(Math.log2(Math.max(1, n)));

@@ -1,4 +1,5 @@
 import type { Matrix } from "../backends/matrix.ts";
+import { ZERO_TOKEN } from "../ops/embedding.ts";
 import { crossEntropy, type LossOptions } from "../ops/output.ts";
 import { packSentences } from "../ops/packing.ts";
 import type { Pass } from "../ops/pass.ts";
@@ -15,6 +16,22 @@ function shiftRight(target: Int32Array): Int32Array {
   const shifted = new Int32Array(target.length).fill(START_TOKEN);
   shifted.set(target.subarray(0, -1), 1);
   return shifted;
+}
+
+/** Batches are filled up to a multiple of this many rows. */
+const ROW_UNIT = 128;
+
+/**
+ * The examples and one more, of zero vectors with no target, that rounds up the number of rows on both sides.
+ * It changes no loss and no gradient.
+ */
+export function withFiller(examples: readonly Example[], maxPositions: number): Example[] {
+  const unit = Math.min(ROW_UNIT, maxPositions);
+  const fillerFor = (side: keyof Example): Int32Array => {
+    const rows = examples.reduce((sum, example) => sum + example[side].length, 0);
+    return new Int32Array(unit - (rows % unit)).fill(ZERO_TOKEN);
+  };
+  return [...examples, { source: fillerFor("source"), target: fillerFor("target") }];
 }
 
 /** The decoder is fed the true target. Returns [target tokens, 2]: the smoothed loss, and -log p(token). */

@@ -1,5 +1,5 @@
 import { type Backend, write } from "../backends/backend.ts";
-import { bytesOf, type ElementType, type Indices, type Matrix } from "../backends/matrix.ts";
+import { bytesOf, type ElementType, type Indices, type Matrix, powerOfTwoFrom } from "../backends/matrix.ts";
 
 const ALIGNMENT = 64;
 const SMALLEST_CHUNK = 2 ** 16;
@@ -30,8 +30,10 @@ export class Arena {
     return this.matrix(rows, columns, this.backend.real);
   }
 
+  /** In fresh memory of a rounded size, as `Backend.asUnit` needs: a few more sentences then move no address. */
   indices(values: Int32Array, columns = 1): Indices {
-    const matrix = this.matrix(values.length / columns, columns, "int32");
+    const address = this.take(sizeOf("int32", powerOfTwoFrom(values.length)));
+    const matrix: Matrix = { type: "int32", address, rows: values.length / columns, columns, stride: columns };
     write(this.backend, matrix, values);
     return { ...matrix, values };
   }

@@ -3,7 +3,7 @@ import type { Adam } from "../backends/kernels.ts";
 import { columnsOf, type Matrix } from "../backends/matrix.ts";
 import type { ModelConfig } from "../model/config.ts";
 import { Layout } from "../model/layout.ts";
-import { type Example, teacherForcedLosses } from "../model/loss.ts";
+import { type Example, teacherForcedLosses, withFiller } from "../model/loss.ts";
 import { Transformer } from "../model/transformer.ts";
 import { Arena } from "../ops/arena.ts";
 import { Pass } from "../ops/pass.ts";
@@ -108,7 +108,7 @@ export class Learner {
     signal: AbortSignal | undefined,
     lossesOf: (examples: readonly Example[], part: number) => Matrix,
   ): Promise<void> {
-    const { kernels } = this.backend;
+    const { kernels, asUnit } = this.backend;
     const parts = inParts(examples, this.partTokens);
     this.model.weights.refresh();
     kernels.fill(this.totals, 0);
@@ -116,7 +116,10 @@ export class Learner {
       for (const [index, part] of parts.entries()) {
         await giveWay(signal);
         this.arena.reset();
-        kernels.addColumnSums(columnsOf(this.totals, 0, 2), lossesOf(part, index));
+        const run = (these: readonly Example[]): void =>
+          kernels.addColumnSums(columnsOf(this.totals, 0, 2), lossesOf(these, index));
+        if (asUnit) asUnit(() => run(withFiller(part, this.settings.maxPositions)));
+        else run(part);
       }
     } catch (error) {
       kernels.fill(this.buffers.gradients, 0);

@@ -3,6 +3,7 @@ import { checked } from "../checks.ts";
 import { bytesOf, type Matrix } from "../matrix.ts";
 import { Card } from "./card.ts";
 import { Compiler } from "./compiler.ts";
+import { Graphs } from "./graphs.ts";
 import { COUNTERS, CudaKernels, SHARE_FLOATS } from "./kernels.ts";
 import { Launcher } from "./launcher.ts";
 import { type CudaLibraries, loadCudaLibraries } from "./load.ts";
@@ -34,11 +35,17 @@ function assemble(
   const compiler = new Compiler(nvrtc, card.architecture);
   const transfers = new Transfers(card, koffi);
   const scratch = { shares: vector(SHARE_FLOATS), counters: vector(COUNTERS) };
-  const launcher = new Launcher(card, compiler, koffi);
-  const kernels = new CudaKernels(launcher, new Products(card, cublasLt), new WorkLists(card, transfers), scratch);
+  const graphs = new Graphs(card, transfers);
+  const lists = new WorkLists(card, transfers, graphs);
+  const launcher = new Launcher(card, compiler, graphs, koffi);
+  const kernels = new CudaKernels(launcher, new Products(card, cublasLt), lists, scratch);
   // This also shows, before any long work, that kernels compile and run.
   kernels.fill(scratch.counters, 0);
   card.synchronize();
+  const asUnit = (work: () => void): void => {
+    lists.restart();
+    graphs.gather(work);
+  };
   return {
     description: `cuda (${card.name}, ${working}, NVRTC ${compiler.version})`,
     real: "float32",
@@ -52,6 +59,7 @@ function assemble(
     upload: (address, from) => transfers.upload(address, from),
     download: (address, into) => transfers.download(address, into),
     downloadLater: (address, into) => transfers.downloadLater(address, into),
+    asUnit: process.env.DRAGOMAN_CUDA_GRAPHS === "0" ? undefined : asUnit,
     dispose: () => card.close(),
   };
 }

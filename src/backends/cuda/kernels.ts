@@ -15,9 +15,10 @@ import {
   type Product,
   type TopTokens,
 } from "../kernels.ts";
-import { type Indices, type Matrix, matrixWithin } from "../matrix.ts";
+import { type Indices, type Matrix, matrixWithin, powerOfTwoFrom } from "../matrix.ts";
 import type { Launcher, Variant } from "./launcher.ts";
 import type { Products } from "./products.ts";
+import type { Structure } from "./structure.ts";
 import {
   attentionVariant,
   convertingVariant,
@@ -27,7 +28,7 @@ import {
   variantOf,
   WARP,
 } from "./variants.ts";
-import { queryAndKeyTiles, queryTiles, rowsByIndex, type WorkLists } from "./work-lists.ts";
+import { type ListOnCard, queryAndKeyTiles, queryTiles, rowsByIndex, type WorkLists } from "./work-lists.ts";
 
 const THREADS = 256;
 const WARPS = THREADS / WARP;
@@ -65,24 +66,29 @@ export class CudaKernels implements Kernels {
     private readonly scratch: Scratch,
   ) {}
 
+  private given(...matrices: (Matrix | undefined)[]): Structure {
+    return this.launcher.structure().matrices(...matrices);
+  }
+
+  private launch(given: Structure, variant: Variant, name: string, blocks: number, threads = THREADS): void {
+    this.launcher.launch(given, { variant, name, blocks, threads });
+  }
+
   fill(out: Matrix, value: number): void {
-    this.launcher.with().matrices(out).reals(value);
-    this.elementwise("fill", out, out);
+    this.elementwise(this.given(out).reals(value), "fill", out, out);
   }
 
   blend(out: Matrix, keep: number, x: Matrix, weight: number): void {
-    this.launcher.with().matrices(out, x).reals(keep, weight);
-    this.elementwise("blend", x, out);
+    this.elementwise(this.given(out, x).reals(keep, weight), "blend", x, out);
   }
 
   reluBackward(gradient: Matrix, output: Matrix): void {
-    this.launcher.with().matrices(gradient, output);
-    this.elementwise("relu_backward", output, gradient);
+    this.elementwise(this.given(gradient, output), "relu_backward", output, gradient);
   }
 
-  private elementwise(name: string, x: Matrix, out: Matrix): void {
+  private elementwise(given: Structure, name: string, x: Matrix, out: Matrix): void {
     const pack = packOf(x, out);
-    this.launcher.launch(convertingVariant("elementwise.cu", x, out, pack), name, blocksFor(out, pack), THREADS);
+    this.launch(given, convertingVariant("elementwise.cu", x, out, pack), name, blocksFor(out, pack));
   }
 
   addColumnSums(out: Matrix, x: Matrix): void {
@@ -96,30 +102,32 @@ export class CudaKernels implements Kernels {
     if (tiles > COUNTERS) throw new RangeError(`The CUDA kernels cannot sum ${x.columns} columns`);
     const blocksEach = Math.min(Math.ceil(x.rows / 64), Math.ceil((2 * SUMMING_BLOCKS) / tiles));
     const shares = matrixWithin(this.scratch.shares, SHARE_FLOATS / 2, blocksEach, x.columns);
-    this.launcher.with().matrices(x, out, rest, shares).pointer(this.scratch.counters.address);
-    this.launcher.launch(variantOf("column_sums.cu", x, pack), "add_column_sums", tiles * blocksEach, THREADS);
+    const given = this.given(x, out, rest, shares).pointer(this.scratch.counters.address);
+    this.launch(given, variantOf("column_sums.cu", x, pack), "add_column_sums", tiles * blocksEach);
   }
 
   sumOfSquares(out: Matrix, x: Matrix): void {
     const pack = packOf(x);
-    this.launcher.with().matrices(out, x).pointer(this.scratch.shares.address).pointer(this.scratch.counters.address);
-    this.launcher.launch(variantOf("optimizer.cu", x, pack), "sum_of_squares", blocksFor(x, pack), THREADS);
+    const given = this.given(out, x).pointer(this.scratch.shares.address).pointer(this.scratch.counters.address);
+    this.launch(given, variantOf("optimizer.cu", x, pack), "sum_of_squares", blocksFor(x, pack));
   }
 
   multiply(product: Product): void {
-    if (this.products.multiply(product)) return;
     const { a, b, bias, out, transposeA, transposeB, accumulate, activation } = product;
-    this.launcher
-      .with()
-      .matrices(a, b, bias, out)
-      .integers(transposeA, transposeB, accumulate, activation === "relu");
-    this.launcher.launch(convertingVariant("product.cu", a, out, 1), "multiply", blocksFor(out, 1), THREADS);
+    const given = this.given(a, b, bias, out).integers(transposeA, transposeB, accumulate, activation === "relu");
+    this.launcher.launch(given, {
+      rather: () => this.products.multiply(product),
+      variant: convertingVariant("product.cu", a, out, 1),
+      name: "multiply",
+      blocks: blocksFor(out, 1),
+      threads: THREADS,
+    });
   }
 
   embed({ tokens, positions, scale, dropout }: Embedding, table: Matrix, positionTable: Matrix, out: Matrix): void {
     const pack = packOf(table, positionTable, out);
-    this.launcher.with().matrices(tokens, positions, table, positionTable, out).reals(scale).dropout(dropout);
-    this.launcher.launch(variantOf("embedding.cu", out, pack), "embed", blocksFor(out, pack), THREADS);
+    const given = this.given(tokens, positions, table, positionTable, out).reals(scale).dropout(dropout);
+    this.launch(given, variantOf("embedding.cu", out, pack), "embed", blocksFor(out, pack));
   }
 
   embedBackward(embedding: Embedding, outGradient: Matrix, tableGradient: Matrix, positionGradient?: Matrix): void {
@@ -136,27 +144,16 @@ export class CudaKernels implements Kernels {
     dropout: Dropout,
   ): void {
     const { count, address } = this.lists.of(indices, rowsByIndex);
-    if (count === 0) return;
     const pack = packOf(outGradient, tableGradient);
-    const warps = count * Math.ceil(outGradient.columns / (8 * pack));
-    this.launcher
-      .with()
-      .pointer(address)
-      .matrices(outGradient, tableGradient)
-      .integers(count)
-      .reals(scale)
-      .dropout(dropout);
-    this.launcher.launch(variantOf("embedding.cu", outGradient, pack), "add_groups", Math.ceil(warps / WARPS), THREADS);
+    const warps = powerOfTwoFrom(count) * Math.ceil(outGradient.columns / (8 * pack));
+    const given = this.given(outGradient, tableGradient).pointer(address).varying(count).reals(scale).dropout(dropout);
+    this.launch(given, variantOf("embedding.cu", outGradient, pack), "add_groups", Math.ceil(warps / WARPS));
   }
 
   addNorm({ residual, branch, sum, normed, statistics, gain, bias, dropout, epsilon }: AddNorm): void {
     const variant = normVariant(sum, packOf(residual, branch, sum, normed, gain, bias));
-    this.launcher
-      .with()
-      .matrices(residual, branch, sum, normed, statistics, gain, bias)
-      .dropout(dropout)
-      .reals(epsilon);
-    this.launcher.launch(variant, "add_norm", Math.ceil(sum.rows / WARPS), THREADS);
+    const given = this.given(residual, branch, sum, normed, statistics, gain, bias).dropout(dropout).reals(epsilon);
+    this.launch(given, variant, "add_norm", Math.ceil(sum.rows / WARPS));
   }
 
   addNormBackward(norm: AddNormBackward): void {
@@ -164,11 +161,8 @@ export class CudaKernels implements Kernels {
     const rows = [sum, norm.normedGradient, norm.sumGradient, norm.residualGradient, norm.branchGradient];
     const blocks = Math.min(Math.ceil(sum.rows / WARPS), SUMMING_BLOCKS, Math.floor(SHARE_FLOATS / 4 / sum.columns));
     const shares = matrixWithin(this.scratch.shares, 0, blocks, 2 * sum.columns);
-    this.launcher
-      .with()
-      .matrices(...rows, statistics, gain, shares)
-      .dropout(norm.dropout);
-    this.launcher.launch(normVariant(sum, packOf(...rows, gain)), "add_norm_backward", blocks, THREADS);
+    const given = this.given(...rows, statistics, gain, shares).dropout(norm.dropout);
+    this.launch(given, normVariant(sum, packOf(...rows, gain)), "add_norm_backward", blocks);
     this.sumColumns(shares, norm.gainGradient, norm.biasGradient);
   }
 
@@ -182,39 +176,35 @@ export class CudaKernels implements Kernels {
     this.overTiles("attend_backward", attention, this.lists.of(spans, queryAndKeyTiles), gradients);
   }
 
-  private overTiles(
-    name: string,
-    attention: Attention,
-    tiles: { count: number; address: number },
-    gradients: (Matrix | undefined)[],
-  ): void {
+  private overTiles(name: string, attention: Attention, tiles: ListOnCard, gradients: (Matrix | undefined)[]): void {
     const { heads, queries, keys, values, out, logSumExp, causal, dropout } = attention;
-    this.launcher
-      .with()
-      .pointer(tiles.address)
-      .matrices(queries, keys, values, out, logSumExp, ...gradients);
-    this.launcher.integers(tiles.count, heads, causal).reals(scaleOf(attention)).dropout(dropout);
-    this.launchWarps(
-      attentionVariant(attention, packOf(queries, keys, values, out, ...gradients)),
-      name,
-      tiles.count * heads,
-    );
+    const given = this.given(queries, keys, values, out, logSumExp, ...gradients).pointer(tiles.address);
+    given.varying(tiles.count).integers(heads, causal).reals(scaleOf(attention)).dropout(dropout);
+    const variant = attentionVariant(attention, packOf(queries, keys, values, out, ...gradients));
+    // Warps past the count leave at once. Rounding it lets one graph serve many batches.
+    this.launchWarps(given, variant, name, powerOfTwoFrom(tiles.count) * heads);
   }
 
   attendCache(attention: CacheAttention): void {
     const { heads, queries, keys, values, out, history } = attention;
-    this.launcher.with().matrices(queries, keys, values, out, history).integers(heads).reals(scaleOf(attention));
-    this.launchWarps(plainAttentionVariant(attention, packOf(queries, keys)), "attend_cache", queries.rows * heads);
+    const given = this.given(queries, keys, values, out, history).integers(heads).reals(scaleOf(attention));
+    this.launchWarps(
+      given,
+      plainAttentionVariant(attention, packOf(queries, keys)),
+      "attend_cache",
+      queries.rows * heads,
+    );
   }
 
-  private launchWarps(variant: Variant, name: string, warps: number): void {
-    this.launcher.launch(variant, name, Math.ceil(warps / ATTENTION_WARPS), ATTENTION_WARPS * WARP);
+  private launchWarps(given: Structure, variant: Variant, name: string, warps: number): void {
+    this.launch(given, variant, name, Math.ceil(warps / ATTENTION_WARPS), ATTENTION_WARPS * WARP);
   }
 
   crossEntropy({ logits, targets, losses, smoothing, gradientScale }: CrossEntropy): void {
-    this.launcher.with().matrices(logits, targets, losses).reals(smoothing);
-    this.launcher.integers(gradientScale !== undefined).reals(gradientScale ?? 0);
-    this.launcher.launch(
+    const given = this.given(logits, targets, losses).reals(smoothing);
+    given.integers(gradientScale !== undefined).varyingReal(gradientScale ?? 0);
+    this.launch(
+      given,
       variantOf("logits.cu", logits, packOf(logits)),
       "cross_entropy",
       logits.rows,
@@ -223,9 +213,10 @@ export class CudaKernels implements Kernels {
   }
 
   topTokens({ logits, bans, tokens, logProbabilities }: TopTokens): void {
-    this.launcher.with().matrices(logits, bans, tokens, logProbabilities);
-    this.launcher.launch(
-      variantOf("logits.cu", logits, packOf(logits, bans)),
+    const variant = variantOf("logits.cu", logits, packOf(logits, bans));
+    this.launch(
+      this.given(logits, bans, tokens, logProbabilities),
+      variant,
       "top_tokens",
       logits.rows,
       threadsFor(logits),
@@ -236,8 +227,8 @@ export class CudaKernels implements Kernels {
     const { weights, gradients, mean, variance, squaredNorm, clipNorm, beta1, beta2 } = update;
     const { stepSize, epsilon } = correctedAdam(update);
     const pack = packOf(weights, gradients, mean, variance);
-    this.launcher.with().matrices(weights, gradients, mean, variance, squaredNorm);
-    this.launcher.reals(clipNorm, 1 - beta1, 1 - beta2, stepSize, epsilon);
-    this.launcher.launch(variantOf("optimizer.cu", weights, pack), "adam", blocksFor(weights, pack), THREADS);
+    const given = this.given(weights, gradients, mean, variance, squaredNorm);
+    given.reals(clipNorm, 1 - beta1, 1 - beta2, stepSize, epsilon);
+    this.launch(given, variantOf("optimizer.cu", weights, pack), "adam", blocksFor(weights, pack));
   }
 }

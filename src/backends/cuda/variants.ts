@@ -1,6 +1,6 @@
 /** Which build of a .cu file suits a call's matrices. */
 import type { Heads } from "../kernels.ts";
-import type { Matrix } from "../matrix.ts";
+import { type Matrix, powerOfTwoFrom } from "../matrix.ts";
 import type { Variant } from "./launcher.ts";
 
 export const WARP = 32;
@@ -24,7 +24,7 @@ export const convertingVariant = (file: string, x: Matrix, out: Matrix, pack: nu
 
 /** A power of two, so that few builds occur. */
 export function normVariant(sum: Matrix, pack: number): Variant {
-  const packsPerLane = 2 ** Math.ceil(Math.log2(Math.ceil(sum.columns / (WARP * pack))));
+  const packsPerLane = powerOfTwoFrom(sum.columns / (WARP * pack));
   return `${variantOf("norm.cu", sum, pack)} PACKS_PER_LANE=${packsPerLane}`;
 }
 

@@ -1,6 +1,7 @@
 /** Lists that the host works out from indices, so that kernels need neither searches nor atomic additions. */
-import type { Indices } from "../matrix.ts";
+import { type Indices, powerOfTwoFrom } from "../matrix.ts";
 import type { Card } from "./card.ts";
+import type { Graphs } from "./graphs.ts";
 import type { Transfers } from "./transfers.ts";
 
 /** As in attention.cuh. */
@@ -48,11 +49,16 @@ export function rowsByIndex({ values: indices }: Indices): List {
   return { count, values };
 }
 
+export interface ListOnCard {
+  readonly count: number;
+  readonly address: number;
+}
+
 type Maker = (indices: Indices) => List;
 
 /** Keeps lists on the card, in a ring. Every layer uses the same spans, so each list is made once. */
 export class WorkLists {
-  private readonly known = new Map<Maker, WeakMap<Indices, { count: number; address: number }>>();
+  private readonly known = new Map<Maker, WeakMap<Indices, ListOnCard>>();
   private ring = 0;
   private capacity = 0;
   private used = 0;
@@ -60,26 +66,33 @@ export class WorkLists {
   constructor(
     private readonly card: Card,
     private readonly transfers: Transfers,
+    private readonly graphs: Graphs,
   ) {}
 
   /** The address holds for the next kernel queued. Later lists overwrite it only after that kernel has run. */
-  of(indices: Indices, make: Maker): { count: number; address: number } {
+  of(indices: Indices, make: Maker): ListOnCard {
     const found = this.known.get(make)?.get(indices);
     if (found) return found;
     const { count, values } = make(indices);
-    const list = { count, address: this.reserve(values.byteLength) };
+    const list = { count, address: this.reserve(powerOfTwoFrom(values.byteLength)) };
     this.transfers.upload(list.address, values);
     this.known.set(make, (this.known.get(make) ?? new WeakMap()).set(indices, list));
     return list;
   }
 
+  /** Forgets every list, so that batches of like size have theirs at the same addresses. */
+  restart(): void {
+    this.known.clear();
+    this.used = 0;
+  }
+
   private reserve(bytes: number): number {
     if (this.used + bytes > this.capacity) {
-      this.known.clear();
-      this.used = 0;
+      this.graphs.flush();
+      this.restart();
     }
     if (bytes > this.capacity) {
-      const capacity = Math.max(FIRST_CAPACITY, 4 * bytes);
+      const capacity = Math.max(FIRST_CAPACITY, 8 * bytes);
       const ring = this.card.allocate(capacity);
       this.card.free(this.ring);
       [this.ring, this.capacity] = [ring, capacity];

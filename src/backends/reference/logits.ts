@@ -12,6 +12,7 @@ export function crossEntropy(memory: Memory, loss: CrossEntropy): void {
 
   for (let r = 0; r < logits.rows; r++) {
     const target = targets.get(r, 0);
+    const counts = target >= 0;
     const row = logits.copyRow(r);
     const logDenominator = logSumExp(row);
     let smoothed = 0;
@@ -19,10 +20,10 @@ export function crossEntropy(memory: Memory, loss: CrossEntropy): void {
       const logP = row[token] - logDenominator;
       const q = (token === target ? 1 - smoothing : 0) + smoothing / vocabulary;
       smoothed -= q * logP;
-      if (gradientScale !== undefined) logits.set(r, token, gradientScale * (Math.exp(logP) - q));
+      if (gradientScale !== undefined) logits.set(r, token, counts ? gradientScale * (Math.exp(logP) - q) : 0);
     }
-    losses.set(r, 0, smoothed);
-    losses.set(r, 1, logDenominator - row[target]);
+    losses.set(r, 0, counts ? smoothed : 0);
+    losses.set(r, 1, counts ? logDenominator - row[target] : 0);
   }
 }
 
