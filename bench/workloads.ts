@@ -46,7 +46,7 @@ export async function encodeCorpora(
   const { pairs } = await readCleanPairs(corpora, parseLanguages(pair));
   // If the text gives fewer subwords, the model's vocabulary has the full size all the same.
   const subwords = readSubwords(await learnBpe(pairs.flat(), { size: vocabSize }), "subwords");
-  const examples = pairs.map((each) => encodePair(each, subwords));
+  const examples = pairs.map((each) => encodePair(each, { source: subwords, target: subwords }));
   return { subwords, examples: examples.filter(({ source, target }) => Math.max(source.length, target.length) <= 256) };
 }
 

@@ -16,9 +16,11 @@ async function buildWasm(): Promise<void> {
   const stamp = fingerprint(readSources("cpu"), COMMON_FLAGS, WASM_FLAGS);
   if (existsSync(WASM_FILE) && existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) return;
   console.error("Compiling the WebAssembly kernels.");
-  const { commands } = await import("@yowasp/clang");
+  const { commands, runLLVM } = await import("@yowasp/clang");
   const words = [...COMMON_FLAGS, ...WASM_FLAGS, "kernels.cpp", "wasm.cpp", "-o", "kernels.wasm"];
-  const files = await commands["clang++"](words, readSources("cpu"), { fetchProgress: () => {} });
+  // Only a first call with no command passes on the option that keeps the compiler from logging its own loading.
+  await runLLVM(undefined, {}, { fetchProgress: () => {} });
+  const files = await commands["clang++"](words, readSources("cpu"));
   const wasm = files?.["kernels.wasm"];
   if (!(wasm instanceof Uint8Array)) throw new Error("The compiler wrote no WebAssembly");
   mkdirSync(dirname(WASM_FILE), { recursive: true });

@@ -108,7 +108,7 @@ it("score passes over blank lines that only one file ends with, and warns of dec
 });
 
 it("tokenize prints each line's ids and the end token", async () => {
-  const { subwords } = await openModelFolder(join(home, "model"));
+  const subwords = (await openModelFolder(join(home, "model"))).subwords.source;
   const ids = [...subwords.encode("A dog 🎉"), subwords.endToken].join(" ");
   expect((await dragoman("tokenize --model model", "A dog 🎉\n\n")).stdout).toBe(`${ids}\n${subwords.endToken}\n`);
 });

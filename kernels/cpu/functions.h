@@ -31,6 +31,8 @@ INLINE Floats logarithm(Floats x) {
 
 INLINE float logarithm(float x) { return logarithm(splat(x))[0]; }
 
+INLINE Floats sigmoid(Floats x) { return 1.f / (1.f + exponential(-larger(splat(-87), x))); }
+
 // The hash of kernels.ts and random.ts.
 struct Dropout {
   static constexpr unsigned GOLDEN = 0x9e3779b9;

@@ -95,8 +95,13 @@ function checkProduct(check: Check, product: Product): void {
   const k = transposeA ? a.rows : a.columns;
   const n = transposeB ? b.rows : b.columns;
   check.shape("b", b, transposeB ? n : k, transposeB ? k : n);
-  check.shape("out", product.out, m, n, bias ? undefined : check.either(product.out));
-  if (bias) check.shape("bias", bias, 1, n);
+  check.shape("out", product.out, m, n, check.either(product.out));
+  if (bias) check.shape("bias", bias, 1, n, product.out.type);
+}
+
+function checkElementwise(check: Check, changed: Matrix, other: Matrix): void {
+  check.matrix("the first matrix", changed);
+  check.like("the second matrix", other, changed);
 }
 
 function checkEmbedding(check: Check, embedding: Embedding, rows: number, vocabulary: number, positions: number): void {
@@ -263,10 +268,9 @@ export function checked(kernels: Kernels, real: RealType, working: FloatType = r
       check.shape("out", out, 1, 1, real);
     }),
     multiply: guard("multiply", checkProduct),
-    reluBackward: guard("reluBackward", (check, gradient, output) => {
-      check.matrix("gradient", gradient);
-      check.like("output", output, gradient);
-    }),
+    reluBackward: guard("reluBackward", checkElementwise),
+    swish: guard("swish", checkElementwise),
+    swishBackward: guard("swishBackward", checkElementwise),
     embed: guard("embed", checkEmbed),
     embedBackward: guard("embedBackward", checkEmbedBackward),
     addNorm: guard("addNorm", checkAddNorm),

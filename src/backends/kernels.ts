@@ -38,7 +38,7 @@ export interface Product {
   readonly out: Matrix;
   /** Excludes a bias and an activation. */
   readonly accumulate?: boolean;
-  /** [1, n]. It and `out` have the working type. */
+  /** [1, n], of the type of `out`. */
   readonly bias?: Matrix;
   readonly activation?: Activation;
 }
@@ -192,6 +192,10 @@ export interface Kernels {
   multiply(product: Product): void;
   /** Sets the gradient to 0 wherever ReLU's output is not positive. */
   reluBackward(gradient: Matrix, output: Matrix): void;
+  /** out = x * sigmoid(x). The two may be the same matrix. */
+  swish(out: Matrix, x: Matrix): void;
+  /** Multiplies the gradient by the slope of swish at x. */
+  swishBackward(gradient: Matrix, x: Matrix): void;
   /** The tables are [vocabulary, width] and [positions, width]; out is [rows, width]. */
   embed(embedding: Embedding, table: Matrix, positionTable: Matrix, out: Matrix): void;
   embedBackward(embedding: Embedding, outGradient: Matrix, tableGradient: Matrix, positionGradient?: Matrix): void;

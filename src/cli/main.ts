@@ -2,11 +2,16 @@
 import { Command } from "commander";
 import { codeOf, DragomanError } from "../errors.ts";
 import { VERSION } from "../version.ts";
+import { ablateCommand } from "./ablate.ts";
 import { doctorCommand } from "./doctor.ts";
+import { exportCommand } from "./export.ts";
+import { inspectCommand } from "./inspect.ts";
 import { evaluateCommand, scoreCommand } from "./score.ts";
+import { serveCommand } from "./serve.ts";
 import { say } from "./terminal.ts";
+import { tokenizeCommand } from "./tokenize.ts";
 import { trainCommand } from "./train.ts";
-import { tokenizeCommand, translateCommand } from "./translate.ts";
+import { translateCommand } from "./translate.ts";
 
 // A reader such as `head` may stop early, which is no fault.
 process.stdout.on("error", (error) => {
@@ -17,9 +22,11 @@ process.stdout.on("error", (error) => {
 process.stderr.on("error", () => {});
 
 const program = new Command("dragoman").description("Transformer machine translation.").version(VERSION);
-for (const command of [trainCommand, translateCommand, evaluateCommand, scoreCommand, tokenizeCommand, doctorCommand]) {
-  program.addCommand(command());
-}
+const commands = [
+  ...[trainCommand, translateCommand, evaluateCommand, scoreCommand, inspectCommand],
+  ...[tokenizeCommand, exportCommand, ablateCommand, serveCommand, doctorCommand],
+];
+for (const command of commands) program.addCommand(command());
 
 try {
   await program.parseAsync();

@@ -6,8 +6,9 @@ import type { BleuOptions } from "../metrics/bleu.ts";
 import { type Scores, scoresOf } from "../metrics/scores.ts";
 import { type EvaluateOptions, evaluate } from "../translate/evaluate.ts";
 import { counted } from "../wording.ts";
-import { type TranslatorFlags, tokenizeOption, usingTranslator, withTranslatorFlags } from "./flags.ts";
+import { tokenizeOption } from "./flags.ts";
 import { inputFrom, printLines, say } from "./terminal.ts";
+import { type TranslatorFlags, usingTranslator, withTranslatorFlags } from "./translator-flags.ts";
 
 interface JsonFlag {
   readonly json?: boolean;

@@ -1,19 +1,12 @@
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import { DragomanError } from "../errors.ts";
 import { nameOf } from "../files/bytes.ts";
 import { readLines } from "../files/lines.ts";
-import { openModelFolder } from "../store/model-folder.ts";
 import type { Translation } from "../translate/translation.ts";
 import { TextTooLong } from "../translate/translator.ts";
-import {
-  modelOption,
-  number,
-  requireModel,
-  type TranslatorFlags,
-  usingTranslator,
-  withTranslatorFlags,
-} from "./flags.ts";
+import { number } from "./flags.ts";
 import { inputFrom, printLines, say } from "./terminal.ts";
+import { type TranslatorFlags, usingTranslator, withTranslatorFlags } from "./translator-flags.ts";
 
 interface TranslateFlags extends TranslatorFlags {
   readonly alternatives?: number;
@@ -50,22 +43,4 @@ export function translateCommand(): Command {
     .option("--alternatives <n>", "other translations to give, with --json", number)
     .option("--json", "print one object a line, with the score, alternatives and warnings")
     .action(translateFile);
-}
-
-async function tokenizeFile(file: string | undefined, { model }: { model?: string }): Promise<void> {
-  const { subwords } = await openModelFolder(requireModel(model));
-  for await (const lines of readLines(inputFrom(file))) {
-    await printLines(lines.map((line) => [...subwords.encode(line), subwords.endToken].join(" ")));
-  }
-}
-
-export function tokenizeCommand(): Command {
-  return new Command("tokenize")
-    .description("print each line's subword ids, with the end token")
-    .argument("[file]")
-    .addOption(modelOption())
-    .addOption(
-      new Option("--side <side>", "whose subwords, if the two sides have their own").choices(["source", "target"]),
-    )
-    .action(tokenizeFile);
 }

@@ -15,7 +15,7 @@ import {
   toyLearner,
 } from "../../test/support/models.ts";
 import { Random } from "../random.ts";
-import { lengthPenalty } from "../search/beam.ts";
+import { PAPER_SEARCH, penaltyOf } from "../search/beam.ts";
 import { CachedDecoder } from "./decoder.ts";
 import type { Transformer } from "./transformer.ts";
 
@@ -65,7 +65,7 @@ describe.each(NORMS)("with %s-norm", (norm) => {
       for (const { tokens, score, cut } of hypotheses) {
         const target = cut ? tokens : [...tokens, END];
         expect(score).toBeCloseTo(
-          logProbabilityOf(model, sources[sentence], target) / lengthPenalty(target.length, 0.6),
+          logProbabilityOf(model, sources[sentence], target) / penaltyOf(target.length, PAPER_SEARCH),
           10,
         );
       }

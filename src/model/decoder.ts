@@ -6,7 +6,7 @@ import { topTokens } from "../ops/output.ts";
 import { packSentences, type Rows, spansOf } from "../ops/packing.ts";
 import { Pass, type Tensor } from "../ops/pass.ts";
 import type { Candidates, Stepper } from "../search/stepper.ts";
-import { START_TOKEN, type Transformer } from "./transformer.ts";
+import type { Transformer } from "./transformer.ts";
 
 /** Runs the decoder a token at a time, keeping each layer's keys and values so that none is computed twice. */
 export class CachedDecoder {
@@ -52,7 +52,7 @@ export class CachedDecoder {
 
 /** One batch being decoded. The caches only grow: reordering hypotheses moves row numbers, never keys or values. */
 class Decoding implements Stepper {
-  readonly startToken = START_TOKEN;
+  readonly startToken: number;
   private position = 0;
   private cacheRows = 0;
   /** [rows, position]: the cache rows that hold each hypothesis's past. */
@@ -66,6 +66,7 @@ class Decoding implements Stepper {
     private readonly layers: readonly { source: Tensor; cache: Matrix }[],
     private readonly bans: Matrix,
   ) {
+    this.startToken = model.startToken;
     this.sentenceOfRow = sources.map((_, sentence) => sentence);
   }
 
@@ -83,7 +84,7 @@ class Decoding implements Stepper {
     }));
     this.position++;
     this.cacheRows += tokens.length;
-    return topTokens(output, model.weights.embedding, this.bans, count);
+    return topTokens(output, model.weights.output, this.bans, count);
   }
 
   /** Gives each new row its parent's sentence and past, and then its own row of the cache. */

@@ -3,7 +3,7 @@ import { ZERO_TOKEN } from "../ops/embedding.ts";
 import { crossEntropy, type LossOptions } from "../ops/output.ts";
 import { packSentences } from "../ops/packing.ts";
 import type { Pass } from "../ops/pass.ts";
-import { START_TOKEN, type Transformer } from "./transformer.ts";
+import type { Transformer } from "./transformer.ts";
 
 /** A sentence and its translation as ids, each with its end token. */
 export interface Example {
@@ -12,8 +12,8 @@ export interface Example {
 }
 
 /** Position i is fed token i - 1, and must predict token i. */
-function shiftRight(target: Int32Array): Int32Array {
-  const shifted = new Int32Array(target.length).fill(START_TOKEN);
+export function shiftRight(target: Int32Array, startToken: number): Int32Array {
+  const shifted = new Int32Array(target.length).fill(startToken);
   shifted.set(target.subarray(0, -1), 1);
   return shifted;
 }
@@ -47,9 +47,9 @@ export function teacherForcedLosses(
   );
   const inputs = packSentences(
     pass,
-    examples.map(({ target }) => shiftRight(target)),
+    examples.map(({ target }) => shiftRight(target, model.startToken)),
   );
   const targets = new Int32Array(inputs.tokens.rows);
   for (const [i, { target }] of examples.entries()) targets.set(target, inputs.sentences[i].first);
-  return crossEntropy(model.forward(sources, inputs), model.weights.embedding, targets, options);
+  return crossEntropy(model.forward(sources, inputs), model.weights.output, targets, options);
 }

@@ -32,7 +32,7 @@ it.each([6, 7])("has the paper's sinusoids at width %i", (dModel) => {
     const angles = Array.from({ length: 4 }, (_, i) => position * Math.exp((-2 * i * Math.log(10000)) / dModel));
     return angles.flatMap((angle) => [Math.sin(angle), Math.cos(angle)]).slice(0, dModel);
   });
-  expectClose(sinusoids(60, dModel), expected.flat(), 1e-12);
+  expectClose(sinusoids({ maxPositions: 60, dModel }), expected.flat(), 1e-12);
 });
 
 it.each<Partial<Settings>>([

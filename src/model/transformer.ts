@@ -7,17 +7,14 @@
 import { allocateMatrix, type Backend, write } from "../backends/backend.ts";
 import type { Indices } from "../backends/matrix.ts";
 import { attention } from "../ops/attention.ts";
-import { type Embeddings, embed, ZERO_TOKEN } from "../ops/embedding.ts";
-import { linear } from "../ops/linear.ts";
+import { embed, ZERO_TOKEN } from "../ops/embedding.ts";
+import { type Activation, linear } from "../ops/linear.ts";
 import { addAndNorm, type Norm } from "../ops/norm.ts";
 import { type PackedSentences, spansOf, type Tokens } from "../ops/packing.ts";
-import type { Tensor } from "../ops/pass.ts";
+import type { Parameter, Tensor } from "../ops/pass.ts";
 import type { ModelConfig } from "./config.ts";
 import type { DeviceWeights } from "./layout.ts";
 import type { DecoderLayer, EncoderLayer, FeedForward, MultiHead } from "./weights.ts";
-
-/** The decoder's first input is a zero vector, as in Marian, so the vocabulary needs no start token. */
-export const START_TOKEN = ZERO_TOKEN;
 
 /**
  * 3.2.1: Attention(Q, K, V) = softmax(Q K^T / sqrt(d_k)) V, for all heads at once.
@@ -41,34 +38,39 @@ interface Stream {
 const multiHead = (x: Tensor, w: MultiHead, attend: Attend): Tensor => linear(attend(linear(x, w.input)), w.output);
 
 /** 3.3: FFN(x) = max(0, x W_1 + b_1) W_2 + b_2 */
-const feedForward = (x: Tensor, w: FeedForward): Tensor => linear(linear(x, w.inner, "relu"), w.outer);
+const feedForward = (x: Tensor, w: FeedForward, activation: Activation = "relu"): Tensor =>
+  linear(linear(x, w.inner, activation), w.outer);
 
 /** 3.5: PE(pos, 2i) = sin(pos / 10000^(2i / d_model)), and PE(pos, 2i + 1) is the cosine. */
-export function sinusoids(positions: number, dModel: number): Float64Array {
-  const table = new Float64Array(positions * dModel);
-  for (let column = 0; column < dModel; column++) {
-    const wave = column % 2 === 0 ? Math.sin : Math.cos;
-    const slowness = 10000 ** ((column - (column % 2)) / dModel);
-    for (let position = 0; position < positions; position++)
+export function sinusoids({ maxPositions, dModel, positions }: ModelConfig): Float64Array {
+  const table = new Float64Array(maxPositions * dModel);
+  for (let dimension = 0; dimension < dModel; dimension++) {
+    const wave = dimension % 2 === 0 ? Math.sin : Math.cos;
+    const slowness = 10000 ** ((dimension - (dimension % 2)) / dModel);
+    const column = positions === "sinusoidal-halves" ? columnInHalves(dimension, dModel) : dimension;
+    for (let position = 0; position < maxPositions; position++)
       table[position * dModel + column] = wave(position / slowness);
   }
   return table;
 }
 
+/** Where a dimension of the paper's sinusoids lies when all the sines come first. */
+export const columnInHalves = (dimension: number, dModel: number): number =>
+  (dimension >> 1) + (dimension % 2) * Math.ceil(dModel / 2);
+
 export class Transformer {
-  private readonly embeddings: Embeddings;
+  /** The decoder's first input. By default it is a zero vector, as in Marian, so the vocabulary needs no such token. */
+  readonly startToken: number;
+  private readonly positions: Parameter;
 
   constructor(
     readonly backend: Backend,
     readonly config: ModelConfig,
     readonly weights: DeviceWeights,
   ) {
-    let positions = weights.learnedPositions;
-    if (!positions) {
-      positions = { value: allocateMatrix(backend, config.maxPositions, config.dModel) };
-      write(backend, positions.value, sinusoids(config.maxPositions, config.dModel));
-    }
-    this.embeddings = { tokens: weights.embedding, positions };
+    this.startToken = config.startToken ?? ZERO_TOKEN;
+    this.positions = weights.learnedPositions ?? { value: allocateMatrix(backend, config.maxPositions, config.dModel) };
+    if (!weights.learnedPositions) write(backend, this.positions.value, sinusoids(config));
   }
 
   /**
@@ -89,24 +91,26 @@ export class Transformer {
   encode(source: PackedSentences): Tensor {
     const { inputNorm, layers } = this.weights.encoder;
     const everywhere = this.selfAttention(source, { causal: false });
-    return layers.reduce((x, w) => this.encoderLayer(x, w, everywhere), this.enter(source, inputNorm)).input;
+    const entered = this.enter(source, this.weights.sourceEmbedding, inputNorm);
+    return layers.reduce((x, w) => this.encoderLayer(x, w, everywhere), entered).input;
   }
 
   /** 3.1: the decoder stack. [target tokens, d_model] */
   decode(target: Tokens, viewOf: (layer: number) => DecoderView): Tensor {
     const { inputNorm, layers } = this.weights.decoder;
-    return layers.reduce((y, w, layer) => this.decoderLayer(y, w, viewOf(layer)), this.enter(target, inputNorm)).input;
+    const entered = this.enter(target, this.weights.embedding, inputNorm);
+    return layers.reduce((y, w, layer) => this.decoderLayer(y, w, viewOf(layer)), entered).input;
   }
 
   private encoderLayer(x: Stream, w: EncoderLayer, everywhere: Attend): Stream {
     x = this.sublayer(x, w.selfNorm, (h) => multiHead(h, w.self, everywhere));
-    return this.sublayer(x, w.feedForwardNorm, (h) => feedForward(h, w.feedForward));
+    return this.sublayer(x, w.feedForwardNorm, (h) => feedForward(h, w.feedForward, this.config.activation));
   }
 
   private decoderLayer(y: Stream, w: DecoderLayer, { past, source }: DecoderView): Stream {
     y = this.sublayer(y, w.selfNorm, (h) => multiHead(h, w.self, past));
     y = this.sublayer(y, w.crossNorm, (h) => multiHead(h, w.cross, source));
-    return this.sublayer(y, w.feedForwardNorm, (h) => feedForward(h, w.feedForward));
+    return this.sublayer(y, w.feedForwardNorm, (h) => feedForward(h, w.feedForward, this.config.activation));
   }
 
   /**
@@ -119,8 +123,14 @@ export class Transformer {
   }
 
   /** 3.4, 3.5 and 5.4: Dropout(sqrt(d_model) * Embedding(token) + PE(position)) */
-  private enter(tokens: Tokens, preNorm: Norm | undefined): Stream {
-    const x = embed(tokens, this.embeddings, Math.sqrt(this.config.dModel), this.config.dropout);
+  private enter(tokens: Tokens, table: Parameter, preNorm: Norm | undefined): Stream {
+    const { dModel, dropout, scaleEmbedding = true } = this.config;
+    const x = embed(
+      tokens,
+      { tokens: table, positions: this.positions },
+      scaleEmbedding ? Math.sqrt(dModel) : 1,
+      dropout,
+    );
     if (!preNorm) return { input: x, residual: x };
     const { sum, normed } = addAndNorm(x, undefined, preNorm, 0);
     return { input: normed, residual: sum };

@@ -2,6 +2,7 @@
 import { keyValueWidth } from "../ops/attention.ts";
 import type { Linear } from "../ops/linear.ts";
 import type { Norm } from "../ops/norm.ts";
+import type { OutputLayer } from "../ops/output.ts";
 import type { Parameter } from "../ops/pass.ts";
 import type { ModelConfig } from "./config.ts";
 
@@ -42,8 +43,10 @@ export interface Stack<Layer> {
 }
 
 export interface Weights {
-  /** [vocabSize, dModel]: source, target and output layer. */
+  /** [vocabSize, dModel]. In the paper, this and the next two are one matrix. */
   readonly embedding: Parameter;
+  readonly sourceEmbedding: Parameter;
+  readonly output: OutputLayer;
   /** [maxPositions, dModel], for source and target. Absent when the positions are sinusoids. */
   readonly learnedPositions?: Parameter;
   readonly encoder: Stack<EncoderLayer>;
@@ -59,7 +62,7 @@ export interface Declaration {
 
 /** Builds the tree from what `declare` gives for each parameter. */
 export function weightTree(config: ModelConfig, declare: (declaration: Declaration) => Parameter): Weights {
-  const { dModel, dFF, heads, dK, dV } = config;
+  const { vocabSize, sourceVocabSize, dModel, dFF, heads, dK, dV } = config;
   const linear = (name: string, inputs: number, outputs: number): Linear => ({
     weight: declare({ name: `${name}.weight`, shape: [outputs, inputs], role: "weight" }),
     bias: declare({ name: `${name}.bias`, shape: [outputs], role: "bias" }),
@@ -95,9 +98,16 @@ export function weightTree(config: ModelConfig, declare: (declaration: Declarati
     layers: Array.from({ length: depth }, (_, i) => layer(`${name}.layers.${i}`)),
   });
   const positions: Declaration = { name: "learnedPositions", shape: [config.maxPositions, dModel], role: "positions" };
+  const table = (name: string, size: number): Parameter => declare({ name, shape: [size, dModel], role: "embedding" });
+  const embedding = table("embedding", vocabSize);
 
   return {
-    embedding: declare({ name: "embedding", shape: [config.vocabSize, dModel], role: "embedding" }),
+    embedding,
+    sourceEmbedding: sourceVocabSize ? table("sourceEmbedding", sourceVocabSize) : embedding,
+    output: {
+      weight: config.tieOutput === false ? table("output.weight", vocabSize) : embedding,
+      bias: config.logitBias ? declare({ name: "output.bias", shape: [vocabSize], role: "bias" }) : undefined,
+    },
     learnedPositions: config.positions === "learned" ? declare(positions) : undefined,
     encoder: stack("encoder", config.encoderLayers, encoderLayer),
     decoder: stack("decoder", config.decoderLayers, decoderLayer),

@@ -52,6 +52,7 @@ export function attention(
     logSumExp: pass.arena.reals(asking.value.rows, heads),
   };
   pass.kernels.attend(forward);
+  pass.onAttention?.(forward);
 
   pass.onBackward(() => {
     const askingGradient = matrixLike(asking);

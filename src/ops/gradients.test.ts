@@ -110,7 +110,9 @@ const LOSSES: Record<string, (t: Trial) => number> = {
   },
   crossEntropy: (t) => {
     const options = { smoothing: 0.1, gradientScale: 0.25 };
-    const losses = numbersOf(crossEntropy(t.tensor(3, 4), t.parameter(6, 4), Int32Array.of(5, 0, 5), options));
+    const losses = numbersOf(
+      crossEntropy(t.tensor(3, 4), { weight: t.parameter(6, 4) }, Int32Array.of(5, 0, 5), options),
+    );
     return options.gradientScale * (losses[0] + losses[2] + losses[4]);
   },
 };

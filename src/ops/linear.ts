@@ -1,5 +1,6 @@
-import type { Activation } from "../backends/kernels.ts";
-import { asFactor, gradientOf, matrixLike, type Parameter, type Tensor } from "./pass.ts";
+import { addGradient, asFactor, gradientOf, matrixLike, type Parameter, type Tensor } from "./pass.ts";
+
+export type Activation = "none" | "relu" | "swish";
 
 export interface Linear {
   /** [outputs, inputs] */
@@ -10,6 +11,7 @@ export interface Linear {
 
 /** y = activation(x W^T + b) */
 export function linear(x: Tensor, { weight, bias }: Linear, activation: Activation = "none"): Tensor {
+  if (activation === "swish") return swish(linear(x, { weight, bias }));
   const { pass } = x;
   const { kernels } = pass;
   const y = pass.tensor(x.value.rows, weight.value.rows);
@@ -31,6 +33,19 @@ export function linear(x: Tensor, { weight, bias }: Linear, activation: Activati
     kernels.multiply({ a: dy, b: asFactor(weight), out: x.gradient, accumulate }); // dx = dy W
     kernels.multiply({ a: dy, transposeA: true, b: x.value, out: gradientOf(weight), accumulate: true }); // dW = dy^T x
     pass.arena.release(dy);
+  });
+  return y;
+}
+
+/** y = x * sigmoid(x). Unlike ReLU's, its slope does not follow from its output, so it cannot be part of the product. */
+function swish(x: Tensor): Tensor {
+  const { pass, value } = x;
+  const y: Tensor = { pass, value: pass.isTraining ? matrixLike(x) : value };
+  pass.kernels.swish(y.value, value);
+
+  pass.onBackward(() => {
+    pass.kernels.swishBackward(gradientOf(y), value);
+    addGradient(x, gradientOf(y));
   });
   return y;
 }

@@ -31,7 +31,7 @@ it("gives the losses and gradients of the formula over several chunks", () => {
   const x = inputTensor();
   const table = { value: matrix(...embeddings), gradient: matrix(...embeddings.map((row) => row.map(() => 0))) };
 
-  const losses = crossEntropy(x, table, targets, { smoothing, gradientScale: 1 });
+  const losses = crossEntropy(x, { weight: table }, targets, { smoothing, gradientScale: 1 });
 
   const expected = logProbabilities.flatMap((row, r) => [-dot(row, wanted[r]), -row[targets[r]]]);
   expectClose(numbersOf(losses), expected, 1e-12);
@@ -42,7 +42,7 @@ it("gives the losses and gradients of the formula over several chunks", () => {
 
 it("finds each row's likeliest tokens over several chunks", () => {
   const noBans = matrix(embeddings.map(() => 0));
-  const top = topTokens(inputTensor(), { value: matrix(...embeddings) }, noBans, 2);
+  const top = topTokens(inputTensor(), { weight: { value: matrix(...embeddings) } }, noBans, 2);
   const best = logProbabilities.flatMap((row) => [...row.entries()].sort((a, b) => b[1] - a[1]).slice(0, 2));
   const [tokens, expected] = transposed(best);
   expect(Array.from(top.tokens)).toEqual(tokens);

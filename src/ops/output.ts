@@ -6,15 +6,25 @@ import { addGradient, asFactor, gradientOf, matrixLike, type Parameter, type Ten
 /** Rows of logits start at multiples of this, whatever the vocabulary's size, as tensor cores need. */
 const ROW_ALIGNMENT = 8;
 
-/** Calls `use` with the logits x E^T of a few rows after another. */
-function inChunks(x: Tensor, table: Parameter, type: FloatType, use: (logits: Matrix, first: number) => void): void {
+/** logits = x W^T + b */
+export interface OutputLayer {
+  /** [vocabulary, width] */
+  readonly weight: Parameter;
+  /** [1, vocabulary]. It gets no gradient. */
+  readonly bias?: Parameter;
+}
+
+/** Calls `use` with the logits of a few rows after another. */
+function inChunks(x: Tensor, layer: OutputLayer, type: FloatType, use: (logits: Matrix, first: number) => void): void {
   const { pass, value } = x;
   const chunkRows = Math.ceil(value.rows / Math.ceil(value.rows / pass.arena.backend.sizes.logitRows));
-  const vocabulary = table.value.rows;
+  const vocabulary = layer.weight.value.rows;
+  const bias = layer.bias && (type === layer.bias.value.type ? layer.bias.value : asFactor(layer.bias));
   const room = pass.arena.matrix(chunkRows, Math.ceil(vocabulary / ROW_ALIGNMENT) * ROW_ALIGNMENT, type);
   for (let first = 0; first < value.rows; first += chunkRows) {
     const logits = columnsOf(rowsOf(room, 0, Math.min(chunkRows, value.rows - first)), 0, vocabulary);
-    pass.kernels.multiply({ a: rowsOf(value, first, logits.rows), b: asFactor(table), transposeB: true, out: logits });
+    const a = rowsOf(value, first, logits.rows);
+    pass.kernels.multiply({ a, b: asFactor(layer.weight), transposeB: true, bias, out: logits });
     use(logits, first);
   }
   pass.arena.release(room);
@@ -30,18 +40,19 @@ export interface LossOptions {
  * Label-smoothed cross-entropy. Returns [rows, 2]: each token's smoothed loss and its -log p(target).
  * The backward step is done at once, while the logits exist.
  */
-export function crossEntropy(x: Tensor, table: Parameter, targets: Int32Array, options: LossOptions): Matrix {
+export function crossEntropy(x: Tensor, layer: OutputLayer, targets: Int32Array, options: LossOptions): Matrix {
+  const { weight } = layer;
   const { arena, kernels } = x.pass;
   const losses = arena.reals(x.value.rows, 2);
   const dx = options.gradientScale === undefined ? undefined : matrixLike(x);
-  inChunks(x, table, arena.backend.working, (logits, first) => {
+  inChunks(x, layer, arena.backend.working, (logits, first) => {
     const these = (matrix: Matrix): Matrix => rowsOf(matrix, first, logits.rows);
     const chunkTargets = arena.indices(targets.subarray(first, first + logits.rows));
     kernels.crossEntropy({ ...options, logits, targets: chunkTargets, losses: these(losses) });
     if (!dx) return;
     // The logits now hold their own gradient.
-    kernels.multiply({ a: logits, b: asFactor(table), out: these(dx) });
-    kernels.multiply({ a: logits, transposeA: true, b: these(x.value), out: gradientOf(table), accumulate: true });
+    kernels.multiply({ a: logits, b: asFactor(weight), out: these(dx) });
+    kernels.multiply({ a: logits, transposeA: true, b: these(x.value), out: gradientOf(weight), accumulate: true });
   });
   if (dx) addGradient(x, dx);
   return losses;
@@ -50,14 +61,14 @@ export function crossEntropy(x: Tensor, table: Parameter, targets: Int32Array, o
 /** The `count` likeliest tokens of each row, and their log-probabilities: both [rows, count], on the host. */
 export function topTokens(
   x: Tensor,
-  table: Parameter,
+  layer: OutputLayer,
   bans: Matrix,
   count: number,
 ): { tokens: ArrayLike<number>; logProbabilities: ArrayLike<number> } {
   const { arena, kernels } = x.pass;
   const tokens = arena.matrix(x.value.rows, count, "int32");
   const logProbabilities = arena.reals(x.value.rows, count);
-  inChunks(x, table, arena.backend.real, (logits, first) => {
+  inChunks(x, layer, arena.backend.real, (logits, first) => {
     const these = (matrix: Matrix): Matrix => rowsOf(matrix, first, logits.rows);
     kernels.topTokens({ logits, bans, tokens: these(tokens), logProbabilities: these(logProbabilities) });
   });

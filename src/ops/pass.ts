@@ -1,4 +1,4 @@
-import { type Dropout, type Kernels, NO_DROPOUT } from "../backends/kernels.ts";
+import { type Attention, type Dropout, type Kernels, NO_DROPOUT } from "../backends/kernels.ts";
 import type { Matrix } from "../backends/matrix.ts";
 import { keyOf } from "../random.ts";
 import type { Arena } from "./arena.ts";
@@ -28,6 +28,8 @@ export const asFactor = ({ working, value }: Parameter): Matrix => working ?? va
  */
 export class Pass {
   readonly kernels: Kernels;
+  /** Sees each attention that is computed. */
+  onAttention?: (attention: Attention) => void;
   private readonly tape: (() => void)[] = [];
   private dropoutSites = 0;
 
@@ -36,6 +38,10 @@ export class Pass {
     private readonly dropoutKey?: number,
   ) {
     this.kernels = arena.backend.kernels;
+  }
+
+  get isTraining(): boolean {
+    return this.dropoutKey !== undefined;
   }
 
   tensor(rows: number, columns: number): Tensor {
@@ -48,7 +54,7 @@ export class Pass {
   }
 
   onBackward(step: () => void): void {
-    if (this.dropoutKey !== undefined) this.tape.push(step);
+    if (this.isTraining) this.tape.push(step);
   }
 
   /** Runs the tape from the last op to the first. The loss has already given its input a gradient. */

@@ -1,10 +1,18 @@
 import type { Candidates, Stepper } from "./stepper.ts";
 
-export interface SearchOptions {
+export interface SearchStyle {
   /** 1 is greedy search. */
   readonly beam: number;
   /** The length penalty's exponent, 0 or more. */
   readonly alpha: number;
+  /** A hypothesis of n tokens is divided by ((5 + n) / 6)^alpha in the paper, and by n^alpha as a `power`. */
+  readonly lengthPenalty: "paper" | "power";
+}
+
+/** Section 6.1. */
+export const PAPER_SEARCH: SearchStyle = { beam: 4, alpha: 0.6, lengthPenalty: "paper" };
+
+export interface SearchOptions extends SearchStyle {
   /** How many hypotheses to return at most. The first does not depend on it. */
   readonly nBest: number;
   readonly endToken: number;
@@ -19,8 +27,9 @@ export interface Hypothesis {
   readonly cut: boolean;
 }
 
-/** The paper's, from Wu et al. (2016). */
-export const lengthPenalty = (length: number, alpha: number): number => ((5 + length) / 6) ** alpha;
+/** The paper's is from Wu et al. (2016). */
+export const penaltyOf = (length: number, { lengthPenalty, alpha }: SearchStyle): number =>
+  (lengthPenalty === "power" ? length : (5 + length) / 6) ** alpha;
 
 /** A hypothesis as a linked list, so that extending it copies nothing. */
 interface Prefix {
@@ -76,19 +85,19 @@ class Beam {
   }
 
   private finish(prefix: Prefix, length: number): void {
-    const { alpha, nBest, endToken } = this.options;
+    const { nBest, endToken } = this.options;
     const cut = prefix.token !== endToken;
-    const score = prefix.logProbability / lengthPenalty(length, alpha);
+    const score = prefix.logProbability / penaltyOf(length, this.options);
     this.finished.push({ tokens: tokensOf(cut ? prefix : prefix.before), score, cut });
     this.finished.sort((a, b) => b.score - a.score).splice(nBest);
   }
 
   /** A log-probability only falls, and the penalty is largest at the limit: that bounds every later score. */
   private isDecided(): boolean {
-    const { beam, alpha, nBest } = this.options;
+    const { beam, nBest } = this.options;
     if (beam === 1) return this.finished.length > 0;
     if (this.finished.length < nBest || this.alive.length === 0) return false;
-    return this.alive[0].logProbability / lengthPenalty(this.limit, alpha) <= this.finished[nBest - 1].score;
+    return this.alive[0].logProbability / penaltyOf(this.limit, this.options) <= this.finished[nBest - 1].score;
   }
 }
 

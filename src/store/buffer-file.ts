@@ -50,12 +50,21 @@ export async function loadBuffer(
   { backend, layout, buffer }: DeviceBuffer,
   remedy: string,
 ): Promise<void> {
+  await readSlots(path, layout, remedy, (slot, numbers) => write(backend, viewOf(buffer, slot), numbers));
+}
+
+export async function readSlots(
+  path: string,
+  layout: Layout,
+  remedy: string,
+  take: (slot: Slot, numbers: Float32Array) => void,
+): Promise<void> {
   await withHeader(path, layout, remedy, async (file, { metadata }, slots) => {
     const hash = createHash("sha256");
     for (const slot of slots) {
       const bytes = await readExactly(file, 4 * slot.count);
       hash.update(bytes);
-      write(backend, viewOf(buffer, slot), new Float32Array(bytes.buffer));
+      take(slot, new Float32Array(bytes.buffer));
     }
     // A file that another program wrote has no checksum.
     const { dragomanSha256: expected } = metadata;

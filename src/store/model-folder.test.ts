@@ -31,9 +31,8 @@ async function emptyBuffer() {
 
 it("writes again, byte for byte, the model that it read", async () => {
   const [copy, buffer] = [scratchFolder(), await emptyBuffer()];
-  const { config, spm, languages } = await openModelFolder(model);
   await loadBuffer(join(model, "model.safetensors"), buffer, "");
-  await saveConfigAndSubwords(copy, config, spm, languages);
+  await saveConfigAndSubwords(copy, await openModelFolder(model));
   await saveBuffer(join(copy, "model.safetensors"), buffer);
   for (const file of ["config.json", "subwords.spm", "model.safetensors"]) {
     expect(readFileSync(join(copy, file)).equals(readFileSync(join(model, file))), file).toBe(true);

@@ -23,6 +23,7 @@ export function readSubwords(bytes: Uint8Array, fileName: string): Subwords {
     size: file.pieces.length,
     endToken: vocabulary.endToken,
     bannedTokens: vocabulary.bannedTokens(),
+    piece: (token) => file.pieces[token].text,
     encode: (text) => encoder.encode(text),
     decode: (tokens) => vocabulary.decode(tokens),
   };

@@ -6,7 +6,19 @@ export interface Subwords {
   readonly endToken: number;
   /** Ids that a translation must not hold: the unknown token, and bytes that would break a line or a terminal. */
   readonly bannedTokens: readonly number[];
+  /** What a character becomes if it has no piece. Absent when bytes stand in, so that any text can be spelled. */
+  readonly unknownToken?: number;
+  /** Such as ">>fra<<". In a model with several target languages, one of them starts each source sentence. */
+  readonly languageTags?: readonly string[];
+  /** An id as the vocabulary spells it, for people: "▁dog". */
+  piece(token: number): string;
   /** The ids of a text, without the end token. */
   encode(text: string): number[];
   decode(tokens: readonly number[]): string;
+}
+
+/** A model's subwords. Those that Dragoman learns are the same on both sides. */
+export interface SubwordPair {
+  readonly source: Subwords;
+  readonly target: Subwords;
 }

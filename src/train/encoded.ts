@@ -1,13 +1,13 @@
 import type { Pair } from "../corpus/pair.ts";
 import type { Example } from "../model/loss.ts";
 import { giveWay } from "../pacing.ts";
-import type { Subwords } from "../subwords/subwords.ts";
+import type { SubwordPair, Subwords } from "../subwords/subwords.ts";
 import { asModelInput } from "../text/controls.ts";
 import type { Examples } from "./batches.ts";
 
-export function encodePair([source, target]: Pair, subwords: Subwords): Example {
-  const idsOf = (text: string): Int32Array => Int32Array.from([...subwords.encode(text), subwords.endToken]);
-  return { source: idsOf(asModelInput(source)), target: idsOf(target) };
+export function encodePair([source, target]: Pair, subwords: SubwordPair): Example {
+  const idsOf = (text: string, side: Subwords): Int32Array => Int32Array.from([...side.encode(text), side.endToken]);
+  return { source: idsOf(asModelInput(source), subwords.source), target: idsOf(target, subwords.target) };
 }
 
 /** A corpus as ids in one array, since an object for each sentence would take several times the memory. */
@@ -20,7 +20,7 @@ export class EncodedCorpus implements Examples {
   /** Leaves out the pairs that have more than `mostTokens` on either side. */
   static async of(
     pairs: readonly Pair[],
-    subwords: Subwords,
+    subwords: SubwordPair,
     mostTokens: number,
     signal?: AbortSignal,
   ): Promise<EncodedCorpus> {

@@ -1,12 +1,12 @@
 import { allocateMatrix, type Backend, OutOfMemory, read, readLater } from "../backends/backend.ts";
 import type { Adam } from "../backends/kernels.ts";
-import { columnsOf, type Matrix } from "../backends/matrix.ts";
+import { columnsOf, type Matrix, rowsOf } from "../backends/matrix.ts";
 import type { ModelConfig } from "../model/config.ts";
 import { Layout } from "../model/layout.ts";
 import { type Example, teacherForcedLosses, withFiller } from "../model/loss.ts";
 import { Transformer } from "../model/transformer.ts";
 import { Arena } from "../ops/arena.ts";
-import { Pass } from "../ops/pass.ts";
+import { gradientOf, Pass } from "../ops/pass.ts";
 import { giveWay } from "../pacing.ts";
 import { keyOf } from "../random.ts";
 import { counted } from "../wording.ts";
@@ -71,6 +71,7 @@ export class Learner {
     const { kernels } = this.backend;
     const { adamBeta1: beta1, adamBeta2: beta2, adamEpsilon: epsilon, clipNorm } = this.settings;
     await this.addGradients(batch, step, signal);
+    this.freezeStartToken();
     const squaredNorm = columnsOf(this.totals, 2, 1);
     kernels.sumOfSquares(squaredNorm, this.buffers.gradients);
     kernels.adam({ ...this.buffers, squaredNorm, clipNorm: clipNorm || Infinity, rate, beta1, beta2, epsilon, step });
@@ -100,6 +101,13 @@ export class Learner {
       teacherForcedLosses(this.model, new Pass(this.arena), part, { smoothing: 0 }),
     );
     return read(this.backend, this.totals)[1] / targetTokensOf(examples);
+  }
+
+  /** With tied weights the output layer would move its row, and CTranslate2 takes that row to be zeros. */
+  private freezeStartToken(): void {
+    const { startToken } = this.settings;
+    if (startToken === undefined) return;
+    this.backend.kernels.fill(rowsOf(gradientOf(this.model.weights.embedding), startToken, 1), 0);
   }
 
   /** A failure leaves no gradient behind. If the device runs out of memory, it starts again with smaller parts. */

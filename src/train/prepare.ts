@@ -3,10 +3,10 @@ import type { Backend } from "../backends/backend.ts";
 import { type Corpus, type Languages, languagesOf, type Pair } from "../corpus/corpus.ts";
 import { DragomanError } from "../errors.ts";
 import { Layout } from "../model/layout.ts";
-import { openModelFolder, saveConfigAndSubwords } from "../store/model-folder.ts";
+import { readDescription, saveConfigAndSubwords } from "../store/model-folder.ts";
+import { openSubwords, SENTENCEPIECE_FILE } from "../subwords/files.ts";
 import { learnBpe } from "../subwords/learn-bpe.ts";
-import { readSubwords } from "../subwords/sentencepiece.ts";
-import type { Subwords } from "../subwords/subwords.ts";
+import type { SubwordPair } from "../subwords/subwords.ts";
 import { counted } from "../wording.ts";
 import { EncodedCorpus } from "./encoded.ts";
 import { DEFAULT_MAX_PAIR_TOKENS, planModel, planTraining } from "./recipe.ts";
@@ -27,7 +27,7 @@ export interface RunRequest {
 export interface PreparedRun {
   readonly settings: Settings;
   readonly languages?: Languages;
-  readonly subwords: Subwords;
+  readonly subwords: SubwordPair;
   readonly examples: EncodedCorpus;
   readonly validation: readonly Pair[];
 }
@@ -43,7 +43,7 @@ function* sentencesOf(pairs: readonly Pair[]): Generator<string> {
 
 async function encode(
   pairs: readonly Pair[],
-  subwords: Subwords,
+  subwords: SubwordPair,
   limits: Partial<Settings>,
   request: RunRequest,
 ): Promise<EncodedCorpus> {
@@ -67,30 +67,31 @@ export async function prepareNewRun(request: RunRequest, { nominalFlops }: Backe
   new Layout({ dropout: 0, attentionDropout: 0, ...model }); // refuses a model that is too large
 
   const spm = await learnBpe(sentencesOf(text.training), { size: model.vocabSize, signal });
-  const subwords = readSubwords(spm, "The new subword model");
-  const shortfall = subwords.size < model.vocabSize ? ", which is all that this text gives" : "";
-  notify(`Learned ${counted(subwords.size, "subword")}${shortfall}.`);
+  const subwordFiles = { [SENTENCEPIECE_FILE]: spm };
+  const subwords = openSubwords(subwordFiles, folder);
+  const shortfall = subwords.target.size < model.vocabSize ? ", which is all that this text gives" : "";
+  notify(`Learned ${counted(subwords.target.size, "subword")}${shortfall}.`);
   const examples = await encode(text.training, subwords, model, request);
   const settings = planTraining(
-    { ...model, vocabSize: subwords.size },
+    { ...model, vocabSize: subwords.target.size },
     { targetTokens: examples.targetTokens, nominalFlops },
   );
 
   await saveRun(folder, { languages, text: fingerprintsOf(text), requestedVocabSize: model.vocabSize, settings });
-  await saveConfigAndSubwords(folder, settings, spm, languages);
+  await saveConfigAndSubwords(folder, { config: settings, subwordFiles, languages });
   return { settings, languages, subwords, examples, validation: text.validation };
 }
 
 export async function prepareResumedRun(request: RunRequest, record: RunRecord): Promise<PreparedRun> {
   const { folder } = request;
   const settings = resumedSettings(folder, record, request.explicit);
-  const { subwords, spm } = await openModelFolder(folder);
+  const { subwords, subwordFiles } = await readDescription(folder);
   const languages = resumedLanguages(folder, record, request.languages);
   const text = await readRunText({ ...request, languages, validation: settings.validation });
   checkSameText(folder, record.text, fingerprintsOf(text));
   const examples = await encode(text.training, subwords, settings, request);
 
   await saveRun(folder, { ...record, languages, settings });
-  await saveConfigAndSubwords(folder, settings, spm, languages);
+  await saveConfigAndSubwords(folder, { config: settings, subwordFiles, languages });
   return { settings, languages, subwords, examples, validation: text.validation };
 }

@@ -2,7 +2,8 @@ import type { Pair } from "../corpus/pair.ts";
 import { bleu } from "../metrics/bleu.ts";
 import type { Tokenizer } from "../metrics/tokenizers.ts";
 import type { Example } from "../model/loss.ts";
-import type { Subwords } from "../subwords/subwords.ts";
+import { PAPER_SEARCH } from "../search/beam.ts";
+import type { SubwordPair } from "../subwords/subwords.ts";
 import { Searcher } from "../translate/searcher.ts";
 import { encodePair } from "./encoded.ts";
 import type { Learner } from "./learner.ts";
@@ -25,7 +26,7 @@ export class Validator {
   /** Pairs that are too long for the model are left out. */
   constructor(
     private readonly learner: Learner,
-    private readonly subwords: Subwords,
+    private readonly subwords: SubwordPair,
     pairs: readonly Pair[],
     private readonly tokenize: Tokenizer,
   ) {
@@ -44,12 +45,12 @@ export class Validator {
   async score(signal?: AbortSignal): Promise<ValidationScores> {
     const { learner, subwords, examples, references, tokenize } = this;
     const loss = await learner.crossEntropy(examples, signal);
-    const searcher = new Searcher(learner.model, subwords);
+    const searcher = new Searcher(learner.model, subwords.target);
     const sources = examples.map(({ source }) => source);
     const found = await searcher
-      .search(sources, { beam: 1, alpha: 0, nBest: 1, signal })
+      .search(sources, { ...PAPER_SEARCH, beam: 1, nBest: 1, signal })
       .finally(() => searcher.dispose());
-    const hypotheses = found.map(([best]) => subwords.decode(best?.tokens ?? []));
+    const hypotheses = found.map(([best]) => subwords.target.decode(best?.tokens ?? []));
     return { loss, bleu: bleu(hypotheses, references, { tokenize }).score };
   }
 }

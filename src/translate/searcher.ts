@@ -27,7 +27,7 @@ export class Searcher {
 
   constructor(
     private readonly model: Transformer,
-    private readonly subwords: Subwords,
+    private readonly subwords: Pick<Subwords, "endToken" | "bannedTokens">,
   ) {
     this.decoder = new CachedDecoder(model, subwords.bannedTokens);
     this.rows = model.backend.sizes.searchRows;

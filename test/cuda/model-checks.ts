@@ -2,7 +2,7 @@ import { type Backend, read, write } from "../../src/backends/backend.ts";
 import { openBackend } from "../../src/backends/devices.ts";
 import { createReferenceBackend } from "../../src/backends/reference/backend.ts";
 import { CachedDecoder } from "../../src/model/decoder.ts";
-import { beamSearch, type Hypothesis, lengthPenalty } from "../../src/search/beam.ts";
+import { beamSearch, type Hypothesis, PAPER_SEARCH, penaltyOf } from "../../src/search/beam.ts";
 import type { Learner } from "../../src/train/learner.ts";
 import { copier, copies, END, gradientError, learnToCopy, type Settings } from "./copying.ts";
 
@@ -61,7 +61,7 @@ export async function checkLossCurve(gpu: Backend): Promise<string> {
   return `loss ${first.toFixed(2)} to ${last.toFixed(2)}, largest difference ${figure}`;
 }
 
-const SEARCH = { beam: 4, alpha: 0.6, nBest: 1, endToken: END };
+const SEARCH = { ...PAPER_SEARCH, beam: 4, alpha: 0.6, nBest: 1, endToken: END };
 
 function bestOf({ model }: Learner, sources: readonly Int32Array[]): Hypothesis[] {
   const limits = sources.map((source) => source.length + 3);
@@ -75,7 +75,7 @@ function bestOf({ model }: Learner, sources: readonly Int32Array[]): Hypothesis[
 async function scoreOf(learner: Learner, source: Int32Array, { tokens, cut }: Hypothesis): Promise<number> {
   const target = Int32Array.from(cut ? tokens : [...tokens, END]);
   const logProbability = -target.length * (await learner.crossEntropy([{ source, target }]));
-  return logProbability / lengthPenalty(target.length, SEARCH.alpha);
+  return logProbability / penaltyOf(target.length, SEARCH);
 }
 
 /** bfloat16 may settle a near tie the other way, but its score must still be what the CPU gives its choice. */

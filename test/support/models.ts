@@ -7,7 +7,7 @@ import { CachedDecoder } from "../../src/model/decoder.ts";
 import { initialize } from "../../src/model/initialize.ts";
 import { viewOf } from "../../src/model/layout.ts";
 import type { Example } from "../../src/model/loss.ts";
-import { START_TOKEN, type Transformer } from "../../src/model/transformer.ts";
+import type { Transformer } from "../../src/model/transformer.ts";
 import { Arena } from "../../src/ops/arena.ts";
 import { packSentences } from "../../src/ops/packing.ts";
 import { asFactor, Pass } from "../../src/ops/pass.ts";
@@ -89,11 +89,17 @@ export function logitsOf(model: Transformer, examples: readonly { source: Int32A
   const arena = new Arena(model.backend);
   const pass = new Pass(arena);
   const sources = examples.map(({ source }) => source);
-  const inputs = examples.map(({ target }) => [START_TOKEN, ...target].slice(0, -1));
+  const inputs = examples.map(({ target }) => [model.startToken, ...target].slice(0, -1));
   const { value } = model.forward(packSentences(pass, sources), packSentences(pass, inputs));
   const { vocabSize } = model.config;
   const out = arena.reals(value.rows, vocabSize);
-  pass.kernels.multiply({ a: value, b: asFactor(model.weights.embedding), transposeB: true, out });
+  pass.kernels.multiply({
+    a: value,
+    b: asFactor(model.weights.output.weight),
+    transposeB: true,
+    bias: model.weights.output.bias?.value,
+    out,
+  });
   const logits = Array.from(read(model.backend, out));
   arena.dispose();
   return Array.from({ length: value.rows }, (_, row) => logits.slice(row * vocabSize, (row + 1) * vocabSize));

@@ -32,7 +32,9 @@ async function beamJob({ toy, data, device }: Options): Promise<BeamJob> {
   const { pairs } = await readCleanPairs([corpusPath("newstest2014", data)], parseLanguages("en-de"));
   const corpora = NEWS.map((name) => corpusPath(name, data));
   const { subwords } = await encodeCorpora(corpora, "en-de", settings.vocabSize);
-  const examples = pairs.slice(0, toy ? 4 : undefined).map((pair) => encodePair(pair, subwords));
+  const examples = pairs
+    .slice(0, toy ? 4 : undefined)
+    .map((pair) => encodePair(pair, { source: subwords, target: subwords }));
   const meanLength = examples.reduce((sum, { target }) => sum + target.length, 0) / examples.length;
   return {
     ...{ settings, device, threads: THREADS, laps: LAPS, beam: 4, endToken: subwords.endToken },

@@ -35,12 +35,18 @@ const backend = await openBackend({ device, threads });
 const layout = new Layout(settings);
 const weights = layout.allocate(backend);
 initialize(backend, layout, weights, 1);
-const endless = { size: settings.vocabSize, endToken, bannedTokens: [endToken], encode: () => [], decode: () => "" };
+const endless = { endToken, bannedTokens: [endToken] };
 const searcher = new Searcher(new Transformer(backend, settings, layout.tree(backend, weights)), endless);
 
 async function lap(): Promise<number> {
   const started = performance.now();
-  const found = await searcher.search(sources, { beam, alpha: 0.6, nBest: 1, maxLength: outputTokens });
+  const found = await searcher.search(sources, {
+    beam,
+    alpha: 0.6,
+    lengthPenalty: "paper" as const,
+    nBest: 1,
+    maxLength: outputTokens,
+  });
   const seconds = (performance.now() - started) / 1000;
   if (!found.every(([best]) => best?.tokens.length === outputTokens)) {
     throw new Error(`Not every translation has ${outputTokens} tokens`);

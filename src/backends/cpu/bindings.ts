@@ -61,6 +61,8 @@ export function bindKernels(run: RunKernel): Kernels {
       call("multiply", a, transposeA, b, transposeB, out, accumulate, bias, activation === "relu");
     },
     reluBackward: (gradient, output) => call("relu_backward", gradient, output),
+    swish: (out, x) => call("swish", out, x),
+    swishBackward: (gradient, x) => call("swish_backward", gradient, x),
     embed: (embedding, ...matrices) => call("embed", ...embeddingArguments(embedding), ...matrices),
     embedBackward(embedding, outGradient, tableGradient, positionGradient) {
       call("embed_backward", ...embeddingArguments(embedding), outGradient, tableGradient, positionGradient);

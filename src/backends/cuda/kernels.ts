@@ -86,6 +86,14 @@ export class CudaKernels implements Kernels {
     this.elementwise(this.given(gradient, output), "relu_backward", output, gradient);
   }
 
+  swish(out: Matrix, x: Matrix): void {
+    this.elementwise(this.given(out, x), "swish", x, out);
+  }
+
+  swishBackward(gradient: Matrix, x: Matrix): void {
+    this.elementwise(this.given(gradient, x), "swish_backward", x, gradient);
+  }
+
   private elementwise(given: Structure, name: string, x: Matrix, out: Matrix): void {
     const pack = packOf(x, out);
     this.launch(given, convertingVariant("elementwise.cu", x, out, pack), name, blocksFor(out, pack));

@@ -1,0 +1,27 @@
+import * as z from "zod";
+import { oneOf, trueOrFalse, wholeNumber } from "../validate.ts";
+
+/** How a text is translated. These are plain data, so they can go to a worker. */
+export interface TextOptions {
+  /** 1 is greedy search. By default the model's own, which is 4 for those trained here. */
+  readonly beam?: number;
+  /** The exponent of the length penalty; higher favours longer output. By default the model's own, or 0.6. */
+  readonly alpha?: number;
+  /** `paper` divides by ((5 + n) / 6)^alpha, and `power` by n^alpha. By default the model's own. */
+  readonly lengthPenalty?: "paper" | "power";
+  /** How many other translations to give at most. The best one does not depend on it. */
+  readonly alternatives?: number;
+  /** The most output tokens for a sentence. By default, the input's length + 50. */
+  readonly maxLength?: number;
+  /** With `false`, each text goes to the model, and its output comes back, as they stand. */
+  readonly split?: boolean;
+}
+
+export const textOptionsSchema = z.strictObject({
+  beam: wholeNumber(1, 100).optional(),
+  alpha: z.number({ error: "must be a number from 0 to 10" }).min(0).max(10).optional(),
+  lengthPenalty: oneOf("paper", "power").optional(),
+  alternatives: wholeNumber(0, 100).optional(),
+  maxLength: wholeNumber(1, 1_000_000).optional(),
+  split: trueOrFalse.optional(),
+});

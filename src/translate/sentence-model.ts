@@ -1,0 +1,23 @@
+import type { Languages } from "../corpus/languages.ts";
+import type { AttentionMaps } from "../model/attention-maps.ts";
+import type { Hypothesis, SearchStyle } from "../search/beam.ts";
+import type { SubwordPair } from "../subwords/subwords.ts";
+
+export interface SentenceSearch extends SearchStyle {
+  readonly nBest: number;
+  /** The most output tokens. */
+  readonly maxLength?: number;
+}
+
+/** All that the handling of text knows of a model. Searches that are waiting at the same time share batches. */
+export interface SentenceModel {
+  /** What messages call it. */
+  readonly name: string;
+  readonly languages?: Languages;
+  readonly subwords: SubwordPair;
+  /** The most tokens in a sentence, with its end token. */
+  readonly maxPositions: number;
+  /** Lists of ids hold their end token here. Gives the hypotheses, best first. */
+  search(source: readonly number[], search: SentenceSearch): Promise<Hypothesis[]>;
+  attention(source: readonly number[], target: readonly number[]): Promise<AttentionMaps>;
+}
