@@ -15,7 +15,19 @@ export interface TextOptions {
   readonly maxLength?: number;
   /** With `false`, each text goes to the model, and its output comes back, as they stand. */
   readonly split?: boolean;
+  /** `html` takes a fragment or a whole document, and gives HTML back. */
+  readonly format?: "text" | "html";
+  /** Terms that come through unchanged. */
+  readonly doNotTranslate?: readonly string[];
+  /** Terms, each with the translation that it must get. */
+  readonly glossary?: Readonly<Record<string, string>>;
+  /** For a model with several target languages: "fra", "fr" or ">>fra<<". A tag that starts the text comes first. */
+  readonly target?: string;
+  /** Gives the subwords and attention weights of each sentence. */
+  readonly attention?: boolean;
 }
+
+const term = z.string({ error: "must be a string" }).regex(/\S/, { error: "must hold more than spaces" });
 
 export const textOptionsSchema = z.strictObject({
   beam: wholeNumber(1, 100).optional(),
@@ -24,4 +36,9 @@ export const textOptionsSchema = z.strictObject({
   alternatives: wholeNumber(0, 100).optional(),
   maxLength: wholeNumber(1, 1_000_000).optional(),
   split: trueOrFalse.optional(),
+  format: oneOf("text", "html").optional(),
+  doNotTranslate: z.array(term, { error: "must be a list of terms" }).optional(),
+  glossary: z.record(z.string(), term, { error: 'must be an object such as { "cart": "Warenkorb" }' }).optional(),
+  target: z.string({ error: 'must be a language code such as "fra"' }).optional(),
+  attention: trueOrFalse.optional(),
 });

@@ -1,22 +1,40 @@
+import type { AttentionMaps } from "../model/attention-maps.ts";
 import type { Hypothesis } from "../search/beam.ts";
 import { filledWith, type TextLayout } from "../text/layout.ts";
 
 export interface Alternative {
   readonly text: string;
-  /** The log-probability over the length penalty, summed over the text's lines: 0 at best. */
+  /** The log-probability over the length penalty, summed over the text's sentences: 0 at best. */
   readonly score: number;
 }
 
 export interface Warning {
-  /** `cut`: the output reached its length limit. `split`: a line was too long, and was translated in parts. */
-  readonly kind: "cut" | "split";
+  /**
+   * - `cut`: the output reached its length limit.
+   * - `digits`: the numbers of the output are not those of the input.
+   * - `loop`: the model repeated itself.
+   * - `placed`: the model lost a placeholder or term, which was put back where it seemed to belong.
+   * - `split`: a sentence was too long, and was translated in parts.
+   * - `untranslated`: some text was copied as it stands.
+   */
+  readonly kind: "cut" | "digits" | "loop" | "placed" | "split" | "untranslated";
+  /** The line of the text on which the sentence starts, from 1. */
+  readonly line: number;
   readonly message: string;
+}
+
+/** One sentence as the model read and wrote it. Both lists of subwords close with the end token, if there was one. */
+export interface SentenceAttention extends AttentionMaps {
+  readonly source: readonly string[];
+  readonly target: readonly string[];
 }
 
 export interface Translation extends Alternative {
   /** Other translations, best first. Each differs from `text` and from the others. */
   readonly alternatives: readonly Alternative[];
   readonly warnings: readonly Warning[];
+  /** With `attention: true`: one for each sentence that went through the model, in order. */
+  readonly attention?: readonly SentenceAttention[];
 }
 
 /** A hypothesis as text. */
@@ -42,10 +60,14 @@ export function assemble(
 
   const warnings: Warning[] = [];
   if (layout.gaps.slice(1, -1).some((gap) => !gap.includes("\n"))) {
-    warnings.push({ kind: "split", message: "The line is too long for one sentence, so it was translated in parts." });
+    warnings.push({
+      kind: "split",
+      line: 1,
+      message: "The line is too long for one sentence, so it was translated in parts.",
+    });
   }
   if (best.some(({ cut }) => cut)) {
-    warnings.push({ kind: "cut", message: "The translation reached the length limit and was cut." });
+    warnings.push({ kind: "cut", line: 1, message: "The translation reached the length limit and was cut." });
   }
   return {
     text: filledWith(layout, bestTexts),
