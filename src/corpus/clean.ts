@@ -1,49 +1,110 @@
 import { resolve } from "node:path";
 import { DragomanError } from "../errors.ts";
 import { withoutControls } from "../text/controls.ts";
-import { type Corpus, corpusName, type Languages, languagesOf, type Pair, readPairs } from "./corpus.ts";
+import { counted } from "../wording.ts";
+import {
+  type Corpus,
+  type CorpusOptions,
+  corpusName,
+  type Languages,
+  languagesOf,
+  type Pair,
+  readPairs,
+} from "./corpus.ts";
 import { locateCorpus } from "./locate.ts";
+import type { CleaningOptions } from "./options.ts";
+import { explain, newJudge, REASONS, type Reason, VALIDATION_CLEANING } from "./rules.ts";
 
-export interface CleanPairs {
-  pairs: Pair[];
-  /** How many pairs were dropped, by reason. */
-  dropped: { empty: number };
+export { type CleaningOptions, VALIDATION_CLEANING };
+
+export interface CleaningCounts {
+  read: number;
+  kept: number;
+  dropped: Record<Reason, number>;
 }
 
-/** Reads corpora one after another into memory, keeping the pairs that a model can learn from. */
+const noCounts = (): CleaningCounts => ({
+  read: 0,
+  kept: 0,
+  dropped: { empty: 0, tooLong: 0, lopsided: 0, duplicate: 0 },
+});
+
+/** The pairs of some corpora that a model can learn from. Each pass streams them from disk again. */
+export class CleanCorpus {
+  readonly #corpora: readonly Corpus[];
+  readonly #options: CorpusOptions & CleaningOptions;
+  readonly #signal?: AbortSignal;
+  #counts = noCounts();
+
+  constructor(corpora: readonly Corpus[], options: CorpusOptions & CleaningOptions, signal?: AbortSignal) {
+    if (corpora.length === 0) throw new DragomanError("No corpus was given. Name at least one.");
+    this.#corpora = corpora;
+    this.#options = options;
+    this.#signal = signal;
+  }
+
+  /** Of the last complete pass. */
+  get counts(): Readonly<CleaningCounts> {
+    return this.#counts;
+  }
+
+  /** One pass, in the order of the files. No batch is empty. */
+  async *batches(): AsyncGenerator<Pair[]> {
+    const counts = noCounts();
+    const judge = newJudge(this.#options);
+    let { languages } = this.#options;
+    const read = new Set<string>();
+    for (const corpus of this.#corpora) {
+      // The first header sets the direction, so that a later file with its columns swapped is turned round.
+      languages ??= await languagesOf(corpus);
+      // `train.en train.de`, as a shell makes of `train.*`, names one corpus twice.
+      const files = typeof corpus === "string" ? await locateCorpus(corpus, languages) : undefined;
+      if (files?.format === "parallel") {
+        if (read.has(resolve(files.source))) continue;
+        read.add(resolve(files.source));
+      }
+      const usableBefore = counts.kept + counts.dropped.duplicate;
+      for await (const batch of readPairs(corpus, languages)) {
+        this.#signal?.throwIfAborted();
+        const kept: Pair[] = [];
+        for (const [source, target] of batch) {
+          const pair: Pair = [withoutControls(source), withoutControls(target)];
+          const reason = judge(pair);
+          if (reason) counts.dropped[reason]++;
+          else kept.push(pair);
+        }
+        counts.read += batch.length;
+        counts.kept += kept.length;
+        if (kept.length > 0) yield kept;
+      }
+      if (counts.kept + counts.dropped.duplicate === usableBefore) {
+        throw new DragomanError(
+          `${corpusName(corpus)} has no usable pair. Check that it holds both the sentences and their translations.`,
+        );
+      }
+    }
+    this.#counts = counts;
+  }
+
+  /** The counts, as lines for a person. */
+  describe(): string[] {
+    const { read, dropped } = this.#counts;
+    const drops = REASONS.filter((reason) => dropped[reason] > 0);
+    return [
+      `Read ${counted(read, "pair")}.`,
+      ...drops.map((reason) => `Left out ${counted(dropped[reason], "pair")} ${explain(reason, this.#options)}.`),
+    ];
+  }
+}
+
+/** Reads small corpora into memory, without the pairs that have an empty side. */
 export async function readCleanPairs(
   corpora: readonly Corpus[],
   languages: Languages | undefined,
   signal?: AbortSignal,
-): Promise<CleanPairs> {
-  if (corpora.length === 0) throw new DragomanError("No corpus was given. Name at least one.");
-  const clean: CleanPairs = { pairs: [], dropped: { empty: 0 } };
-  let direction = languages;
-  const read = new Set<string>();
-  for (const corpus of corpora) {
-    // The first header sets the direction, so that a later file with its columns swapped is turned round.
-    direction ??= await languagesOf(corpus);
-    // `train.en train.de`, as a shell makes of `train.*`, names one corpus twice.
-    const files = typeof corpus === "string" ? await locateCorpus(corpus, direction) : undefined;
-    if (files?.format === "parallel") {
-      if (read.has(resolve(files.source))) continue;
-      read.add(resolve(files.source));
-    }
-    const keptBefore = clean.pairs.length;
-    for await (const batch of readPairs(corpus, direction)) {
-      signal?.throwIfAborted();
-      for (const pair of batch) {
-        const [source, target] = [withoutControls(pair[0]), withoutControls(pair[1])];
-        if (source === "" || target === "") clean.dropped.empty++;
-        else clean.pairs.push([source, target]);
-      }
-    }
-    if (clean.pairs.length === keptBefore) {
-      throw new DragomanError(
-        `${corpusName(corpus)} has no usable pair: each has an empty side. ` +
-          "Check that it holds both the sentences and their translations.",
-      );
-    }
-  }
-  return clean;
+): Promise<{ pairs: Pair[]; dropped: { empty: number } }> {
+  const corpus = new CleanCorpus(corpora, { languages, ...VALIDATION_CLEANING }, signal);
+  const batches: Pair[][] = [];
+  for await (const batch of corpus.batches()) batches.push(batch);
+  return { pairs: batches.flat(), dropped: { empty: corpus.counts.dropped.empty } };
 }

@@ -2,12 +2,18 @@ import { stat } from "node:fs/promises";
 import { DragomanError } from "../errors.ts";
 import type { Languages } from "./languages.ts";
 import { locateCorpus } from "./locate.ts";
+import type { ReadingOptions } from "./options.ts";
 import { normalPair, type Pair } from "./pair.ts";
 import { readParallel } from "./parallel.ts";
 import { readTsv, tsvLanguages } from "./tsv.ts";
 
 export { type Languages, parseLanguages } from "./languages.ts";
+export { corpusOptionsSchema, type ReadingOptions } from "./options.ts";
 export type { Pair };
+
+export interface CorpusOptions extends ReadingOptions {
+  readonly languages?: Languages;
+}
 
 /** A file's path, the stem of two parallel files, or pairs in memory. */
 export type Corpus = string | readonly Pair[];
@@ -32,7 +38,7 @@ export async function* readPairs(corpus: Corpus, languages?: Languages): AsyncGe
 }
 
 /** The languages that the corpus itself states, source first. The names of parallel files state no direction. */
-export async function languagesOf(corpus: Corpus): Promise<Languages | undefined> {
+export async function languagesOf(corpus: Corpus, _options: ReadingOptions = {}): Promise<Languages | undefined> {
   if (typeof corpus !== "string") return undefined;
   // A pipe can be read only once, and that is left to readPairs.
   const file = await stat(corpus).catch(() => undefined);

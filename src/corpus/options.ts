@@ -1,0 +1,48 @@
+import * as z from "zod";
+import { oneOf, trueOrFalse, wholeNumber } from "../validate.ts";
+
+export const FORMATS = ["parallel", "tsv", "csv", "jsonl", "tmx", "sgml"] as const;
+export type Format = (typeof FORMATS)[number];
+
+/** What settles how a file is read, where the file itself leaves that open. */
+export interface ReadingOptions {
+  readonly format?: Format;
+  /** Of files that are neither UTF-8 nor UTF-16, such as "windows-1251" or "shift_jis". */
+  readonly encoding?: string;
+  /** The source's and the target's column or JSON key, by name or by number from 1: "2,4" or "original,german". */
+  readonly columns?: string;
+  /** The character between the cells of a CSV file. */
+  readonly delimiter?: string;
+}
+
+/** Which pairs are dropped. */
+export interface CleaningOptions {
+  /** The longest sentence. By default 2,000; 0 for no limit. */
+  readonly maxCharacters?: number;
+  /** How many times longer than the other one side may be. By default 3; 0 for no limit. */
+  readonly maxRatio?: number;
+  readonly keepDuplicates?: boolean;
+  readonly keepEmpty?: boolean;
+}
+
+const text = (pattern: RegExp, error: string): z.ZodString => z.string({ error }).regex(pattern, { error });
+
+export const readingOptionsSchema = z.strictObject({
+  format: oneOf(...FORMATS).optional(),
+  encoding: text(/./, 'must be the name of an encoding, such as "windows-1251"').optional(),
+  columns: text(/^[^,]*[^,\s][^,]*,[^,]*[^,\s][^,]*$/, 'must be two names or numbers, such as "2,4"').optional(),
+  delimiter: text(/^[^"\r\n]$/u, 'must be one character, such as ";"').optional(),
+});
+
+const ratioRule = { error: "must be a number from 1 up, or 0 for no limit" };
+
+/** The options for reading and for cleaning. */
+export const corpusOptionsSchema = readingOptionsSchema.extend({
+  maxCharacters: wholeNumber(0, 1e9).optional(),
+  maxRatio: z
+    .number(ratioRule)
+    .refine((ratio) => ratio === 0 || ratio >= 1, ratioRule)
+    .optional(),
+  keepDuplicates: trueOrFalse.optional(),
+  keepEmpty: trueOrFalse.optional(),
+});
