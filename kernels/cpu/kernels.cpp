@@ -20,6 +20,9 @@ namespace {
 #include "tile.h"
 #include "packing.h"
 #include "product.h"
+#ifdef __AVX512F__
+#include "bfloat16.h"
+#endif
 
 #include "elementwise.h"
 #include "embedding.h"
@@ -41,6 +44,9 @@ KERNEL(blend)
 KERNEL(add_column_sums)
 KERNEL(sum_of_squares)
 KERNEL(multiply)
+#ifdef __AVX512F__
+KERNEL(multiply_bfloat16)
+#endif
 KERNEL(relu_backward)
 KERNEL(swish)
 KERNEL(swish_backward)

@@ -14,6 +14,7 @@
 #include <sys/mman.h>
 #endif
 #ifdef __x86_64__
+#include <cpuid.h>
 #include <xmmintrin.h>
 #endif
 
@@ -179,6 +180,16 @@ EXPORT bool dragoman_avx2_runs() { return __builtin_cpu_supports("avx2") && __bu
 
 EXPORT bool dragoman_avx512_runs() {
   return dragoman_avx2_runs() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-         __builtin_cpu_supports("avx512vl");
+         __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+         __builtin_cpu_supports("avx512vnni");
 }
 #endif
+
+EXPORT bool dragoman_bfloat16_runs() {
+#ifdef __x86_64__
+  unsigned a = 0, b, c, d;
+  return dragoman_avx512_runs() && __get_cpuid_count(7, 1, &a, &b, &c, &d) && (a >> 5 & 1);
+#else
+  return false;
+#endif
+}

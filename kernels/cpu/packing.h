@@ -13,16 +13,16 @@ inline void pack_panels(Matrix b, float* panels) {
   }
 }
 
-// The same, from B stored as [columns, depth].
-inline void pack_transposed_panels(Matrix stored, float* panels) {
-  const int depth = stored.columns;
-  for (int first = 0; first < stored.rows; first += LANES) {
+// The same, from B stored as [columns, depth], of which read(column, at) gives a vector.
+template <class Read>
+INLINE void pack_transposed_panels(int columns, int depth, float* panels, const Read& read) {
+  for (int first = 0; first < columns; first += LANES) {
     float* const to = panels + first / TILE_COLUMNS * depth * TILE_COLUMNS + first % TILE_COLUMNS;
-    const int count = stored.rows - first;
+    const int count = columns - first;
     across(depth, [&](auto at) {
       Floats square[LANES];
 #pragma GCC unroll 16
-      for (int i = 0; i < LANES; i++) square[i] = i < count ? at.load(stored[first + i]) : Floats{};
+      for (int i = 0; i < LANES; i++) square[i] = i < count ? read(first + i, at) : Floats{};
       transpose(square);
 #pragma GCC unroll 16
       for (int i = 0; i < LANES; i++)

@@ -24,6 +24,23 @@ struct Product {
             cut(out, false, rows, columns), accumulate || k.begin > 0,
             bias && last ? bias + columns.begin : nullptr, relu && last};
   }
+
+  // What all tiles share, if B is packed.
+  Tile tile(int steps) const {
+    Tile tile{};
+    tile.b_step = TILE_COLUMNS;
+    tile.out_row = out.stride;
+    tile.depth = steps;
+    tile.accumulate = accumulate;
+    tile.relu = relu;
+    return tile;
+  }
+
+  void aim(Tile& tile, int row, int column) const {
+    tile.out = out[row] + column;
+    tile.columns = lesser(TILE_COLUMNS, out.columns - column);
+    tile.bias = bias ? bias + column : nullptr;
+  }
 };
 
 // For a product of at most BLOCK_DEPTH by BLOCK_COLUMNS.
@@ -32,17 +49,14 @@ inline void multiply_block(const Product& p, Scratch& scratch) {
   // Packing pays only for what is read many times, or would otherwise be read in long strides.
   const bool pack_b = p.transpose_b || columns % LANES != 0 || rows > STRIP_ROWS;
   const bool pack_a = p.transpose_a && p.a.stride > TILE_COLUMNS;
-  if (p.transpose_b) pack_transposed_panels(p.b, scratch.block);
+  const auto numbers_of_column = [b = p.b](int column, auto at) { return at.load(b[column]); };
+  if (p.transpose_b) pack_transposed_panels(columns, depth, scratch.block, numbers_of_column);
   else if (pack_b) pack_panels(p.b, scratch.block);
 
-  Tile tile;
+  Tile tile = p.tile(depth);
   tile.a_row = p.transpose_a ? 1 : p.a.stride;
   tile.a_step = pack_a ? TILE_ROWS : p.transpose_a ? p.a.stride : 1;
-  tile.b_step = pack_b ? TILE_COLUMNS : p.b.stride;
-  tile.out_row = p.out.stride;
-  tile.depth = depth;
-  tile.accumulate = p.accumulate;
-  tile.relu = p.relu;
+  if (!pack_b) tile.b_step = p.b.stride;
   for (int row = 0, ahead = 0; row < rows; row += TILE_ROWS) {
     const int in_strip = row % STRIP_ROWS;
     if (pack_a && in_strip == 0) pack_slivers(p.a.part(0, depth, row, lesser(STRIP_ROWS, rows - row)), scratch.strip);
@@ -50,21 +64,22 @@ inline void multiply_block(const Product& p, Scratch& scratch) {
     tile.a = pack_a ? scratch.strip + in_strip * depth : p.a.data + row * tile.a_row;
     for (int column = 0; column < columns; column += TILE_COLUMNS) {
       tile.b = pack_b ? scratch.block + column * depth : p.b.data + column;
-      tile.out = p.out[row] + column;
-      tile.columns = lesser(TILE_COLUMNS, columns - column);
-      tile.bias = p.bias ? p.bias + column : nullptr;
+      p.aim(tile, row, column);
       // A strip's first tiles each fetch one cache line from every row of the next strip.
       const bool fetches = pack_a && ahead <= STRIP_ROWS;
       tile.upcoming = fetches ? p.a.data + (row - in_strip + STRIP_ROWS) + ahead : tile.b;
       tile.upcoming_step = fetches ? p.a.stride : 0;
       if (fetches) ahead += 16;
-      multiply_tile(tile, lesser(TILE_ROWS, rows - row));
+      multiply_tile<Singles>(tile, lesser(TILE_ROWS, rows - row));
     }
   }
 }
 
+using BlockProduct = void (*)(const Product&, Scratch&);
+
 // On the calling thread.
-inline void multiply_here(const Product& p, Scratch& scratch) {
+template <BlockProduct multiply_block = multiply_block>
+void multiply_here(const Product& p, Scratch& scratch) {
   const int depth = p.depth(), columns = p.out.columns;
   if (depth <= BLOCK_DEPTH && columns <= BLOCK_COLUMNS) return multiply_block(p, scratch);
   const int layers = divide_up(depth, BLOCK_DEPTH), blocks = divide_up(columns, BLOCK_COLUMNS);
@@ -93,7 +108,8 @@ inline Grid grid_for(int rows, int columns, int tasks) {
   return best;
 }
 
-inline void multiply(Team* team, Arguments in) {
+template <BlockProduct multiply_block>
+void multiply_with(Team* team, Arguments in) {
   const Product p{in.matrix(), in.flag(), in.matrix(), in.flag(), in.matrix(), in.flag(), in.matrix().data, in.flag()};
   constexpr float MULTIPLICATIONS_PER_TASK = 100000;
   const int rows = p.out.rows, columns = p.out.columns;
@@ -102,6 +118,8 @@ inline void multiply(Team* team, Arguments in) {
   in_parallel(team, grid.down * grid.along, [&](int index, Scratch& scratch) {
     const Range down = share_of(rows, TILE_ROWS, grid.down, index / grid.along);
     const Range along = share_of(columns, TILE_COLUMNS, grid.along, index % grid.along);
-    if (down.size() > 0 && along.size() > 0) multiply_here(p.part(down, along, {0, p.depth()}), scratch);
+    if (down.size() > 0 && along.size() > 0) multiply_here<multiply_block>(p.part(down, along, {0, p.depth()}), scratch);
   });
 }
+
+inline void multiply(Team* team, Arguments in) { multiply_with<multiply_block>(team, in); }

@@ -17,8 +17,12 @@ struct Tile {
   Offset upcoming_step;
 };
 
+struct Singles {
+  static INLINE Floats multiply_add(Floats a, Floats b, Floats sums) { return ::multiply_add(a, b, sums); }
+};
+
 // Every element is summed in the order of k, whatever the tile's size: a row's result never depends on other rows.
-template <int ROWS, int VECTORS>
+template <class Factors, int ROWS, int VECTORS>
 void multiply_tile(const Tile& tile) {
   const Offset a_row = tile.a_row, a_step = tile.a_step, b_step = tile.b_step, out_row = tile.out_row;
   float* const out = tile.out;
@@ -44,7 +48,7 @@ void multiply_tile(const Tile& tile) {
     for (int i = 0; i < ROWS; i++) {
       const Floats a_element = splat(a[i * a_row]);
 #pragma GCC unroll 4
-      for (int j = 0; j < VECTORS; j++) sums[i][j] = multiply_add(a_element, b_row[j], sums[i][j]);
+      for (int j = 0; j < VECTORS; j++) sums[i][j] = Factors::multiply_add(a_element, b_row[j], sums[i][j]);
     }
   }
 
@@ -66,12 +70,14 @@ void multiply_tile(const Tile& tile) {
   else finish(VECTORS - 1, Columns<false>{(VECTORS - 1) * LANES, last_count});
 }
 
-template <int... I>
+template <class Factors, int... I>
 INLINE void multiply_tile(const Tile& tile, int rows, Sequence<I...>) {
-  static constexpr void (*BY_SIZE[])(const Tile&) = {multiply_tile<I / TILE_VECTORS + 1, I % TILE_VECTORS + 1>...};
+  static constexpr void (*BY_SIZE[])(const Tile&) = {
+      multiply_tile<Factors, I / TILE_VECTORS + 1, I % TILE_VECTORS + 1>...};
   BY_SIZE[(rows - 1) * TILE_VECTORS + (tile.columns - 1) / LANES](tile);
 }
 
+template <class Factors>
 INLINE void multiply_tile(const Tile& tile, int rows) {
-  multiply_tile(tile, rows, CountTo<TILE_ROWS * TILE_VECTORS>{});
+  multiply_tile<Factors>(tile, rows, CountTo<TILE_ROWS * TILE_VECTORS>{});
 }

@@ -27,13 +27,13 @@ export interface DeviceOptions {
   readonly onNotice?: (message: string) => void;
 }
 
-async function openNative({ threads = defaultThreads(), onNotice }: DeviceOptions): Promise<Backend> {
+async function openNative({ threads = defaultThreads(), precision, onNotice }: DeviceOptions): Promise<Backend> {
   const library = await loadNativeLibrary(() => onNotice?.("Compiling the CPU kernels. This happens once."));
   const wanted = process.env.DRAGOMAN_INSTRUCTION_SET || library.instructionSets[0];
   if (!library.instructionSets.includes(wanted)) {
     throw new DragomanError(`DRAGOMAN_INSTRUCTION_SET is "${wanted}"; use ${library.instructionSets.join(" or ")}`);
   }
-  return createNativeBackend(library, wanted, threads);
+  return createNativeBackend(library, wanted, threads, precision);
 }
 
 async function openWasm(): Promise<Backend> {
@@ -50,8 +50,8 @@ const OPENERS = { cpu: openNative, wasm: openWasm, cuda: openCuda };
 const clauseOf = (error: unknown): string => messageOf(error).replace(/\.$/, "");
 
 async function openNamed(name: keyof typeof OPENERS, options: DeviceOptions): Promise<Backend> {
-  if (name !== "cuda" && options.precision === "bfloat16") {
-    throw new DragomanError(`The device ${name} has no bfloat16. Use the precision float32, or the device cuda.`);
+  if (name === "wasm" && options.precision === "bfloat16") {
+    throw new DragomanError(`The device ${name} has no bfloat16. Use the precision float32, or another device.`);
   }
   return OPENERS[name](options).catch((error: unknown) => {
     throw new DragomanError(`The device ${name} is not available: ${clauseOf(error)}.`);
@@ -59,13 +59,13 @@ async function openNamed(name: keyof typeof OPENERS, options: DeviceOptions): Pr
 }
 
 async function openFastest(options: DeviceOptions): Promise<Backend> {
-  if (options.precision === "bfloat16") return openNamed("cuda", options);
   return openCuda(options)
     .catch((error: unknown) => {
       if (!(error instanceof NoGpu)) options.onNotice?.(`Not using the GPU: ${clauseOf(error)}.`);
       return openNative(options);
     })
     .catch((error: unknown) => {
+      if (options.precision === "bfloat16") throw new DragomanError(`No device has bfloat16: ${clauseOf(error)}.`);
       options.onNotice?.(`Using WebAssembly, which is several times slower than native code: ${clauseOf(error)}.`);
       return openNamed("wasm", options);
     });

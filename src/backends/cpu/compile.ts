@@ -10,7 +10,7 @@ import { COMMON_FLAGS, SOURCE_FOLDER } from "./build-settings.ts";
 const run = promisify(execFile);
 
 const X86_FLAGS = {
-  avx512: ["-mavx512f", "-mavx512dq", "-mavx512vl", "-mfma"],
+  avx512: ["-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mavx512vnni", "-mfma"],
   avx2: ["-mavx2", "-mfma"],
 };
 

@@ -18,6 +18,8 @@ type NativeKernel = (team: number, slots: Float64Array) => void;
 export interface NativeLibrary {
   /** Those that this processor runs, fastest first. */
   readonly instructionSets: readonly string[];
+  /** Whether the avx512 set can multiply in bfloat16 here. */
+  readonly hasBfloat16: boolean;
   kernel(instructionSet: string, name: string): NativeKernel;
   startTeam(size: number): number;
   stopTeam(team: number): void;
@@ -35,6 +37,7 @@ async function load(path: string): Promise<NativeLibrary> {
   const library = koffi.load(path);
   return {
     instructionSets: Object.keys(INSTRUCTION_SETS).filter((set) => library.func(`bool dragoman_${set}_runs()`)()),
+    hasBfloat16: library.func("bool dragoman_bfloat16_runs()")(),
     kernel: (set, name) => library.func(`void dragoman_${set}_${name}(uintptr_t, const double*)`),
     startTeam: library.func("uintptr_t dragoman_start_team(int)"),
     stopTeam: library.func("void dragoman_stop_team(uintptr_t)"),
@@ -57,7 +60,17 @@ export async function loadNativeLibrary(onCompile?: () => void): Promise<NativeL
   return library;
 }
 
-export function createNativeBackend(library: NativeLibrary, instructionSet: string, threads: number): Backend {
+/** In `bfloat16`, all matrices stay float32, and a product rounds its factors as it reads them. */
+export function createNativeBackend(
+  library: NativeLibrary,
+  instructionSet: string,
+  threads: number,
+  products: "float32" | "bfloat16" = "float32",
+): Backend {
+  const rounds = products === "bfloat16";
+  if (rounds && !(instructionSet === "avx512" && library.hasBfloat16)) {
+    throw new DragomanError("bfloat16 needs a processor with AVX-512 BF16; use the precision float32");
+  }
   let team = library.startTeam(threads);
   if (team === 0) throw new DragomanError(`The system refused to start ${threads} threads. Ask for fewer.`);
   const allocations = new Set<number>();
@@ -68,14 +81,16 @@ export function createNativeBackend(library: NativeLibrary, instructionSet: stri
   }
 
   return {
-    description: `cpu (${LABELS[instructionSet]}, ${threads} ${threads === 1 ? "thread" : "threads"})`,
+    description: `cpu (${LABELS[instructionSet]}, ${rounds ? "bfloat16, " : ""}${threads} ${threads === 1 ? "thread" : "threads"})`,
     real: "float32",
     working: "float32",
     sizes: CPU_SIZES,
-    nominalFlops: (instructionSet === "portable" ? 3e10 : 7e10) * Math.min(threads, usableCores()) ** 0.9,
+    nominalFlops:
+      (rounds ? 1e11 : instructionSet === "portable" ? 3e10 : 7e10) * Math.min(threads, usableCores()) ** 0.9,
     kernels: bindKernels((name, slots) => {
       checkOpen();
-      const kernel = kernels.get(name) ?? library.kernel(instructionSet, name);
+      const kernel =
+        kernels.get(name) ?? library.kernel(instructionSet, rounds && name === "multiply" ? "multiply_bfloat16" : name);
       kernels.set(name, kernel);
       kernel(team, slots);
     }),
