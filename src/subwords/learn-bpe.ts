@@ -20,29 +20,23 @@ export interface BpeOptions {
   signal?: AbortSignal;
 }
 
-/** Learns a BPE vocabulary with byte fallback, as the bytes of a SentencePiece model. Sentence order does not matter. */
-export async function learnBpe(sentences: Iterable<string>, { size, signal }: BpeOptions): Promise<Uint8Array> {
+/**
+ * Learns a BPE vocabulary with byte fallback from sentences or their words, as the bytes of a SentencePiece model.
+ * Their order does not matter.
+ */
+export async function learnBpe(text: WordCounts | Iterable<string>, { size, signal }: BpeOptions): Promise<Uint8Array> {
   if (!Number.isInteger(size) || size < MIN_VOCABULARY_SIZE) {
     throw new DragomanError(
       `A vocabulary size of ${size} will not work: the special tokens, the 256 bytes and the word mark need a piece ` +
         `each. Give a whole number of at least ${MIN_VOCABULARY_SIZE}; a few thousand suit most corpora.`,
     );
   }
-  const words = await countWords(sentences, signal);
+  const words = text instanceof WordCounts ? text : await WordCounts.of(text, signal);
   const texts = await learnPieces(words, size - FIXED_PIECES.length, signal);
   // The encoder makes the merge with the highest score first, which replays the order of learning.
   const learned = texts.map((text, rank) => ({ text, score: -rank, type: PieceType.normal }));
   const settings = { ...DEFAULT_SETTINGS, modelType: ModelType.bpe, byteFallback: true };
   return writeSpm({ pieces: [...FIXED_PIECES, ...learned], ...settings });
-}
-
-async function countWords(sentences: Iterable<string>, signal?: AbortSignal): Promise<WordCounts> {
-  const words = new WordCounts();
-  for (const sentence of sentences) {
-    words.addSentence(sentence);
-    await giveWay(signal);
-  }
-  return words;
 }
 
 /** At most `room` pieces: the merges in the order they were made, then the single characters. */

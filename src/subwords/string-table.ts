@@ -42,6 +42,10 @@ export class StringTable {
     return text;
   }
 
+  lengthAt(index: number): number {
+    return this.starts[index + 1] - this.starts[index];
+  }
+
   /** The slot that holds the string, or the empty one where it belongs. */
   private slotOf(hash: number, text: string, start: number, end: number): number {
     const { slots } = this;
@@ -76,7 +80,7 @@ export class StringTable {
 }
 
 /** FNV-1a over UTF-16 units, scrambled because only the low bits choose the slot. */
-function hashOf(text: string, start: number, end: number): number {
+export function hashOf(text: string, start: number, end: number): number {
   let hash = 0x811c9dc5 | 0;
   for (let i = start; i < end; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
   return scramble(hash) | 0;
