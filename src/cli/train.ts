@@ -1,6 +1,6 @@
 import { constants } from "node:os";
 import { Command, Option } from "commander";
-import { type Choices, explicitSettings, settingsSchema } from "../train/settings.ts";
+import { type Choices, explicitSettings, PRESET_NAMES } from "../train/settings.ts";
 import { type TrainOptions, train } from "../train/train.ts";
 import { counted, formatDuration } from "../wording.ts";
 import { parseAssignment, readConfig } from "./config.ts";
@@ -61,9 +61,7 @@ export function trainCommand(): Command {
     .requiredOption("--out <folder>", "where the run and its model go")
     .option("--pair <source-target>", "the languages, such as en-de")
     .option("--valid <corpus>", "validation text (default: some of the corpus is held out)")
-    .addOption(
-      new Option("--preset <name>", "the model's size and recipe").choices(settingsSchema.shape.preset.options),
-    )
+    .addOption(new Option("--preset <name>", "the model's size and recipe").choices(PRESET_NAMES))
     .option("--steps <n>", "stop after this many updates", number)
     .option("--minutes <n>", "stop after this long", number)
     .option("--batch-tokens <n>", "target tokens for each update", number)

@@ -1,7 +1,7 @@
 import { DragomanError } from "../errors.ts";
 import type { Settings } from "./settings.ts";
 
-export type PresetName = Settings["preset"];
+export type PresetName = NonNullable<Settings["preset"]>;
 
 const SHARED = {
   normEpsilon: 1e-5,

@@ -3,12 +3,16 @@ import { modelSchema } from "../model/config.ts";
 import { MIN_VOCABULARY_SIZE } from "../subwords/learn-bpe.ts";
 import { fraction, oneOf, positiveNumber, trueOrFalse, wholeNumber } from "../validate.ts";
 
+export const PRESET_NAMES = ["tiny", "small", "base", "big"] as const;
+
 const stepCount = wholeNumber(1, 1e9);
 
 /** Everything that decides a run. docs/training.md lists the keys for users. */
 export const settingsSchema = modelSchema.extend({
-  preset: oneOf("tiny", "small", "base", "big"),
-  vocabSize: wholeNumber(MIN_VOCABULARY_SIZE, 1_000_000),
+  /** A fine-tuned model has none. */
+  preset: oneOf(...PRESET_NAMES).optional(),
+  /** The kind to learn. Unset, it is BPE. */
+  subwords: oneOf("bpe", "wordpiece").optional(),
   seed: wholeNumber(0, 2 ** 32 - 1),
 
   /** The run ends when either of these is spent. */
@@ -45,7 +49,10 @@ export const settingsSchema = modelSchema.extend({
 export type Settings = Readonly<z.infer<typeof settingsSchema>>;
 
 /** What a user may set. `layers` stands for both depths. */
-export const choicesSchema = settingsSchema.partial().extend({ layers: modelSchema.shape.encoderLayers.optional() });
+export const choicesSchema = settingsSchema.partial().extend({
+  vocabSize: wholeNumber(MIN_VOCABULARY_SIZE, 1_000_000).optional(),
+  layers: modelSchema.shape.encoderLayers.optional(),
+});
 
 export type Choices = Readonly<z.infer<typeof choicesSchema>>;
 
