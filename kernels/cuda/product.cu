@@ -2,8 +2,8 @@
 #include "matrix.cuh"
 
 struct Product {
-  Matrix a, b, bias;
-  MatrixOf<OUT> out;
+  Matrix a, b;
+  MatrixOf<OUT> bias, out;
   int transpose_a, transpose_b, accumulate, relu;
 };
 

@@ -4,6 +4,7 @@ import { allocateMatrix, type Backend, OutOfMemory, read, readLater, write } fro
 import { CONSTANTS } from "../../src/backends/cuda/api.ts";
 import { Card } from "../../src/backends/cuda/card.ts";
 import { Compiler } from "../../src/backends/cuda/compiler.ts";
+import { Graphs } from "../../src/backends/cuda/graphs.ts";
 import { Launcher } from "../../src/backends/cuda/launcher.ts";
 import { loadCudaLibraries } from "../../src/backends/cuda/load.ts";
 import { Transfers } from "../../src/backends/cuda/transfers.ts";
@@ -21,11 +22,13 @@ describe("the stand-in", () => {
     const card = new Card(driver);
     onTestFinished(() => card.close());
     const source = `#include "reduce.cuh"\nstruct Trial { int* x; };\nKERNEL(trial, 64, Trial, a) { ${body} }`;
-    const launcher = new Launcher(card, new Compiler(nvrtc, 90, { ...readSources("cuda"), "trial.cu": source }), koffi);
+    const compiler = new Compiler(nvrtc, 90, { ...readSources("cuda"), "trial.cu": source });
     const transfers = new Transfers(card, koffi);
+    const launcher = new Launcher(card, compiler, new Graphs(card, transfers), koffi);
+    const variant = "trial.cu REAL=float32 PACK=8";
     const address = card.allocate(256);
     const launch = (blocks = 1, threads = 64): void =>
-      launcher.with().pointer(address).launch("trial.cu REAL=float32 PACK=8", "trial", blocks, threads);
+      launcher.launch(launcher.structure().pointer(address), { variant, name: "trial", blocks, threads });
     const result = (): Int32Array => {
       const numbers = new Int32Array(64);
       transfers.download(address, numbers);

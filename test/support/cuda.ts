@@ -8,6 +8,7 @@
  *   EMULATED_CUDA_CAPABILITY          75 for 7.5; 90 by default
  *   EMULATED_CUDA_FAILING_LAUNCH      the launch that brings `launches` to this number fails, and so does all after it
  *   EMULATED_CUDA_OTHER_SHAPE_STATUS  what a product returns if its algorithm was chosen for another shape
+ *   EMULATED_CUDA_UNCAPTURABLE_PRODUCTS  1 for a cuBLASLt that spoils every capture
  *   EMULATED_CUDA_SKIP_WORK           1 to check kernels and products but not run them, for timing the host alone
  */
 import { spawnSync } from "node:child_process";
@@ -73,6 +74,7 @@ const COUNTS = [
   "launches",
   "products",
   "heuristicLookUps",
+  "graphLaunches",
   "liveHandles",
   "allocatedBytes",
   "queued",
@@ -82,7 +84,7 @@ export type EmulatorCounts = Record<(typeof COUNTS)[number], number>;
 
 let library: LibraryHandle | undefined;
 
-/** The first five are totals for this process. The handles leave out cuBLASLt's descriptors, which are real. */
+/** The first six are totals for this process. The handles leave out cuBLASLt's descriptors, which are real. */
 export function emulatorCounts(): EmulatorCounts {
   if (!emulatorFolder) throw new Error("The CUDA stand-in has not been built");
   library ??= koffi.load(join(emulatorFolder, DRIVER_FILE));

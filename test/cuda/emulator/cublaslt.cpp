@@ -204,6 +204,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t oper
                               size_t workspace_bytes, cudaStream_t stream) {
   if (!live<cublasLtContext>.count(handle)) return CUBLAS_STATUS_NOT_INITIALIZED;
   if (stream_status(stream)) return CUBLAS_STATUS_EXECUTION_FAILED;
+  if (setting("UNCAPTURABLE_PRODUCTS") && forbid_in_capture(stream, "a product")) return CUBLAS_STATUS_EXECUTION_FAILED;
   Matmul matmul(operation, a_layout, b_layout, c_layout, d_layout);
   matmul.a.data = a, matmul.b.data = b, matmul.c.data = c, matmul.d.data = d;
   Algorithm algorithm{};
@@ -225,8 +226,8 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t oper
   if (setting("SKIP_WORK")) return CUBLAS_STATUS_SUCCESS;
   const float scales[] = {*static_cast<const float*>(alpha), *static_cast<const float*>(beta)};
   enqueue(stream,
-          {uintptr_t(a), uintptr_t(b), uintptr_t(c), uintptr_t(d), uintptr_t(matmul.bias.data), uintptr_t(workspace)},
-          [=] { matmul.compute(scales[0], scales[1]); });
+          {{uintptr_t(a), uintptr_t(b), uintptr_t(c), uintptr_t(d), uintptr_t(matmul.bias.data), uintptr_t(workspace)},
+           [=] { matmul.compute(scales[0], scales[1]); }});
   return CUBLAS_STATUS_SUCCESS;
 }
 }

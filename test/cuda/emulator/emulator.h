@@ -1,5 +1,5 @@
 // A stand-in for NVIDIA's driver, NVRTC and cuBLASLt's products that runs on the host. It can show that code is wrong,
-// but not that it works on a card. test/support/cuda.ts builds it, and lists its settings.
+// but not that it works on a card. It has no locks, so threads must take turns. test/support/cuda.ts lists its settings.
 #pragma once
 
 #include <cuda.h>
@@ -23,7 +23,7 @@ long long setting(const char* name, long long otherwise = 0);
 
 // In the order of COUNTS in test/support/cuda.ts.
 struct Counts {
-  double stream_synchronizations, event_synchronizations, launches, products, heuristic_look_ups;
+  double stream_synchronizations, event_synchronizations, launches, products, heuristic_look_ups, graph_launches;
   double live_handles, allocated_bytes, queued;
 };
 inline Counts counts;
@@ -57,8 +57,23 @@ CUresult stream_status(CUstream stream);
 bool is_device_memory(uintptr_t address, size_t bytes);
 
 // The task runs only when something waits for it. Until then, nothing that `uses` points into may be freed.
-void enqueue(CUstream stream, std::vector<uintptr_t> uses, std::function<void()> task);
+struct Work {
+  std::vector<uintptr_t> uses;
+  std::function<void()> task;
+};
+
+// A stream that is being captured adds the work to its graph instead.
+void enqueue(CUstream stream, Work work);
 bool is_in_use(uintptr_t address, size_t bytes);
+
+// Fails if the stream's capture has been invalidated.
+CUresult capture_status(CUstream stream);
+// The stream's graph in the making, or null.
+std::vector<Work>* capture_of(CUstream stream);
+// For a call that is illegal while this stream is captured. It invalidates the capture.
+CUresult forbid_in_capture(CUstream stream, const char* call);
+// For what NVIDIA calls "potentially unsafe", such as allocating, which only a relaxed capture allows.
+CUresult forbid_in_strict_capture(const char* call);
 
 void run_grid(const std::string& name, const Kernel& kernel, int blocks, int threads, const void* arguments);
 // Carries out the instruction that all lanes have asked for.

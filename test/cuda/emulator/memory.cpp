@@ -21,6 +21,7 @@ class Heap {
 
   CUresult allocate(uintptr_t& address, size_t bytes, size_t room) {
     if (const CUresult status = work_status()) return status;
+    if (const CUresult status = forbid_in_strict_capture("allocating")) return status;
     if (bytes == 0) return refuse(CUDA_ERROR_INVALID_VALUE, "0 bytes cannot be allocated");
     const size_t inner = rounded_up(bytes, PAGE);
     void* const pages =
@@ -39,6 +40,7 @@ class Heap {
 
   CUresult free(uintptr_t address) {
     if (const CUresult status = context_status()) return status;
+    if (const CUresult status = forbid_in_strict_capture("freeing")) return status;
     if (!sizes.count(address)) return refuse(CUDA_ERROR_INVALID_VALUE, "no such allocation");
     const size_t bytes = sizes[address];
     if (is_in_use(address, bytes)) return refuse(CUDA_ERROR_ILLEGAL_STATE, "queued work still uses this memory");
@@ -69,7 +71,7 @@ static CUresult copy_later(uintptr_t to, const Heap& to_heap, uintptr_t from, co
   if (const CUresult status = stream_status(stream)) return status;
   if (!to_heap.holds(to, bytes) || !from_heap.holds(from, bytes))
     return refuse(CUDA_ERROR_INVALID_VALUE, "a copy must stay within one device and one page-locked allocation");
-  enqueue(stream, {to, from}, [=] { memcpy(reinterpret_cast<void*>(to), reinterpret_cast<void*>(from), bytes); });
+  enqueue(stream, {{to, from}, [=] { memcpy(reinterpret_cast<void*>(to), reinterpret_cast<void*>(from), bytes); }});
   return CUDA_SUCCESS;
 }
 

@@ -92,7 +92,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_y, u
   std::vector<uintptr_t> words(kernel.argument_bytes / sizeof(uintptr_t) + 2);
   memcpy(words.data(), parameters[0], kernel.argument_bytes);
   words.back() = uintptr_t(function->module);
-  enqueue(stream, words, [=] { run_grid(function->name, *function->kernel, blocks, threads, words.data()); });
+  enqueue(stream, {words, [=] { run_grid(function->name, *function->kernel, blocks, threads, words.data()); }});
   return CUDA_SUCCESS;
 }
 }

@@ -4,11 +4,7 @@
 #include "emulator.h"
 
 struct CUstream_st {
-  struct Work {
-    std::vector<uintptr_t> uses;
-    std::function<void()> task;
-  };
-  std::deque<Work> waiting;
+  std::deque<emulator::Work> waiting;
   uint64_t done = 0;
 
   uint64_t end() const { return done + waiting.size(); }
@@ -24,16 +20,22 @@ struct CUstream_st {
 struct CUevent_st {
   CUstream stream = nullptr;
   uint64_t position = 0;
+  bool is_captured = false;
 };
 
 namespace emulator {
 
 static CUresult no_such(const std::string& what) { return refuse(CUDA_ERROR_INVALID_HANDLE, "no such " + what); }
 
-CUresult stream_status(CUstream stream) { return live<CUstream_st>.count(stream) ? work_status() : no_such("stream"); }
+CUresult stream_status(CUstream stream) {
+  if (!live<CUstream_st>.count(stream)) return no_such("stream");
+  if (const CUresult status = work_status()) return status;
+  return capture_status(stream);
+}
 
-void enqueue(CUstream stream, std::vector<uintptr_t> uses, std::function<void()> task) {
-  stream->waiting.push_back({std::move(uses), std::move(task)});
+void enqueue(CUstream stream, Work work) {
+  if (std::vector<Work>* const nodes = capture_of(stream)) return nodes->push_back(std::move(work));
+  stream->waiting.push_back(std::move(work));
   counts.queued++;
 }
 
@@ -61,6 +63,7 @@ CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
 CUresult cuStreamSynchronize(CUstream stream) {
   if (const CUresult status = context_status()) return status;
   if (!live<CUstream_st>.count(stream)) return no_such("stream");
+  if (const CUresult status = forbid_in_capture(stream, "waiting for the stream")) return status;
   counts.stream_synchronizations++;
   stream->run_until(stream->end());
   return work_status();
@@ -87,13 +90,17 @@ CUresult cuEventCreate(CUevent* event, unsigned flags) {
 CUresult cuEventRecord(CUevent event, CUstream stream) {
   if (const CUresult status = stream_status(stream)) return status;
   if (!live<CUevent_st>.count(event)) return no_such("event");
-  *event = {stream, stream->end()};
+  *event = {stream, stream->end(), capture_of(stream) != nullptr};
   return CUDA_SUCCESS;
 }
 
 CUresult cuEventSynchronize(CUevent event) {
   if (const CUresult status = work_status()) return status;
   if (!live<CUevent_st>.count(event)) return no_such("event");
+  if (event->is_captured) {
+    forbid_in_capture(event->stream, "waiting for an event");
+    return refuse(CUDA_ERROR_CAPTURED_EVENT, "the event was last recorded in a capture");
+  }
   counts.event_synchronizations++;
   if (event->stream) event->stream->run_until(event->position);
   return work_status();

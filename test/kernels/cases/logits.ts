@@ -26,7 +26,15 @@ const EVERY_KIND = crossed(
 /** A CPU sums the denominator in as few as four running totals, which gather roundings over so many terms. */
 const toleranceFor = (vocabulary: number, usual: number): number => (vocabulary > 20_000 ? 4 * usual : usual);
 
-export const crossEntropy = casesOf<Shape & { logits?: string; smoothing: number; gradientScale?: number }>(
+interface LossOptions extends Shape {
+  readonly logits?: string;
+  readonly smoothing: number;
+  readonly gradientScale?: number;
+  /** Every other row has the target -1. */
+  readonly filler?: boolean;
+}
+
+export const crossEntropy = casesOf<LossOptions>(
   [
     ...crossed(
       [...SHAPES_AND_VOCABULARIES, ...EVERY_KIND],
@@ -34,9 +42,14 @@ export const crossEntropy = casesOf<Shape & { logits?: string; smoothing: number
     ),
     ...crossed(EVERY_KIND, [{ smoothing: 0, gradientScale: 1 }]),
     { ...ODD, smoothing: 0.5, gradientScale: 0 },
+    ...crossed(
+      [ODD, { rows: 5, columns: 1032 }],
+      [{}, { gradientScale: 0.25 }].map((gradient) => ({ filler: true, smoothing: 0.1, ...gradient })),
+    ),
   ],
-  (stage, { rows, columns, logits = "ordinary", smoothing, gradientScale }) => {
-    const targets = tabulate(rows, 1, (row) => [columns - 1, 1 % columns, 0][row] ?? (row * 7) % columns);
+  (stage, { rows, columns, logits = "ordinary", smoothing, gradientScale, filler }) => {
+    const targetOf = (row: number): number => [columns - 1, 1 % columns, 0][row] ?? (row * 7) % columns;
+    const targets = tabulate(rows, 1, (row) => (filler && row % 2 === 0 ? -1 : targetOf(row)));
     // Small enough that a missing smoothing / vocabulary shows.
     const accuracy = { tolerance: toleranceFor(columns, 2e-6), scale: (gradientScale ?? 0) / 10 };
     // The mean of logits near 1e4 is rounded as they are, and the smoothed loss holds a share of it.

@@ -51,14 +51,14 @@ const WITH_ONE_ENDING = sized([
   [70, 40, 600],
 ]);
 
-/** Weights' gradients and logits to choose from keep the real type, whatever their factors'. */
+/** Weights' gradients and logits to choose from keep the real type, whatever their factors'. So does their bias. */
 const WITH_REAL_RESULTS = crossed(
   sized([
     [3, 5, 7],
     [24, 72, 40],
     [64, 32, 1001],
   ]),
-  [{ out: "real" as const }, { out: "real" as const, accumulate: true }],
+  [{}, { accumulate: true }, { bias: true }].map((ending) => ({ out: "real" as const, ...ending })),
 );
 
 /** One layer with batch after batch: a GPU keeps its descriptors, and changes only their number of tokens. */
@@ -78,7 +78,7 @@ export const multiply = casesOf<Options>(
     // Tensor cores cut their sums short instead of rounding them, so the errors do not cancel.
     if (stage.narrow) accuracy.tolerance += k * 2 ** -25;
     // cuBLASLt does not promise to add the bias before it rounds. The bias is below 5.
-    if (stage.narrow && bias) Object.assign(accuracy, { tolerance: 2 ** -8, scale: 5 });
+    if (stage.narrow && bias && out === "working") Object.assign(accuracy, { tolerance: 2 ** -8, scale: 5 });
     stage.kernels.multiply({
       a: transposeA ? stage.working.input("a", k, m) : stage.working.input("a", m, k),
       transposeA,
@@ -86,7 +86,7 @@ export const multiply = casesOf<Options>(
       transposeB,
       out: stage[out][accumulate ? "updated" : "output"]("out", m, n, accuracy),
       accumulate,
-      bias: bias ? stage.working.input("bias", 1, n) : undefined,
+      bias: bias ? stage[out].input("bias", 1, n) : undefined,
       activation: relu ? "relu" : "none",
     });
   },
