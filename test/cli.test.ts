@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { openModelFolder } from "../src/store/model-folder.ts";
+import { openModel } from "../src/store/open.ts";
 import { savedSteps } from "../src/train/checkpoints.ts";
 import { run, start } from "./support/cli.ts";
 import { scratchFolder } from "./support/folders.ts";
@@ -108,7 +108,7 @@ it("score passes over blank lines that only one file ends with, and warns of dec
 });
 
 it("tokenize prints each line's ids and the end token", async () => {
-  const subwords = (await openModelFolder(join(home, "model"))).subwords.source;
+  const subwords = (await openModel(join(home, "model"))).subwords.source;
   const ids = [...subwords.encode("A dog 🎉"), subwords.endToken].join(" ");
   expect((await dragoman("tokenize --model model", "A dog 🎉\n\n")).stdout).toBe(`${ids}\n${subwords.endToken}\n`);
 });

@@ -1,8 +1,21 @@
-import { Command } from "commander";
-import { DragomanError } from "../errors.ts";
+import { Command, Option } from "commander";
+import { EXPORT_FORMATS, EXPORT_PRECISIONS, type ExportOptions, exportModel } from "../store/export.ts";
+import { modelOption } from "./flags.ts";
+import { say } from "./terminal.ts";
 
 export function exportCommand(): Command {
-  return new Command("export").action(() => {
-    throw new DragomanError("This command is not built yet.");
-  });
+  return new Command("export")
+    .description("write a model as a compact folder, or for transformers and CTranslate2")
+    .addOption(modelOption())
+    .requiredOption("--out <folder>", "a new or empty folder")
+    .addOption(new Option("--format <name>", "whose format").choices(EXPORT_FORMATS).default("dragoman"))
+    .addOption(
+      new Option("--precision <type>", "of the matrices (default: int8; float32 for marian)").choices(
+        EXPORT_PRECISIONS,
+      ),
+    )
+    .action(async (flags: ExportOptions) => {
+      await exportModel({ ...flags, onNotice: say });
+      say(`Wrote ${flags.out}.`);
+    });
 }

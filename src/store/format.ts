@@ -1,21 +1,16 @@
-import { DragomanError } from "../errors.ts";
-import { readJson } from "../files/json.ts";
+import { readFile } from "node:fs/promises";
+import { checkVersion, parseJson, readFailure } from "../files/json.ts";
 
-/** They count apart, so that a new training setting leaves models readable by older releases. See docs/formats.md. */
-export const MODEL_FORMAT = 1;
+/** Runs count apart from models, so that a new training setting leaves models readable by older releases. */
 export const RUN_FORMAT = 1;
 
-/** Reads a JSON file that states its format version. A newer one is refused before anything else in it is judged. */
+/** Reads a JSON file that states its format version. */
 export async function readVersioned(path: string, newest: number, remedy: string): Promise<unknown> {
-  const value = await readJson(path, remedy);
-  const version = typeof value === "object" && value !== null && "formatVersion" in value && value.formatVersion;
-  if (typeof version !== "number") {
-    throw new DragomanError(`${path} has no "formatVersion", so Dragoman did not write it. ${remedy}`);
-  }
-  if (version > newest) {
-    throw new DragomanError(
-      `${path} has format version ${version}, and this Dragoman reads up to ${newest}. Upgrade Dragoman.`,
-    );
-  }
+  const value = await readFile(path)
+    .then(parseJson)
+    .catch((error: unknown) => {
+      throw readFailure(path, error, remedy);
+    });
+  checkVersion(path, value, newest, remedy);
   return value;
 }

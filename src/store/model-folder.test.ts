@@ -17,7 +17,8 @@ import { DragomanError } from "../errors.ts";
 import { Layout } from "../model/layout.ts";
 import { Translator } from "../translate/translator.ts";
 import { loadBuffer, saveBuffer } from "./buffer-file.ts";
-import { openModelFolder, saveConfigAndSubwords } from "./model-folder.ts";
+import { saveConfigAndSubwords } from "./model-folder.ts";
+import { openModel } from "./open.ts";
 
 const model = suiteFolder();
 beforeAll(() => trainSmall(model, { steps: 1, validation: false }).then(() => {}));
@@ -25,14 +26,14 @@ beforeAll(() => trainSmall(model, { steps: 1, validation: false }).then(() => {}
 async function emptyBuffer() {
   const backend = await openBackend({ threads: 1 });
   onTestFinished(() => backend.dispose());
-  const layout = new Layout((await openModelFolder(model)).config);
+  const layout = new Layout((await openModel(model)).config);
   return { backend, layout, buffer: layout.allocate(backend) };
 }
 
 it("writes again, byte for byte, the model that it read", async () => {
   const [copy, buffer] = [scratchFolder(), await emptyBuffer()];
   await loadBuffer(join(model, "model.safetensors"), buffer, "");
-  await saveConfigAndSubwords(copy, await openModelFolder(model));
+  await saveConfigAndSubwords(copy, { ...(await openModel(model)), search: undefined });
   await saveBuffer(join(copy, "model.safetensors"), buffer);
   for (const file of ["config.json", "subwords.spm", "model.safetensors"]) {
     expect(readFileSync(join(copy, file)).equals(readFileSync(join(model, file))), file).toBe(true);

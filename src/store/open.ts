@@ -1,15 +1,40 @@
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { PACKAGE_FOLDER } from "../backends/sources.ts";
 import { DragomanError } from "../errors.ts";
-import { openModelFolder } from "./model-folder.ts";
-import type { StoredModel } from "./stored-model.ts";
+import { diskFolder } from "./disk-folder.ts";
+import { readOwnModel } from "./own-model.ts";
+import { CONFIG_FILE, type OpenOptions, type StoredModel } from "./stored-model.ts";
 
-export interface OpenOptions {
-  readonly signal?: AbortSignal;
-  /** Receives lines meant for a person. */
-  readonly onNotice?: (message: string) => void;
+export type { OpenOptions };
+
+const BUNDLED_MODEL = join(PACKAGE_FOLDER, "models", "en-de");
+const WHAT_A_MODEL_IS = "Name a model's folder, or a Hugging Face model such as Helsinki-NLP/opus-mt-en-de.";
+
+async function openBundled({ onNotice }: OpenOptions): Promise<StoredModel> {
+  if (!existsSync(BUNDLED_MODEL)) {
+    throw new DragomanError(
+      `No model was named, and the bundled one is missing from ${BUNDLED_MODEL}. ${WHAT_A_MODEL_IS}`,
+    );
+  }
+  const model = await readOwnModel(diskFolder(BUNDLED_MODEL));
+  onNotice?.(
+    "Using the bundled model, English to German (en-de), which knows everyday sentences only. " +
+      "For a better one, or other languages, name a model: --model Helsinki-NLP/opus-mt-en-de",
+  );
+  return { ...model, name: "the bundled model" };
 }
 
 /** Opens whatever a user calls a model. */
-export function openModel(model: string | undefined, _options: OpenOptions = {}): Promise<StoredModel> {
-  if (typeof model === "string") return openModelFolder(model);
-  return Promise.reject(new DragomanError("No model was given. Name one, or make one with `dragoman train`."));
+export async function openModel(model: string | undefined, options: OpenOptions = {}): Promise<StoredModel> {
+  options.signal?.throwIfAborted();
+  if (model === undefined) return openBundled(options);
+  if (typeof model !== "string" || model === "") throw new DragomanError(`The model has no name. ${WHAT_A_MODEL_IS}`);
+  if (existsSync(join(model, CONFIG_FILE))) return readOwnModel(diskFolder(model));
+  const fault = !existsSync(model)
+    ? "does not exist"
+    : statSync(model).isDirectory()
+      ? `has no ${CONFIG_FILE}`
+      : "is a file";
+  throw new DragomanError(`The model ${model} ${fault}. ${WHAT_A_MODEL_IS}`);
 }

@@ -1,9 +1,14 @@
 import type { Languages } from "../corpus/languages.ts";
+import { DragomanError } from "../errors.ts";
 import type { ModelConfig } from "../model/config.ts";
 import type { WeightSource } from "../model/load.ts";
 import type { SearchStyle } from "../search/beam.ts";
 import type { SubwordFiles } from "../subwords/files.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
+import { counted, formatNumber } from "../wording.ts";
+
+export const CONFIG_FILE = "config.json";
+export const WEIGHTS_FILE = "model.safetensors";
 
 /** A model as it was found, in whichever format. Its files agree with one another; its weights are not yet read. */
 export interface StoredModel extends WeightSource {
@@ -15,4 +20,24 @@ export interface StoredModel extends WeightSource {
   readonly subwords: SubwordPair;
   /** The search that its makers chose. */
   readonly search: SearchStyle;
+}
+
+export interface OpenOptions {
+  readonly signal?: AbortSignal;
+  /** Receives lines meant for a person. */
+  readonly onNotice?: (message: string) => void;
+}
+
+/** An id beyond the embedding matrix, or a row that has no id, would fail in the middle of a translation. */
+export function checkVocabulary(name: string, config: ModelConfig, subwords: SubwordPair, remedy: string): void {
+  const { vocabSize, sourceVocabSize = vocabSize, startToken = 0 } = config;
+  const rows = { target: vocabSize, source: sourceVocabSize };
+  for (const side of ["target", "source"] as const) {
+    if (subwords[side].size === rows[side]) continue;
+    const found = `${counted(subwords[side].size, "subword")} for the ${side}`;
+    throw new DragomanError(`${name} has ${found}, but its ${CONFIG_FILE} says ${formatNumber(rows[side])}. ${remedy}`);
+  }
+  if (startToken >= vocabSize) {
+    throw new DragomanError(`${name} starts its decoder with the token ${startToken}, which it lacks. ${remedy}`);
+  }
 }

@@ -1,0 +1,65 @@
+import { mkdir, readdir, realpath, rmdir } from "node:fs/promises";
+import { resolve } from "node:path";
+import * as z from "zod";
+import { codeOf, DragomanError } from "../errors.ts";
+import { createAtomically, writeFailure } from "../files/atomic.ts";
+import { oneOf, validated } from "../validate.ts";
+import { saveOwnModel } from "./model-folder.ts";
+import { openModel } from "./open.ts";
+import type { OpenOptions, StoredModel } from "./stored-model.ts";
+
+export const EXPORT_FORMATS = ["dragoman"] as const;
+export const EXPORT_PRECISIONS = ["int8", "float32"] as const;
+
+export interface ExportOptions extends OpenOptions {
+  /** A model's folder or a Hugging Face name. By default, the bundled model. */
+  readonly model?: string;
+  /** A folder that is empty, or does not exist yet. */
+  readonly out: string;
+  /** `dragoman` by default. transformers loads `marian`, and CTranslate2 converts it. */
+  readonly format?: (typeof EXPORT_FORMATS)[number];
+  /** Of the matrices. By default int8, a quarter of the size; the `marian` format has float32 only. */
+  readonly precision?: (typeof EXPORT_PRECISIONS)[number];
+}
+
+const optionsSchema = z.strictObject({
+  model: z.string().optional(),
+  out: z.string({ error: "must name a folder" }).min(1),
+  format: oneOf(...EXPORT_FORMATS).optional(),
+  precision: oneOf(...EXPORT_PRECISIONS).optional(),
+  signal: z.unknown().optional(),
+  onNotice: z.unknown().optional(),
+});
+
+async function refuseIfTaken(out: string): Promise<void> {
+  const held = await readdir(out).catch((error: unknown) => {
+    if (codeOf(error) === "ENOENT") return [];
+    if (codeOf(error) === "ENOTDIR") throw new DragomanError(`${out} is not a folder. Name a new folder.`);
+    throw writeFailure(out, error);
+  });
+  if (held.length > 0) {
+    throw new DragomanError(`${out} already holds ${held[0]}, and nothing is overwritten. Name a new folder.`);
+  }
+}
+
+/** Writes a model, without its checkpoints, to a folder that appears only once it is whole. */
+export async function exportModel(options: ExportOptions): Promise<void> {
+  validated(optionsSchema, options, "Export options");
+  const { out, precision, signal } = options;
+  await refuseIfTaken(out);
+  const opened = await openModel(options.model, options);
+  const model: StoredModel = {
+    ...opened,
+    readWeights: (take) =>
+      opened.readWeights((slot, numbers) => {
+        signal?.throwIfAborted();
+        take(slot, numbers);
+      }),
+  };
+  const path = await realpath(out).catch(() => resolve(out));
+  await createAtomically(path, async (temporary) => {
+    await mkdir(temporary, { recursive: true });
+    await saveOwnModel(temporary, model, precision ?? "int8");
+    await rmdir(path).catch(() => {}); // Windows cannot rename onto an empty folder
+  });
+}
