@@ -1,27 +1,62 @@
 import { DragomanError } from "../errors.ts";
+import { idsAsJson } from "./json-vocabulary.ts";
+import { MARIAN_PIECES, type NamedFile, openMarian } from "./marian.ts";
 import { readSubwords } from "./sentencepiece.ts";
+import { bytesOf } from "./spelling.ts";
+import { readSpm } from "./spm-file.ts";
 import type { SubwordPair } from "./subwords.ts";
 
 /** The files that define a model's subwords, by their names in its folder. The names tell their kind. */
 export type SubwordFiles = Readonly<Record<string, Uint8Array>>;
 
 export const SENTENCEPIECE_FILE = "subwords.spm";
+export const WORDPIECE_FILE = "tokenizer.json";
+const MARIAN = { source: "source.spm", target: "target.spm", ids: "vocab.json", targetIds: "target_vocab.json" };
 
 /** Every name that `openSubwords` looks for. Give it those that a folder has. */
-export const SUBWORD_FILE_NAMES: readonly string[] = [
-  SENTENCEPIECE_FILE,
-  "source.spm",
-  "target.spm",
-  "vocab.json",
-  "target_vocab.json",
-  "tokenizer.json",
-];
+export const SUBWORD_FILE_NAMES: readonly string[] = [SENTENCEPIECE_FILE, ...Object.values(MARIAN), WORDPIECE_FILE];
+
+/** Marian's files come before a tokenizer.json, which converters for other tools leave beside them. */
+function kindOf(files: SubwordFiles): "sentencepiece" | "marian" | "wordpiece" | undefined {
+  if (SENTENCEPIECE_FILE in files) return "sentencepiece";
+  if (Object.values(MARIAN).some((name) => name in files)) return "marian";
+  return WORDPIECE_FILE in files ? "wordpiece" : undefined;
+}
 
 /** `folder` is for messages. */
 export function openSubwords(files: SubwordFiles, folder: string): SubwordPair {
-  if (!(SENTENCEPIECE_FILE in files)) {
-    throw new DragomanError(`${folder}/${SENTENCEPIECE_FILE} is missing. Copy or download the model again.`);
+  const named = (name: string): NamedFile => {
+    if (!(name in files)) throw new DragomanError(`${folder}/${name} is missing. Copy or download the model again.`);
+    return { bytes: files[name], name: `${folder}/${name}` };
+  };
+  const kind = kindOf(files);
+  if (kind === "marian") {
+    const targetIds = MARIAN.targetIds in files ? named(MARIAN.targetIds) : undefined;
+    return openMarian({
+      source: named(MARIAN.source),
+      target: named(MARIAN.target),
+      ids: named(MARIAN.ids),
+      targetIds,
+    });
   }
-  const shared = readSubwords(files[SENTENCEPIECE_FILE], `${folder}/${SENTENCEPIECE_FILE}`);
+  const { bytes, name } = named(SENTENCEPIECE_FILE);
+  const shared = readSubwords(bytes, name);
   return { source: shared, target: shared };
+}
+
+/**
+ * Files from which MarianTokenizer gives the same ids as `files`, which must have been opened. Dragoman's own subwords
+ * gain "<pad>" as the last id, where CTranslate2 expects it. Marian's have it already, and are returned as they are.
+ */
+export function marianFilesOf(files: SubwordFiles): SubwordFiles {
+  const kind = kindOf(files);
+  if (kind === "marian") return Object.fromEntries(Object.entries(files).filter(([name]) => name !== WORDPIECE_FILE));
+  if (kind !== "sentencepiece") {
+    throw new DragomanError(
+      "Marian's format cannot hold word-piece subwords. Train with `--set subwords=bpe`, or export as `--format dragoman`.",
+    );
+  }
+  const model = files[SENTENCEPIECE_FILE];
+  const names = [...readSpm(model).pieces.map(({ text }) => text), MARIAN_PIECES.pad];
+  return { [MARIAN.source]: model, [MARIAN.target]: model, [MARIAN.ids]: bytesOf(idsAsJson(names)) };
 }

@@ -107,14 +107,15 @@ describe("a bad file", () => {
   const without = (name: string): Partial<SpmFile> => ({ pieces: file.pieces.toSpliced(idOf(name), 1) });
 
   test.for<[string, Partial<SpmFile>]>([
-    ["unigram", { modelType: ModelType.unigram }],
+    ["model type word", { modelType: ModelType.word }],
     ["normalisation map", { normalizationMap: Uint8Array.of(1) }],
-    ["normalisation map", { denormalizationMap: Uint8Array.of(1) }],
+    ["denormalisation map", { denormalizationMap: Uint8Array.of(1) }],
     ["rules for spaces", { marksFirstWord: false }],
     ["rules for spaces", { dropsExtraSpaces: false }],
     ["rules for spaces", { marksSpaces: false }],
     ["rules for spaces", { marksWordEnds: true }],
-    ["user-defined", adding({ text: "<sep>", score: 0, type: PieceType.userDefined })],
+    ["unused", adding({ text: "zz", score: 0, type: PieceType.unused })],
+    ["over 512 characters", adding(normal("z".repeat(513)))],
     ["several words", adding(normal("▁a▁b"))],
     ["one character", adding({ text: "¶", score: 0, type: PieceType.control })],
     ["repeats", adding(normal("a"))],

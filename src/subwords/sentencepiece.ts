@@ -1,59 +1,120 @@
-import { DragomanError, messageOf } from "../errors.ts";
+import { DragomanError } from "../errors.ts";
 import { BpeSplitter } from "./bpe-splitter.ts";
 import { CachedEncoder } from "./cached-encoder.ts";
-import { ModelType, PieceType, readSpm, type SpmFile } from "./spm-file.ts";
+import { blamingDamage } from "./damage.ts";
+import { NormalizationMap } from "./normalization-map.ts";
+import { ModelType, PieceType, readSpm, readSpmSettings, type SpmFile, type SpmSettings } from "./spm-file.ts";
 import type { Subwords } from "./subwords.ts";
+import { UnigramSplitter } from "./unigram-splitter.ts";
+import { UserPieces } from "./user-pieces.ts";
 import { Vocabulary } from "./vocabulary.ts";
-import { WORD_MARK } from "./words.ts";
+import { forEachWord, marked, WORD_MARK } from "./words.ts";
 
-/** Opens a SentencePiece model. One that would not split text exactly as SentencePiece does is refused. */
+const KIND = "a SentencePiece model";
+
+export interface SentencePiece {
+  readonly settings: SpmSettings;
+  readonly vocabulary: Vocabulary;
+  /** Ids. Without byte fallback, a run of characters that have no piece stands as its text. */
+  split(text: string): (number | string)[];
+}
+
+/** A SentencePiece model with its own ids. */
 export function readSubwords(bytes: Uint8Array, fileName: string): Subwords {
-  const file = blamingDamage(fileName, () => readSpm(bytes));
-  const unsupported = unsupportedFeature(file);
-  if (unsupported !== undefined) {
-    throw new DragomanError(
-      `${fileName} is a SentencePiece model with ${unsupported}, which Dragoman does not support. ` +
-        "Use the subword model that `dragoman train` writes, or a BPE model with identity normalisation.",
-    );
-  }
-  const vocabulary = blamingDamage(fileName, () => new Vocabulary(file));
-  const splitter = new BpeSplitter(vocabulary);
-  const encoder = new CachedEncoder((word) => splitter.split(word));
+  const { settings, vocabulary, split } = openSentencePiece(bytes, fileName);
+  const { pieces, endToken, unknownToken } = vocabulary;
   return {
-    size: file.pieces.length,
-    endToken: vocabulary.endToken,
+    size: pieces.length,
+    endToken,
     bannedTokens: vocabulary.bannedTokens(),
-    piece: (token) => file.pieces[token].text,
-    encode: (text) => encoder.encode(text),
+    unknownToken: settings.byteFallback ? undefined : unknownToken,
+    piece: (token) => pieces[token].text,
+    encode: (text) => split(text).map((part) => (typeof part === "string" ? unknownToken : part)),
     decode: (tokens) => vocabulary.decode(tokens),
   };
 }
 
-function blamingDamage<Result>(fileName: string, read: () => Result): Result {
-  try {
-    return read();
-  } catch (cause) {
-    throw new DragomanError(
-      `${fileName} is damaged or is not a SentencePiece model: ${messageOf(cause)}. Copy or download it again.`,
-      { cause },
-    );
-  }
+/** A model that would not split text exactly as SentencePiece does is refused. */
+export function openSentencePiece(bytes: Uint8Array, fileName: string): SentencePiece {
+  return blamingDamage(fileName, KIND, () => {
+    const file = readSpm(bytes);
+    refuse(fileName, unsupportedSetting(file) ?? unsupportedPiece(file));
+    const vocabulary = new Vocabulary(file);
+    const split = splitterOf(file, vocabulary);
+    return { settings: file, vocabulary, split: file.byteFallback ? split : (text) => withUnknownRuns(split(text)) };
+  });
 }
 
-function unsupportedFeature(file: SpmFile): string | undefined {
-  if (file.modelType !== ModelType.bpe) {
-    const name = Object.entries(ModelType).find(([, type]) => type === file.modelType)?.[0];
-    return `the model type ${name ?? file.modelType}`;
+/** The checks of `openSentencePiece` that need not read the pieces. */
+export function checkedSettings(bytes: Uint8Array, fileName: string): SpmSettings {
+  const settings = blamingDamage(fileName, KIND, () => readSpmSettings(bytes));
+  refuse(fileName, unsupportedSetting(settings));
+  return settings;
+}
+
+function splitterOf(file: SpmFile, vocabulary: Vocabulary): (text: string) => number[] {
+  const userPieces = new UserPieces(file.pieces);
+  let split: (text: string) => number[];
+  if (file.modelType === ModelType.unigram) {
+    const splitter = new UnigramSplitter(vocabulary);
+    split = (text) => splitter.split(withMarkedWords(text));
+  } else {
+    const splitter = new BpeSplitter(vocabulary);
+    const encoder = new CachedEncoder((word) => userPieces.splitRound(word, (part) => splitter.split(part)));
+    split = (text) => encoder.encode(text);
   }
-  if (file.normalizationMap.length > 0 || file.denormalizationMap.length > 0) return "a precompiled normalisation map";
-  if (!file.marksFirstWord || !file.dropsExtraSpaces || !file.marksSpaces || file.marksWordEnds) {
+  if (file.normalizationMap.length === 0) return split;
+  const map = new NormalizationMap(file.normalizationMap);
+  const keptLength = (text: string, start: number): number => userPieces.lengthAt(text, start);
+  return (text) => split(map.apply(text.replace(/\p{Surrogate}/gu, "\ufffd"), keptLength));
+}
+
+function withMarkedWords(text: string): string {
+  const words: string[] = [];
+  forEachWord(text, (start, end) => words.push(marked(text.slice(start, end))));
+  return words.join("");
+}
+
+/** Spells out each run of the negative numbers that `Vocabulary.appendFallback` gives. */
+function withUnknownRuns(tokens: readonly number[]): (number | string)[] {
+  const resolved: (number | string)[] = [];
+  for (let i = 0; i < tokens.length; ) {
+    let run = "";
+    while (i < tokens.length && tokens[i] < 0) run += String.fromCharCode(~tokens[i++]);
+    resolved.push(run === "" ? tokens[i++] : run);
+  }
+  return resolved;
+}
+
+function refuse(fileName: string, unsupported: string | undefined): void {
+  if (unsupported === undefined) return;
+  throw new DragomanError(
+    `${fileName} is ${KIND} with ${unsupported}, which Dragoman does not support. ` +
+      "Use a unigram or BPE model that was trained with SentencePiece's defaults.",
+  );
+}
+
+function unsupportedSetting(settings: SpmSettings): string | undefined {
+  const { modelType, marksFirstWord, dropsExtraSpaces, marksSpaces, marksWordEnds } = settings;
+  if (modelType !== ModelType.bpe && modelType !== ModelType.unigram) {
+    return `the model type ${Object.entries(ModelType).find(([, type]) => type === modelType)?.[0] ?? modelType}`;
+  }
+  if (settings.denormalizationMap.length > 0) return "a denormalisation map";
+  if (!marksFirstWord || !dropsExtraSpaces || !marksSpaces || marksWordEnds) return "its own rules for spaces";
+  return undefined;
+}
+
+function unsupportedPiece({ modelType, pieces }: SpmFile): string | undefined {
+  if (pieces.some(({ text, type }) => type === PieceType.userDefined && text.includes("  "))) {
     return "its own rules for spaces";
   }
-  for (const { text, type } of file.pieces) {
-    if (type === PieceType.userDefined || type === PieceType.unused) return "user-defined or unused pieces";
-    if (type === PieceType.normal && text.includes(WORD_MARK, 1)) return "pieces that span several words";
-    // SentencePiece finds a special token in text if, and only if, its name is one character.
-    if (type !== PieceType.normal && /^.$/su.test(text)) return "a special token named by one character";
+  if (modelType !== ModelType.bpe) return undefined;
+  for (const { text, type } of pieces) {
+    const isText = type === PieceType.normal || type === PieceType.userDefined;
+    if (type === PieceType.unused) return "unused BPE pieces";
+    if (isText && text.includes(WORD_MARK, 1)) return "BPE pieces that span several words";
+    // SentencePiece's BPE finds a special token in text if, and only if, its name is one character.
+    if (!isText && /^.$/su.test(text)) return "a special token named by one character";
   }
   return undefined;
 }

@@ -26,9 +26,12 @@ export interface Piece {
 }
 
 /** The parts of a .spm file that decide how text is split and joined. */
-export interface SpmFile {
+export interface SpmFile extends SpmSettings {
   /** By id. */
   readonly pieces: readonly Piece[];
+}
+
+export interface SpmSettings {
   readonly modelType: number;
   /** Whether a character without a piece is spelt in bytes, or else is the unknown token. */
   readonly byteFallback: boolean;
@@ -45,7 +48,7 @@ export interface SpmFile {
 }
 
 /** What the schema says of a setting that a file leaves out. */
-export const DEFAULT_SETTINGS: Omit<SpmFile, "pieces"> = {
+export const DEFAULT_SETTINGS: SpmSettings = {
   modelType: ModelType.unigram,
   byteFallback: false,
   endPiece: "</s>",
@@ -66,15 +69,19 @@ export const BYTE_PIECES: readonly string[] = Array.from(
 
 /** Throws if the bytes are not a whole file. */
 export function readSpm(bytes: Uint8Array): SpmFile {
-  const model = new ProtobufMessage(bytes);
+  return { ...readSpmSettings(bytes), pieces: ProtobufMessage.of(bytes).messages(ModelField.pieces).map(readPiece) };
+}
+
+/** Much quicker than `readSpm`, and it too notices a file that was cut off. */
+export function readSpmSettings(bytes: Uint8Array): SpmSettings {
+  const model = ProtobufMessage.of(bytes);
   const trainer = model.message(ModelField.trainer);
   const normalizer = model.message(ModelField.normalizer);
   // Protobuf has no end marker. The settings follow the pieces, so a file cut between two fields lacks them.
   if (trainer === undefined || normalizer === undefined) throw new Error("it ends before its settings");
   const defaults = DEFAULT_SETTINGS;
   return {
-    pieces: model.repeatedBytes(ModelField.pieces).map(readPiece),
-    modelType: trainer.number(TrainerField.modelType) ?? defaults.modelType,
+    modelType: trainer.integer(TrainerField.modelType) ?? defaults.modelType,
     byteFallback: trainer.boolean(TrainerField.byteFallback) ?? defaults.byteFallback,
     endPiece: trainer.string(TrainerField.endPiece) ?? defaults.endPiece,
     unknownSurface: trainer.string(TrainerField.unknownSurface) ?? defaults.unknownSurface,
@@ -88,12 +95,11 @@ export function readSpm(bytes: Uint8Array): SpmFile {
   };
 }
 
-function readPiece(bytes: Uint8Array): Piece {
-  const piece = new ProtobufMessage(bytes);
+function readPiece(piece: ProtobufMessage): Piece {
   return {
     text: piece.string(PieceField.text) ?? "",
-    score: piece.number(PieceField.score) ?? 0,
-    type: piece.number(PieceField.type) ?? PieceType.normal,
+    score: piece.float(PieceField.score) ?? 0,
+    type: piece.integer(PieceField.type) ?? PieceType.normal,
   };
 }
 

@@ -4,7 +4,7 @@ export interface Subwords {
   readonly size: number;
   /** The id that ends a sentence. */
   readonly endToken: number;
-  /** Ids that a translation must not hold: the unknown token, and bytes that would break a line or a terminal. */
+  /** Ids that a translation must not hold: some special tokens, and all that would break a line or a terminal. */
   readonly bannedTokens: readonly number[];
   /** What a character becomes if it has no piece. Absent when bytes stand in, so that any text can be spelled. */
   readonly unknownToken?: number;

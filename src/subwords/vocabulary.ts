@@ -1,33 +1,32 @@
+import { breaksOutput, bytesOf, entryOf, type Surface, spell } from "./spelling.ts";
 import { BYTE_PIECES, type Piece, PieceType, type SpmFile } from "./spm-file.ts";
 import { ABSENT, StringTable } from "./string-table.ts";
 import { WORD_MARK } from "./words.ts";
 
-/** Control characters other than the tab, and the line and paragraph separators. */
-const BREAKS_OUTPUT = /(?!\t)[\p{Control}\u2028\u2029]/u;
-
-const utf8Encoder = new TextEncoder();
-const utf8Decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+/** The most that SentencePiece's trainer allows. It bounds the work for each character of a text. */
+export const MAX_PIECE_LENGTH = 512;
 
 /** The pieces of a SentencePiece model: which id a stretch of text has, and which text a list of ids has. */
 export class Vocabulary {
   readonly pieces: readonly Piece[];
   readonly endToken: number;
-  private readonly unknownToken: number;
+  readonly unknownToken: number;
+  private readonly unknownSurface: string;
   /** By byte; empty without byte fallback. */
   private readonly byteTokens: readonly number[];
   private readonly bytesByToken: ReadonlyMap<number, number>;
   private readonly ids = new StringTable();
-  /** What each id other than a byte adds to a decoded text. */
-  private readonly surfaces: readonly string[];
 
   /** Throws if the pieces do not make a whole vocabulary. */
   constructor({ pieces, byteFallback, endPiece, unknownSurface }: SpmFile) {
     this.pieces = pieces;
+    this.unknownSurface = unknownSurface;
     const types: number[] = Object.values(PieceType);
-    for (const [id, { text, score, type }] of pieces.entries()) {
-      if (text === "" || Number.isNaN(score) || !types.includes(type)) throw new Error(`piece ${id} is malformed`);
+    pieces.forEach(({ text, score, type }, id) => {
+      if (text === "" || !Number.isFinite(score) || !types.includes(type)) throw new Error(`piece ${id} is malformed`);
+      if (text.length > MAX_PIECE_LENGTH) throw new Error(`piece ${id} has over ${MAX_PIECE_LENGTH} characters`);
       if (this.ids.add(text, 0, text.length) !== id) throw new Error(`piece ${id} repeats an earlier one`);
-    }
+    });
     this.unknownToken = pieces.findIndex(({ type }) => type === PieceType.unknown);
     if (this.unknownToken < 0) throw new Error("it lacks the unknown token");
     this.endToken = this.requiredId(endPiece, PieceType.control);
@@ -37,10 +36,6 @@ export class Vocabulary {
     if (pieces.some(({ type }, id) => type === PieceType.byte && !this.bytesByToken.has(id))) {
       throw new Error("it has a stray byte piece");
     }
-    this.surfaces = pieces.map(({ text, type }) => {
-      if (type === PieceType.unknown) return unknownSurface;
-      return type === PieceType.normal ? text.replaceAll(WORD_MARK, " ") : "";
-    });
   }
 
   /** The id of text[start .. end], or ABSENT. The names of special tokens and bytes are ordinary text, and have none. */
@@ -49,41 +44,45 @@ export class Vocabulary {
     return id !== ABSENT && this.pieces[id].type === PieceType.normal ? id : ABSENT;
   }
 
-  /** Appends the tokens for a character that has no piece: its bytes, or one unknown token for a whole run. */
+  /** Appends what stands for a character that has no piece: its bytes, or else ~unit for each of its UTF-16 units. */
   appendFallback(character: string, tokens: number[]): void {
-    if (this.byteTokens.length > 0)
-      for (const byte of utf8Encoder.encode(character)) tokens.push(this.byteTokens[byte]);
-    else if (tokens.at(-1) !== this.unknownToken) tokens.push(this.unknownToken);
+    if (this.byteTokens.length > 0) for (const byte of bytesOf(character)) tokens.push(this.byteTokens[byte]);
+    else for (let i = 0; i < character.length; i++) tokens.push(~character.charCodeAt(i));
   }
 
   /** Every special token but the end token, and every piece or byte that would break a line or a terminal. */
   bannedTokens(): number[] {
     return [...this.pieces.keys()].filter((id) => {
-      const { text, type } = this.pieces[id];
-      if (type === PieceType.normal) return BREAKS_OUTPUT.test(text);
-      return type === PieceType.byte ? BREAKS_OUTPUT.test(this.decode([id])) : id !== this.endToken;
+      const { type } = this.pieces[id];
+      const isSpecial = type === PieceType.control || type === PieceType.unknown;
+      return isSpecial ? id !== this.endToken : breaksOutput(this.surfaceOf(id));
     });
   }
 
   decode(tokens: readonly number[]): string {
-    let text = "";
-    let bytes: number[] = [];
-    for (const token of tokens) {
-      const byte = this.bytesByToken.get(token);
-      if (byte !== undefined) {
-        bytes.push(byte);
-        continue;
+    let atStart = true;
+    const surfaces = tokens.map((token) => {
+      let surface = this.surfaceOf(token);
+      if (typeof surface === "string") {
+        if (atStart && surface.startsWith(WORD_MARK)) surface = surface.slice(1);
+        surface = surface.replaceAll(WORD_MARK, " ");
       }
-      const surface = this.surfaces[token];
-      if (surface === undefined) throw new RangeError(`${token} is not one of the ${this.pieces.length} subword ids`);
-      if (bytes.length > 0) {
-        text += decodeBytes(bytes);
-        bytes = [];
-      }
-      const marksFirstWord = text === "" && this.pieces[token].text.startsWith(WORD_MARK);
-      text += marksFirstWord ? surface.slice(1) : surface;
-    }
-    return text + decodeBytes(bytes);
+      atStart &&= surface === "";
+      return surface;
+    });
+    return spell(surfaces);
+  }
+
+  /** The surface of a piece given by name, with its word marks. A name that is no piece stands for itself. */
+  surfaceOfName(name: string): Surface {
+    const id = this.ids.find(name, 0, name.length);
+    return id === ABSENT ? name : this.surfaceOf(id);
+  }
+
+  private surfaceOf(token: number): Surface {
+    const { text, type } = entryOf(this.pieces, token);
+    if (type === PieceType.unknown) return this.unknownSurface;
+    return type === PieceType.control ? "" : (this.bytesByToken.get(token) ?? text);
   }
 
   private requiredId(text: string, type: number): number {
@@ -91,18 +90,4 @@ export class Vocabulary {
     if (id === ABSENT || this.pieces[id].type !== type) throw new Error(`it lacks the piece ${JSON.stringify(text)}`);
     return id;
   }
-}
-
-/** UTF-8 with one U+FFFD for each bad byte, as in SentencePiece. `TextDecoder` gives one for a whole cut-off character. */
-function decodeBytes(bytes: readonly number[]): string {
-  let text = "";
-  for (let start = 0; start < bytes.length; ) {
-    const leadingOnes = Math.clz32(~bytes[start] << 24);
-    const sequence = Uint8Array.from(bytes.slice(start, start + Math.max(1, leadingOnes)));
-    const character = utf8Decoder.decode(sequence);
-    const isWhole = !character.includes("\ufffd") || sequence.join() === utf8Encoder.encode("\ufffd").join();
-    text += isWhole ? character : "\ufffd";
-    start += isWhole ? sequence.length : 1;
-  }
-  return text;
 }

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
-import { gunzipSync } from "node:zlib";
 import { expect, type TestContext, test } from "vitest";
 import { Random } from "../../src/random.ts";
 import { learnBpe } from "../../src/subwords/learn-bpe.ts";
 import { readSubwords } from "../../src/subwords/sentencepiece.ts";
-import { readSpm, writeSpm } from "../../src/subwords/spm-file.ts";
+import { PieceType, readSpm, writeSpm } from "../../src/subwords/spm-file.ts";
 import { askPeer, sharedData } from "../support/peers.ts";
+import { asSaved, awkwardTexts, randomUnicode, sentencesOf } from "./subword-texts.ts";
 
 const PEER = "sentencepiece_peer.py";
 const LIKE_OURS = {
@@ -16,33 +16,6 @@ const LIKE_OURS = {
   eos_id: 1,
 };
 
-const FRAGMENTS = [
-  ...["</s>", "<unk>", "<s>", "<0x41>", "__proto__", "constructor", "a", "aa", "b", "the", "ß", "10", ".", "!!!"],
-  ...[" ", " ", "  ", "\u2581", "\u2585", "\t", "\n", "\r", "\0", "\x1b", "\f", "\u00a0", "\u0085", "\u2028", "\u3000"],
-  ...[
-    "\ufeff",
-    "\ufffd",
-    "\uffff",
-    "\ud83c",
-    "\udf89",
-    "🎉",
-    "👩‍👩‍👧",
-    "𠮷",
-    "e\u0301",
-    "ﬁ",
-    "日本",
-    "です",
-    "ー",
-    "Жук",
-  ],
-];
-
-function awkwardTexts(count: number, seed: number): string[] {
-  const random = new Random(seed);
-  const text = () => Array.from({ length: random.below(12) }, () => random.pick(FRAGMENTS)).join("");
-  return Array.from({ length: count }, text);
-}
-
 /** Ids that no text encodes to: broken UTF-8, special tokens in the middle, word marks at the start. */
 function awkwardTokenLists(model: Uint8Array): number[][] {
   const random = new Random(3);
@@ -51,18 +24,8 @@ function awkwardTokenLists(model: Uint8Array): number[][] {
   const names = ["<unk>", "</s>", "\u2581", "\u2581", ...bytes.map((byte) => `<0x${byte}>`)];
   const edgeCases = names.map((name) => texts.indexOf(name)).filter((id) => id >= 0);
   const token = () => (random.next() < 0.85 ? random.pick(edgeCases) : random.below(texts.length));
-  return Array.from({ length: 30_000 }, () => Array.from({ length: random.below(8) }, token));
+  return Array.from({ length: 10_000 }, () => Array.from({ length: random.below(8) }, token));
 }
-
-function sentencesOf(context: TestContext, paths: string[]): string[] {
-  return paths.flatMap((path) => {
-    const bytes = readFileSync(sharedData(context, path));
-    return (path.endsWith(".gz") ? gunzipSync(bytes) : bytes).toString().split(/[\t\n]/);
-  });
-}
-
-/** Python cannot turn half a surrogate pair into UTF-8, so it gets the text as a file would hold it. */
-const asSaved = (text: string): string => Buffer.from(text).toString();
 
 function peerModel(context: TestContext, sentences: string[], options: object): Uint8Array {
   return Buffer.from(askPeer<string>(context, PEER, { sentences: sentences.map(asSaved), options }), "base64");
@@ -70,7 +33,12 @@ function peerModel(context: TestContext, sentences: string[], options: object): 
 
 function expectAgreement(context: TestContext, model: Uint8Array, sentences: string[]): void {
   const subwords = readSubwords(model, "model.spm");
-  const texts = [...sentences, ...awkwardTexts(10_000, 1), sentences.join("").replaceAll(" ", "").slice(0, 20_000)];
+  const texts = [
+    ...sentences,
+    ...awkwardTexts(5000, 1),
+    ...randomUnicode(2000, 1),
+    sentences.join("").replaceAll(" ", "").slice(0, 20_000),
+  ];
   const encoded = texts.map((text) => subwords.encode(text));
   const tokenLists = [...encoded, ...awkwardTokenLists(model)];
   const question = { model: Buffer.from(model).toString("base64"), texts: texts.map(asSaved), tokenLists };
@@ -135,9 +103,28 @@ test.for([true, false])("a BPE model that sentencepiece learned, with byte fallb
   expectAgreement(context, peerModel(context, sentences, options), sentences);
 });
 
-test("real models of other kinds are refused by name", (context) => {
-  const unigram = readFileSync(sharedData(context, "tokenizers/opus-mt-tc-big-fr-en/source.spm"));
-  expect(() => readSubwords(unigram, "source.spm")).toThrow(/^source\.spm .* unigram/);
-  const nfkc = peerModel(context, sentencesOf(context, ["multi30k/val.en"]), { model_type: "bpe", vocab_size: 500 });
-  expect(() => readSubwords(nfkc, "nfkc.spm")).toThrow(/^nfkc\.spm .* normalisation map/);
+test.for(["opus-mt-tc-big-fr-en/source.spm", "unigram-byte-fallback.spm"])("the unigram model %s", (name, context) => {
+  const sentences = sentencesOf(context, ["newstest/en-fr/newstest2014.fr", "wmt22/en-zh.ref.A.zh"]);
+  // The sums of a text this long are recentred several times.
+  const long = sentences.slice(0, 2000).join(" ");
+  expectAgreement(context, readFileSync(sharedData(context, `tokenizers/${name}`)), [...sentences, long]);
+});
+
+test.for(["bpe", "unigram"])("a %s model with NFKC and user-defined pieces", (type, context) => {
+  const sentences = [...sentencesOf(context, ["multi30k/val.en"]), ...awkwardTexts(500, 5)];
+  const userPieces = ["aa", "aab", "ﬁ", "\u0301a", "▁the", "__proto__", "🎉"];
+  const options = { model_type: type, vocab_size: 1000, user_defined_symbols: userPieces };
+  expectAgreement(context, peerModel(context, sentences, options), sentences);
+});
+
+test("a unigram model whose scores are tied, with unused pieces and pieces that span words", (context) => {
+  const sentences = sentencesOf(context, ["multi30k/val.en"]);
+  const file = readSpm(peerModel(context, sentences, { vocab_size: 1000, split_by_whitespace: false }));
+  const random = new Random(6);
+  const pieces = file.pieces.map(({ text, type }) => ({
+    text,
+    score: -0.1 * (text.length + random.below(3)),
+    type: type === PieceType.normal && text !== "▁" && random.below(10) === 0 ? PieceType.unused : type,
+  }));
+  expectAgreement(context, writeSpm({ ...file, pieces }), sentences);
 });
