@@ -1,6 +1,6 @@
 /** All that the readers of models know of where files are kept: on a disk, on the Hub, or at a URL. */
 import { DragomanError } from "../errors.ts";
-import { parseJson, readFailure } from "../files/json.ts";
+import { parseJson, readFailure } from "../files/contents.ts";
 
 /** For files that are read whole. The largest vocabularies take a tenth of it. */
 const MOST_WHOLE_BYTES = 2 ** 28;
@@ -80,5 +80,5 @@ export async function readWhole(file: OpenFile): Promise<Uint8Array> {
   return readRange(file, 0, file.size);
 }
 
-export const readJson = (folder: Folder, name: string, remedy: string): Promise<unknown> =>
+export const readJsonIn = (folder: Folder, name: string, remedy: string): Promise<unknown> =>
   usingFile(folder, name, remedy, async (file) => parseJson(await readWhole(file)));

@@ -1,13 +1,13 @@
 /** Reads a model in Dragoman's own format: config.json, the subword files and model.safetensors. */
 import * as z from "zod";
 import { DragomanError } from "../errors.ts";
-import { checkVersion } from "../files/json.ts";
+import { checkVersion } from "../files/contents.ts";
 import { modelSchema } from "../model/config.ts";
 import { Layout } from "../model/layout.ts";
 import { PAPER_SEARCH } from "../search/beam.ts";
 import { openSubwords, SENTENCEPIECE_FILE } from "../subwords/files.ts";
 import { oneOf, validated, wholeNumber } from "../validate.ts";
-import { type Folder, type OpenFile, pathOf, readJson, readWhole, streamFile, usingFile } from "./folder.ts";
+import { type Folder, type OpenFile, pathOf, readJsonIn, readWhole, streamFile, usingFile } from "./folder.ts";
 import { CONFIG_FILE, checkVocabulary, type StoredModel, WEIGHTS_FILE } from "./stored-model.ts";
 import { checkFinite } from "./tensors.ts";
 import { matchHeader, readSlots } from "./weights-file.ts";
@@ -40,7 +40,7 @@ export type Described = Omit<StoredModel, "precision" | "readWeights">;
 
 /** A run has this before it has weights. */
 export async function describeOwnModel(folder: Folder): Promise<Described> {
-  const [configPath, json] = [pathOf(folder, CONFIG_FILE), await readJson(folder, CONFIG_FILE, REMEDY)];
+  const [configPath, json] = [pathOf(folder, CONFIG_FILE), await readJsonIn(folder, CONFIG_FILE, REMEDY)];
   checkVersion(configPath, json, MODEL_FORMAT, REMEDY);
   const stored = validated(configSchema, json, configPath);
   const { formatVersion: _, languages, search = PAPER_SEARCH, subwordsSha256, ...config } = stored;

@@ -1,6 +1,6 @@
 /** The safetensors layout: the header's length in 8 bytes, the header as JSON, then the tensors with no gaps. */
 import * as z from "zod";
-import { parseJson } from "../files/json.ts";
+import { parseJson } from "../files/contents.ts";
 import { type OpenFile, readRange } from "./folder.ts";
 import { describeType, ELEMENT_BYTES, type FileTensor, type FileTensors, sizeOf, type TensorType } from "./tensors.ts";
 
