@@ -1,46 +1,93 @@
-import { attentionMaps } from "../model/attention-maps.ts";
-import type { Transformer } from "../model/transformer.ts";
-import type { Hypothesis } from "../search/beam.ts";
-import type { StoredModel } from "../store/stored-model.ts";
-import type { Searcher } from "./searcher.ts";
-import type { SentenceModel, SentenceSearch } from "./sentence-model.ts";
+import type { Call, Searches, Sentence } from "./call.ts";
+import type { SentenceSearch } from "./sentence-model.ts";
 
-interface Waiting {
-  readonly source: readonly number[];
+interface Batch {
+  readonly model: Searches;
   readonly search: SentenceSearch;
-  resolve(hypotheses: Hypothesis[]): void;
-  reject(error: unknown): void;
+  readonly sentences: readonly Sentence[];
+  readonly calls: ReadonlySet<Call>;
 }
 
-/** The model as one call sees it. Its searches are gathered until the event loop turns, and then run together. */
-export function gatheringModel(
-  { name, languages, subwords, config }: StoredModel,
-  model: Transformer,
-  searcher: Searcher,
-  signal?: AbortSignal,
-): SentenceModel {
-  const waiting: Waiting[] = [];
+/** Long enough for messages to arrive and for settled promises to run their course. A browser has only timers. */
+const nextTurn = (): Promise<void> => new Promise((resume) => (globalThis.setImmediate ?? setTimeout)(resume));
 
-  async function run(): Promise<void> {
-    const all = waiting.splice(0);
-    try {
-      const found = await searcher.search(
-        all.map(({ source }) => source),
-        { ...all[0].search, signal },
-      );
-      for (const [i, { resolve }] of all.entries()) resolve(found[i]);
-    } catch (error) {
-      for (const { reject } of all) reject(error);
-    }
+/**
+ * Runs one batch at a time. The call that has waited longest chooses the model and the search, and the batch is dealt
+ * out, a sentence at a time, among all the calls that agree with it. So a small call never waits for a huge one to end,
+ * and a call that is alone gets full batches of like length.
+ */
+export class Scheduler {
+  /** In the order of their turns. */
+  private readonly waiting = new Set<Call>();
+  private running?: Promise<void>;
+
+  admit(call: Call): void {
+    call.onWaiting = () => {
+      this.waiting.add(call);
+      this.running ??= this.run();
+    };
+    call.onWaiting();
   }
 
-  return {
-    ...{ name, languages, subwords, maxPositions: config.maxPositions },
-    search: (source, search) =>
-      new Promise((resolve, reject) => {
-        if (waiting.push({ source, search, resolve, reject }) === 1) setTimeout(run);
-      }),
-    attention: async (source, target) =>
-      attentionMaps(model, { source: Int32Array.from(source), target: Int32Array.from(target) }),
+  async idle(): Promise<void> {
+    await this.running;
+  }
+
+  private async run(): Promise<void> {
+    await nextTurn();
+    for (let batch = this.deal(); batch; batch = this.deal()) {
+      await searchBatch(batch);
+      await nextTurn();
+      for (const call of batch.calls) {
+        // To the back of the line, behind those that came meanwhile.
+        if (this.waiting.delete(call)) this.waiting.add(call);
+        call.afterBatch();
+      }
+    }
+    this.running = undefined;
+  }
+
+  private deal(): Batch | undefined {
+    for (const call of this.waiting) if (!call.next) this.waiting.delete(call);
+    const [leader] = this.waiting;
+    if (!leader?.next) return undefined;
+    const { model } = leader;
+    const { key, search } = leader.next;
+
+    const sentences: Sentence[] = [];
+    const calls = new Set<Call>();
+    let room = Infinity;
+    const fits = (source: readonly number[]): boolean =>
+      sentences.length < room && sentences.length < model.batchSize(source, search);
+    // A call that gives a sentence is asked again after the others.
+    const askers = [...this.waiting].filter((call) => call.model === model);
+    for (const call of askers) {
+      const sentence = call.take(key, fits);
+      if (!sentence) continue;
+      sentences.push(sentence);
+      room = Math.min(room, model.batchSize(sentence.source, search));
+      calls.add(call);
+      askers.push(call);
+    }
+    return { model, search, sentences, calls };
+  }
+}
+
+/** The search stops early only when nobody wants any of it. */
+async function searchBatch({ model, search, sentences, calls }: Batch): Promise<void> {
+  const abandoned = new AbortController();
+  const signals = Array.from(calls, ({ signal }) => signal);
+  const onAbort = (): void => {
+    if (signals.every(({ aborted }) => aborted)) abandoned.abort();
   };
+  for (const signal of signals) signal.addEventListener("abort", onAbort);
+  try {
+    const sources = sentences.map(({ source }) => source);
+    const found = await model.search(sources, { ...search, signal: abandoned.signal });
+    for (const [i, { resolve }] of sentences.entries()) resolve(found[i]);
+  } catch (error) {
+    for (const { reject } of sentences) reject(error);
+  } finally {
+    for (const signal of signals) signal.removeEventListener("abort", onAbort);
+  }
 }

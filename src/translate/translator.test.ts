@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { PAIRS, refusal, suiteFolder, trainSmall } from "../../test/support/runs.ts";
-import { Translator } from "./translator.ts";
+import { TextTooLong, Translator } from "./translator.ts";
 
 const model = suiteFolder();
 const SOURCES = PAIRS.slice(0, 8).map(([source]) => source);
@@ -45,6 +45,7 @@ it("translates an over-long line in parts, and says so", async () => {
 it("refuses an over-long text that it may not split", async () => {
   const call = translator.translate([FIRST, "dog ".repeat(300)], { split: false });
   expect(await refusal(call)).toMatch(/index 1 has \d+ tokens, and the model takes 200/);
+  await expect(call).rejects.toBeInstanceOf(TextTooLong);
 });
 
 it("gives distinct alternatives, best first, without changing the best", async () => {
@@ -76,6 +77,31 @@ it("stops at an abort, and works as before afterwards", async () => {
   expect(await translator.translate(FIRST)).toEqual(before);
 });
 
+it("keeps the order and the progress through a list of several parts", async () => {
+  const texts = Array.from({ length: 9000 }, (_, i) => (i % 90 === 0 ? SOURCES[i % 7] : " ".repeat(i % 5)));
+  const alone = await Promise.all(SOURCES.map(textOf));
+  const seen: number[] = [];
+  const found = await translator.translate(texts, { onProgress: ({ done, total }) => seen.push(done / total) });
+  expect(found.map(({ text }) => text)).toEqual(texts.map((text, i) => (text.trim() ? alone[i % 7] : text)));
+  expect(seen.length).toBeGreaterThan(2);
+  expect(seen).toEqual([...new Set(seen)].sort());
+  expect(seen.at(-1)).toBe(1);
+});
+
+it("answers a small call, and runs timers, while a huge one goes on", async () => {
+  const controller = new AbortController();
+  const huge = translator.translate(new Array(8000).fill(FIRST), { signal: controller.signal });
+  await new Promise((resume) => setTimeout(resume, 5));
+  await translator.translate(SECOND);
+  controller.abort(new Error("still going"));
+  await expect(huge).rejects.toThrow("still going");
+});
+
+it("fails a call whose progress callback throws", async () => {
+  const onProgress = () => JSON.parse("{");
+  await expect(translator.translate(new Array(500).fill(FIRST), { onProgress })).rejects.toThrow(SyntaxError);
+});
+
 it("finishes its calls when disposed of, and refuses new ones", async () => {
   const other = await Translator.load(model, { threads: 1 });
   const pending = other.translate(FIRST);
@@ -88,6 +114,8 @@ it("finishes its calls when disposed of, and refuses new ones", async () => {
 it.each([
   ["a", { beam: 0 }, /"beam" must be/],
   ["a", { beams: 2 }, /Did you mean "beam"/],
+  ["a", { onprogress() {} }, /Did you mean "onProgress"/],
+  ["a", "de", /as an object/],
   [["a", 1], {}, /list of strings/],
   [undefined, {}, /list of strings/],
 ])("refuses %j with %j", async (input, options, message) => {

@@ -1,0 +1,101 @@
+import { DragomanError } from "../errors.ts";
+import { Connection, type StartThread } from "./connection.ts";
+import type { TextOptions } from "./options.ts";
+import type { Loaded, LoadRequest, Watchers } from "./protocol.ts";
+import type { Translation } from "./translation.ts";
+
+export interface TranslateOptions extends TextOptions, Pick<Watchers, "signal" | "onProgress"> {}
+
+/** A list goes to the worker in parts, which bounds its memory. A part holds enough to sort into batches of like length. */
+const PART = { texts: 8192, characters: 1_000_000 };
+
+/** Models in a worker, as their callers see them. A worker that dies is replaced at the next call. */
+export class Engine {
+  private readonly calls = new Set<Promise<unknown>>();
+  private replacing?: Promise<void>;
+  private disposing?: Promise<void>;
+
+  private constructor(
+    private connection: Connection,
+    readonly loaded: Loaded,
+    private readonly reconnect: () => Promise<[Connection, Loaded]>,
+  ) {}
+
+  static async load(start: StartThread, models: LoadRequest["models"], given: Watchers): Promise<Engine> {
+    const { signal, onNotice, onProgress, ...options } = given;
+    const request = { kind: "load", models, options: plainData(options, "Loading options") } as const;
+    signal?.throwIfAborted();
+    return new Engine(...(await connect(start, request, { signal, onNotice, onProgress })), () => {
+      onNotice?.("The worker that runs the model stopped. Starting a new one.");
+      return connect(start, request, { onNotice });
+    });
+  }
+
+  async translate(model: number, texts: readonly string[], options: TranslateOptions): Promise<Translation[]> {
+    if (this.disposing) throw new DragomanError("This translator has been disposed of. Load the model again.");
+    const call = this.translateInParts(model, texts, options);
+    this.calls.add(call);
+    return call.finally(() => this.calls.delete(call));
+  }
+
+  dispose(): Promise<void> {
+    this.disposing ??= Promise.allSettled(this.calls).then(() => this.connection.close());
+    return this.disposing;
+  }
+
+  private async translateInParts(
+    model: number,
+    texts: readonly string[],
+    { signal, onProgress, ...given }: TranslateOptions,
+  ): Promise<Translation[]> {
+    const options = plainData(given, "Translation options");
+    const translations: Translation[] = [];
+    // An empty list goes too, so that its options are checked.
+    do {
+      if (!this.connection.alive) await this.replaceWorker();
+      const first = translations.length;
+      const part = await this.connection.ask(
+        { kind: "translate", model, texts: partFrom(first, texts), first, options },
+        { signal, onProgress: ({ done }) => onProgress?.({ done: first + done, total: texts.length }) },
+      );
+      translations.push(...part);
+      if (part.length > 0) onProgress?.({ done: translations.length, total: texts.length });
+    } while (translations.length < texts.length);
+    return translations;
+  }
+
+  private replaceWorker(): Promise<void> {
+    this.replacing ??= this.reconnect()
+      .then(([connection]) => {
+        this.connection = connection;
+      })
+      .finally(() => {
+        this.replacing = undefined;
+      });
+    return this.replacing;
+  }
+}
+
+async function connect(start: StartThread, request: LoadRequest, watchers: Watchers): Promise<[Connection, Loaded]> {
+  const connection = new Connection(start);
+  try {
+    return [connection, await connection.ask(request, watchers)];
+  } catch (error) {
+    await connection.close();
+    throw error;
+  }
+}
+
+/** The worker checks the options, but a function would not reach it. */
+function plainData<Options extends object>(options: Options, where: string): Options {
+  const key = Object.entries(options).find(([, value]) => typeof value === "function")?.[0];
+  if (key) throw new DragomanError(`${where}: "${key}" cannot be a function. Did you mean "onProgress"?`);
+  return options;
+}
+
+function partFrom(first: number, texts: readonly string[]): string[] {
+  const last = Math.min(texts.length, first + PART.texts);
+  let end = first;
+  for (let characters = 0; end < last && characters < PART.characters; end++) characters += texts[end].length;
+  return texts.slice(first, end);
+}

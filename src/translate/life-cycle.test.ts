@@ -1,0 +1,79 @@
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { expect, it } from "vitest";
+import { scratchFolder } from "../../test/support/folders.ts";
+import { refusal } from "../../test/support/runs.ts";
+import { Translator } from "./translator.ts";
+
+const MODEL = fileURLToPath(new URL("../../test/fixtures/format-1/run", import.meta.url));
+const BUILT = new URL("../../dist/translate/translator.js", import.meta.url);
+const TEXT = "The dog sees the cat.";
+
+/** Runs a program that has `load()` and `text`, on the built library, to its natural end. Gives what it printed. */
+async function program(body: string, threads = 2) {
+  const source = `import { Translator } from ${JSON.stringify(BUILT)};
+    const load = () => Translator.load(${JSON.stringify(MODEL)}, { device: "auto", threads: ${threads} });
+    const text = ${JSON.stringify(TEXT)};
+    ${body}`;
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", source]);
+  expect(stderr).toBe("");
+  return stdout.trim();
+}
+
+it("keeps a program alive while it works, and not afterwards", async () => {
+  const body = `const [idle, busy] = await Promise.all([load(), load()]);
+    const { signal } = new AbortController();
+    Promise.all(Array.from({ length: 300 }, () => busy.translate(text, { signal }))).then(({ length }) => console.log(length));`;
+  expect(await program(body)).toBe("300");
+});
+
+it("lets a program exit in the middle of a search", async () => {
+  const body = `const onProgress = () => { console.log("leaving"); process.exit(0); };
+    await (await load()).translate(Array(5000).fill(text), { onProgress });`;
+  expect(await program(body)).toBe("leaving");
+});
+
+it.runIf(process.platform === "linux")("returns its threads when disposed of", async () => {
+  const body = `const { readdirSync } = await import("node:fs");
+    const threads = () => readdirSync("/proc/self/task").length;
+    const before = threads();
+    const translator = await load();
+    const during = threads();
+    await translator[Symbol.asyncDispose]();
+    console.log(during > before, threads() - before);`;
+  expect(await program(body, 8)).toBe("true 0");
+});
+
+it("fails the calls in flight when its worker dies, and replaces it, even after a try that failed", async () => {
+  const model = join(scratchFolder(), "model");
+  cpSync(MODEL, model, { recursive: true });
+  const started = once(process, "worker");
+  const notices: string[] = [];
+  const translator = await Translator.load(model, { threads: 1, onNotice: (notice) => notices.push(notice) });
+  const [worker] = await started;
+  const before = await translator.translate(TEXT);
+
+  const many = new Array(5000).fill(TEXT);
+  const calls = [translator.translate(many, { onProgress: () => worker.terminate() }), translator.translate(many)];
+  for (const message of await Promise.all(calls.map(refusal))) expect(message).toContain("stopped");
+
+  renameSync(model, `${model}-gone`);
+  expect(await refusal(translator.translate(TEXT))).toContain(model);
+  renameSync(`${model}-gone`, model);
+  expect(await Promise.all([TEXT, TEXT].map((text) => translator.translate(text)))).toEqual([before, before]);
+  expect(notices.filter((notice) => notice.includes("Starting a new one"))).toHaveLength(2);
+  await translator.dispose();
+});
+
+it("stops loading at an abort, and leaves no worker", async () => {
+  const controller = new AbortController();
+  const loading = Translator.load(MODEL, { threads: 1, signal: controller.signal });
+  const [worker] = await once(process, "worker");
+  controller.abort(new Error("enough"));
+  await expect(loading).rejects.toThrow("enough");
+  expect(worker.threadId).toBe(-1);
+});
