@@ -3,9 +3,11 @@ import { DragomanError } from "../errors.ts";
 import { nameOf } from "../files/bytes.ts";
 import { readAllLines } from "../files/lines.ts";
 import type { BleuOptions } from "../metrics/bleu.ts";
+import { type Comparison, type Estimate, pairedBootstrap } from "../metrics/bootstrap.ts";
 import { type Scores, scoresOf } from "../metrics/scores.ts";
 import { type EvaluateOptions, evaluate } from "../translate/evaluate.ts";
 import { counted } from "../wording.ts";
+import { inColumns } from "./columns.ts";
 import { tokenizeOption } from "./flags.ts";
 import { inputFrom, printLines, say } from "./terminal.ts";
 import { type TranslatorFlags, usingTranslator, withTranslatorFlags } from "./translator-flags.ts";
@@ -14,13 +16,45 @@ interface JsonFlag {
   readonly json?: boolean;
 }
 
-function printScores(scores: Scores, { json }: JsonFlag): Promise<void> {
-  const { bleu, chrf, signature, chrfSignature } = scores;
-  const table = [
-    `BLEU ${bleu.toFixed(2).padStart(6)}  ${signature}`,
-    `chrF ${chrf.toFixed(2).padStart(6)}  ${chrfSignature}`,
+interface ScoreFlags extends BleuOptions, JsonFlag {
+  readonly baseline?: string;
+}
+
+const SIGNIFICANT = 0.05;
+
+const bleuLabel = ({ bleuStyle }: Scores): string => (bleuStyle === "paper" ? "Paper-style BLEU" : "BLEU");
+
+function scoreTable(scores: Scores): string[] {
+  const label = bleuLabel(scores);
+  return [
+    `${label} ${scores.bleu.toFixed(2).padStart(6)}  ${scores.signature}`,
+    `${"chrF".padEnd(label.length)} ${scores.chrf.toFixed(2).padStart(6)}  ${scores.chrfSignature}`,
   ];
-  return printLines(json ? [JSON.stringify(scores)] : table);
+}
+
+function comparisonTable(scores: Scores, { bleu, chrf }: Comparison): string[] {
+  const shown = ({ score, margin }: Estimate): string => `${score.toFixed(2)} ± ${margin.toFixed(2)}`;
+  const rows = Object.entries({ [bleuLabel(scores)]: bleu, chrF: chrf }).map(
+    ([label, { system, baseline, pValue, signature }]) => {
+      const lead = system.score > baseline.score ? "better" : "worse";
+      return [
+        label,
+        shown(system),
+        shown(baseline),
+        pValue.toFixed(3),
+        pValue < SIGNIFICANT ? lead : "may be chance",
+        signature,
+      ];
+    },
+  );
+  return inColumns([["", "System", "Baseline", "p", "", ""], ...rows], { left: [0, 4, 5] });
+}
+
+function printScores(scores: Scores, { json }: JsonFlag, comparison?: Comparison): Promise<void> {
+  if (scores.bleuStyle === "paper")
+    say("Paper-style BLEU is tokenized and splits compounds. Do not compare it with sacreBLEU.");
+  if (json) return printLines([JSON.stringify({ ...scores, comparison })]);
+  return printLines(comparison ? comparisonTable(scores, comparison) : scoreTable(scores));
 }
 
 const lengthWithoutTrailingBlanks = (lines: readonly string[]): number =>
@@ -28,31 +62,36 @@ const lengthWithoutTrailingBlanks = (lines: readonly string[]): number =>
 
 const isComposed = (lines: readonly string[]): boolean => lines.every((line) => line === line.normalize("NFC"));
 
-async function scoreFiles(file: string, referenceFiles: string[], flags: BleuOptions & JsonFlag): Promise<void> {
+async function scoreFiles(file: string, referenceFiles: string[], flags: ScoreFlags): Promise<void> {
   const input = inputFrom(file);
   const hypotheses = await readAllLines(input);
   if (hypotheses.length === 0) throw new DragomanError(`${nameOf(input)} is empty. Give one translation on each line.`);
-  const references: string[][] = [];
-  for (const referenceFile of referenceFiles) references.push(await readAllLines(referenceFile));
+  const otherFiles = flags.baseline === undefined ? referenceFiles : [...referenceFiles, flags.baseline];
+  const others: string[][] = [];
+  for (const otherFile of otherFiles) others.push(await readAllLines(otherFile));
 
   // Blank lines at the end, which only some of the files have, are an editor's doing.
-  const files = [hypotheses, ...references];
+  const files = [hypotheses, ...others];
   const count = Math.max(Math.min(...files.map(({ length }) => length)), ...files.map(lengthWithoutTrailingBlanks));
   for (const lines of files) lines.splice(count);
 
-  for (const [i, lines] of references.entries()) {
+  for (const [i, lines] of others.entries()) {
     if (lines.length !== hypotheses.length) {
       throw new DragomanError(
-        `${nameOf(input)} has ${counted(hypotheses.length, "line")}, but ${referenceFiles[i]} has ${counted(lines.length, "line")}. ` +
+        `${nameOf(input)} has ${counted(hypotheses.length, "line")}, but ${otherFiles[i]} has ${counted(lines.length, "line")}. ` +
           "Give one translation for each reference line.",
       );
     }
     if (isComposed(lines) !== isComposed(hypotheses)) {
-      const name = isComposed(lines) ? nameOf(input) : referenceFiles[i];
+      const name = isComposed(lines) ? nameOf(input) : otherFiles[i];
       say(`warning: ${name} is not in Unicode's NFC form, so letters that look alike may not match.`);
     }
   }
-  await printScores(scoresOf(hypotheses, references, { tokenize: flags.tokenize, lowercase: flags.lowercase }), flags);
+  const references = others.slice(0, referenceFiles.length);
+  const baseline = others.at(referenceFiles.length);
+  const options = { tokenize: flags.tokenize, lowercase: flags.lowercase };
+  const comparison = baseline && pairedBootstrap(hypotheses, baseline, references, options);
+  await printScores(scoresOf(hypotheses, references, options), flags, comparison);
 }
 
 export function scoreCommand(): Command {
@@ -62,6 +101,7 @@ export function scoreCommand(): Command {
     .argument("<reference...>")
     .addOption(tokenizeOption())
     .option("--lowercase", "ignore case")
+    .option("--baseline <file>", "another system's translations, to compare with by paired bootstrap")
     .option("--json", "print one object")
     .action(scoreFiles);
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { VERSION } from "../version.ts";
-import { addBleuStatistics, bleu, bleuFrom, bleuStatistics } from "./bleu.ts";
+import { bleu } from "./bleu.ts";
 
 const geometricMean = (...values: number[]): number => values.reduce((a, b) => a * b) ** (1 / values.length);
 
@@ -66,10 +66,12 @@ test("the options change the score and show in the signature", () => {
   });
 });
 
-test("a resample can be scored from the statistics of its lines", () => {
-  const statisticsOf = (hypothesis: string, reference: string) =>
-    bleuStatistics({ hypothesis, references: [reference] }, { tokenize: "13a", lowercase: false });
-  const [long, short] = [statisticsOf("a b c d x", "a b c d e"), statisticsOf("f g", "f g h")];
-  const { score } = bleuFrom([long, short, short].reduce(addBleuStatistics));
-  expect(score).toBeCloseTo(100 * Math.exp(1 - 11 / 9) * geometricMean(8 / 9, 5 / 6, 2 / 3, 1 / 2), 10);
+test("paper-style BLEU is not smoothed, says so in its signature, and drops case after splitting", () => {
+  const paper = (hypothesis, reference, more = {}) =>
+    bleu([hypothesis], [reference], { tokenize: "paper-de", ...more });
+  expect(paper("a b c x", "a b c d")).toMatchObject({
+    score: 0,
+    signature: expect.stringContaining("|tok:paper-de|smooth:none|"),
+  });
+  expect(paper("Er kam. Sie ging.", "er kam . sie ging .", { lowercase: true }).score).toBe(100);
 });

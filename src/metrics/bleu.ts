@@ -2,12 +2,12 @@ import { DragomanError } from "../errors.ts";
 import { checkOptions, type References, type Segment, segmentsOf } from "./input.ts";
 import { addCounts, clippedMatches, countNgrams, ngramTotal } from "./ngrams.ts";
 import { signatureOf } from "./signature.ts";
-import { TOKENIZERS, type Tokenizer, tokensOf } from "./tokenizers.ts";
+import { isPaperStyle, TOKENIZERS, type Tokenizer, tokensOf } from "./tokenizers.ts";
 
 const MAX_ORDER = 4;
 
 export interface BleuOptions {
-  /** How lines are split into words. The default is "13a". */
+  /** How lines are split into words. The default is "13a". With "paper-de" or "paper-fr", it is paper-style BLEU. */
   readonly tokenize?: Tokenizer;
   /** Ignore case. The default is false. */
   readonly lowercase?: boolean;
@@ -39,18 +39,35 @@ export interface BleuStatistics {
 /** Corpus BLEU (Papineni et al. 2002) of plain, untokenized lines, as sacreBLEU computes it. */
 export function bleu(hypotheses: readonly string[], references: References, options: BleuOptions = {}): BleuScore {
   const segments = segmentsOf(hypotheses, references);
+  const settings = bleuSettings(options);
+  const lines = segments.map((segment) => bleuStatistics(segment, settings));
+  const signature = bleuSignature(segments[0].references.length, settings);
+  return { ...bleuFrom(lines.reduce(addBleuStatistics), settings), signature };
+}
+
+/** The options, checked and with their defaults. */
+export function bleuSettings(options: BleuOptions): Required<BleuOptions> {
   checkOptions(options);
   const { tokenize = "13a", lowercase = false } = options;
   if (!TOKENIZERS.includes(tokenize)) {
     throw new DragomanError(`There is no tokenizer "${String(tokenize)}". Choose one of ${TOKENIZERS.join(", ")}.`);
   }
-  const lines = segments.map((segment) => bleuStatistics(segment, { tokenize, lowercase }));
-  const signature = signatureOf(segments[0].references.length, lowercase, `eff:no|tok:${tokenize}|smooth:exp`);
-  return { ...bleuFrom(lines.reduce(addBleuStatistics)), signature };
+  return { tokenize, lowercase };
+}
+
+export function bleuSignature(referenceCount: number, { tokenize, lowercase }: Required<BleuOptions>): string {
+  return signatureOf(
+    referenceCount,
+    lowercase,
+    `eff:no|tok:${tokenize}|smooth:${isPaperStyle(tokenize) ? "none" : "exp"}`,
+  );
 }
 
 export function bleuStatistics(segment: Segment, { tokenize, lowercase }: Required<BleuOptions>): BleuStatistics {
-  const split = (line: string): string[] => tokensOf(lowercase ? line.toLowerCase() : line, tokenize);
+  const cased = (text: string): string => (lowercase ? text.toLowerCase() : text);
+  // Moses's rules read case, so there it goes last.
+  const split = (line: string): string[] =>
+    isPaperStyle(tokenize) ? tokensOf(line, tokenize).map(cased) : tokensOf(cased(line), tokenize);
   const hypothesis = split(segment.hypothesis);
   const references = segment.references.map(split);
   const found = countNgrams(hypothesis, MAX_ORDER);
@@ -65,7 +82,7 @@ export function bleuStatistics(segment: Segment, { tokenize, lowercase }: Requir
   };
 }
 
-export function addBleuStatistics(a: BleuStatistics, b: BleuStatistics): BleuStatistics {
+function addBleuStatistics(a: BleuStatistics, b: BleuStatistics): BleuStatistics {
   return {
     hypothesisLength: a.hypothesisLength + b.hypothesisLength,
     referenceLength: a.referenceLength + b.referenceLength,
@@ -75,19 +92,19 @@ export function addBleuStatistics(a: BleuStatistics, b: BleuStatistics): BleuSta
 }
 
 /** BLEU = BP (p1 p2 p3 p4)^(1/4), where BP = min(1, exp(1 - r / c)) for lengths r of reference and c of hypothesis. */
-export function bleuFrom(statistics: BleuStatistics): Omit<BleuScore, "signature"> {
+export function bleuFrom(statistics: BleuStatistics, { tokenize }: BleuOptions): Omit<BleuScore, "signature"> {
   const { hypothesisLength, referenceLength } = statistics;
   const brevityPenalty = hypothesisLength < referenceLength ? Math.exp(1 - referenceLength / hypothesisLength) : 1;
-  const precisions = smoothedPrecisions(statistics);
+  // The paper's scorer, multi-bleu.perl, does not smooth.
+  const precisions = smoothedPrecisions(statistics, isPaperStyle(tokenize) ? 0 : 1);
   const product = precisions.reduce((soFar, precision) => soFar * precision);
   // Square roots are exact where exp and log are not, so a perfect score is 100 and no more.
   const score = brevityPenalty * Math.sqrt(Math.sqrt(product));
   return { score, precisions, brevityPenalty, hypothesisLength, referenceLength };
 }
 
-/** The k-th order without a match is given 1 / 2^k of one, unless nothing matches at all. */
-function smoothedPrecisions({ matches, totals }: BleuStatistics): number[] {
-  let credit = 1;
+/** The k-th order without a match is given 1 / 2^k of `credit`, unless nothing matches at all. */
+function smoothedPrecisions({ matches, totals }: BleuStatistics, credit: number): number[] {
   return totals.map((total, i) => {
     if (total === 0 || matches[0] === 0) return 0;
     if (matches[i] > 0) return (100 * matches[i]) / total;

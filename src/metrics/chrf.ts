@@ -32,8 +32,12 @@ export function chrf(hypotheses: readonly string[], references: References, opti
   checkOptions(options);
   const { lowercase = false } = options;
   const lines = segments.map((segment) => chrfStatistics(segment, { lowercase }));
-  const signature = signatureOf(segments[0].references.length, lowercase, `eff:yes|nc:${MAX_ORDER}|nw:0|space:no`);
+  const signature = chrfSignature(segments[0].references.length, { lowercase });
   return { score: chrfFrom(lines.reduce(addChrfStatistics)), signature };
+}
+
+export function chrfSignature(referenceCount: number, { lowercase }: Required<ChrfOptions>): string {
+  return signatureOf(referenceCount, lowercase, `eff:yes|nc:${MAX_ORDER}|nw:0|space:no`);
 }
 
 /** Against the reference that gives the line its best score; the first wins a tie. */
@@ -53,7 +57,7 @@ export function chrfStatistics(segment: Segment, { lowercase }: Required<ChrfOpt
   return candidates.reduce((best, candidate) => (chrfFrom(candidate) > chrfFrom(best) ? candidate : best));
 }
 
-export function addChrfStatistics(a: ChrfStatistics, b: ChrfStatistics): ChrfStatistics {
+function addChrfStatistics(a: ChrfStatistics, b: ChrfStatistics): ChrfStatistics {
   return {
     matches: addCounts(a.matches, b.matches),
     hypothesisTotals: addCounts(a.hypothesisTotals, b.hypothesisTotals),

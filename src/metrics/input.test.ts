@@ -38,5 +38,7 @@ describe.for([bleu, chrf].map((metric) => ({ name: metric.name, metric })))("$na
 
 test.for(["moses", "toString"])("the unknown tokenizer %s is refused with the choices", (tokenize) => {
   const call = (): unknown => Reflect.apply(bleu, undefined, [["a"], ["a"], { tokenize }]);
-  expect(call).toThrow(`There is no tokenizer "${tokenize}". Choose one of 13a, intl, zh, char, none.`);
+  expect(call).toThrow(
+    `There is no tokenizer "${tokenize}". Choose one of 13a, intl, zh, char, none, paper-de, paper-fr.`,
+  );
 });

@@ -48,7 +48,7 @@ function referenceLists(references: unknown): (readonly string[])[] {
   return [references];
 }
 
-function checkLines(lines: unknown, name: string): asserts lines is readonly string[] {
+export function checkLines(lines: unknown, name: string): asserts lines is readonly string[] {
   if (!Array.isArray(lines)) {
     throw new DragomanError(`${name} must be an array with one string for each line, not ${kindOf(lines)}.`);
   }

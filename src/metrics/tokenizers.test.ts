@@ -32,3 +32,19 @@ test.for<[Tokenizer, (string | undefined)[]]>([
 ])("%s suits %j", ([tokenizer, languages]) => {
   for (const language of languages) expect(tokenizerFor(language), language).toBe(tokenizer);
 });
+
+test.for([
+  [
+    "paper-de",
+    "„Dr. Weber kam am 3. Mai“, z.B. per E-Mail.",
+    '„ Dr. Weber kam am 3. Mai " , z.B. per E ##AT##-##AT## Mail .',
+  ],
+  [
+    "paper-de",
+    "Es kostet 5,30 €, geht's noch… ja - a-b-c",
+    "Es kostet 5,30 € , geht ' s noch ... ja - a ##AT##-##AT## b-c",
+  ],
+  ["paper-fr", "M. Roy n’a qu'un an. Il dort.", "M. Roy n' a qu' un an . Il dort ."],
+] as const)("%s splits %s", ([tokenizer, line, words]) => {
+  expect(tokensOf(line, tokenizer).join(" ")).toBe(words);
+});

@@ -1,8 +1,11 @@
+import { paperTokensOf } from "./paper-tokenizer.ts";
 import { charactersOf, stripEnd, stripStart, wordsOf } from "./whitespace.ts";
 
-/** The ways in which BLEU can split a line into words, under sacreBLEU's names. */
-export const TOKENIZERS = ["13a", "intl", "zh", "char", "none"] as const;
+/** The ways in which BLEU can split a line into words: sacreBLEU's under its names, and the paper's for each target. */
+export const TOKENIZERS = ["13a", "intl", "zh", "char", "none", "paper-de", "paper-fr"] as const;
 export type Tokenizer = (typeof TOKENIZERS)[number];
+
+export const isPaperStyle = (tokenizer: Tokenizer | undefined): boolean => tokenizer?.startsWith("paper-") ?? false;
 
 /** ASCII punctuation other than ' - . and the comma. */
 const ALWAYS_APART = /[!"#$%&()*+/:;<=>?@[\\\]^_`{|}~]/g;
@@ -48,6 +51,8 @@ const SPLITTERS: Record<Tokenizer, (line: string) => string[]> = {
   zh: (line) => wordsOf(spaceAsciiPunctuation(stripStart(line).replace(CHINESE, " $& "))),
   char: charactersOf,
   none: wordsOf,
+  "paper-de": (line) => paperTokensOf(line, "de"),
+  "paper-fr": (line) => paperTokensOf(line, "fr"),
 };
 
 /** The words of a line, as BLEU counts them. */

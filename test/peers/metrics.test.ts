@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, type TestContext, test } from "vitest";
 import { bleu } from "../../src/metrics/bleu.ts";
 import { chrf } from "../../src/metrics/chrf.ts";
-import { TOKENIZERS, type Tokenizer } from "../../src/metrics/tokenizers.ts";
+import { isPaperStyle, TOKENIZERS, type Tokenizer } from "../../src/metrics/tokenizers.ts";
 import { Random } from "../../src/random.ts";
 import { VERSION } from "../../src/version.ts";
 import { askPeer, sharedData } from "../support/peers.ts";
@@ -16,7 +16,7 @@ interface Question {
 }
 type Answer = Record<string, string | number | number[]>;
 
-const EVERY_METRIC = [...TOKENIZERS, null];
+const EVERY_METRIC = [...TOKENIZERS.filter((name) => !isPaperStyle(name)), null];
 
 function expectAgreement(context: TestContext, questions: Question[]): void {
   const answers = askPeer<Answer[]>(context, "sacrebleu_peer.py", questions);
