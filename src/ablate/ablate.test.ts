@@ -1,0 +1,92 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { generatePairs } from "../../demo/grammar.ts";
+import { scratchFolder } from "../../test/support/folders.ts";
+import { logOf, PAIRS, refusal, suiteFolder, weightsOf } from "../../test/support/runs.ts";
+import { evaluate } from "../translate/evaluate.ts";
+import { Translator } from "../translate/translator.ts";
+import { ablate } from "./ablate.ts";
+
+const valid = generatePairs(6, 2);
+// The recipe is left open, and there is too little text for that many subwords.
+const REQUEST = {
+  ...{ corpus: PAIRS, valid, pair: "en-de", threads: 1, rows: ["A1", "C4"], seeds: 2 },
+  ...{ layers: 1, dModel: 16, dFF: 32, heads: 2, steps: 12, batchTokens: 128, vocabSize: 3000 },
+};
+const settingsOf = ({ model }) => JSON.parse(readFileSync(join(model, "run.json"), "utf8")).settings;
+
+const out = join(suiteFolder(), "table");
+let table: Awaited<ReturnType<typeof ablate>>;
+beforeAll(async () => {
+  table = await ablate({ ...REQUEST, out });
+}, 120_000);
+
+test("a run differs from the base's first in its row's change and its seed alone", () => {
+  const [first] = table.rows[0].runs;
+  expect(table.rows.map(({ name, runs }) => [name, runs.map(({ seed }) => seed)])).toEqual([
+    ["base", [1, 2]],
+    ["A1", [1, 2]],
+    ["C4", [1, 2]],
+  ]);
+  for (const { change, runs } of table.rows) {
+    for (const run of runs) {
+      expect(settingsOf(run)).toEqual({ ...settingsOf(first), ...change, seed: run.seed });
+      const [ours, firsts] = [run, first].map(({ model }) => readFileSync(join(model, "subwords.spm")));
+      expect(ours.equals(firsts)).toBe(true);
+    }
+  }
+  expect(table.rows[1].runs[0].parameters).toBe(first.parameters);
+  expect(table.rows[2].runs[0].parameters).toBeLessThan(first.parameters);
+});
+
+test("scores are those of the last step's weights, with their mean and deviation", async () => {
+  const { runs, perplexity } = table.rows[1];
+  const [a, b] = runs.map((run) => run.perplexity);
+  expect(a).not.toBe(b);
+  expect(perplexity).toEqual({ mean: (a + b) / 2, deviation: expect.closeTo(Math.abs(a - b) / Math.SQRT2, 9) });
+  const { model, bleu, signature } = runs[0];
+  expect(weightsOf(model).equals(weightsOf(join(model, "checkpoints/step-00000012")))).toBe(true);
+  const translator = await Translator.load(model);
+  expect(await evaluate(translator, valid, { beam: 4, split: false })).toMatchObject({ bleu, signature });
+  await translator.dispose();
+});
+
+test("a stopped ablation goes on to the same scores, and trains nothing twice", async () => {
+  const request = { ...REQUEST, out: join(scratchFolder(), "table"), rows: ["A1"], seeds: 1 };
+  const controller = new AbortController();
+  let steps = 0;
+  const onProgress = () => ++steps === 17 && controller.abort();
+  await expect(ablate({ ...request, onProgress, signal: controller.signal })).rejects.toThrow("aborted");
+  const { rows } = await ablate({ ...request, onProgress });
+  expect(steps).toBe(24);
+  expect(rows[1].runs[0].perplexity).toBe(table.rows[1].runs[0].perplexity);
+});
+
+test("another budget, text or meaning of a row is refused", async () => {
+  const again = (changes) => refusal(ablate({ ...REQUEST, out, ...changes }));
+  expect(await again({ steps: 13 })).toContain('a row "base" with steps 12, not 13');
+  expect(await again({ dropout: 0.2 })).toContain("dropout unset, not 0.2");
+  expect(await again({ corpus: PAIRS.slice(1) })).toContain("other training text");
+  expect(await again({ valid: valid.slice(1) })).toContain("other validation text");
+  expect(await again({ rows: { A1: { heads: 4 } } })).toContain('a row "A1" with heads 1, not 4');
+  expect(await ablate({ ...REQUEST, out })).toEqual(table);
+});
+
+test("minutes bind the first run, and the others take as many steps; a row that fails stops no other", async () => {
+  const request = { ...REQUEST, out: join(scratchFolder(), "table"), seeds: 1, steps: undefined, minutes: 0.001 };
+  await refusal(ablate({ ...request, corpus: "no-such-file", dropout: 0.3 })); // a false start binds nothing
+  const rows = { huge: { dModel: 16_384, dFF: 65_536, layers: 2, dK: 8, dV: 8 }, same: { heads: 2 }, thin: { dFF: 8 } };
+  const [base, huge, thin] = (await ablate({ ...request, rows })).rows;
+  expect(huge).toMatchObject({ runs: [], error: expect.stringContaining("Make it smaller") });
+  expect(thin.name).toBe("thin");
+  expect(settingsOf(thin.runs[0])).not.toHaveProperty("minutes");
+  expect(logOf(thin.runs[0].model).at(-1).step).toBe(logOf(base.runs[0].model).at(-1).step);
+});
+
+test("a folder that holds something else is left alone", async () => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, "notes.txt"), "");
+  expect(await refusal(ablate({ ...REQUEST, out: folder }))).toContain("holds notes.txt");
+  expect(existsSync(join(folder, "ablation.json"))).toBe(false);
+});

@@ -1,0 +1,103 @@
+import { isDeepStrictEqual } from "node:util";
+import * as z from "zod";
+import { DragomanError } from "../errors.ts";
+import { Layout } from "../model/layout.ts";
+import { choicesSchema, explicitSettings } from "../train/settings.ts";
+import { type TrainOptions, type TrainResult, train } from "../train/train.ts";
+import { evaluate } from "../translate/evaluate.ts";
+import { Translator } from "../translate/translator.ts";
+import { validated, wholeNumber } from "../validate.ts";
+import { AblationFolder, type RunScores, readScores, saveScores } from "./folder.ts";
+import { type AblationResult, type AblationRow, withRun } from "./result.ts";
+import { changeOf, chosenRows, describeChange, type RowChoice } from "./rows.ts";
+import { BASE_ROW, type Base, type Row } from "./table3.ts";
+
+/** The options of `train` make the base row. */
+export interface AblateOptions extends TrainOptions {
+  /** By default, all of Table 3. The base row is always there. */
+  readonly rows?: RowChoice;
+  /** How many runs each row gets, with seeds from `seed` up. The default is 1. */
+  readonly seeds?: number;
+  /** Called with the table so far, whenever it grows. */
+  readonly onResult?: (result: AblationResult) => void;
+}
+
+const optionsSchema = z.looseObject({
+  ...choicesSchema.shape,
+  out: z.string({ error: "must be the path of a folder" }).min(1),
+  seeds: wholeNumber(1, 1000).optional(),
+  validation: z.literal(true, { error: "must be true, since rows are compared on validation text" }).optional(),
+});
+
+/** As in Table 3, a model is its last step: nothing is averaged, stopped early or chosen on the text that scores it. */
+const LAST_STEP = { averageCheckpoints: 1, patience: 0, validateEvery: 1e9 } as const;
+
+/** Trains and scores variations of one model. The same call again goes on where it stopped, or adds rows and seeds. */
+export async function ablate(options: AblateOptions): Promise<AblationResult> {
+  validated(optionsSchema, options, "Ablation options");
+  const { rows: choice, seeds = 1, onResult, ...given } = options;
+  const rows = chosenRows(choice, "rows");
+  const shared = { ...given, ...LAST_STEP, extras: given.extras ?? false, seed: given.seed ?? 1 };
+  const notify = given.onNotice ?? (() => {});
+  if (shared.valid === undefined)
+    throw new DragomanError("Rows are compared on validation text. Give some with --valid.");
+
+  const folder = await AblationFolder.open(shared.out);
+  await folder.claim(BASE_ROW.name, explicitSettings(choicesSchema.strip().parse(shared)));
+  // Even when it is done, since `train` then checks that the text is still the same.
+  notify(`Row ${BASE_ROW.name}, seed ${shared.seed}.`);
+  const first = await train({ ...shared, out: folder.runFolder(BASE_ROW.name, shared.seed) });
+  const base: Base = { ...first.settings, steps: first.steps, minutes: undefined };
+
+  const table = distinctRows(rows, base, notify);
+  for (const { name, change } of table.slice(1)) await folder.claim(name, change);
+  const result = (): AblationResult => ({ settings: base, rows: [...table] });
+
+  // Seed by seed, so that a table that is cut short still has every row.
+  for (let seed = base.seed; seed < base.seed + seeds; seed++) {
+    for (const [i, row] of table.entries()) {
+      const model = folder.runFolder(row.name, seed);
+      const finish = (): Promise<TrainResult> => {
+        notify(`Row ${row.name}, seed ${seed}${i === 0 ? "" : `: ${describeChange(row.change)}`}.`);
+        return train({ ...shared, ...base, ...row.change, seed, out: model });
+      };
+      try {
+        const scores =
+          (await readScores(model)) ?? (await score(model === first.model ? first : await finish(), shared));
+        table[i] = withRun(row, { seed, model, ...scores });
+      } catch (error) {
+        if (!(error instanceof DragomanError) || i === 0) throw error;
+        notify(`Row ${row.name}, seed ${seed} failed: ${error.message}`);
+        table[i] = { ...row, error: error.message };
+      }
+      onResult?.(result());
+    }
+  }
+  return result();
+}
+
+/** On a small base, rounding can make two rows one. */
+function distinctRows(rows: readonly Row[], base: Base, notify: (message: string) => void): AblationRow[] {
+  const table: AblationRow[] = [];
+  for (const row of rows) {
+    const change = changeOf(row, base);
+    const twin = table.find((other) => isDeepStrictEqual(other.change, change));
+    if (twin) notify(`Left out row ${row.name}, which on this base is the same as row ${twin.name}.`);
+    else table.push({ name: row.name, change, runs: [], paper: row.paper });
+  }
+  return table;
+}
+
+async function score({ model, settings, validation }: TrainResult, options: TrainOptions): Promise<RunScores> {
+  const { valid = [], pair, device, precision, threads, signal, onNotice } = options;
+  if (!validation) throw new DragomanError("There is no validation text to compare rows on. Give some with --valid.");
+  const translator = await Translator.load(model, { device, precision, threads });
+  const { bleu, signature } = await evaluate(translator, valid, { pair, split: false, signal }).finally(() =>
+    translator.dispose(),
+  );
+  const perplexity = Math.exp(validation.loss);
+  const scores = { perplexity, bleu, parameters: new Layout(settings).parameterCount, signature };
+  await saveScores(model, scores);
+  onNotice?.(`Perplexity ${perplexity.toFixed(2)}, BLEU ${bleu.toFixed(1)} with beam search.`);
+  return scores;
+}
