@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { VERSION } from "../version.ts";
-import { bleu } from "./bleu.ts";
+import { bleu, bleuStatistics } from "./bleu.ts";
 
 const geometricMean = (...values: number[]): number => values.reduce((a, b) => a * b) ** (1 / values.length);
 
