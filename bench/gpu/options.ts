@@ -25,7 +25,7 @@ Parts, all by default: ${PARTS.join(" ")}
   --tools LIST        compute-sanitizer's (${TOOLS.join(",")})
   --only TEXT         only the checks whose name holds this
   --alone             run no peer
-  --timeout SECONDS   for any one process (300)
+  --timeout SECONDS   for any one process (600)
   --minutes MINUTES   for the whole command; what is left by then is skipped
   --toy               small models and little text, to try the command itself
   --device NAME       cuda, or cpu to try the command itself
@@ -67,7 +67,7 @@ export function parseOptions(args: string[]): Options {
   const options = {
     ...{ out: text(join(PACKAGE_FOLDER, "build/gpu-results")), data: text(DATA_FOLDER) },
     ...{ modes: text(DEFAULT_MODES), "hf-batches": text("128,256,512,1024,2048"), alone: off },
-    ...{ tools: text(TOOLS.join()), only: text(""), timeout: text("300"), minutes: text("Infinity") },
+    ...{ tools: text(TOOLS.join()), only: text(""), timeout: text("600"), minutes: text("Infinity") },
     ...{ toy: off, device: text("cuda"), "peer-device": text(""), help: off },
   };
   try {

@@ -46,7 +46,10 @@ export async function profileKernels(
     const { calls = 0, seconds = 0 } = totals.get(name) ?? {};
     totals.set(name, { calls: calls + 1, seconds: seconds + took });
   };
-  await withReplaced(backend.kernels, withClocks(backend, record, () => cardOf(backend)?.synchronize()).kernels, work);
+  const { kernels } = withClocks(backend, record, () => cardOf(backend)?.synchronize());
+  // Kernels that are gathered for a graph would run only after their clocks had stopped.
+  const asUnit = backend.asUnit && ((unit: () => void): void => unit());
+  await withReplaced(backend, { asUnit }, () => withReplaced(backend.kernels, kernels, work));
   return [...totals]
     .map(([name, { calls, seconds }]) => ({ name, calls: calls / repeats, ms: (1000 * seconds) / repeats }))
     .sort((a, b) => b.ms - a.ms);

@@ -41,7 +41,8 @@ export async function timeAhead(learner: Learner, batches: Example[][], job: Job
 
   const alone = [];
   for (const batch of timed) alone.push((await lap([batch])).queueMs);
-  const driverCalls = card ? await countDriverCalls(card, () => lap([timed[0]])) : {};
+  const calls = card ? await countDriverCalls(card, () => lap(timed)) : {};
+  const driverCalls = Object.fromEntries(Object.entries(calls).map(([name, total]) => [name, total / timed.length]));
   const profiled = timed.slice(0, PROFILED_STEPS);
   const kernels = await profileKernels(backend, profiled.length, () => lap(profiled));
   return {

@@ -2,7 +2,7 @@
 import type { Backend } from "../../src/backends/backend.ts";
 import { PRECISIONS, type Precision } from "../../src/backends/devices.ts";
 import { checkCaseTable, checkEqualBits } from "./kernel-checks.ts";
-import { checkBeamSearch, checkGradients, checkLossCurve } from "./model-checks.ts";
+import { checkBeamSearch, checkGradients, checkGraphs, checkLossCurve, MARIAN } from "./model-checks.ts";
 
 export interface GpuCheck {
   readonly name: string;
@@ -15,7 +15,9 @@ const CHECKS: Record<string, (gpu: Backend) => string | Promise<string>> = {
   "equal bits on a second run": checkEqualBits,
   "whole-model gradients": checkGradients,
   "50-step loss curve": checkLossCurve,
+  "graphs against plain launches": checkGraphs,
   "beam search": checkBeamSearch,
+  "beam search with Marian's options": (gpu) => checkBeamSearch(gpu, MARIAN),
 };
 
 export const GPU_CHECKS: readonly GpuCheck[] = Object.entries(CHECKS).flatMap(([name, check]) =>

@@ -58,7 +58,8 @@ export function gradientError(actual: Learner, expected: Learner): { error: numb
     const [found, wanted] = [actual, expected].map(({ backend, buffers }) =>
       Array.from(read(backend, viewOf(buffers.gradients, slot))),
     );
-    const error = lengthOf(found.map((value, i) => value - wanted[i])) / lengthOf(wanted);
+    const difference = lengthOf(found.map((value, i) => value - wanted[i]));
+    const error = difference === 0 ? 0 : difference / lengthOf(wanted); // the logits' bias has no gradient
     if (error > worst.error || Number.isNaN(error)) worst = { error, name: slot.name };
   }
   return worst;

@@ -1,7 +1,8 @@
 // Training and translating on the stand-in for CUDA, whose stream runs nothing until the host waits for it.
 import { afterEach, describe, expect, it, type TestContext, vi } from "vitest";
-import { Translator } from "../../src/translate/translator.ts";
-import { copier, copies, gradientError } from "../cuda/copying.ts";
+import { PAPER_SEARCH } from "../../src/search/beam.ts";
+import { Searcher } from "../../src/translate/searcher.ts";
+import { copier, copies, END, gradientError } from "../cuda/copying.ts";
 import { emulatedCudaEnvironment, emulatorCounts, openEmulated } from "../support/cuda.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { expectClose, forThisTest } from "../support/models.ts";
@@ -13,7 +14,8 @@ function useStandIn(context: TestContext): void {
   for (const [name, value] of Object.entries(emulatedCudaEnvironment(context))) vi.stubEnv(name, value);
 }
 
-const limitMemoryTo = (bytes: number) => vi.stubEnv("EMULATED_CUDA_MEMORY_BYTES", String(Math.round(bytes)));
+/** The backend keeps a 32nd of a small card spare. */
+const leaveRoomFor = (bytes: number) => vi.stubEnv("EMULATED_CUDA_MEMORY_BYTES", String(Math.round((bytes * 32) / 31)));
 
 const SHORT = { dModel: 32, heads: 1, batchTokens: 64, steps: 12, checkpointEvery: 4, validation: false };
 const upTo = (last: number) => Array.from({ length: last }, (_, i) => i + 1);
@@ -77,17 +79,14 @@ describe("with the GPU one step ahead", () => {
     expect(weightsOf(out).equals(weightsOf(whole))).toBe(true);
   });
 
-  it("neither drains the stream nor looks up algorithms in steady steps", async (context) => {
+  it("replays a graph in each steady step, and neither drains the stream nor looks up algorithms", async (context) => {
     useStandIn(context);
     const counts = [];
     const onProgress = () => counts.push(emulatorCounts());
     await trainSmall(scratchFolder(), { ...SHORT, device: "cuda", steps: 40, checkpointEvery: 100, onProgress });
     const steady = counts.slice(24, 39);
     const growthOf = (name: string) => steady.at(-1)[name] - steady[0][name];
-    expect(growthOf("products")).toBeGreaterThan(0);
-    expect([growthOf("streamSynchronizations"), growthOf("heuristicLookUps"), growthOf("liveHandles")]).toEqual([
-      0, 0, 0,
-    ]);
+    expect(["graphLaunches", "streamSynchronizations", "heuristicLookUps"].map(growthOf)).toEqual([14, 0, 0]);
     expect(Math.min(...steady.map(({ queued }) => queued))).toBeGreaterThan(50);
   });
 });
@@ -100,46 +99,42 @@ describe("on a card with little memory", () => {
     const settings = { dropout: 0, attentionDropout: 0 };
     const [roomy, cramped] = [copier(gpu, settings), copier(gpu, settings, (notice) => notices.push(notice))];
     const batch = copies(1, [17, 9, 20, 16, 7, 15, 14, 9, 11, 13, 8, 12]);
-    await roomy.crossEntropy(batch.slice(0, 1)); // the backend's own memory is now taken
+    await copier(gpu).crossEntropy(batch.slice(0, 1)); // the backend's own memory is now taken
     const before = emulatorCounts().allocatedBytes;
     await roomy.addGradients(batch, 1);
     const after = emulatorCounts().allocatedBytes;
 
     // Enough for the forward pass to end, so that some gradients have been added when the memory runs out.
-    limitMemoryTo(after + 0.9 * (after - before));
+    leaveRoomFor(after + 0.9 * (after - before));
     await cramped.addGradients(batch, 1);
     expect(notices[0]).toContain("ran out of memory");
     expect(gradientError(cramped, roomy).error).toBeLessThan(1e-5);
   });
 
-  it("splits a search, and gets the CPU's translations", async (context) => {
-    const model = scratchFolder();
-    emulatedCudaEnvironment(context);
-    await trainSmall(model, { ...SHORT, device: "cpu", steps: 150, batchTokens: 256, checkpointEvery: 150 });
-    const sources = PAIRS.slice(0, 12).map(([source]) => source);
+  it("splits a search, and gets the same translations", async (context) => {
+    const { model } = copier(forThisTest(await openEmulated(context, "float32")));
+    const sources = copies(1, [5, 18, 2, 9, 3, 7, 12, 4, 6, 8, 10, 5]).map(({ source }) => source);
 
-    async function translate(device: "cpu" | "cuda") {
-      const translator = await Translator.load(model, { device, precision: "float32", threads: 1 });
-      const allocated = () => emulatorCounts().allocatedBytes;
-      try {
-        await translator.translate(sources[0], { maxLength: 1 });
-        const before = allocated();
-        let batches = 0;
-        const found = await translator.translate(sources, { maxLength: 10, onProgress: () => batches++ });
-        return { texts: found.map(({ text }) => text), batches, before, after: allocated() };
-      } finally {
-        await translator.dispose();
-      }
+    async function search() {
+      const searcher = new Searcher(model, { endToken: END, bannedTokens: [] });
+      const before = emulatorCounts().allocatedBytes;
+      let batches = 0;
+      const found = await searcher.search(sources, {
+        ...PAPER_SEARCH,
+        nBest: 1,
+        maxLength: 6,
+        onBatch: () => batches++,
+      });
+      const after = emulatorCounts().allocatedBytes;
+      searcher.dispose();
+      return { found, batches, before, after };
     }
 
-    const { texts } = await translate("cpu");
-    expect(new Set(texts).size).toBeGreaterThan(6);
-    useStandIn(context);
-    const roomy = await translate("cuda");
-    expect(roomy).toMatchObject({ texts, batches: 1 });
-    limitMemoryTo((roomy.before + roomy.after) / 2);
-    const cramped = await translate("cuda");
-    expect(cramped.texts).toEqual(texts);
-    expect(cramped.batches).toBeGreaterThan(1);
+    await search(); // the backend's own memory is now taken
+    const roomy = await search();
+    leaveRoomFor((roomy.before + roomy.after) / 2);
+    const cramped = await search();
+    expect(cramped.found).toEqual(roomy.found);
+    expect(cramped.batches).toBeGreaterThan(roomy.batches);
   });
 });

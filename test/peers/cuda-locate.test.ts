@@ -1,13 +1,11 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterEach, describe, expect, it, type TestContext, vi } from "vitest";
-import { allocateMatrix, read } from "../../src/backends/backend.ts";
 import { candidatesFor, DRIVER_FILE, toolkitsIn } from "../../src/backends/cuda/locate.ts";
-import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
 import { run } from "../support/cli.ts";
-import { emulatedCudaEnvironment, emulatorCounts, openEmulated } from "../support/cuda.ts";
+import { emulatedCudaEnvironment } from "../support/cuda.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { need } from "../support/peers.ts";
 
@@ -85,8 +83,8 @@ interface Lack {
   /** What the machine itself must not have. */
   readonly absent?: string;
   readonly message: RegExp;
-  /** `auto` has nothing to say of a machine with no GPU. */
-  readonly quiet?: boolean;
+  /** If given, `doctor` and `auto` are tried too. `auto` has nothing to say of a machine with no GPU. */
+  readonly auto?: "quiet" | "says why";
 }
 
 const CUDA_12 = { EMULATED_CUDA_DRIVER_VERSION: "12040" };
@@ -97,7 +95,7 @@ const LACKS: readonly Lack[] = [
     present: [],
     absent: DRIVER_FILE,
     message: /NVIDIA's driver \(libcuda\.so\.1\) was not found; install it/,
-    quiet: true,
+    auto: "quiet",
   },
   {
     name: "a damaged driver",
@@ -109,7 +107,7 @@ const LACKS: readonly Lack[] = [
     name: "no device",
     settings: { EMULATED_CUDA_NO_DEVICE: "1" },
     message: /the driver sees no GPU; check CUDA_VISIBLE_DEVICES/,
-    quiet: true,
+    auto: "quiet",
   },
   {
     name: "an old driver",
@@ -126,6 +124,7 @@ const LACKS: readonly Lack[] = [
     settings: CUDA_12,
     absent: OLD,
     message: /libnvrtc\.so\.12 was not found; run `pip install nvidia-cuda-nvrtc-cu12 nvidia-cublas-cu12` or `conda /,
+    auto: "says why",
   },
   {
     name: "no cuBLASLt",
@@ -150,7 +149,7 @@ function machineHas(file: string): boolean {
 }
 
 it.for(LACKS)("with $name, the commands give the cause and the remedy", async (lack, context) => {
-  const { settings, present = [DRIVER_FILE, NEW, "libcublasLt.so.13"], damaged, absent, message, quiet } = lack;
+  const { settings, present = [DRIVER_FILE, NEW, "libcublasLt.so.13"], damaged, absent, message, auto } = lack;
   const emulator = join(emulatedCudaEnvironment(context).DRAGOMAN_CUDA_PATH, DRIVER_FILE);
   const root = bareMachine(context);
   vi.stubEnv("LD_LIBRARY_PATH", "");
@@ -160,19 +159,20 @@ it.for(LACKS)("with $name, the commands give the cause and the remedy", async (l
   symlinkSync(MODEL, join(root, "model"));
   const command = (line: string) => run(root, line, "", { ...settings, DRAGOMAN_CUDA_PATH: root });
 
-  const doctor = await command("doctor");
-  expect(doctor.status).toBe(0);
-  expect(doctor.stdout.split("\n").find((line) => line.startsWith("cuda "))).toMatch(message);
-
   const named = await command("translate --model model --device cuda");
   expect(named.status).toBe(1);
   expect(named.stderr).toMatch(/^error: The device cuda is not available: .*\.\n$/);
   expect(named.stderr).toMatch(message);
+  if (!auto) return;
 
-  const auto = await command("translate --model model");
-  expect(auto.status).toBe(0);
-  expect(auto.stderr).toMatch(quiet ? /^Device: cpu .*\n$/ : /^Not using the GPU: .*\.\nDevice: cpu .*\n$/);
-  expect(message.test(auto.stderr)).toBe(!quiet);
+  const doctor = await command("doctor");
+  expect(doctor.status).toBe(0);
+  expect(doctor.stdout.split("\n").find((line) => line.startsWith("cuda "))).toMatch(message);
+
+  const { status, stderr } = await command("translate --model model");
+  expect(status).toBe(0);
+  expect(stderr).toMatch(auto === "quiet" ? /^Device: cpu / : /^Not using the GPU: .*\.\nDevice: cpu /);
+  expect(message.test(stderr)).toBe(auto === "says why");
 });
 
 describe("with a GPU", () => {
@@ -190,50 +190,5 @@ describe("with a GPU", () => {
     const { status, stdout, stderr } = await translate(context, { EMULATED_CUDA_FAILING_LAUNCH: "12" });
     expect(stderr).toMatch(/^Device: .*\nerror: cuLaunchKernel for \w+ \(\w+\.cu .*\) failed: .* \(status 719\)\.\n$/);
     expect({ status, stdout }).toEqual({ status: 1, stdout: "" });
-  });
-
-  it.for([false, true])("dispose leaves no handle (after a failed launch: %s)", async (fails, context) => {
-    const backend = await openEmulated(context, "bfloat16");
-    const [a, out] = [0, 1].map(() => allocateMatrix(backend, 8, 8, "bfloat16"));
-    backend.kernels.fill(a, 1);
-    backend.kernels.multiply({ a, b: a, out });
-    if (fails) {
-      vi.stubEnv("EMULATED_CUDA_FAILING_LAUNCH", String(emulatorCounts().launches + 1));
-      expect(() => backend.kernels.fill(a, 2)).toThrow("status 719");
-    }
-    expect(emulatorCounts().queued).toBe(2);
-    backend.dispose();
-    backend.dispose();
-    expect(emulatorCounts()).toMatchObject({ liveHandles: 0, allocatedBytes: 0, queued: 0 });
-    expect(() => read(backend, out)).toThrow("disposed of");
-  });
-
-  it("a card too small to start on leaves no handle", async (context) => {
-    vi.stubEnv("EMULATED_CUDA_MEMORY_BYTES", String(2 ** 20));
-    await expect(openEmulated(context, "bfloat16")).rejects.toThrow("no room");
-    expect(emulatorCounts().liveHandles).toBe(0);
-  });
-
-  it.for(["", "process.exit();"])("a program that never disposes leaves no handle at its end %j", (ending, context) => {
-    const environment = emulatedCudaEnvironment(context);
-    const script = `
-      import { allocateMatrix } from "./dist/backends/backend.js";
-      import { openBackend } from "./dist/backends/devices.js";
-      const backend = await openBackend({ device: "cuda" });
-      backend.kernels.fill(allocateMatrix(backend, 8, 8), 1);
-      const { default: koffi } = await import("koffi");
-      const library = koffi.load(process.env.DRAGOMAN_CUDA_PATH + "/${DRIVER_FILE}");
-      const report = () => {
-        const counts = new Float64Array(${Object.keys(emulatorCounts()).length});
-        library.func("void emulator_counts(_Out_ double* counts)")(counts);
-        console.log(counts[${Object.keys(emulatorCounts()).indexOf("liveHandles")}]);
-      };
-      report();
-      process.on("exit", report);
-      ${ending}`;
-    const options = { cwd: PACKAGE_FOLDER, env: { ...process.env, ...environment }, encoding: "utf8" } as const;
-    const { status, stdout, stderr } = spawnSync(process.execPath, ["--input-type=module", "-e", script], options);
-    expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
-    expect(stdout).toMatch(/^[1-9]\d*\n0\n$/);
   });
 });

@@ -1,6 +1,5 @@
-/** The stand-in notices the mistakes that it is there for, and the host's side of the backend makes none of them. */
+/** The stand-in notices the mistakes that it is there for. */
 import { afterEach, describe, expect, it, onTestFinished, type TestContext, vi } from "vitest";
-import { allocateMatrix, type Backend, OutOfMemory, read, readLater, write } from "../../src/backends/backend.ts";
 import { CONSTANTS } from "../../src/backends/cuda/api.ts";
 import { Card } from "../../src/backends/cuda/card.ts";
 import { Compiler } from "../../src/backends/cuda/compiler.ts";
@@ -8,9 +7,8 @@ import { Graphs } from "../../src/backends/cuda/graphs.ts";
 import { Launcher } from "../../src/backends/cuda/launcher.ts";
 import { loadCudaLibraries } from "../../src/backends/cuda/load.ts";
 import { Transfers } from "../../src/backends/cuda/transfers.ts";
-import { rowsOf } from "../../src/backends/matrix.ts";
 import { readSources } from "../../src/backends/sources.ts";
-import { emulatedCudaEnvironment, emulatorCounts, openEmulated } from "../support/cuda.ts";
+import { emulatedCudaEnvironment } from "../support/cuda.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -34,7 +32,7 @@ describe("the stand-in", () => {
       transfers.download(address, numbers);
       return numbers;
     };
-    return { driver, address, transfers, launch, result };
+    return { driver, card, address, transfers, launch, result };
   }
 
   it.for([
@@ -79,61 +77,46 @@ describe("the stand-in", () => {
     launch();
     expect(() => driver.cuMemFree_v2(address)).toThrow("queued work still uses");
   });
-});
 
-describe("the backend", () => {
-  async function open(context: TestContext): Promise<Backend> {
-    const backend = await openEmulated(context, "float32");
-    onTestFinished(() => backend.dispose());
-    return backend;
-  }
+  describe("in a capture", () => {
+    const [GLOBAL, RELAXED] = [0, CONSTANTS.CU_STREAM_CAPTURE_MODE_RELAXED];
 
-  it("copies more than its page-locked memory holds", async (context) => {
-    const backend = await open(context);
-    const numbers = Int32Array.from({ length: 3_500_001 }, (_, i) => i);
-    const matrix = allocateMatrix(backend, 1, numbers.length, "int32");
-    write(backend, matrix, numbers);
-    expect(read(backend, matrix).findIndex((x: number, i: number) => x !== i)).toBe(-1);
-  });
-
-  it("waits for a late download alone", async (context) => {
-    const backend = await open(context);
-    const matrix = allocateMatrix(backend, 1, 2);
-    backend.kernels.fill(matrix, 1);
-    const collect = readLater(backend, matrix);
-    backend.kernels.fill(matrix, 2);
-    expect(emulatorCounts().queued).toBe(3);
-    expect([...collect()]).toEqual([1, 1]);
-    expect(emulatorCounts().queued).toBe(1);
-  });
-
-  it("leaves room on the card for kernels that are yet to load", async (context) => {
-    const total = 2 ** 27;
-    vi.stubEnv("EMULATED_CUDA_MEMORY_BYTES", String(total));
-    const backend = await open(context);
-    const free = total - emulatorCounts().allocatedBytes;
-    expect(() => backend.allocate(free - 2 ** 20)).toThrow(OutOfMemory);
-    backend.allocate(free - 2 ** 23);
-  });
-
-  it.for([
-    { status: 0, lookUps: 1 },
-    { status: CONSTANTS.CUBLAS_STATUS_NOT_SUPPORTED, lookUps: 3 },
-    { status: CONSTANTS.CUBLAS_STATUS_INVALID_VALUE, lookUps: 3 },
-  ])("stays with cuBLASLt when an algorithm for a near shape gives status $status", async (expected, context) => {
-    vi.stubEnv("EMULATED_CUDA_OTHER_SHAPE_STATUS", String(expected.status));
-    const backend = await open(context);
-    const [ones, out] = [allocateMatrix(backend, 40, 4), allocateMatrix(backend, 4, 4)];
-    backend.kernels.fill(ones, 1);
-    const before = emulatorCounts();
-    for (const tokens of [33, 37, 33, 40]) {
-      const a = rowsOf(ones, 0, tokens);
-      backend.kernels.multiply({ a, transposeA: true, b: a, out });
-      expect([...read(backend, out)]).toEqual(new Array(16).fill(tokens));
+    async function capturing(context: TestContext, mode = RELAXED) {
+      const tools = await trial(context, "if (thread_number() == 0) ++*a.x;");
+      const { driver, card } = tools;
+      driver.cuStreamBeginCapture_v2(card.stream, mode);
+      const end = (): number => card.own((out) => driver.cuStreamEndCapture(card.stream, out), driver.cuGraphDestroy);
+      return { ...tools, end };
     }
-    expect(emulatorCounts()).toMatchObject({
-      products: before.products + 4,
-      heuristicLookUps: before.heuristicLookUps + expected.lookUps,
+
+    it("runs nothing until the graph is launched, and never on freed memory", async (context) => {
+      const { driver, card, address, launch, result, end } = await capturing(context);
+      launch();
+      const graph = end();
+      const runnable = card.own((out) => driver.cuGraphInstantiateWithFlags(out, graph, 0), driver.cuGraphExecDestroy);
+      const replay = (): void => driver.cuGraphLaunch(runnable, card.stream);
+      expect(result()[0]).toBe(-1);
+      replay();
+      replay();
+      expect(result()[0]).toBe(1);
+      card.free(address);
+      expect(replay).toThrow("uses freed memory");
+    });
+
+    it.for([
+      { call: "waiting for the stream", mode: RELAXED, act: ({ card }) => card.synchronize() },
+      { call: "allocating", mode: GLOBAL, act: ({ card }) => card.allocate(4) },
+      {
+        call: "recorded in a capture",
+        mode: RELAXED,
+        act: ({ transfers, address }) => transfers.downloadLater(address, new Int32Array(1))(),
+      },
+    ])("refuses $call, and then all else", async ({ call, mode, act }, context) => {
+      const tools = await capturing(context, mode);
+      expect(() => act(tools)).toThrow(call);
+      expect(() => tools.launch()).toThrow("invalidated");
+      expect(tools.end).toThrow("invalidated");
+      expect(tools.end).toThrow("not being captured");
     });
   });
 });

@@ -78,10 +78,11 @@ function rowsOf(name: TrainingName, ours: Result | Miss, peers: readonly (Result
 function notesOf(name: TrainingName, ours: Result | Miss): string[] {
   if (ours instanceof Miss || !ours.step) return [];
   const { hostMs, driverCalls, kernels } = ours.step;
-  const products = kernels.reduce((sum, { name, calls }) => sum + (name.startsWith("multiply") ? calls : 0), 0);
-  const calls = `${driverCalls.cuLaunchKernel ?? 0} launches and ${formatNumber(products)} products`;
+  const calls = formatNumber(kernels.reduce((sum, kernel) => sum + kernel.calls, 0));
+  const graphs = (driverCalls.cuGraphLaunch ?? 0).toFixed(2);
+  const queueing = `The host queues its ${calls} kernels in ${hostMs.toFixed(2)} ms, with ${graphs} graphs a step`;
   return [
-    `${name}: a step takes ${ours.msPerStep.toFixed(2)} ms. The host queues its ${calls} in ${hostMs.toFixed(2)} ms.`,
+    `${name}: a step takes ${ours.msPerStep.toFixed(2)} ms. ${queueing}.`,
     `${name}: ms a step, waiting for each kernel: ${describeKernels(kernels)}.`,
   ];
 }

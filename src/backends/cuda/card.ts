@@ -17,10 +17,12 @@ export class Card {
   readonly architecture: number;
   readonly multiprocessors: number;
   readonly stream: number;
+  /** How often memory has been freed. */
+  frees = 0;
   private readonly allocations = new Set<number>();
-  private readonly cleanUps: (() => void)[] = [];
+  private readonly cleanUps = new Map<number, () => void>();
   private closed = false;
-  /** CUDA's libraries can crash as they unload if their handles are still open. */
+  /** CUDA's libraries can crash at exit if their handles are still open. A worker thread has this event too. */
   private readonly closeOnExit = (): void => this.close();
 
   /** A failure's message is a clause: cause, then remedy. */
@@ -50,7 +52,7 @@ export class Card {
         driver.cuStreamDestroy_v2,
       );
     } catch (error) {
-      this.cleanUps.pop()?.();
+      this.destroy(context);
       throw error;
     }
     process.on("exit", this.closeOnExit);
@@ -59,8 +61,15 @@ export class Card {
   /** Makes a handle that is destroyed when the card is closed, the newest first. */
   own(create: (out: [number]) => void, destroy: (handle: number) => void): number {
     const handle = received(create);
-    this.cleanUps.push(() => destroy(handle));
+    this.cleanUps.set(handle, () => destroy(handle));
     return handle;
+  }
+
+  /** Destroys one of those handles early. */
+  destroy(handle: number): void {
+    const cleanUp = this.cleanUps.get(handle);
+    this.cleanUps.delete(handle);
+    cleanUp?.();
   }
 
   newEvent(): number {
@@ -93,6 +102,7 @@ export class Card {
     if (!this.allocations.delete(address)) return;
     this.synchronize(); // queued work may still use it
     this.driver.cuMemFree_v2(address);
+    this.frees++;
   }
 
   /** Waits for all queued work. A fault in a kernel surfaces here. */
@@ -110,7 +120,7 @@ export class Card {
     process.off("exit", this.closeOnExit);
     const frees = [...this.allocations].map((address) => () => this.driver.cuMemFree_v2(address));
     this.allocations.clear();
-    for (const cleanUp of [() => this.synchronize(), ...frees, ...this.cleanUps.reverse()]) {
+    for (const cleanUp of [() => this.synchronize(), ...frees, ...[...this.cleanUps.values()].reverse()]) {
       try {
         cleanUp();
       } catch {

@@ -1,6 +1,6 @@
 import { CONSTANTS } from "./api.ts";
 import type { Card } from "./card.ts";
-import { received } from "./library.ts";
+import { CudaError, received } from "./library.ts";
 import type { Transfers } from "./transfers.ts";
 
 /** Batches come in a handful of shapes. Past these limits, the rest are queued kernel by kernel. */
@@ -25,6 +25,9 @@ export class Graphs {
   private readonly heldAddress: number;
   private readonly graphs = new Map<string, number>();
   private readonly seenOnce = new Set<string>();
+  /** The card's count when the graphs were made. */
+  private frees = 0;
+  private canCapture = true;
   private gathering?: Gathering;
 
   constructor(
@@ -77,16 +80,32 @@ export class Graphs {
     return gathering;
   }
 
-  /** Not at the first sight: that run loads the kernels and picks the products' algorithms, which no capture may do. */
+  /** Not at the first sight: most shapes of a validation never come again, and kernels are best loaded outside a capture. */
   private graphOf({ script, launches }: Gathering): number | undefined {
     const key = Buffer.from(new Uint32Array(script).buffer).toString("latin1");
-    if (this.seenOnce.delete(key) && this.graphs.size < MOST_GRAPHS) this.graphs.set(key, this.capture(launches));
+    if (this.frees !== this.card.frees) this.forget();
+    if (this.seenOnce.delete(key) && this.graphs.size < MOST_GRAPHS && this.canCapture) {
+      try {
+        this.graphs.set(key, this.capture(launches));
+      } catch (error) {
+        if (!(error instanceof CudaError)) throw error;
+        // None of the launches has run. If the fault is theirs and not the capture's, it comes up again when they do.
+        this.canCapture = false;
+      }
+    }
     const graph = this.graphs.get(key);
     if (graph === undefined) {
       if (this.seenOnce.size === MOST_REMEMBERED) this.seenOnce.clear();
       this.seenOnce.add(key);
     }
     return graph;
+  }
+
+  /** Memory that is freed takes its addresses with it, and graphs that use them would only take up places. */
+  private forget(): void {
+    for (const graph of this.graphs.values()) this.card.destroy(graph);
+    this.graphs.clear();
+    this.frees = this.card.frees;
   }
 
   private capture(launches: readonly (() => void)[]): number {

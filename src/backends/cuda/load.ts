@@ -24,12 +24,16 @@ export interface CudaLibraries {
   readonly cublasLt: CublasLt;
 }
 
-/** Libraries are kept for good: koffi unloads one that is collected, and CUDA's have threads and exit handlers. */
-const opened = new Map<string, LibraryHandle>();
+const RTLD_LAZY = 1;
 
+/**
+ * Loads a library for good. koffi unloads its own when they are collected or their thread ends, but CUDA's have
+ * threads and exit handlers that would then run unmapped code. So the system is given a reference that is never returned.
+ */
 function open(koffi: Koffi, path: string): LibraryHandle {
-  const library = opened.get(path) ?? koffi.load(path);
-  opened.set(path, library);
+  const library = koffi.load(path);
+  if (process.platform === "win32") koffi.load("kernel32.dll").func("void* LoadLibraryW(const char16_t* path)")(path);
+  else koffi.load("libdl.so.2").func("void* dlopen(const char* path, int flags)")(path, RTLD_LAZY);
   return library;
 }
 

@@ -32,13 +32,15 @@ export function roundedTokens(tokens: number): number {
   return Math.ceil(tokens / unit) * unit;
 }
 
-/** Of every row, in bytes. No algorithm asks for more than 16. */
-function alignmentOf({ address, type, stride }: Matrix): number {
-  const bits = address | bytesOf(type, stride) | 16;
-  return bits & -bits;
-}
+/** The alignment that an address or a length in bytes allows. No algorithm asks for more than 16. */
+const alignmentAt = (bytes: number): number => (bytes | 16) & -(bytes | 16);
 
-const describe = (m: Matrix | undefined): string => (m ? `${m.type} ${m.columns} ${m.stride} ${alignmentOf(m)}` : "");
+const alignmentOf = ({ address, type, stride }: Matrix): number => alignmentAt(address | bytesOf(type, stride));
+
+/** A bias is one row, so an odd length, such as a Marian vocabulary's, costs it no alignment. */
+const biasAlignmentOf = ({ bias }: Product): number => (bias ? alignmentAt(bias.address) : 0);
+
+const describe = (m: Matrix): string => `${m.type} ${m.columns} ${m.stride} ${alignmentOf(m)}`;
 
 export class Products {
   private readonly handle: number;
@@ -58,16 +60,11 @@ export class Products {
   multiply(product: Product): boolean {
     this.card.checkOpen();
     const { a, b, out, bias, transposeA, transposeB, activation } = product;
-    const key = [transposeA, transposeB, activation, describe(a), describe(b), describe(out), describe(bias)].join();
+    const key = [transposeA, transposeB, activation, biasAlignmentOf(product), ...[a, b, out].map(describe)].join();
     const plan = this.plans.get(key) ?? this.makePlan(product);
     this.plans.set(key, plan);
-    if (bias)
-      this.setWide(
-        this.lt.cublasLtMatmulDescSetAttribute,
-        plan.operation,
-        C.CUBLASLT_MATMUL_DESC_BIAS_POINTER,
-        bias.address,
-      );
+    const set = this.lt.cublasLtMatmulDescSetAttribute;
+    if (bias) this.setWide(set, plan.operation, C.CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias.address);
     // The algorithm is chosen for the rounded number of tokens but runs on the true one, so nothing is padded.
     // cuBLASLt may refuse that, and this number of tokens then keeps an algorithm of its own.
     const borrowed = !plan.algorithms.has(a.rows) && this.run(product, plan, roundedTokens(a.rows));
@@ -137,7 +134,8 @@ export class Products {
     plan.tokens = tokens;
   }
 
-  private makePlan({ a, b, out, bias, transposeA, transposeB, activation }: Product): Plan {
+  private makePlan(product: Product): Plan {
+    const { a, b, out, bias, transposeA, transposeB, activation } = product;
     const { card, lt } = this;
     const operation = card.own(
       (made) => lt.cublasLtMatmulDescCreate(made, C.CUBLAS_COMPUTE_32F, C.CUDA_R_32F),
@@ -153,7 +151,7 @@ export class Products {
     ]);
 
     const preference = card.own((made) => lt.cublasLtMatmulPreferenceCreate(made), lt.cublasLtMatmulPreferenceDestroy);
-    const outAlignment = Math.min(alignmentOf(out), alignmentOf(bias ?? out));
+    const outAlignment = Math.min(alignmentOf(out), biasAlignmentOf(product) || Infinity);
     this.setWide(
       lt.cublasLtMatmulPreferenceSetAttribute,
       preference,

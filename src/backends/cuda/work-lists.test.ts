@@ -16,6 +16,11 @@ it("cuts each span into tiles of 16", () => {
   expect(queryAndKeyTiles(spans)).toEqual(listOf([first, 0], [first, 16], [first, 32], [second, 0], [second, 16]));
 });
 
+it("puts the tiles of long spans first", () => {
+  const { values } = queryTiles(indicesOf(0, 2, 0, 2, 2, 3, 2, 100, 5, 4, 102, 4));
+  expect(Array.from(values).filter((_, i) => i % 5 === 0)).toEqual([2, 0, 5]);
+});
+
 it("groups rows by their index, in order, and leaves out -1", () => {
   const property = fc.property(fc.array(fc.integer({ min: -1, max: 9 }), { minLength: 1 }), (tokens) => {
     const { count, values } = rowsByIndex(indicesOf(...tokens));
@@ -33,7 +38,9 @@ describe("the ring of lists", () => {
   /** The reference's memory stands in for the card's: it refuses any use outside a live allocation. */
   function ring() {
     const memory = createReferenceBackend();
-    const lists = new WorkLists({ ...memory, free: (address) => address && memory.free(address) }, memory);
+    const lists = new WorkLists({ ...memory, free: (address) => address && memory.free(address) }, memory, {
+      flush() {},
+    });
     const made = [];
     const make = (indices) => {
       const [value, length] = indices.values;

@@ -6,6 +6,8 @@ import type { Transfers } from "./transfers.ts";
 
 /** As in attention.cuh. */
 const TILE = 16;
+/** Spans longer than this go first: a warp's time grows with its span, and the kernel ends with its last warp. */
+const LONG_SPAN = 48;
 const FIRST_CAPACITY = 4 * 2 ** 20;
 
 export interface List {
@@ -14,13 +16,15 @@ export interface List {
 }
 
 function tilesOf({ values: spans }: Indices, lengthOf: (queries: number, keys: number) => number): List {
-  const tiles: number[] = [];
+  const [long, short]: number[][] = [[], []];
   for (let at = 0; at < spans.length; at += 4) {
+    const tiles = Math.max(spans[at + 1], spans[at + 3]) > LONG_SPAN ? long : short;
     for (let position = 0; position < lengthOf(spans[at + 1], spans[at + 3]); position += TILE) {
       tiles.push(spans[at], spans[at + 1], spans[at + 2], spans[at + 3], position);
     }
   }
-  return { count: tiles.length / 5, values: new Int32Array(tiles) };
+  const values = new Int32Array(long.concat(short));
+  return { count: values.length / 5, values };
 }
 
 export const queryTiles = (spans: Indices): List => tilesOf(spans, (queries) => queries);

@@ -28,6 +28,7 @@ function compile(folder: string, nvidia: string): void {
       "-shared",
       "-fPIC",
       "-fno-strict-aliasing",
+      "-fno-gnu-unique", // or it could never be unloaded
       "-fno-semantic-interposition",
     ],
     ...["-isystem", join(nvidia, "include"), `-I${SOURCES}`, `-DEMULATOR_SOURCES=${JSON.stringify(SOURCES)}`],
