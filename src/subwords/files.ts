@@ -5,6 +5,7 @@ import { readSubwords } from "./sentencepiece.ts";
 import { bytesOf } from "./spelling.ts";
 import { readSpm } from "./spm-file.ts";
 import type { SubwordPair } from "./subwords.ts";
+import { openWordPieces } from "./wordpiece.ts";
 
 /** The files that define a model's subwords, by their names in its folder. The names tell their kind. */
 export type SubwordFiles = Readonly<Record<string, Uint8Array>>;
@@ -39,8 +40,8 @@ export function openSubwords(files: SubwordFiles, folder: string): SubwordPair {
       targetIds,
     });
   }
-  const { bytes, name } = named(SENTENCEPIECE_FILE);
-  const shared = readSubwords(bytes, name);
+  const { bytes, name } = named(kind === "wordpiece" ? WORDPIECE_FILE : SENTENCEPIECE_FILE);
+  const shared = kind === "wordpiece" ? openWordPieces(bytes, name) : readSubwords(bytes, name);
   return { source: shared, target: shared };
 }
 

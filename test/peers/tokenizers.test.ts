@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { expect, type TestContext, test } from "vitest";
 import { Random } from "../../src/random.ts";
 import { marianFilesOf, openSubwords, type SubwordFiles } from "../../src/subwords/files.ts";
+import { learnSubwords } from "../../src/subwords/learn.ts";
 import { learnBpe } from "../../src/subwords/learn-bpe.ts";
+import { WordCounts } from "../../src/subwords/word-counts.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { askPeer, sharedData } from "../support/peers.ts";
 import { asSaved, awkwardTexts, randomUnicode, sentencesOf } from "./subword-texts.ts";
@@ -78,4 +80,18 @@ test("our BPE as Marian's files keeps its ids and its text", async (context) => 
   const ours = openSubwords(files, "run").source;
   const exported = openSubwords(marianFilesOf(files), "exported").source;
   expect(texts.filter((text) => ours.encode(text).join() !== exported.encode(text).join())).toEqual([]);
+});
+
+test.for([
+  {
+    name: "Multi30k",
+    size: 8000,
+    train: ["multi30k/train.en.gz", "multi30k/train.de.gz"],
+    other: NEWSTEST.slice(1, 3),
+  },
+  { name: "Chinese", size: 6000, train: [CHINESE], other: ["wmt22/en-zh.hyp.Online-B.zh", "tatoeba/test.tsv"] },
+])("word-pieces learned from $name", async ({ size, train, other }, context) => {
+  const sentences = [...sentencesOf(context, train), ...awkwardTexts(3000, 2)];
+  const files = await learnSubwords(await WordCounts.of(sentences), { kind: "wordpiece", size });
+  expectAgreement(context, files, [...sentences.slice(0, 3000), ...sentencesOf(context, other), ...oddTexts]);
 });

@@ -1,0 +1,16 @@
+import { SENTENCEPIECE_FILE, type SubwordFiles, WORDPIECE_FILE } from "./files.ts";
+import { type BpeOptions, learnBpe } from "./learn-bpe.ts";
+import { learnWordPieces } from "./learn-wordpiece.ts";
+import type { WordCounts } from "./word-counts.ts";
+
+export const SUBWORD_KINDS = ["bpe", "wordpiece"] as const;
+
+export interface SubwordOptions extends BpeOptions {
+  kind: (typeof SUBWORD_KINDS)[number];
+}
+
+/** Learns one vocabulary for both languages. `size` must be at least MIN_VOCABULARY_SIZE. */
+export async function learnSubwords(words: WordCounts, { kind, size, signal }: SubwordOptions): Promise<SubwordFiles> {
+  if (kind === "bpe") return { [SENTENCEPIECE_FILE]: await learnBpe(words, { size, signal }) };
+  return { [WORDPIECE_FILE]: await learnWordPieces(words, size, signal) };
+}
