@@ -4,6 +4,7 @@ import { type Choices, explicitSettings, PRESET_NAMES } from "../train/settings.
 import { type TrainOptions, train } from "../train/train.ts";
 import { counted, formatDuration } from "../wording.ts";
 import { parseAssignment, readConfig } from "./config.ts";
+import { withCorpusFlags } from "./corpus-flags.ts";
 import { type DeviceFlags, number, withDeviceFlags } from "./flags.ts";
 import { trainingDisplay } from "./progress.ts";
 import { say } from "./terminal.ts";
@@ -12,7 +13,7 @@ const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** One Ctrl-C can arrive twice, from the terminal and from npm. */
 const ECHO_MILLISECONDS = 1000;
 
-interface TrainFlags extends DeviceFlags, Choices, Pick<TrainOptions, "out" | "pair" | "valid"> {
+interface TrainFlags extends DeviceFlags, Choices, Pick<TrainOptions, "out" | "pair" | "valid" | "from" | "target"> {
   readonly config?: string;
   readonly set?: readonly string[];
 }
@@ -57,10 +58,15 @@ function shellWord(text: string): string {
 export function trainCommand(): Command {
   const command = new Command("train")
     .description("learn subwords and a model from parallel text; the same command again resumes")
-    .argument("<corpus...>", "TSV files, or stems of two parallel files (train for train.en and train.de)")
+    .argument(
+      "<corpus...>",
+      "files of sentence pairs, or stems of two parallel files (train for train.en and train.de)",
+    )
     .requiredOption("--out <folder>", "where the run and its model go")
     .option("--pair <source-target>", "the languages, such as en-de")
     .option("--valid <corpus>", "validation text (default: some of the corpus is held out)")
+    .option("--from <model>", "fine-tune this model: a folder, or a Hugging Face name")
+    .option("--target <language>", "if that model has several target languages, the corpus's")
     .addOption(new Option("--preset <name>", "the model's size and recipe").choices(PRESET_NAMES))
     .option("--steps <n>", "stop after this many updates", number)
     .option("--minutes <n>", "stop after this long", number)
@@ -71,5 +77,5 @@ export function trainCommand(): Command {
     .option("--config <file>", "settings in YAML or JSON")
     .option("--set <key=value>", "one setting; may be repeated", (one: string, all: string[] = []) => [...all, one])
     .addHelpText("after", "\nWhat is not given is picked to suit the corpus, the device and the budget.");
-  return withDeviceFlags(command).action(trainCorpora);
+  return withDeviceFlags(withCorpusFlags(command)).action(trainCorpora);
 }

@@ -1,4 +1,5 @@
 import { open, rename, rm } from "node:fs/promises";
+import { dirname } from "node:path";
 import { codeOf, DragomanError, messageOf } from "../errors.ts";
 
 /** Ends the name of a file or folder that is still being written. */
@@ -14,11 +15,20 @@ export async function createAtomically(path: string, make: (temporary: string) =
   try {
     await discard();
     await make(temporary);
+    await flush(temporary);
     await rename(temporary, path);
+    await flush(dirname(path));
   } catch (error) {
     await discard().catch(() => {});
     throw writeFailure(path, error);
   }
+}
+
+/** Puts a folder's list of names on the disk, so that a power cut cannot undo it. Some systems have no way to. */
+async function flush(path: string): Promise<void> {
+  const handle = await open(path).catch(() => undefined);
+  await handle?.sync().catch(() => {});
+  await handle?.close();
 }
 
 /** Returns once the contents are on the disk. */

@@ -21,6 +21,11 @@ export class RunLog {
     this.bytes += Buffer.byteLength(line);
   }
 
+  /** A checkpoint counts on the lines before it being on the disk. */
+  flush(): void {
+    this.writing(() => appendFileSync(this.path, "", { flush: true }));
+  }
+
   private writing(change: () => void): void {
     try {
       change();

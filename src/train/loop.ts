@@ -2,13 +2,14 @@ import { DragomanError } from "../errors.ts";
 import { formatNumber } from "../wording.ts";
 import { type Batches, targetTokensOf } from "./batches.ts";
 import { type Checkpoints, savedSteps } from "./checkpoints.ts";
+import type { FinalWeights } from "./finished.ts";
 import type { Learner, StepResult } from "./learner.ts";
 import { RunLog } from "./log.ts";
 import { Meter, type TrainingProgress } from "./meter.ts";
 import { learningRateAt, spentShare } from "./schedule.ts";
 import type { Settings } from "./settings.ts";
 import { afterValidation, type RunState } from "./state.ts";
-import type { Validator } from "./validator.ts";
+import { describeScores, isBetter, type Validator } from "./validator.ts";
 
 /** A gradient that is not finite this many times in a row will not recover. */
 const MOST_SKIPPED_STEPS = 10;
@@ -22,6 +23,8 @@ export interface Run {
   readonly batches: Batches;
   readonly checkpoints: Checkpoints;
   readonly validator?: Validator;
+  /** The model of a run that has ended before. It stays until validation finds a better one, or the run ends again. */
+  readonly finished?: FinalWeights;
   /** `performance.now()` when this process began work on the run. */
   readonly startedAt: number;
   readonly signal?: AbortSignal;
@@ -53,6 +56,7 @@ export class TrainingLoop {
   ) {
     this.log = new RunLog(run.folder, state.logBytes);
     this.meter = new Meter(run.settings);
+    if (state.step === 0 && state.before) this.log.add({ step: 0, validation: state.before });
     this.first = state;
     this.saved = state;
   }
@@ -133,7 +137,7 @@ export class TrainingLoop {
     const { step } = this.saved;
     // A checkpoint made just after the last update holds the very weights that fail, so no resume could use it.
     const ruined = step > this.first.step && step === this.state.step - this.skippedInARow;
-    const whole = ruined ? await checkpoints.withdraw(step, notify) : step;
+    const whole = ruined ? await checkpoints.withdraw(step, this.becomesModel(this.saved), notify) : step;
     const kept = whole > 0 ? ` The checkpoint of step ${formatNumber(whole)} is whole.` : "";
     return new DragomanError(
       `The gradient was not finite for ${this.skippedInARow} steps in a row.${kept} Run again with a lower learningRate.`,
@@ -146,9 +150,7 @@ export class TrainingLoop {
     const { step } = this.state;
     this.state = afterValidation(this.state, scores);
     this.log.add({ step, validation: scores });
-    this.run.notify(
-      `Step ${formatNumber(step)}: validation loss ${scores.loss.toFixed(3)}, greedy BLEU ${scores.bleu.toFixed(1)}.`,
-    );
+    this.run.notify(`Step ${formatNumber(step)}: ${describeScores(scores)}.`);
   }
 
   private async save(): Promise<void> {
@@ -157,15 +159,21 @@ export class TrainingLoop {
     const { step } = this.state;
     if (step === this.saved.step) return;
     this.state = { ...this.state, elapsedSeconds: this.elapsedSeconds(), logBytes: this.log.bytes };
+    this.log.flush();
     await checkpoints.save(this.state);
-    await checkpoints.publish();
+    if (this.becomesModel(this.state)) await checkpoints.publish();
     // What the checkpoint before would need is kept too, in case this one is ever found damaged.
     const wanted = [this.state, this.saved].flatMap((state) => [
       ...stepsToAverage(this.run, state.step),
       state.best?.step ?? 0,
     ]);
-    await checkpoints.prune(step, wanted);
+    await checkpoints.prune(step, this.saved.step, wanted);
     this.saved = this.state;
+  }
+
+  private becomesModel({ step, best }: RunState): boolean {
+    const { finished } = this.run;
+    return !finished || (step === best?.step && !!finished.validation && isBetter(best, finished.validation));
   }
 
   private elapsedSeconds(): number {

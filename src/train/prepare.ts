@@ -1,25 +1,43 @@
-/** From the user's request to a run that is ready for its first step. Nothing is written until all is known to be sound. */
+/** From the user's request to a run that is ready for its first step. Nothing is saved until all is known to be sound. */
 import type { Backend } from "../backends/backend.ts";
-import { type Corpus, type Languages, languagesOf, type Pair } from "../corpus/corpus.ts";
+import type { CleaningOptions } from "../corpus/clean.ts";
+import { type Corpus, type Languages, languagesOf, type Pair, type ReadingOptions } from "../corpus/corpus.ts";
 import { DragomanError } from "../errors.ts";
 import { Layout } from "../model/layout.ts";
-import { readDescription, saveConfigAndSubwords } from "../store/model-folder.ts";
-import { openSubwords, SENTENCEPIECE_FILE } from "../subwords/files.ts";
-import { learnBpe } from "../subwords/learn-bpe.ts";
+import { PAPER_SEARCH } from "../search/beam.ts";
+import { type Description, readDescription, saveConfigAndSubwords } from "../store/model-folder.ts";
+import { openModel } from "../store/open.ts";
+import type { StoredModel } from "../store/stored-model.ts";
+import { openSubwords, type SubwordFiles } from "../subwords/files.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
 import { counted } from "../wording.ts";
-import { EncodedCorpus } from "./encoded.ts";
+import type { EncodedCorpus } from "./data/encoded-corpus.ts";
+import type { Fingerprint, TextRequest } from "./data/text.ts";
+import type { Encoding, Workshop } from "./data/workshop.ts";
+import { checkSameShape, planFineTuning, tunedLanguages } from "./fine-tune.ts";
 import { DEFAULT_MAX_PAIR_TOKENS, planModel, planTraining } from "./recipe.ts";
-import { checkSameText, type RunRecord, resumedLanguages, resumedSettings, saveRun } from "./run-folder.ts";
+import {
+  checkSameOrigin,
+  checkSameText,
+  type RunRecord,
+  resumedLanguages,
+  resumedSettings,
+  saveRun,
+} from "./run-folder.ts";
 import type { Settings } from "./settings.ts";
-import { estimateTargetTokens, fingerprintOf, type RunText, readRunText } from "./text.ts";
+import { tagging } from "./tagging.ts";
 
 export interface RunRequest {
   readonly corpora: readonly Corpus[];
   readonly valid?: Corpus;
+  readonly corpusOptions: ReadingOptions & CleaningOptions;
   readonly languages?: Languages;
+  /** The model to fine-tune, and the language to translate into if it has several. */
+  readonly from?: string;
+  readonly target?: string;
   readonly folder: string;
   readonly explicit: Partial<Settings>;
+  readonly workshop: Workshop;
   readonly signal?: AbortSignal;
   readonly notify: (message: string) => void;
 }
@@ -30,68 +48,99 @@ export interface PreparedRun {
   readonly subwords: SubwordPair;
   readonly examples: EncodedCorpus;
   readonly validation: readonly Pair[];
+  /** The model whose weights a new run starts from. */
+  readonly origin?: StoredModel;
 }
 
-const fingerprintsOf = ({ training, validation }: RunText): RunRecord["text"] => ({
-  training: fingerprintOf(training),
-  validation: fingerprintOf(validation),
-});
-
-function* sentencesOf(pairs: readonly Pair[]): Generator<string> {
-  for (const pair of pairs) yield* pair;
-}
-
-async function encode(
-  pairs: readonly Pair[],
-  subwords: SubwordPair,
-  limits: Partial<Settings>,
+function textRequest(
   request: RunRequest,
-): Promise<EncodedCorpus> {
-  const most = Math.min(limits.maxPairTokens ?? DEFAULT_MAX_PAIR_TOKENS, limits.maxPositions ?? Infinity);
-  const examples = await EncodedCorpus.of(pairs, subwords, most, request.signal);
+  languages: Languages | undefined,
+  { validation = true }: Partial<Settings>,
+  subwords?: SubwordPair,
+): TextRequest {
+  const adapt = tagging(subwords?.source.languageTags, request.target, languages?.target);
+  return { ...request, corpusOptions: { ...request.corpusOptions, languages }, validation, adapt };
+}
+
+function encodingOf(text: Fingerprint, files: SubwordFiles, limits: Partial<Settings>): Encoding {
+  const mostTokens = Math.min(limits.maxPairTokens ?? DEFAULT_MAX_PAIR_TOKENS, limits.maxPositions ?? Infinity);
+  return { text, files, mostTokens };
+}
+
+function checked(examples: EncodedCorpus, { mostTokens }: Encoding, { notify }: RunRequest): EncodedCorpus {
+  const tooLong = `more than ${mostTokens} tokens on a side`;
   if (examples.length === 0) {
-    throw new DragomanError(
-      `Every pair has more than ${most} tokens on a side. Put one sentence on each line, or raise maxPairTokens.`,
-    );
+    throw new DragomanError(`Every pair has ${tooLong}. Put one sentence on each line, or raise maxPairTokens.`);
   }
-  const tooLong = pairs.length - examples.length;
-  if (tooLong > 0) request.notify(`Left out ${counted(tooLong, "pair")} with more than ${most} tokens on a side.`);
+  if (examples.tooLong > 0) notify(`Left out ${counted(examples.tooLong, "pair")} with ${tooLong}.`);
   return examples;
 }
 
+async function save(folder: string, record: RunRecord, model: Omit<Description, "config">): Promise<void> {
+  await saveRun(folder, record);
+  await saveConfigAndSubwords(folder, { ...model, config: record.settings });
+}
+
 export async function prepareNewRun(request: RunRequest, { nominalFlops }: Backend): Promise<PreparedRun> {
-  const { folder, explicit, signal, notify } = request;
-  const languages = request.languages ?? (await languagesOf(request.corpora[0]));
-  const text = await readRunText({ ...request, languages, validation: explicit.validation ?? true });
-  const model = planModel(explicit, { targetTokens: estimateTargetTokens(text.training), nominalFlops });
+  const { folder, explicit, workshop, notify } = request;
+  const languages = request.languages ?? (await languagesOf(request.corpora[0], request.corpusOptions));
+  const { training, validation, fingerprints, targetTokens } = await workshop.read(
+    textRequest(request, languages, explicit),
+  );
+  const model = planModel(explicit, { targetTokens, nominalFlops });
   new Layout({ dropout: 0, attentionDropout: 0, ...model }); // refuses a model that is too large
 
-  const spm = await learnBpe(sentencesOf(text.training), { size: model.vocabSize, signal });
-  const subwordFiles = { [SENTENCEPIECE_FILE]: spm };
+  const subwordFiles = await workshop.subwords(training, fingerprints.training, model);
   const subwords = openSubwords(subwordFiles, folder);
-  const shortfall = subwords.target.size < model.vocabSize ? ", which is all that this text gives" : "";
-  notify(`Learned ${counted(subwords.target.size, "subword")}${shortfall}.`);
-  const examples = await encode(text.training, subwords, model, request);
-  const settings = planTraining(
-    { ...model, vocabSize: subwords.target.size },
-    { targetTokens: examples.targetTokens, nominalFlops },
+  const vocabSize = subwords.target.size;
+  notify(
+    `Learned ${counted(vocabSize, "subword")}${vocabSize < model.vocabSize ? ", which is all that this text gives" : ""}.`,
   );
+  const encoding = encodingOf(fingerprints.training, subwordFiles, model);
+  const examples = checked(await workshop.ids(training, encoding), encoding, request);
+  const settings = planTraining({ ...model, vocabSize }, { targetTokens: examples.targetTokens, nominalFlops });
 
-  await saveRun(folder, { languages, text: fingerprintsOf(text), requestedVocabSize: model.vocabSize, settings });
-  await saveConfigAndSubwords(folder, { config: settings, subwordFiles, languages });
-  return { settings, languages, subwords, examples, validation: text.validation };
+  const record = { languages, text: fingerprints, requestedVocabSize: model.vocabSize, settings };
+  await save(folder, record, { subwordFiles, languages, search: PAPER_SEARCH });
+  return { settings, languages, subwords, examples, validation };
+}
+
+export async function prepareFineTuning(
+  request: RunRequest,
+  from: string,
+  { nominalFlops }: Backend,
+): Promise<PreparedRun> {
+  const { folder, explicit, workshop, signal, notify } = request;
+  const origin = await openModel(from, { signal, onNotice: notify });
+  const { config, subwords, subwordFiles } = origin;
+  checkSameShape(origin, explicit);
+  const { ofText: languages, ofModel } = await tunedLanguages(origin, request);
+  const { training, validation, fingerprints } = await workshop.read(
+    textRequest(request, languages, explicit, subwords),
+  );
+  const encoding = encodingOf(fingerprints.training, subwordFiles, { ...config, ...explicit });
+  const examples = checked(await workshop.ids(training, encoding), encoding, request);
+  const settings = planFineTuning(config, explicit, { targetTokens: examples.targetTokens, nominalFlops });
+
+  const record = { from, languages, text: fingerprints, requestedVocabSize: config.vocabSize, settings };
+  await save(folder, record, { ...origin, languages: ofModel });
+  return { settings, languages, subwords, examples, validation, origin };
 }
 
 export async function prepareResumedRun(request: RunRequest, record: RunRecord): Promise<PreparedRun> {
-  const { folder } = request;
+  const { folder, workshop } = request;
+  checkSameOrigin(folder, record, request.from);
   const settings = resumedSettings(folder, record, request.explicit);
-  const { subwords, subwordFiles } = await readDescription(folder);
+  const model = await readDescription(folder);
+  const { subwords, subwordFiles } = model;
   const languages = resumedLanguages(folder, record, request.languages);
-  const text = await readRunText({ ...request, languages, validation: settings.validation });
-  checkSameText(folder, record.text, fingerprintsOf(text));
-  const examples = await encode(text.training, subwords, settings, request);
+  const encoding = encodingOf(record.text.training, subwordFiles, settings);
+  // With the ids at hand, the text is read only to see that it is the same.
+  const cached = await workshop.cachedIds(encoding);
+  const text = await workshop.read(textRequest(request, languages, settings, subwords), { copy: !cached });
+  checkSameText(folder, record.text, text.fingerprints);
+  const examples = checked(cached ?? (await workshop.encode(text.training, encoding)), encoding, request);
 
-  await saveRun(folder, { ...record, languages, settings });
-  await saveConfigAndSubwords(folder, { config: settings, subwordFiles, languages });
+  await save(folder, { ...record, languages, settings }, { ...model, languages: model.languages ?? languages });
   return { settings, languages, subwords, examples, validation: text.validation };
 }

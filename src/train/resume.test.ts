@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { scratchFolder } from "../../test/support/folders.ts";
@@ -16,6 +16,7 @@ import {
   trainSmall,
   weightsOf,
 } from "../../test/support/runs.ts";
+import { readState, stateText } from "./state.ts";
 import { train } from "./train.ts";
 
 const whole = suiteFolder();
@@ -34,11 +35,11 @@ function expectSameAsWhole(out: string): void {
 }
 
 /** An error from the callback ends the run as a kill would: with nothing more saved. */
-async function crashAt(out: string, last: number): Promise<void> {
+async function crashAt(out: string, last: number, changes = {}): Promise<void> {
   const onProgress = ({ step }) => {
     if (step === last) throw new Error("power cut");
   };
-  await expect(trainSmall(out, { onProgress })).rejects.toThrow("power cut");
+  await expect(trainSmall(out, { ...changes, onProgress })).rejects.toThrow("power cut");
 }
 
 describe("a resumed run equals an uninterrupted one", () => {
@@ -54,11 +55,21 @@ describe("a resumed run equals an uninterrupted one", () => {
   it("after a crash between checkpoints, with the settings left unsaid", async () => {
     const out = scratchFolder();
     await crashAt(out, 27);
-    mkdirSync(`${checkpointOf(out, 30)}.unfinished`);
+    for (const step of [27, 30]) mkdirSync(`${checkpointOf(out, step)}.unfinished`);
     const steps = [];
     await train({ corpus: PAIRS, out, threads: 1, onProgress: ({ step }) => steps.push(step) });
     expect(steps[0]).toBe(21);
+    expect(existsSync(`${checkpointOf(out, 27)}.unfinished`)).toBe(false);
     expectSameAsWhole(out);
+  });
+
+  it("in its patience too", async () => {
+    const changes = { valid: [["Zzz.", "ξψζ ξψζ"]], steps: 500, validateEvery: 5, checkpointEvery: 4, patience: 3 };
+    const inOneGo = await trainSmall(scratchFolder(), changes);
+    const out = scratchFolder();
+    await crashAt(out, inOneGo.steps - 3, changes);
+    expect(await trainSmall(out, changes)).toMatchObject({ stoppedEarly: true, steps: inOneGo.steps });
+    expect(weightsOf(out).equals(weightsOf(inOneGo.model))).toBe(true);
   });
 
   it("after a crash before the first checkpoint", async () => {
@@ -73,7 +84,8 @@ describe("a resumed run equals an uninterrupted one", () => {
     ["adam-mean.safetensors", (path) => changeFile(path, (bytes) => bytes.subarray(0, 5000))],
     ["adam-variance.safetensors", (path) => rmSync(path)],
     ["state.json", (path) => changeFile(path, () => "")],
-    ["state.json", (path) => changeJson(path, { step: 41 })],
+    ["state.json", (path) => changeJson(path, { cursor: { epoch: 0, index: 7 } })],
+    ["state.json", (path) => cpSync(join(checkpointOf(whole, 30), "state.json"), path)],
   ])("after damage to the newest checkpoint's %s", async (file, damage) => {
     const out = copyOfWhole();
     damage(join(checkpointOf(out, 40), file));
@@ -93,7 +105,8 @@ describe("a finished run", () => {
 
   it("forgets an earlier stall when given a new budget, and warns if that is far larger", async () => {
     const out = copyOfWhole();
-    changeJson(join(checkpointOf(out, 40), "state.json"), { stalled: 3, lowestLoss: 0 });
+    const path = join(checkpointOf(out, 40), "state.json");
+    writeFileSync(path, stateText({ ...(await readState(path, "")), stalled: 3, lowestLoss: 0 }));
     const { steps, notices } = await trainSmall(out, { steps: 170, patience: 3 });
     expect(steps).toBe(170);
     expect(notices).toContain("far smaller budget");
@@ -110,12 +123,35 @@ describe("a finished run", () => {
     ).toEqual([41, 42, 43, 44, 45]);
   });
 
+  it("keeps its model through an extension that makes it worse", async () => {
+    const out = copyOfWhole();
+    const ruinous = { steps: 80, learningRate: 3 };
+    await crashAt(out, 75, ruinous);
+    expect(weightsOf(out).equals(weightsOf(whole))).toBe(true);
+    const { averagedSteps } = await trainSmall(out, ruinous);
+    expect(averagedSteps.at(-1)).toBe(40);
+    expect(weightsOf(out).equals(weightsOf(whole))).toBe(true);
+  });
+
+  it("gives up its model in an extension only for weights that validate better", async () => {
+    const out = copyOfWhole();
+    await crashAt(out, 55, { steps: 200 });
+    expect(weightsOf(out).equals(weightsOf(whole))).toBe(true);
+    await crashAt(out, 135, { steps: 200 });
+    const { best } = await readState(join(checkpointOf(out, 130), "state.json"), "");
+    expect(best.step).toBeGreaterThan(40);
+    expect(weightsOf(out).equals(weightsOf(checkpointOf(out, best.step)))).toBe(true);
+  });
+
   it.each([
     ["width", { dModel: 32 }, /dModel 16, not 32/],
     ["depth", { layers: 2 }, /encoderLayers 1, not 2/],
     ["vocabulary", { vocabSize: 500 }, /vocabSize 400, not 500/],
+    ["activation", { activation: "swish" }, /activation unset, not swish/],
+    ["kind of subwords", { subwords: "wordpiece" }, /subwords bpe, not wordpiece/],
+    ["start", { from: "elsewhere" }, /started from random weights, not from elsewhere/],
     ["seed", { seed: 9 }, /seed 1, not 9/],
-    ["corpus size", { corpus: PAIRS.slice(100) }, /other training text \(270 pairs, against 180 pairs now\)/],
+    ["corpus size", { corpus: PAIRS.slice(100) }, /other training text \(2\d\d pairs, against 1\d\d pairs now\)/],
     ["sentence", { corpus: PAIRS.with(0, ["Yes.", "Ja."]) }, /as many pairs, but not the same/],
     ["language pair", { pair: "de-en" }, /en-de, not de-en/],
   ])("refuses another %s, and is left as it was", async (_, changes, message) => {

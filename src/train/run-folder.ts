@@ -1,29 +1,33 @@
 /** run.json: what a run was started with, so that the same command resumes it and another one cannot harm it. */
-import { existsSync } from "node:fs";
-import { access, constants, mkdir, readdir } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { readdir } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import * as z from "zod";
 import type { Languages } from "../corpus/languages.ts";
 import { codeOf, DragomanError } from "../errors.ts";
-import { replaceFile, UNFINISHED, writeFailure } from "../files/atomic.ts";
+import { replaceFile, UNFINISHED } from "../files/atomic.ts";
 import { jsonText } from "../files/json.ts";
+import { modelSchema } from "../model/config.ts";
 import { RUN_FORMAT, readVersioned } from "../store/format.ts";
 import { languagesSchema, WEIGHTS_FILE } from "../store/model-folder.ts";
 import { validated } from "../validate.ts";
 import { counted } from "../wording.ts";
 import { savedSteps } from "./checkpoints.ts";
+import { LOCK_FILE } from "./lock.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
 
 const RUN_FILE = "run.json";
 const ELSEWHERE = "Train in another folder.";
 
 /** What systems and file managers leave in a folder that a person would call empty. */
-const CLUTTER = new Set([".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", RUN_FILE + UNFINISHED]);
+const CLUTTER = new Set([".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", LOCK_FILE]);
+const isClutter = (name: string): boolean => CLUTTER.has(name) || name.endsWith(UNFINISHED) || name.startsWith(".nfs");
 
 const fingerprintSchema = z.strictObject({ pairs: z.int(), sha256: z.string() });
 
 const recordSchema = z.strictObject({
   formatVersion: z.literal(RUN_FORMAT),
+  /** The model that it fine-tunes, as the user named it. */
+  from: z.string().optional(),
   languages: languagesSchema.optional(),
   text: z.strictObject({ training: fingerprintSchema, validation: fingerprintSchema }),
   /** A small corpus gives fewer subwords than were asked for. */
@@ -33,11 +37,10 @@ const recordSchema = z.strictObject({
 
 export type RunRecord = Readonly<Omit<z.infer<typeof recordSchema>, "formatVersion">>;
 
+export const SHAPE_KEYS = modelSchema.keyof().exclude(["dropout", "attentionDropout"]).options;
+
 /** A change in any of these would make the checkpoints, or the place in the corpus, mean something else. */
-const FIXED_KEYS: readonly (keyof Settings)[] = [
-  ...(["preset", "vocabSize", "encoderLayers", "decoderLayers", "dModel", "dFF", "heads", "dK", "dV"] as const),
-  ...(["norm", "normEpsilon", "positions", "maxPositions", "seed", "maxPairTokens", "validation"] as const),
-];
+const FIXED_KEYS = ["preset", "subwords", ...SHAPE_KEYS, "seed", "maxPairTokens", "validation"] as const;
 
 /** The run to resume, or nothing if a new one may start here. Refuses a folder that holds anything else. */
 export async function findRun(folder: string): Promise<RunRecord | undefined> {
@@ -46,9 +49,8 @@ export async function findRun(folder: string): Promise<RunRecord | undefined> {
     const fault = codeOf(error) === "ENOTDIR" ? "is not a folder" : `cannot be read (${codeOf(error)})`;
     throw new DragomanError(`${folder} ${fault}. ${ELSEWHERE}`);
   });
-  await checkWritable(folder);
   if (!names.includes(RUN_FILE)) {
-    const other = names.find((name) => !CLUTTER.has(name));
+    const other = names.find((name) => !isClutter(name));
     if (other)
       throw new DragomanError(`${folder} holds ${other}, and is not a training run. Name a new or empty folder.`);
     return undefined;
@@ -60,18 +62,7 @@ export async function findRun(folder: string): Promise<RunRecord | undefined> {
   throw new DragomanError(`${folder} holds a model, but no checkpoint to resume from. ${ELSEWHERE}`);
 }
 
-async function checkWritable(folder: string): Promise<void> {
-  let existing = resolve(folder);
-  while (!existsSync(existing)) existing = dirname(existing);
-  await access(existing, constants.W_OK).catch((error: unknown) => {
-    throw writeFailure(folder, error);
-  });
-}
-
 export async function saveRun(folder: string, record: RunRecord): Promise<void> {
-  await mkdir(folder, { recursive: true }).catch((error: unknown) => {
-    throw writeFailure(folder, error);
-  });
   // Parsing puts the keys in one order, so that a resume changes the file only where it changes the run.
   const stored = recordSchema.parse({ formatVersion: RUN_FORMAT, ...record });
   await replaceFile(join(folder, RUN_FILE), jsonText(stored));
@@ -86,9 +77,11 @@ function cannotResume(folder: string, difference: string): DragomanError {
 /** The first run's settings with the user's changes. A new budget replaces the old one whole. */
 export function resumedSettings(folder: string, record: RunRecord, explicit: Partial<Settings>): Settings {
   const { settings, requestedVocabSize } = record;
+  const before = { subwords: "bpe", ...settings };
   for (const key of FIXED_KEYS) {
-    const asBefore = explicit[key] === settings[key] || (key === "vocabSize" && explicit[key] === requestedVocabSize);
-    if (key in explicit && !asBefore) throw cannotResume(folder, `with ${key} ${settings[key]}, not ${explicit[key]}`);
+    const asBefore = explicit[key] === before[key] || (key === "vocabSize" && explicit[key] === requestedVocabSize);
+    if (key in explicit && !asBefore)
+      throw cannotResume(folder, `with ${key} ${before[key] ?? "unset"}, not ${explicit[key]}`);
   }
   const newBudget = "steps" in explicit || "minutes" in explicit ? { steps: undefined, minutes: undefined } : {};
   return { ...settings, ...newBudget, ...explicit, vocabSize: settings.vocabSize };
@@ -99,6 +92,12 @@ export function resumedLanguages(folder: string, { languages }: RunRecord, given
   const [before, now] = [languages, given].map((pair) => pair && `${pair.source}-${pair.target}`);
   if (before && now && before !== now) throw cannotResume(folder, `for ${before}, not ${now}`);
   return given ?? languages;
+}
+
+/** A resume needs nothing more of the model that it started from, so that need not be named again. */
+export function checkSameOrigin(folder: string, { from }: RunRecord, given?: string): void {
+  if (given === undefined || (from !== undefined && resolve(from) === resolve(given))) return;
+  throw cannotResume(folder, `that started from ${from ?? "random weights"}, not from ${given}`);
 }
 
 export function checkSameText(folder: string, before: RunRecord["text"], now: RunRecord["text"]): void {

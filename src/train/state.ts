@@ -1,11 +1,17 @@
+import { createHash } from "node:crypto";
 import * as z from "zod";
-import { RUN_FORMAT } from "../store/format.ts";
+import { DragomanError } from "../errors.ts";
+import { jsonText } from "../files/json.ts";
+import { RUN_FORMAT, readVersioned } from "../store/format.ts";
+import { validated } from "../validate.ts";
 import { isBetter, type ValidationScores } from "./validator.ts";
 
 const count = z.int().nonnegative();
 
+export const scoresSchema = z.strictObject({ loss: z.number(), bleu: z.number() });
+
 /** Where a run stands. With the weights and Adam's moments, it is all that a resume needs. */
-export const stateSchema = z.strictObject({
+const stateSchema = z.strictObject({
   formatVersion: z.literal(RUN_FORMAT),
   /** Steps done. */
   step: count,
@@ -15,8 +21,10 @@ export const stateSchema = z.strictObject({
   seconds: z.number().nonnegative(),
   /** With preparation, validation and saving. A budget in minutes counts these. */
   elapsedSeconds: z.number().nonnegative(),
+  /** Of the model that fine-tuning started from. */
+  before: scoresSchema.optional(),
   /** The validation with the highest BLEU. */
-  best: z.strictObject({ step: count, loss: z.number(), bleu: z.number() }).optional(),
+  best: scoresSchema.extend({ step: count }).optional(),
   lowestLoss: z.number().optional(),
   /** Validations since either of those two improved. */
   stalled: count,
@@ -36,6 +44,17 @@ export const FIRST_STATE: RunState = {
   stalled: 0,
   logBytes: 0,
 };
+
+const checksumOf = (value: unknown): string => createHash("sha256").update(JSON.stringify(value)).digest("hex");
+
+/** A wrong digit in a state would go unnoticed and change the run, so the file holds a checksum of its other keys. */
+export const stateText = (state: RunState): string => jsonText({ ...state, sha256: checksumOf(state) });
+
+export async function readState(path: string, remedy: string): Promise<RunState> {
+  const { sha256, ...state } = (await readVersioned(path, RUN_FORMAT, remedy)) as Record<string, unknown>;
+  if (sha256 !== checksumOf(state)) throw new DragomanError(`${path} does not match its checksum. ${remedy}`);
+  return validated(stateSchema, state, path);
+}
 
 /** BLEU stays at 0 early on, and the loss rises while BLEU still gains late on, so a gain in either counts. */
 export function afterValidation(state: RunState, scores: ValidationScores): RunState {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { generatePairs } from "../../demo/grammar.ts";
 import { scratchFolder } from "../../test/support/folders.ts";
 import {
@@ -17,6 +17,7 @@ import {
 import { evaluate } from "../translate/evaluate.ts";
 import { Translator } from "../translate/translator.ts";
 import { savedSteps } from "./checkpoints.ts";
+import { Learner } from "./learner.ts";
 import { train } from "./train.ts";
 
 describe("train", () => {
@@ -84,6 +85,25 @@ describe("train", () => {
     const { model, steps, settings } = await trainSmall(scratchFolder(), { steps: undefined, minutes: 1e-9 });
     expect([steps, settings.steps]).toEqual([1, undefined]);
     expect(numbersOf(model).every(Number.isFinite)).toBe(true);
+  });
+
+  it("skips a step whose gradient is infinite, and goes on", async () => {
+    const { addGradients } = Learner.prototype;
+    const spy = vi.spyOn(Learner.prototype, "addGradients").mockImplementation(async function (batch, step) {
+      await addGradients.call(this, batch, step);
+      if (step === 3) this.backend.kernels.fill(this.buffers.gradients, Infinity);
+    });
+    onTestFinished(() => spy.mockRestore());
+    const { model, notices } = await trainSmall(scratchFolder(), { steps: 5 });
+    expect(notices).toContain("Skipped step 3");
+    expect(stepsOf(model).map(({ gradientNorm }) => gradientNorm > 0)).toEqual([true, true, false, true, true]);
+    expect(numbersOf(model).every(Number.isFinite)).toBe(true);
+  });
+
+  it("cleans the corpus as it is told to", async () => {
+    const run = (changes) => trainSmall(scratchFolder(), { corpus: [...PAIRS, PAIRS[0]], steps: 1, ...changes });
+    expect((await run({})).notices).toMatch(/Left out \d+ pairs? that came before/);
+    expect((await run({ keepDuplicates: true })).notices).not.toContain("came before");
   });
 
   it("stops a run that diverges, and can go on from its last checkpoint", async () => {

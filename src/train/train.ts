@@ -1,29 +1,28 @@
 import * as z from "zod";
 import type { Backend } from "../backends/backend.ts";
+import { defaultThreads } from "../backends/cpu/cores.ts";
 import { type DeviceOptions, openBackend } from "../backends/devices.ts";
-import { type Corpus, parseLanguages } from "../corpus/corpus.ts";
-import { tokenizerFor } from "../metrics/tokenizers.ts";
-import { initialize } from "../model/initialize.ts";
+import type { CleaningOptions } from "../corpus/clean.ts";
+import { type Corpus, corpusOptionsSchema, parseLanguages, type ReadingOptions } from "../corpus/corpus.ts";
 import { validated } from "../validate.ts";
-import { counted, formatNumber } from "../wording.ts";
-import { Batches } from "./batches.ts";
-import { Checkpoints } from "./checkpoints.ts";
-import { describePlan } from "./describe.ts";
-import { type FinalWeights, publishFinalWeights } from "./finish.ts";
-import { Learner } from "./learner.ts";
+import { counted } from "../wording.ts";
+import { Workshop } from "./data/workshop.ts";
+import { publishFinalWeights } from "./finish.ts";
+import type { FinalWeights } from "./finished.ts";
+import { lockFolder } from "./lock.ts";
 import { hasStalled, type Run, TrainingLoop } from "./loop.ts";
 import type { TrainingProgress } from "./meter.ts";
-import { prepareNewRun, prepareResumedRun, type RunRequest } from "./prepare.ts";
 import { applyPreset } from "./presets.ts";
-import { findRun, type RunRecord } from "./run-folder.ts";
+import { findRun } from "./run-folder.ts";
 import { spentShare } from "./schedule.ts";
 import { type Choices, choicesSchema, explicitSettings, type Settings } from "./settings.ts";
-import { FIRST_STATE, type RunState } from "./state.ts";
-import { Validator } from "./validator.ts";
+import { startRun } from "./start.ts";
+import type { RunState } from "./state.ts";
+import type { ValidationScores } from "./validator.ts";
 
 /** Beside these, any key of docs/training.md may be given. What is not is picked to suit. */
-export interface TrainOptions extends Choices, DeviceOptions {
-  /** A TSV file, the stem of two parallel files, a list of such paths, or a list of [source, target] pairs. */
+export interface TrainOptions extends Choices, DeviceOptions, ReadingOptions, CleaningOptions {
+  /** A file, the stem of two parallel files, a list of such paths, or a list of [source, target] pairs. */
   readonly corpus: Corpus | readonly string[];
   /** The run's folder, which is also the model. A run that is already there is resumed. */
   readonly out: string;
@@ -31,6 +30,10 @@ export interface TrainOptions extends Choices, DeviceOptions {
   readonly pair?: string;
   /** Validation text. Without it, some of the corpus is held out. */
   readonly valid?: Corpus;
+  /** A model to fine-tune: a folder, or a Hugging Face name. It sets the shape and the subwords. */
+  readonly from?: string;
+  /** If that model has several target languages: the one for sources that start with no tag, such as "fra". */
+  readonly target?: string;
   /** An abort saves a checkpoint, and then rejects with the signal's reason. */
   readonly signal?: AbortSignal;
   /** Called after every step. */
@@ -46,16 +49,21 @@ export interface TrainResult extends FinalWeights {
   /** In training steps alone. */
   readonly seconds: number;
   readonly stoppedEarly: boolean;
+  /** Of the model that fine-tuning started from, on the same text as `validation`. */
+  readonly validationBefore?: ValidationScores;
 }
 
 const corpusSchema = z.union([z.string().min(1), z.array(z.unknown())], { error: "must be a path or a list" });
 const checkedElsewhere = z.unknown().optional();
 
 const optionsSchema = choicesSchema.extend({
+  ...corpusOptionsSchema.shape,
   corpus: corpusSchema,
   out: z.string({ error: "must be the path of a folder" }).min(1),
   pair: z.string({ error: 'must be text such as "en-de"' }).optional(),
   valid: corpusSchema.optional(),
+  from: z.string({ error: "must name a model" }).min(1).optional(),
+  target: z.string({ error: 'must be a language code such as "fra"' }).optional(),
   ...{ device: checkedElsewhere, precision: checkedElsewhere, threads: checkedElsewhere, signal: checkedElsewhere },
   ...{ onNotice: checkedElsewhere, onProgress: checkedElsewhere },
 });
@@ -64,81 +72,41 @@ function isListOfPaths(corpus: TrainOptions["corpus"]): corpus is readonly strin
   return Array.isArray(corpus) && corpus.length > 0 && corpus.every((entry) => typeof entry === "string");
 }
 
-/** Learns subwords and a model from parallel text, or resumes the run in `out`. */
+/** Learns subwords and a model from parallel text, fine-tunes a model on it, or resumes the run in `out`. */
 export async function train(options: TrainOptions): Promise<TrainResult> {
   const startedAt = performance.now();
   validated(optionsSchema, options, "Training options");
-  const { corpus, out: folder, pair, valid, signal, onNotice: notify = () => {} } = options;
+  const { corpus, out: folder, pair, valid, from, target, signal, onProgress, onNotice: notify = () => {} } = options;
   const explicit = explicitSettings(choicesSchema.strip().parse(options));
-  const languages = pair === undefined ? undefined : parseLanguages(pair);
-  const record = await findRun(folder);
+  const workshop = new Workshop(folder, { threads: options.threads ?? defaultThreads(), signal }, notify);
+  const request = {
+    ...{ folder, valid, from, target, explicit, workshop, signal, notify },
+    corpora: isListOfPaths(corpus) ? corpus : [corpus],
+    corpusOptions: corpusOptionsSchema.strip().parse(options),
+    languages: pair === undefined ? undefined : parseLanguages(pair),
+  };
+  // A folder that holds something else is refused before even a lock is put in it.
+  const isNew = !(await findRun(folder));
   // Refuse a wrong shape before reading the corpus, unless the corpus has a say in it.
-  if (!record && (explicit.preset || (explicit.dModel && explicit.heads)))
+  if (isNew && !from && (explicit.preset || (explicit.dModel && explicit.heads)))
     applyPreset(explicit.preset ?? "tiny", explicit);
 
-  const request = {
-    corpora: isListOfPaths(corpus) ? corpus : [corpus],
-    valid,
-    languages,
-    folder,
-    explicit,
-    signal,
-    notify,
-  };
-  const backend = await openBackend(options);
+  const unlock = await lockFolder(folder, notify);
+  let backend: Backend | undefined;
   try {
-    const run = { ...(await assembleRun(request, record, backend)), startedAt, onProgress: options.onProgress };
-    return await completeRun(run, record?.settings);
+    backend = await openBackend(options);
+    const { run, state } = await startRun(request, backend);
+    return await completeRun({ ...run, startedAt, onProgress }, state);
   } finally {
-    backend.dispose();
+    workshop.dispose();
+    unlock();
+    backend?.dispose();
   }
 }
 
-async function assembleRun(
-  request: RunRequest,
-  record: RunRecord | undefined,
-  backend: Backend,
-): Promise<Omit<Run, "startedAt">> {
-  const { folder, signal, notify } = request;
-  const prepared = await (record ? prepareResumedRun(request, record) : prepareNewRun(request, backend));
-  const { settings, languages, subwords, examples, validation } = prepared;
-  const learner = new Learner(backend, settings, notify);
-  const validator = new Validator(learner, subwords, validation, tokenizerFor(languages?.target));
-  const tooLong = validation.length - validator.size;
-  if (tooLong > 0) notify(`Left out ${counted(tooLong, "validation pair")} too long for the model.`);
-  for (const line of describePlan(settings, learner, examples.targetTokens)) notify(line);
-  return {
-    ...{ folder, settings, learner, signal, notify },
-    batches: new Batches(examples, settings.batchTokens, settings.seed),
-    checkpoints: new Checkpoints(folder, learner),
-    validator: validator.size > 0 ? validator : undefined,
-  };
-}
-
-/** Where the run stands. `earlier` are the settings that it last ran with, if it is being resumed. */
-async function startingState(run: Run, earlier: Settings | undefined): Promise<RunState> {
-  const { settings, learner, checkpoints, notify } = run;
-  if (!earlier) {
-    initialize(learner.backend, learner.layout, learner.buffers.weights, settings.seed);
-    return FIRST_STATE;
-  }
-  const state = await checkpoints.restore(notify);
-  notify(`Resuming after step ${formatNumber(state.step)}.`);
-  if (settings.steps === earlier.steps && settings.minutes === earlier.minutes) return state;
-  if (
-    spentShare(settings, state.step, state.elapsedSeconds) < 0.25 &&
-    spentShare(earlier, state.step, state.elapsedSeconds) >= 1
-  ) {
-    notify("This run's recipe was fitted to a far smaller budget. A new run in another folder may well learn more.");
-  }
-  // The rate rises again, and the loss with it for a while. That must not count as a stall.
-  return settings.cooldown > 0 ? { ...state, lowestLoss: undefined, stalled: 0 } : state;
-}
-
-async function completeRun(run: Run, earlier: Settings | undefined): Promise<TrainResult> {
+async function completeRun(run: Run, first: RunState): Promise<TrainResult> {
   const { folder, settings, notify } = run;
-  const first = await startingState(run, earlier);
-  if (!earlier && spentShare(settings, 0, (performance.now() - run.startedAt) / 1000) > 0.5) {
+  if (first.step === 0 && spentShare(settings, 0, (performance.now() - run.startedAt) / 1000) > 0.5) {
     notify("Preparing the corpus took most of the minutes given, which leaves little for training.");
   }
   const last = await new TrainingLoop(run, first).complete();
@@ -146,14 +114,7 @@ async function completeRun(run: Run, earlier: Settings | undefined): Promise<Tra
   if (stoppedEarly)
     notify(`Stopped early: ${counted(last.stalled, "validation")} brought no gain. Raise patience to go on.`);
   else if (last.step === first.step) notify("The budget was already spent. Give more steps or minutes to go on.");
-  const { step: steps, targetTokens, seconds } = last;
-  return {
-    model: folder,
-    settings,
-    steps,
-    targetTokens,
-    seconds,
-    stoppedEarly,
-    ...(await publishFinalWeights(run, last)),
-  };
+  const { step: steps, targetTokens, seconds, before: validationBefore } = last;
+  const weights = await publishFinalWeights(run, last);
+  return { model: folder, settings, steps, targetTokens, seconds, stoppedEarly, validationBefore, ...weights };
 }

@@ -18,6 +18,9 @@ export interface ValidationScores {
 export const isBetter = (a: ValidationScores, b: ValidationScores): boolean =>
   a.bleu > b.bleu || (a.bleu === b.bleu && a.loss < b.loss);
 
+export const describeScores = ({ loss, bleu }: ValidationScores): string =>
+  `validation loss ${loss.toFixed(3)}, greedy BLEU ${bleu.toFixed(1)}`;
+
 /** Scores the learner's present weights. */
 export class Validator {
   private readonly examples: Example[] = [];

@@ -1,0 +1,36 @@
+import { openSubwords, type SubwordFiles } from "../../subwords/files.ts";
+import type { SubwordPair } from "../../subwords/subwords.ts";
+import { type PackedWords, WordCounts } from "../../subwords/word-counts.ts";
+import { encodeBlock } from "./encoded-corpus.ts";
+import { pairsOf, type TextBlock } from "./text-blocks.ts";
+
+/** What one thread does with its share of the text. Arguments and results are plain data. */
+export class Jobs {
+  private readonly words = new WordCounts();
+  private readonly packed = this.words.packed();
+  private subwords?: SubwordPair;
+
+  count(block: TextBlock): void {
+    for (const pair of pairsOf(block)) for (const sentence of pair) this.words.addSentence(sentence);
+  }
+
+  /** After all counting: the next part of the counts, if there is one. */
+  nextWords(): PackedWords | undefined {
+    return this.packed.next().value;
+  }
+
+  useSubwords(files: SubwordFiles): void {
+    this.subwords = openSubwords(files, ".");
+  }
+
+  encode(block: TextBlock, mostTokens: number): Uint8Array {
+    if (!this.subwords) throw new Error("encode was called before useSubwords");
+    return encodeBlock(pairsOf(block), this.subwords, mostTokens);
+  }
+}
+
+export type JobName = keyof Jobs;
+
+export function runJob(jobs: Jobs, name: JobName, args: readonly unknown[]): unknown {
+  return Reflect.apply(jobs[name], jobs, args);
+}

@@ -1,0 +1,80 @@
+/** Sets up a run's learner, batches and validation, with the weights that its first step starts from. */
+import type { Backend } from "../backends/backend.ts";
+import { DragomanError } from "../errors.ts";
+import { tokenizerFor } from "../metrics/tokenizers.ts";
+import { initialize } from "../model/initialize.ts";
+import { readIntoBuffer } from "../model/load.ts";
+import type { StoredModel } from "../store/stored-model.ts";
+import { counted, formatNumber } from "../wording.ts";
+import { Batches } from "./batches.ts";
+import { Checkpoints } from "./checkpoints.ts";
+import { describePlan } from "./describe.ts";
+import { readFinished } from "./finished.ts";
+import { Learner } from "./learner.ts";
+import type { Run } from "./loop.ts";
+import { type PreparedRun, prepareFineTuning, prepareNewRun, prepareResumedRun, type RunRequest } from "./prepare.ts";
+import { findRun, type RunRecord } from "./run-folder.ts";
+import { spentShare } from "./schedule.ts";
+import type { Settings } from "./settings.ts";
+import { FIRST_STATE, type RunState } from "./state.ts";
+import { describeScores, Validator } from "./validator.ts";
+
+type Parts = Omit<Run, "startedAt">;
+
+/** The folder must be locked. */
+export async function startRun(request: RunRequest, backend: Backend): Promise<{ run: Parts; state: RunState }> {
+  const { folder, signal, notify } = request;
+  const record = await findRun(folder);
+  const { settings, languages, subwords, examples, validation, origin } = await prepare(request, record, backend);
+  const learner = new Learner(backend, settings, notify);
+  const validator = new Validator(learner, subwords, validation, tokenizerFor(languages?.target));
+  const tooLong = validation.length - validator.size;
+  if (tooLong > 0) notify(`Left out ${counted(tooLong, "validation pair")} too long for the model.`);
+  for (const line of describePlan(settings, learner, examples.targetTokens)) notify(line);
+  const run = {
+    ...{ folder, settings, learner, signal, notify },
+    batches: new Batches(examples, settings.batchTokens, settings.seed),
+    checkpoints: new Checkpoints(folder, learner),
+    validator: validator.size > 0 ? validator : undefined,
+    finished: await readFinished(folder),
+  };
+  if (record) return { run, state: await resume(run, record.settings) };
+  if (origin) return { run, state: await startFrom(run, origin) };
+  initialize(backend, learner.layout, learner.buffers.weights, settings.seed);
+  return { run, state: FIRST_STATE };
+}
+
+function prepare(request: RunRequest, record: RunRecord | undefined, backend: Backend): Promise<PreparedRun> {
+  if (record) return prepareResumedRun(request, record);
+  return request.from ? prepareFineTuning(request, request.from, backend) : prepareNewRun(request, backend);
+}
+
+async function startFrom(
+  { settings, learner, validator, signal, notify }: Parts,
+  origin: StoredModel,
+): Promise<RunState> {
+  await readIntoBuffer(origin, learner.backend, learner.buffers.weights);
+  const before = await validator?.score(signal);
+  if (before && !Number.isFinite(before.loss)) {
+    throw new DragomanError(`${origin.name} gives numbers that are not finite. Copy or download it again.`);
+  }
+  if (before) notify(`Starting from ${origin.name}: ${describeScores(before)}.`);
+  else if (settings.validation)
+    notify(`Without validation text, nothing will show whether ${origin.name} gains. Give some with --valid.`);
+  return { ...FIRST_STATE, before };
+}
+
+/** `earlier` are the settings that the run last had. */
+async function resume({ settings, checkpoints, finished, notify }: Parts, earlier: Settings): Promise<RunState> {
+  const state = await checkpoints.restore(notify);
+  const spent = (budget: Settings): number => spentShare(budget, state.step, state.elapsedSeconds);
+  notify(`Resuming after step ${formatNumber(state.step)}.`);
+  if (finished && spent(settings) < 1)
+    notify("The finished model stays until validation finds a better one, or the run ends.");
+  if (settings.steps === earlier.steps && settings.minutes === earlier.minutes) return state;
+  if (spent(settings) < 0.25 && spent(earlier) >= 1) {
+    notify("This run's recipe was fitted to a far smaller budget. A new run in another folder may well learn more.");
+  }
+  // The rate rises again, and the loss with it for a while. That must not count as a stall.
+  return settings.cooldown > 0 ? { ...state, lowestLoss: undefined, stalled: 0 } : state;
+}
