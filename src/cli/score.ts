@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import type { ReadingOptions } from "../corpus/options.ts";
 import { DragomanError } from "../errors.ts";
 import { nameOf } from "../files/bytes.ts";
 import { readAllLines } from "../files/lines.ts";
@@ -8,6 +9,7 @@ import { type Scores, scoresOf } from "../metrics/scores.ts";
 import { type EvaluateOptions, evaluate } from "../translate/evaluate.ts";
 import { counted } from "../wording.ts";
 import { inColumns } from "./columns.ts";
+import { withReadingFlags } from "./corpus-flags.ts";
 import { tokenizeOption } from "./flags.ts";
 import { inputFrom, printLines, say } from "./terminal.ts";
 import { type TranslatorFlags, usingTranslator, withTranslatorFlags } from "./translator-flags.ts";
@@ -106,19 +108,20 @@ export function scoreCommand(): Command {
     .action(scoreFiles);
 }
 
-type EvaluateFlags = TranslatorFlags & JsonFlag & Pick<EvaluateOptions, "pair" | "tokenize">;
+type EvaluateFlags = TranslatorFlags & JsonFlag & ReadingOptions & Pick<EvaluateOptions, "pair" | "tokenize">;
 
 function evaluateCorpus(corpus: string, flags: EvaluateFlags): Promise<void> {
-  const { pair, tokenize } = flags;
+  const { pair, tokenize, format, encoding, columns, delimiter } = flags;
+  const options = { pair, tokenize, format, encoding, columns, delimiter };
   return usingTranslator(flags, async (translator, search) => {
-    await printScores(await evaluate(translator, corpus, { ...search, pair, tokenize }), flags);
+    await printScores(await evaluate(translator, corpus, { ...search, ...options }), flags);
   });
 }
 
 export function evaluateCommand(): Command {
-  return withTranslatorFlags(new Command("evaluate"))
+  return withReadingFlags(withTranslatorFlags(new Command("evaluate")))
     .description("translate a corpus's source side, and score it against the target side")
-    .argument("<corpus>", "a TSV file, or the stem of two parallel files")
+    .argument("<corpus>", "a file, a zip, or the stem of two parallel files")
     .option("--pair <source-target>", "the corpus's languages (default: the model's)")
     .addOption(tokenizeOption())
     .option("--json", "print one object")

@@ -1,19 +1,10 @@
-import { resolve } from "node:path";
 import { DragomanError } from "../errors.ts";
+import { giveWay } from "../pacing.ts";
 import { withoutControls } from "../text/controls.ts";
 import { counted } from "../wording.ts";
-import {
-  type Corpus,
-  type CorpusOptions,
-  corpusName,
-  type Languages,
-  languagesOf,
-  type Pair,
-  readPairs,
-} from "./corpus.ts";
-import { locateCorpus } from "./locate.ts";
-import type { CleaningOptions } from "./options.ts";
-import { explain, newJudge, REASONS, type Reason, VALIDATION_CLEANING } from "./rules.ts";
+import { type Corpus, corpusName, isPipe, type Languages, openCorpus, type Pair } from "./corpus.ts";
+import type { CleaningOptions, CorpusOptions } from "./options.ts";
+import { describeDrops, newJudge, REASONS, type Reason, VALIDATION_CLEANING } from "./rules.ts";
 
 export { type CleaningOptions, VALIDATION_CLEANING };
 
@@ -23,78 +14,107 @@ export interface CleaningCounts {
   dropped: Record<Reason, number>;
 }
 
-const noCounts = (): CleaningCounts => ({
-  read: 0,
-  kept: 0,
-  dropped: { empty: 0, tooLong: 0, lopsided: 0, duplicate: 0 },
-});
+const EXAMPLES_OF_EACH_REASON = 3;
+
+function byReason<Value>(make: () => Value): Record<Reason, Value> {
+  return { empty: make(), tooLong: make(), lopsided: make(), duplicate: make() };
+}
+
+const noCounts = (): CleaningCounts => ({ read: 0, kept: 0, dropped: byReason(() => 0) });
 
 /** The pairs of some corpora that a model can learn from. Each pass streams them from disk again. */
 export class CleanCorpus {
-  readonly #corpora: readonly Corpus[];
-  readonly #options: CorpusOptions & CleaningOptions;
-  readonly #signal?: AbortSignal;
-  #counts = noCounts();
-
-  constructor(corpora: readonly Corpus[], options: CorpusOptions & CleaningOptions, signal?: AbortSignal) {
-    if (corpora.length === 0) throw new DragomanError("No corpus was given. Name at least one.");
-    this.#corpora = corpora;
-    this.#options = options;
-    this.#signal = signal;
-  }
-
   /** Of the last complete pass. */
-  get counts(): Readonly<CleaningCounts> {
-    return this.#counts;
+  counts: Readonly<CleaningCounts> = noCounts();
+  droppedExamples = byReason<Pair[]>(() => []);
+  /** Those given, or else the first that a file has stated so far. */
+  languages?: Languages;
+  private passes = 0;
+
+  constructor(
+    private readonly corpora: readonly Corpus[],
+    private readonly options: CorpusOptions & CleaningOptions,
+    private readonly signal?: AbortSignal,
+  ) {
+    if (corpora.length === 0) throw new DragomanError("No corpus was given. Name at least one.");
+    this.languages = options.languages;
   }
 
   /** One pass, in the order of the files. No batch is empty. */
   async *batches(): AsyncGenerator<Pair[]> {
-    const counts = noCounts();
-    const judge = newJudge(this.#options);
-    let { languages } = this.#options;
-    const read = new Set<string>();
-    for (const corpus of this.#corpora) {
+    if (this.passes++ > 0) await this.refusePipes();
+    const [counts, examples] = [noCounts(), byReason<Pair[]>(() => [])];
+    const judge = newJudge(this.options);
+    const read = new Set<string | undefined>();
+    this.languages = this.options.languages;
+    for (const corpus of this.corpora) {
       // The first header sets the direction, so that a later file with its columns swapped is turned round.
-      languages ??= await languagesOf(corpus);
+      const { identity, batches } = await openCorpus(corpus, { ...this.options, languages: this.languages });
       // `train.en train.de`, as a shell makes of `train.*`, names one corpus twice.
-      const files = typeof corpus === "string" ? await locateCorpus(corpus, languages) : undefined;
-      if (files?.format === "parallel") {
-        if (read.has(resolve(files.source))) continue;
-        read.add(resolve(files.source));
-      }
-      const usableBefore = counts.kept + counts.dropped.duplicate;
-      for await (const batch of readPairs(corpus, languages)) {
-        this.#signal?.throwIfAborted();
+      if (identity !== undefined && read.has(identity)) continue;
+      read.add(identity);
+      const before = structuredClone(counts);
+      for await (const { pairs, languages } of batches) {
+        await giveWay(this.signal);
+        this.languages ??= languages;
         const kept: Pair[] = [];
-        for (const [source, target] of batch) {
-          const pair: Pair = [withoutControls(source), withoutControls(target)];
+        for (const raw of pairs) {
+          const pair = HAS_CONTROLS.test(raw[0]) || HAS_CONTROLS.test(raw[1]) ? cleaned(raw) : raw;
           const reason = judge(pair);
-          if (reason) counts.dropped[reason]++;
-          else kept.push(pair);
+          if (!reason) kept.push(pair);
+          else if (counts.dropped[reason]++ < EXAMPLES_OF_EACH_REASON) examples[reason].push(pair);
         }
-        counts.read += batch.length;
+        counts.read += pairs.length;
         counts.kept += kept.length;
         if (kept.length > 0) yield kept;
       }
-      if (counts.kept + counts.dropped.duplicate === usableBefore) {
-        throw new DragomanError(
-          `${corpusName(corpus)} has no usable pair. Check that it holds both the sentences and their translations.`,
-        );
-      }
+      this.requireUsable(corpus, before, counts);
     }
-    this.#counts = counts;
+    [this.counts, this.droppedExamples] = [counts, examples];
+  }
+
+  /** One pass into memory, for small corpora. */
+  async all(): Promise<Pair[]> {
+    const batches: Pair[][] = [];
+    for await (const batch of this.batches()) batches.push(batch);
+    return batches.flat();
   }
 
   /** The counts, as lines for a person. */
   describe(): string[] {
-    const { read, dropped } = this.#counts;
-    const drops = REASONS.filter((reason) => dropped[reason] > 0);
-    return [
-      `Read ${counted(read, "pair")}.`,
-      ...drops.map((reason) => `Left out ${counted(dropped[reason], "pair")} ${explain(reason, this.#options)}.`),
-    ];
+    return describeCounts(this.counts, this.options);
   }
+
+  private async refusePipes(): Promise<void> {
+    for (const corpus of this.corpora) {
+      if (!(await isPipe(corpus))) continue;
+      throw new DragomanError(`${corpusName(corpus)} is a pipe, but must be read more than once. Save it to a file.`);
+    }
+  }
+
+  /** A corpus that only repeats earlier ones is sound. */
+  private requireUsable(corpus: Corpus, before: CleaningCounts, after: CleaningCounts): void {
+    const dropped = (reason: Reason): number => after.dropped[reason] - before.dropped[reason];
+    if (after.kept > before.kept || dropped("duplicate") > 0) return;
+    throw new DragomanError(
+      `${corpusName(corpus)} has no usable pair. ${describeAllDrops(dropped, this.options).join(" ")} ` +
+        "Check that it holds sentences and their translations, one pair to a line or row.",
+    );
+  }
+}
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
+const HAS_CONTROLS = /[\x00-\x1f\x7f-\x9f\u2028\u2029]/;
+
+const cleaned = ([source, target]: Pair): Pair => [withoutControls(source), withoutControls(target)];
+
+function describeAllDrops(dropped: (reason: Reason) => number, options: CleaningOptions): string[] {
+  const reasons = REASONS.filter((reason) => dropped(reason) > 0);
+  return reasons.map((reason) => describeDrops(reason, dropped(reason), options));
+}
+
+export function describeCounts({ read, dropped }: CleaningCounts, options: CleaningOptions): string[] {
+  return [`Read ${counted(read, "pair")}.`, ...describeAllDrops((reason) => dropped[reason], options)];
 }
 
 /** Reads small corpora into memory, without the pairs that have an empty side. */
@@ -104,7 +124,5 @@ export async function readCleanPairs(
   signal?: AbortSignal,
 ): Promise<{ pairs: Pair[]; dropped: { empty: number } }> {
   const corpus = new CleanCorpus(corpora, { languages, ...VALIDATION_CLEANING }, signal);
-  const batches: Pair[][] = [];
-  for await (const batch of corpus.batches()) batches.push(batch);
-  return { pairs: batches.flat(), dropped: { empty: corpus.counts.dropped.empty } };
+  return { pairs: await corpus.all(), dropped: { empty: corpus.counts.dropped.empty } };
 }

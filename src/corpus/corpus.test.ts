@@ -1,45 +1,40 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { ENGLISH, fileOf, folderOf, GERMAN, PAIRS, ROWS, read } from "../../test/support/corpora.ts";
 import { scratchFolder } from "../../test/support/folders.ts";
-import { type Corpus, languagesOf, type Pair, parseLanguages, readPairs } from "./corpus.ts";
+import { languagesOf, type Pair } from "./corpus.ts";
 
 /** Writes the files, and returns the path of the stem `train` beside them. */
-function stemOf(files: Record<string, string | Buffer>): string {
-  const folder = scratchFolder();
-  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
-  return join(folder, "train");
-}
+const stemOf = (files: Record<string, string | Buffer>): string => join(folderOf(files), "train");
 
-const tsv = (content: string): string => `${stemOf({ "train.tsv": content })}.tsv`;
-
-async function read(corpus: Corpus, pair?: string): Promise<Pair[]> {
-  const pairs: Pair[] = [];
-  for await (const batch of readPairs(corpus, pair ? parseLanguages(pair) : undefined)) pairs.push(...batch);
-  return pairs;
-}
-
-const PAIRS: Pair[] = [
-  ["The ferry is late.", "Die Fähre hat Verspätung."],
-  ["We wait, then.", "Dann warten wir."],
-];
-const [ENGLISH, GERMAN] = [0, 1].map((side) => PAIRS.map((pair) => `${pair[side]}\n`).join(""));
-const rowsOf = (pairs: readonly (readonly string[])[]): string => pairs.map((pair) => `${pair.join("\t")}\n`).join("");
-const ROWS = rowsOf(PAIRS);
-const SWAPPED = rowsOf(PAIRS.map((pair) => pair.toReversed()));
+const tsv = (content: string): string => fileOf("train.tsv", content);
 
 describe("parallel files", () => {
   test.for(["", ".", ".en", ".de.gz"])("are found from train%s", async (ending) => {
     const stem = stemOf({ "train.en": ENGLISH, "train.de.gz": gzipSync(GERMAN), "train.fr": "Non.\n" });
     expect(await read(stem + ending, "en-de")).toEqual(PAIRS);
-    expect(await languagesOf(stem + ending)).toBeUndefined();
+    await expect(read(stem + ending)).rejects.toThrow("--pair");
   });
 
   test("are found beside a folder of the same name, with the region spelt either way", async () => {
     const stem = stemOf({ "train.en": ENGLISH, "train.de_at": GERMAN });
     mkdirSync(stem);
     expect(await read(stem, "en-de-AT")).toEqual(PAIRS);
+  });
+
+  test("may end in .txt, or in another code for the language, unless two codes fit", async () => {
+    expect(await read(stemOf({ "train.eng.txt": ENGLISH, "train.de_DE.txt": GERMAN }), "en-de")).toEqual(PAIRS);
+    const stem = stemOf({ "train.en": ENGLISH, "train.de_AT": GERMAN, "train.de_CH": GERMAN });
+    await expect(read(stem, "en-de")).rejects.toThrow(/Found .*de_AT, .*de_CH/);
+  });
+
+  test("may be in a code page that is named, beside a file in UTF-8", async () => {
+    const stem = stemOf({ "train.de": "Fähre\n", "train.ru": Buffer.from("\xcf\xe0\xf0\xee\xec\n", "latin1") });
+    expect(await read(stem, "de-ru", { encoding: "cp1251" })).toEqual([["Fähre", "Паром"]]);
+    await expect(read(stem, "de-ru", { encoding: "russian" })).rejects.toThrow('--encoding "russian" is not known');
+    await expect(read(stem, "de-ru", { encoding: "gbk" })).rejects.toThrow("line 1: this line is not valid");
   });
 
   test("are trimmed and composed, and may end in blank lines", async () => {
@@ -82,81 +77,50 @@ describe("parallel files", () => {
   });
 });
 
-describe("tab-separated files", () => {
-  test.for([
-    ["a third column", ROWS.replaceAll("\n", "\tCC-BY\n")],
-    ["empty rows", `\n${ROWS.replaceAll("\n", "\n\t\n \n")}`],
-    ["codes", `en\tde\n${ROWS}`],
-    ["codes in the other order", `DE\tEn\n${SWAPPED}`],
-    ["three-letter codes and regions", `deu\ten_US\n${SWAPPED}`],
-    ["names", `GERMAN \t english\n${SWAPPED}`],
-    ["own names and longer headings", `Deutsch\tEnglish sentence\n${SWAPPED}`],
-    ["source and target", `Target\tsource_text\n${SWAPPED}`],
-    ["more languages", `id\tfr\ten\tde\n${rowsOf(PAIRS.map((pair) => ["1", "Non.", ...pair]))}`],
-    ["titles", `Harbour phrases\t\nSaved:\tMonday\nde\ten\n${SWAPPED}`],
-    ["a block of notes", `Author\tAda\n\nde\ten\n${SWAPPED}`],
-    ["every cell quoted", `"de"\t"en"\n${SWAPPED.replace(/[^\t\n]+/g, '"$&"')}`],
-  ])("with %s read like a clean one", async ([, content]) => {
-    expect(await read(tsv(content), "en-de")).toEqual(PAIRS);
+describe("WMT's SGML", () => {
+  function sgml(set: string, sentences: readonly string[], firstId = 1): string {
+    const segments = sentences.map((text, index) => `<seg id="${firstId + index}">${text}</seg>\n`).join("");
+    return `<${set} setid="test" srclang="any">\n<doc docid="a&b" genre=news>\n<p>\n${segments}</p>\n</doc>\n</${set}>\n`;
+  }
+  const [sources, targets] = [0, 1].map((side) => PAIRS.map((pair) => pair[side]));
+  const files = { "train-src.en.sgm": sgml("srcset", sources), "train-ref.de.sgm": sgml("refset", targets) };
+
+  test.for(["", "-", "-src.en.sgm", "-ref.de.sgm"])("is found from train%s, and states a direction", async (ending) => {
+    const stem = stemOf(files);
+    expect(await read(stem + ending)).toEqual(PAIRS);
+    expect(await languagesOf(stem + ending)).toEqual({ source: "en", target: "de" });
+    expect(await read(stem + ending, "de-en")).toEqual(PAIRS.map((pair) => pair.toReversed()));
   });
 
-  test("state their languages only in a header that names two", async () => {
-    const path = tsv(`No.\tGerman\tpt_br\n1\tJa.\tSim.\n`);
-    expect(await languagesOf(path)).toEqual({ source: "de", target: "pt-BR" });
-    expect(await read(path)).toEqual([["Ja.", "Sim."]]);
-    for (const header of ["", "source\ttarget\n", "en\tde\tfr\n"]) {
-      expect(await languagesOf(tsv(header + ROWS))).toBeUndefined();
-    }
+  test("takes the source from src and the target from ref when both directions are there", async () => {
+    const others = { "train-ref.en.sgm": sgml("refset", ["1", "2"]), "train-src.de.sgm": sgml("srcset", ["3", "4"]) };
+    const stem = stemOf({ ...files, ...others });
+    expect(await read(stem, "en-de")).toEqual(PAIRS);
+    await expect(read(stem)).rejects.toThrow("--pair en-de");
   });
 
-  test("are refused when the header and --pair do not settle two columns", async () => {
-    await expect(read(tsv(`en\tfr\n${ROWS}`), "en-de")).rejects.toThrow(/line 1: .*en, fr.*en-de/);
-    await expect(read(tsv(`en\tde-AT\tde-CH\n${ROWS}`), "en-de")).rejects.toThrow(/de-AT, de-CH/);
-    await expect(read(tsv(`en\tde\tfr\n${ROWS}`))).rejects.toThrow(/more than two languages.*--pair/);
-  });
-
-  test.for<[string, Pair[]]>([
-    ["words that are also codes", [["It", "Es"], ...PAIRS]],
-    ["a language's name and its translation", [["German", "Deutsch"], ...PAIRS]],
-    ["a heading-like pair after real ones", [...PAIRS, ["source", "target"]]],
-    ["an unbalanced quotation mark", [['"Stop', "Halt"], ...PAIRS, ['now"', 'jetzt"']]],
-    ["quoted speech", [['"Hi," he said. "Come."', '"Komm!"'], ['"Yes?""No."', '"Ja?" "Nein."'], ...PAIRS]],
-    ["a quotation alone", [['"Sit, please."', '"Setz dich, bitte."'], ...PAIRS]],
-    [
-      "words special to JavaScript or to a model",
-      [
-        ["constructor", "__proto__"],
-        ["10", "</s>"],
-      ],
-    ],
-  ])("keep %s", async ([, pairs]) => {
-    expect(await read(tsv(rowsOf(pairs)), "en-de")).toEqual(pairs);
-  });
-
-  test("lose the quoting that a spreadsheet added", async () => {
-    const doubled = '"""Hi,"" he said."\t"Hallo, sagte er."\n"a\tb"\tc\nd\te\n';
-    expect(await read(tsv(doubled))).toEqual([
-      ['"Hi," he said.', "Hallo, sagte er."],
-      ["a\tb", "c"],
-      ["d", "e"],
+  test("need not be well-formed, and may be called .xml as IWSLT's is", async () => {
+    const en = '<DOC docid=a><SEG id=1> AT&T < 5 &amp;lt; <b>\n  &quot;6&quot; </SEG><seg id="2"/></DOC>';
+    const de = "<doc docid='a'>\n<seg id='1'>eins</seg>\n<seg id='2'>zwei</seg>\n";
+    expect(await read(stemOf({ "train.en.xml": en, "train.de.xml": de }), "en-de")).toEqual([
+      ['AT&T < 5 &lt; <b> "6"', "eins"],
+      ["", "zwei"],
     ]);
-    const commas = rowsOf(Array(4).fill(PAIRS).flat());
-    expect(await read(tsv(commas.replaceAll("We wait, then.", '"$&"')))).toEqual(Array(4).fill(PAIRS).flat());
-    const late = await read(tsv(`${ROWS.repeat(600)}"A 5"" nail"\tEin Nagel\n`));
-    expect(late.at(-1)).toEqual(['A 5" nail', "Ein Nagel"]);
   });
 
-  test("give a line without a tab an empty target", async () => {
-    expect(await read(tsv(`${ROWS}Alone.\n${ROWS}`))).toEqual([...PAIRS, ["Alone.", ""], ...PAIRS]);
+  test.for<[string, string, RegExp]>([
+    ["a missing segment", sgml("refset", targets.slice(0, 1)), /has 2 segments, but .* has 1 segment\./],
+    ["other segments", sgml("refset", targets, 2), /line 4, is segment "1" of .* line 4, is segment "2"/],
+    ["an open segment", sgml("refset", targets).replace("</seg>", ""), /line 4: this <seg> is not closed/],
+    ["its end cut off", sgml("refset", targets).slice(0, -12), /ref\.de\.sgm is cut off/],
+  ])("with %s is refused", async ([, reference, message]) => {
+    await expect(read(stemOf({ ...files, "train-ref.de.sgm": reference }))).rejects.toThrow(message);
   });
 
-  test.for([
-    [ROWS.replaceAll("\t", ";"), "semicolons"],
-    [ROWS.replaceAll("\t", ","), "commas"],
-    ['{"en":"Yes","de":"Ja"}\n', "JSON"],
-    [`${ENGLISH.repeat(20)}A stray\ttab.\n`, "a tab on only 1 of its first 41 lines"],
-  ])("that are something else are told so (%#)", async ([content, cause]) => {
-    await expect(read(tsv(content))).rejects.toThrow(cause);
+  test("without its partner says what is missing", async () => {
+    const path = fileOf("test-src.en.sgm", files["train-src.en.sgm"]);
+    await expect(read(path, "en-de")).rejects.toThrow("test-*.de.sgm");
+    await expect(read(path)).rejects.toThrow("needs a file for each of two languages");
   });
 });
 

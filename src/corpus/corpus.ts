@@ -1,64 +1,117 @@
-import { stat } from "node:fs/promises";
+import { resolve } from "node:path";
 import { DragomanError } from "../errors.ts";
+import { nameOf, type Source } from "../files/bytes.ts";
+import { openText, type TextFile } from "../files/lines.ts";
+import { readJsonLines } from "./jsonl.ts";
 import type { Languages } from "./languages.ts";
-import { locateCorpus } from "./locate.ts";
-import type { ReadingOptions } from "./options.ts";
-import { normalPair, type Pair } from "./pair.ts";
+import { locateCorpus, statOf } from "./locate.ts";
+import type { CorpusOptions, ReadingOptions } from "./options.ts";
+import { normalPair, type Pair, type PairBatch } from "./pair.ts";
 import { readParallel } from "./parallel.ts";
-import { readTsv, tsvLanguages } from "./tsv.ts";
+import { readSgml } from "./sgml.ts";
+import { readTable } from "./table.ts";
+import { readTmx } from "./tmx.ts";
 
 export { type Languages, parseLanguages } from "./languages.ts";
-export { corpusOptionsSchema, type ReadingOptions } from "./options.ts";
-export type { Pair };
+export { corpusOptionsSchema } from "./options.ts";
+export type { CorpusOptions, Pair, ReadingOptions };
 
-export interface CorpusOptions extends ReadingOptions {
-  readonly languages?: Languages;
-}
-
-/** A file's path, the stem of two parallel files, or pairs in memory. */
+/** The path of a file or a zip, the stem of two parallel files, or pairs in memory. */
 export type Corpus = string | readonly Pair[];
+
+const PAIRS_IN_A_BATCH = 1000;
 
 /** What messages call a corpus. */
 export function corpusName(corpus: Corpus): string {
   return typeof corpus === "string" ? corpus : "The list of pairs";
 }
 
-/**
- * Streams a corpus's pairs in order, NFC-normalised and trimmed but not cleaned. Unequal line counts and a cut-off
- * file show only at the end, so nothing should be taken as whole before then.
- */
-export async function* readPairs(corpus: Corpus, languages?: Languages): AsyncGenerator<Pair[]> {
-  let empty = true;
-  for await (const pairs of await batchesOf(corpus, languages)) {
-    if (pairs.length === 0) continue;
-    empty = false;
-    yield pairs;
+export interface OpenCorpus {
+  /** Of two parallel files: the same whichever of their names is given. */
+  identity?: string;
+  /**
+   * The pairs in order, NFC-normalised and trimmed but not cleaned. Unequal line counts and a cut-off file show only
+   * at the end, so nothing should be taken as whole before then.
+   */
+  batches: AsyncGenerator<PairBatch>;
+}
+
+/** Finds a corpus's files. None is read until `batches` is. */
+export async function openCorpus(corpus: Corpus, options: CorpusOptions): Promise<OpenCorpus> {
+  const open = (batches: AsyncIterable<PairBatch>, identity?: string): OpenCorpus => ({
+    identity,
+    batches: refusingEmpty(corpusName(corpus), batches),
+  });
+  if (typeof corpus !== "string") return open(readList(corpus));
+  const files = await locateCorpus(corpus, options);
+  if ("file" in files) return open(readFile(files.file, options));
+  const { sides, isSgml, languages } = files;
+  async function* batches(): AsyncGenerator<PairBatch> {
+    for await (const pairs of (isSgml ? readSgml : readParallel)(sides, options.encoding)) yield { pairs, languages };
   }
-  if (empty) throw new DragomanError(`${corpusName(corpus)} is empty. Give a corpus with at least one sentence pair.`);
+  return open(batches(), resolve(nameOf(sides[0])));
+}
+
+/** Every pair of a small corpus, such as a test set, with nothing cleaned away. */
+export async function readAllPairs(corpus: Corpus, options: CorpusOptions): Promise<Pair[]> {
+  const batches: Pair[][] = [];
+  for await (const { pairs } of (await openCorpus(corpus, options)).batches) batches.push(pairs);
+  return batches.flat();
 }
 
 /** The languages that the corpus itself states, source first. The names of parallel files state no direction. */
-export async function languagesOf(corpus: Corpus, _options: ReadingOptions = {}): Promise<Languages | undefined> {
-  if (typeof corpus !== "string") return undefined;
-  // A pipe can be read only once, and that is left to readPairs.
-  const file = await stat(corpus).catch(() => undefined);
-  return file?.isFile() ? tsvLanguages(corpus) : undefined;
+export async function languagesOf(corpus: Corpus, options: ReadingOptions = {}): Promise<Languages | undefined> {
+  if (typeof corpus !== "string" || (await isPipe(corpus))) return undefined;
+  for await (const { languages } of (await openCorpus(corpus, options)).batches) return languages;
+  return undefined;
 }
 
-async function batchesOf(corpus: Corpus, languages?: Languages): Promise<AsyncIterable<Pair[]> | Pair[][]> {
-  if (typeof corpus !== "string") return [checkedPairs(corpus)];
-  const files = await locateCorpus(corpus, languages);
-  return files.format === "tsv" ? readTsv(files.path, languages) : readParallel(files.source, files.target);
+/** A pipe can be read only once. */
+export async function isPipe(corpus: Corpus): Promise<boolean> {
+  const found = typeof corpus === "string" ? await statOf(corpus) : undefined;
+  return found !== undefined && !found.isFile() && !found.isDirectory();
+}
+
+async function* refusingEmpty(name: string, batches: AsyncIterable<PairBatch>): AsyncGenerator<PairBatch> {
+  let empty = true;
+  for await (const batch of batches) {
+    if (batch.pairs.length === 0) continue;
+    empty = false;
+    yield batch;
+  }
+  if (empty) throw new DragomanError(`${name} is empty. Give a corpus with at least one sentence pair.`);
+}
+
+async function* readFile(source: Source, options: CorpusOptions): AsyncGenerator<PairBatch> {
+  if (options.format === "parallel" || options.format === "sgml") {
+    throw new DragomanError(
+      `--format ${options.format} needs a file for each language, but ${nameOf(source)} is not named for one. ` +
+        "Name the two like train.en and train.de, or like test-src.en.sgm and test-ref.de.sgm.",
+    );
+  }
+  const file = await openText(source, options.encoding);
+  const format = options.format ?? formatOf(file);
+  yield* (format === "tmx" ? readTmx : format === "jsonl" ? readJsonLines : readTable)(file, options);
+}
+
+/** By the file's ending if that tells, otherwise by its first characters. A table is left undefined. */
+function formatOf({ name, start }: TextFile): "tmx" | "jsonl" | undefined {
+  if (/\.(tmx|xml)(\.gz)?$/i.test(name) || /^\s*<(\?xml|!DOCTYPE|tmx|html)\b/i.test(start)) return "tmx";
+  if (/\.(jsonl?|ndjson)(\.gz)?$/i.test(name)) return "jsonl";
+  return !/\.[tc]sv(\.gz)?$/i.test(name) && /^\s*(\{\s*"[^"\n]*"\s*:|\[\s*")/.test(start) ? "jsonl" : undefined;
 }
 
 /** Callers in plain JavaScript, and parsed JSON, can hand over anything. */
-function checkedPairs(corpus: unknown): Pair[] {
+async function* readList(corpus: unknown): AsyncGenerator<PairBatch> {
   const example = '["Good night.", "Gute Nacht."]';
   if (!Array.isArray(corpus)) throw new DragomanError(`A corpus must be a path or a list of pairs like ${example}.`);
-  return Array.from(corpus, (pair: unknown, index) => {
-    if (Array.isArray(pair) && pair.length === 2 && typeof pair[0] === "string" && typeof pair[1] === "string") {
-      return normalPair(pair[0], pair[1]);
-    }
-    throw new DragomanError(`The pair at index ${index} is not two strings. Write each pair like ${example}.`);
-  });
+  for (let start = 0; start < corpus.length; start += PAIRS_IN_A_BATCH) {
+    const pairs = Array.from(corpus.slice(start, start + PAIRS_IN_A_BATCH), (pair: unknown, index) => {
+      if (Array.isArray(pair) && pair.length === 2 && typeof pair[0] === "string" && typeof pair[1] === "string") {
+        return normalPair(pair[0], pair[1]);
+      }
+      throw new DragomanError(`The pair at index ${start + index} is not two strings. Write each like ${example}.`);
+    });
+    yield { pairs };
+  }
 }

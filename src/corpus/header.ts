@@ -1,88 +1,119 @@
+/** Reads the headings of a table, or the keys of JSON records. */
 import { DragomanError } from "../errors.ts";
-import { baseLanguage, type Languages, languageCalled, pairFlag, sameCode } from "./languages.ts";
+import { closeness, type Languages, languageCalled, pairFlag, sameCode } from "./languages.ts";
 
-/** Where the sentences of a table stand. Rows and columns count from 0. */
-export interface Layout {
-  firstRow: number;
+/** Where the sentences stand, counting from 0. */
+export interface Columns {
   source: number;
   target: number;
-  /** The languages of those two columns, if a header names them. */
+  /** The languages of those two, if the file names them. */
   languages?: Languages;
 }
 
-interface Column {
+interface LanguageColumn {
   index: number;
   label: string;
   language: string;
 }
 
-const HEADER_WITHIN_ROWS = 20;
+const SOURCE_HEADING = /^(source|src|original|input|text|sentence)$/i;
+const TARGET_HEADING = /^(target|tgt|trg|output|translation|translated)$/i;
 
-/** Finds the layout from a table's first rows. It is undefined if only `--pair` can choose among the columns. */
-export function findLayout(name: string, rows: readonly string[][], wanted?: Languages): Layout | undefined {
-  for (const [row, cells] of rows.slice(0, HEADER_WITHIN_ROWS).entries()) {
-    if (!onlyTitles(rows.slice(0, row))) continue;
-    const labels = cells.map(labelOf);
-    const firstRow = row + 1;
-    const columns = languageColumns(labels, wanted);
-    if (columns.length >= 2) {
-      if (!wanted && columns.length > 2) return undefined;
-      const [source, target] = wanted ? chooseColumns(`${name}, line ${firstRow}`, columns, wanted) : columns;
-      const languages = { source: source.language, target: target.language };
-      return { firstRow, source: source.index, target: target.index, languages };
-    }
-    const source = labels.findIndex((label) => /^(source|src)$/i.test(label));
-    const target = labels.findIndex((label) => /^(target|tgt|trg)$/i.test(label));
-    if (source >= 0 && target >= 0) return { firstRow, source, target };
-  }
-  return { firstRow: 0, source: 0, target: 1 };
+export function isHeader(cells: readonly string[], wanted?: Languages): boolean {
+  const labels = labelsOf(cells);
+  return languageColumns(labels, wanted).length >= 2 || sideColumns(labels) !== undefined;
 }
 
-/** What may stand above a header: titles, comments and "Name: value" notes, or a block that an empty row sets apart. */
-function onlyTitles(rows: readonly string[][]): boolean {
-  const filled = rows.map((cells) => cells.map((cell) => cell.trim()).filter((cell) => cell !== ""));
-  return filled.at(-1)?.length === 0 || filled.every((cells) => cells.length < 2 || /^#|:$/.test(cells[0]));
+/** The columns that a header gives to the two sides. `place` is for messages. */
+export function columnsOfHeader(place: string, cells: readonly string[], wanted?: Languages): Columns | undefined {
+  const labels = labelsOf(cells);
+  const columns = languageColumns(labels, wanted);
+  if (columns.length < 2) return sideColumns(labels);
+  const [source, target] = chooseColumns(place, columns, wanted);
+  const languages = { source: source.language, target: target.language };
+  return { source: source.index, target: target.index, languages };
 }
 
-/** The telling part of a heading such as "English sentence" or "text_de". */
-function labelOf(cell: string): string {
-  if (cell.length > 60) return "";
-  const words = cell.normalize("NFC").split(/[\s_.()]+/);
-  return words.filter((word) => !/^(|text|sentences?|translations?)$/i.test(word)).join("_");
+/** The columns that `--columns` gives by number or by heading, if these cells have them. */
+export function columnsGiven(given: string, cells: readonly string[]): Columns | undefined {
+  const plain = (name: string): string => name.trim().normalize("NFC").toLowerCase();
+  const [source, target] = given.split(",").map((name) => {
+    const isNumber = /^\d+$/.test(plain(name));
+    return isNumber ? Number(name) - 1 : cells.findIndex((cell) => plain(cell) === plain(name));
+  });
+  if ([source, target].some((index) => index < 0 || index >= cells.length)) return undefined;
+  if (source === target) throw new DragomanError(`--columns ${given} names one column twice. Give each side its own.`);
+  const [from, to] = languageColumns(labelsOf([cells[source], cells[target]]));
+  return { source, target, languages: to && { source: from.language, target: to.language } };
 }
 
-function languageColumns(labels: readonly string[], wanted?: Languages): Column[] {
+/** Some cells or keys, as a message shows them. */
+export function listed(cells: readonly string[]): string {
+  const shown = cells.slice(0, 12).map((cell) => JSON.stringify(cell.slice(0, 40)));
+  return shown.join(", ") + (cells.length > shown.length ? ", ..." : "");
+}
+
+/** The telling part of each heading, such as "English sentence" or "text_de". */
+function labelsOf(cells: readonly string[]): string[] {
+  return cells.slice(0, 1000).map((cell) => {
+    if (cell.length > 60) return "";
+    const words = cell.normalize("NFC").split(/[\s_.()[\]:*]+/);
+    const telling = words.filter((word) => !/^(|text|sentences?|translations?)$/i.test(word));
+    return telling.length > 0 ? telling.join("_") : cell.trim();
+  });
+}
+
+function sideColumns(labels: readonly string[]): Columns | undefined {
+  const [source, target] = [SOURCE_HEADING, TARGET_HEADING].map((heading) =>
+    labels.findIndex((label) => heading.test(label)),
+  );
+  return source >= 0 && target >= 0 ? { source, target } : undefined;
+}
+
+/** "English (US)" and "Source (en)" name a language too. */
+function languageOfLabel(label: string): string | undefined {
+  const words = label.split("_").filter((word) => !SOURCE_HEADING.test(word) && !TARGET_HEADING.test(word));
+  const [name, ...rest] = words;
+  const hasRegion = rest.length === 1 && /^[A-Z]{2}$/.test(rest[0]);
+  return languageCalled(hasRegion ? `${languageCalled(name)}-${rest[0]}` : words.join("_"));
+}
+
+function languageColumns(labels: readonly string[], wanted?: Languages): LanguageColumn[] {
   const codes = wanted ? [wanted.source, wanted.target] : [];
   let columns = labels.flatMap((label, index) => {
-    const language = languageCalled(label) ?? codes.find((code) => sameCode(code, label));
+    const language = languageOfLabel(label) ?? codes.find((code) => sameCode(code, label));
     return language === undefined ? [] : [{ index, label, language }];
   });
-  const isWanted = (column: Column): boolean => codes.some((code) => closeness(column, code) > 0);
+  const isWanted = (column: LanguageColumn): boolean => codes.some((code) => closeness(column.language, code) > 0);
   // Beside two other languages, these head a column of numbers sooner than Indonesian or Norwegian.
   if (columns.length > 2) columns = columns.filter((column) => isWanted(column) || !/^(id|no)$/i.test(column.label));
   // "German, Deutsch" is a pair from a word list. So are "It, Es" and "cat, kat", although each word is a code.
   if (new Set(columns.map((column) => column.language)).size < 2) return [];
-  const couldBeWord = (column: Column): boolean =>
+  const couldBeWord = (column: LanguageColumn): boolean =>
     /^([A-Z][a-z]|[A-Za-z]{3})$/.test(column.label) && column.language !== "en" && !isWanted(column);
   return columns.every(couldBeWord) ? [] : columns;
 }
 
-/** 2 for the same language and region, 1 for the same language (`en-US` for `en`), otherwise 0. */
-function closeness(column: Column, code: string): number {
-  const standard = languageCalled(code) ?? code;
-  if (sameCode(column.language, standard)) return 2;
-  return baseLanguage(column.language) === baseLanguage(standard) ? 1 : 0;
-}
-
-function chooseColumns(place: string, columns: readonly Column[], wanted: Languages): Column[] {
+function chooseColumns(place: string, columns: LanguageColumn[], wanted?: Languages): LanguageColumn[] {
+  const names = columns.map((column) => column.language);
+  if (!wanted) {
+    if (columns.length === 2) return columns;
+    throw tooManyLanguages(place, names);
+  }
   const [source, target] = [wanted.source, wanted.target].map((code) => {
-    const best = Math.max(1, ...columns.map((column) => closeness(column, code)));
-    return columns.filter((column) => closeness(column, code) === best);
+    const best = Math.max(1, ...names.map((name) => closeness(name, code)));
+    return columns.filter((column) => closeness(column.language, code) === best);
   });
   if (source.length === 1 && target.length === 1 && source[0] !== target[0]) return [source[0], target[0]];
   throw new DragomanError(
-    `${place}: the header names the languages ${columns.map((column) => column.language).join(", ")}, ` +
-      `which do not give one column to each side of ${pairFlag(wanted)}. ` +
-      "Name two of them with --pair, or correct the header.",
+    `${place}: the languages named are ${names.join(", ")}, which do not give one to each side of ` +
+      `${pairFlag(wanted)}. Name two of them with --pair, or pick the sides with --columns.`,
+  );
+}
+
+export function tooManyLanguages(place: string, names: readonly string[]): DragomanError {
+  const example = pairFlag({ source: names[0], target: names[1] });
+  return new DragomanError(
+    `${place}: there are more than two languages (${names.join(", ")}). Choose two, as in --pair ${example}.`,
   );
 }

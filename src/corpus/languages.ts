@@ -35,10 +35,11 @@ export function sameCode(a: string, b: string): boolean {
 
 /** The standard code for a code or a name: `de` for "DE", "deu", "German" or "Deutsch"; `pt-BR` for "pt_br". */
 export function languageCalled(label: string): string | undefined {
-  const named = codesByName().get(label.toLowerCase());
+  // Listing the names takes a while, and none is as short as a code.
+  const named = label.length > 2 ? codesByName().get(label.toLowerCase()) : undefined;
   if (named !== undefined || !/^[a-z]{2,3}([-_][a-z]{4})?([-_]([a-z]{2}|\d{3}))?$/i.test(label)) return named;
   const [code] = Intl.getCanonicalLocales(label.replaceAll("_", "-"));
-  return englishNames().of(baseLanguage(code)) === undefined ? undefined : code;
+  return englishNames.of(baseLanguage(code)) === undefined ? undefined : code;
 }
 
 /** A code without its script and region. */
@@ -46,9 +47,14 @@ export function baseLanguage(code: string): string {
   return code.split(/[-_]/)[0];
 }
 
-function englishNames(): Intl.DisplayNames {
-  return new Intl.DisplayNames("en", { type: "language", fallback: "none" });
+/** 2 for the same language and region, 1 for the same language (`en-US` for `en`), otherwise 0. */
+export function closeness(a: string, b: string): number {
+  const [first, second] = [a, b].map((code) => languageCalled(code) ?? code);
+  if (sameCode(first, second)) return 2;
+  return sameCode(baseLanguage(first), baseLanguage(second)) ? 1 : 0;
 }
+
+const englishNames = new Intl.DisplayNames("en", { type: "language", fallback: "none" });
 
 let names: Map<string, string> | undefined;
 
@@ -56,10 +62,9 @@ let names: Map<string, string> | undefined;
 function codesByName(): Map<string, string> {
   if (names) return names;
   names = new Map();
-  const english = englishNames();
   const letters = [..."abcdefghijklmnopqrstuvwxyz"];
   for (const code of letters.flatMap((first) => letters.map((second) => first + second))) {
-    const name = english.of(code);
+    const name = englishNames.of(code);
     if (name === undefined) continue;
     const [standard] = Intl.getCanonicalLocales(code);
     const ownName = new Intl.DisplayNames([code, "en"], { type: "language" }).of(code) ?? name;

@@ -1,74 +1,117 @@
+/** From a corpus's name to its files, on disk or in a zip archive. */
+import type { Stats } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, normalize, sep } from "node:path";
 import { codeOf, DragomanError } from "../errors.ts";
-import { type Languages, pairFlag, sameCode } from "./languages.ts";
+import { explained, nameOf, type Source } from "../files/bytes.ts";
+import { filesInZip, isZip } from "../files/zip.ts";
+import { closeness, type Languages, languageCalled, pairFlag, sameCode } from "./languages.ts";
+import type { CorpusOptions } from "./options.ts";
+import { endingsOf, matchSides, pairRemedy, type Side, sideOf, statedLanguages } from "./sides.ts";
 
-/** The files that a corpus's name stands for. */
-export type CorpusFiles = { format: "tsv"; path: string } | { format: "parallel"; source: string; target: string };
+/** One file that holds both languages, or the source's file and the target's. */
+export type CorpusFiles = { file: Source } | { sides: Source[]; isSgml: boolean; languages?: Languages };
 
-/** A file named like `train.en` or `train.en.gz`. */
-interface Side {
-  path: string;
-  stem: string;
-  ending: string;
+/** What archives hold beside a corpus. OPUS adds .ids, .scores and .xml files. */
+const NOT_A_CORPUS = /^([._]|(readme|licen[cs]e|copying|citation)\b)|\.(ids|scores?|md|pdf|html?|ya?ml|dtd)$/i;
+
+/** Resolves a file, one side of a parallel corpus, the stem that both sides share, a zip, or a name inside a zip. */
+export async function locateCorpus(name: string, options: CorpusOptions): Promise<CorpusFiles> {
+  const path = normalize(name);
+  const found = await statOf(path);
+  if (found?.isFile() && (await isZip(path))) return locateInZip(path, options);
+  const zip = found ? undefined : await enclosingZip(path);
+  if (zip) return locateAmong(await filesInZip(zip), zip + path.slice(zip.length).replaceAll(sep, "/"), options);
+
+  // In order of name, which puts a plain file before its gzipped copy.
+  const names = await readdir(dirname(path)).catch(() => []);
+  const siblings = names.sort().map((sibling) => join(dirname(path), sibling));
+  const others = siblings.filter((sibling) => sibling !== path);
+  if (!found?.isDirectory()) return locateAmong(found ? [path, ...others] : others, path, options);
+  if (others.some((other) => sideOf(other)?.stem === path)) return locateAmong(others, path, options);
+  throw new DragomanError(`${path} is a folder. Name a corpus inside it, such as ${join(path, "train.tsv")}.`);
 }
 
-/** Resolves a file, one side of a parallel corpus, or the stem that both sides share. */
-export async function locateCorpus(path: string, languages?: Languages): Promise<CorpusFiles> {
-  const kind = await kindOf(path);
-  const named = kind === "file" ? sideOf(path) : undefined;
-  const codes = languages ? [languages.source, languages.target] : [];
-  const namesOneSide = named !== undefined && codes.some((code) => sameCode(code, named.ending));
-  if (kind === "file" && !namesOneSide) return { format: "tsv", path };
-
-  // Completion in a shell stops after the dot.
-  const stem = named?.stem ?? (kind === "missing" ? path.replace(/\.$/, "") : path);
-  const sides = await sidesOf(stem);
-  const [source, target] = codes.map((code) =>
-    (named ? [named, ...sides] : sides).find((side) => sameCode(side.ending, code)),
-  );
-  if (source && target) return { format: "parallel", source: source.path, target: target.path };
-
-  if (kind === "folder" && sides.length === 0) {
-    throw new DragomanError(`${path} is a folder. Name a corpus inside it, such as ${join(path, "train.tsv")}.`);
-  }
-  const found = sides.length > 0 ? ` Found ${sides.map((side) => side.path).join(", ")}.` : "";
-  if (!languages) throw new DragomanError(`${path} is not a file.${found} ${remedy(sides)}`);
-  const missing = codes.filter((_, index) => ![source, target][index]).map((code) => `${stem}.${code}`);
-  throw new DragomanError(
-    `The corpus ${path} was not found for ${pairFlag(languages)}: ` +
-      `looked for ${missing.join(" and ")}, with or without .gz.${found} ${remedy(sides)}`,
-  );
-}
-
-function remedy(sides: readonly Side[]): string {
-  const table = sides.find((side) => /^(tsv|txt)$/i.test(side.ending));
-  if (table) return `For a tab-separated file give its whole name, ${table.path}.`;
-  const [source, target] = new Set(sides.map((side) => side.ending));
-  if (target === undefined) return "Check the path, and that both sides of a parallel corpus are in one folder.";
-  const flags = [pairFlag({ source, target }), pairFlag({ source: target, target: source })];
-  return `Give the source and target languages with --pair ${flags.join(" or --pair ")}.`;
-}
-
-async function kindOf(path: string): Promise<"file" | "folder" | "missing"> {
-  try {
-    return (await stat(path)).isDirectory() ? "folder" : "file";
-  } catch (error) {
-    // Reading the file explains any other failure.
-    return codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR" ? "missing" : "file";
-  }
-}
-
-function sideOf(path: string): Side | undefined {
-  const match = /^(.+)\.([\w-]+)$/.exec(path.replace(/\.gz$/i, ""));
-  return match ? { path, stem: match[1], ending: match[2] } : undefined;
-}
-
-/** The files that share a stem, in order of name, which puts a plain file before its gzipped copy. */
-async function sidesOf(stem: string): Promise<Side[]> {
-  const names = await readdir(dirname(stem)).catch(() => []);
-  return names.sort().flatMap((name) => {
-    const side = sideOf(name);
-    return side?.stem === basename(stem) ? [{ ...side, stem, path: join(dirname(stem), name) }] : [];
+/** Undefined if nothing is there. */
+export function statOf(path: string): Promise<Stats | undefined> {
+  return stat(path).catch((error) => {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    throw explained(error, path);
   });
+}
+
+async function enclosingZip(path: string): Promise<string | undefined> {
+  const parent = dirname(path);
+  const found = await statOf(parent);
+  if (!found) return parent === path ? undefined : enclosingZip(parent);
+  return found.isFile() && (await isZip(parent)) ? parent : undefined;
+}
+
+const sidesAmong = (files: readonly Source[], stem: string): Side[] =>
+  files.flatMap((file) => sideOf(file) ?? []).filter((side) => side.stem === stem);
+
+function locateAmong(files: readonly Source[], path: string, { languages, format }: CorpusOptions): CorpusFiles {
+  const file = files.find((each) => nameOf(each) === path);
+  const named = file === undefined ? undefined : sideOf(file);
+  const wantsTwoFiles = format === "parallel" || format === "sgml";
+  if (file !== undefined && (!named || (format && !wantsTwoFiles))) return { file };
+
+  // Completion in a shell stops after the dot or the hyphen.
+  const stem = named?.stem ?? path.replace(/[.-]$/, "");
+  const sides = sidesAmong(file === undefined ? files : [file, ...files.filter((each) => each !== file)], stem);
+  const stated = languages ? undefined : statedLanguages(sides);
+  const direction = languages ?? stated;
+  const codes = direction ? [direction.source, direction.target] : [];
+  const matched = direction ? matchSides(sides, direction) : [];
+  const [source, target] = matched;
+  const namesOneSide = named && codes.some((code) => closeness(code, named.ending) > 0);
+  if (source && target && (!named || namesOneSide)) {
+    return { sides: [source.file, target.file], isSgml: source.isSgml || format === "sgml", languages: stated };
+  }
+  // A name like memory.en.xml or words.de.txt may be a whole corpus all the same.
+  const mustBeSide = /\.sgml?(\.gz)?$/i.test(path) || codes.some((code) => sameCode(code, lastEnding(path)));
+  if (file !== undefined && !mustBeSide && !wantsTwoFiles) return { file };
+
+  const near = files.map(nameOf).filter((name) => name.startsWith(`${stem}.`) || sideOf(name)?.stem === stem);
+  const found = near.length > 0 ? ` Found ${listOf(near)}.` : "";
+  const whole = near.find((name) => !sideOf(name));
+  const remedy =
+    pairRemedy(sides) ??
+    (whole && `For a single file give its whole name, ${whole}.`) ??
+    "Check the path, and that both sides of a parallel corpus are in one folder.";
+  if (!direction) {
+    const cause = sides.length > 0 ? "needs a file for each of two languages" : "does not exist";
+    throw new DragomanError(`${path} ${cause}.${found} ${remedy}`);
+  }
+  const missing = codes.filter((_, index) => !matched[index]);
+  const patterns = missing.map((code) => (sides[0]?.isSgml ? `${stem}-*.${code}.sgm` : `${stem}.${code}`));
+  const sought = patterns.length > 0 ? `: looked for ${patterns.join(" and ")}, with or without .gz` : "";
+  throw new DragomanError(`The corpus ${path} was not found for ${pairFlag(direction)}${sought}.${found} ${remedy}`);
+}
+
+const lastEnding = (path: string): string => path.replace(/\.gz$/i, "").replace(/^.*\./, "");
+
+const listOf = (names: readonly string[]): string => names.slice(0, 10).join(", ") + (names.length > 10 ? ", ..." : "");
+
+/** A zip stands for the one corpus in it. */
+async function locateInZip(zip: string, options: CorpusOptions): Promise<CorpusFiles> {
+  const all = await filesInZip(zip);
+  if (all.some((file) => [`${zip}/[Content_Types].xml`, `${zip}/mimetype`].includes(nameOf(file)))) {
+    throw new DragomanError(`${zip} is a spreadsheet or another office document. Save it as CSV in UTF-8.`);
+  }
+  const files = all.filter((file) => !NOT_A_CORPUS.test(basename(nameOf(file))));
+  const { languages } = options;
+  const isLanguage = ({ ending }: Side): boolean =>
+    languageCalled(ending) !== undefined || [languages?.source, languages?.target].includes(ending);
+  const byStem = new Map<string, Side[]>();
+  for (const side of files.flatMap((file) => sideOf(file) ?? [])) {
+    if (isLanguage(side)) byStem.set(side.stem, [...(byStem.get(side.stem) ?? []), side]);
+  }
+  const stems = new Set([...byStem].filter(([, sides]) => endingsOf(sides).length >= 2).map(([stem]) => stem));
+  const belongsToStem = (name: string): boolean =>
+    stems.has(sideOf(name)?.stem ?? "") || stems.has(name.replace(/\.[\w-]+(\.gz)?$/, ""));
+  const corpora = [...stems, ...files.map(nameOf).filter((name) => !belongsToStem(name))];
+  if (corpora.length === 1) return locateAmong(files, corpora[0], options);
+  if (corpora.length === 0) throw new DragomanError(`${zip} holds no corpus. Check that it is the right download.`);
+  throw new DragomanError(`${zip} holds more than one corpus. Name one of ${listOf(corpora)}.`);
 }

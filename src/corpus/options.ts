@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { oneOf, trueOrFalse, wholeNumber } from "../validate.ts";
+import type { Languages } from "./languages.ts";
 
 export const FORMATS = ["parallel", "tsv", "csv", "jsonl", "tmx", "sgml"] as const;
 export type Format = (typeof FORMATS)[number];
@@ -11,8 +12,12 @@ export interface ReadingOptions {
   readonly encoding?: string;
   /** The source's and the target's column or JSON key, by name or by number from 1: "2,4" or "original,german". */
   readonly columns?: string;
-  /** The character between the cells of a CSV file. */
+  /** The character between the cells of a CSV file, or "tab". */
   readonly delimiter?: string;
+}
+
+export interface CorpusOptions extends ReadingOptions {
+  readonly languages?: Languages;
 }
 
 /** Which pairs are dropped. */
@@ -30,8 +35,8 @@ const text = (pattern: RegExp, error: string): z.ZodString => z.string({ error }
 export const readingOptionsSchema = z.strictObject({
   format: oneOf(...FORMATS).optional(),
   encoding: text(/./, 'must be the name of an encoding, such as "windows-1251"').optional(),
-  columns: text(/^[^,]*[^,\s][^,]*,[^,]*[^,\s][^,]*$/, 'must be two names or numbers, such as "2,4"').optional(),
-  delimiter: text(/^[^"\r\n]$/u, 'must be one character, such as ";"').optional(),
+  columns: text(/^\s*[^,\s][^,]*,\s*[^,\s][^,]*$/, 'must be two names or numbers, such as "2,4"').optional(),
+  delimiter: text(/^([!#-/:-@[-`{-~ \t]|tab)$/, 'must be one punctuation mark, such as ";", or "tab"').optional(),
 });
 
 const ratioRule = { error: "must be a number from 1 up, or 0 for no limit" };

@@ -1,3 +1,4 @@
+import { scramble } from "../random.ts";
 import type { Pair } from "./pair.ts";
 
 /** Many small tables grow one at a time, so growing never needs room for two copies of the whole. */
@@ -9,20 +10,20 @@ const GROWTH = 1.5;
 /** Remembers pairs by 64-bit hashes, in 10 to 15 bytes each. A Set holds 16 million entries at the most. */
 export class PairSet {
   /** Two words to a slot. The second is 0 in a free one. */
-  readonly #tables = Array.from({ length: SHARDS }, () => new Int32Array(2 * FIRST_SLOTS));
-  readonly #sizes = new Int32Array(SHARDS);
-  readonly #hash = new Int32Array(2);
+  private readonly tables = Array.from({ length: SHARDS }, () => new Int32Array(2 * FIRST_SLOTS));
+  private readonly sizes = new Int32Array(SHARDS);
+  private readonly hash = new Int32Array(2);
 
   /** Adds a pair, and says whether it is new. */
   add(pair: Pair): boolean {
-    const hash = this.#hash.fill(1);
+    const hash = this.hash.fill(1);
     absorb(hash, pair[0]);
     absorb(hash, pair[1]);
-    const [first, second] = [avalanche(hash[0]), avalanche(hash[1]) || 1];
+    const [first, second] = [scramble(hash[0]) | 0, scramble(hash[1]) | 0 || 1];
     const shard = second & (SHARDS - 1);
-    const table = this.#tables[shard];
+    const table = this.tables[shard];
     if (!insert(table, first, second)) return false;
-    if (++this.#sizes[shard] > (MOST_LOAD * table.length) / 2) this.#tables[shard] = grown(table);
+    if (++this.sizes[shard] > (MOST_LOAD * table.length) / 2) this.tables[shard] = grown(table);
     return true;
   }
 }
@@ -56,12 +57,6 @@ function absorb(hash: Int32Array, text: string): void {
     a = (Math.imul(rotated(a ^ Math.imul(word, 0xcc9e2d51), 15), 0x1b873593) + b) | 0;
     b = (Math.imul(rotated(b ^ Math.imul(word, 0x85ebca6b), 13), 0xc2b2ae35) + a) | 0;
   }
-  hash[0] = avalanche(a ^ text.length) + b;
-  hash[1] = avalanche(b) + hash[0];
-}
-
-function avalanche(word: number): number {
-  const once = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
-  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
-  return twice ^ (twice >>> 16);
+  hash[0] = scramble(a ^ text.length) + b;
+  hash[1] = scramble(b) + hash[0];
 }

@@ -1,4 +1,4 @@
-import { formatNumber } from "../wording.ts";
+import { counted, formatNumber } from "../wording.ts";
 import type { CleaningOptions } from "./options.ts";
 import type { Pair } from "./pair.ts";
 import { PairSet } from "./pair-set.ts";
@@ -47,13 +47,14 @@ function lengthInLetters(text: string): number {
   return text.length + 3 * han + syllables;
 }
 
-/** What follows "12 pairs" in a message, with the flag that changes the rule. */
-export function explain(reason: Reason, options: CleaningOptions): string {
+/** Says how many pairs a rule dropped, and names the flag that changes it. */
+export function describeDrops(reason: Reason, count: number, options: CleaningOptions): string {
   const { maxCharacters = DEFAULT_MAX_CHARACTERS, maxRatio = DEFAULT_MAX_RATIO } = options;
-  return {
+  const why = {
     empty: "with an empty side",
     tooLong: `with a side of over ${formatNumber(maxCharacters)} characters (see --max-characters)`,
     lopsided: `with one side over ${maxRatio} times as long as the other (see --max-ratio)`,
     duplicate: "that came before (see --keep-duplicates)",
-  }[reason];
+  };
+  return `Left out ${counted(count, "pair")} ${why[reason]}.`;
 }

@@ -1,85 +1,106 @@
-import { DragomanError } from "../errors.ts";
-import { readLines } from "../files/lines.ts";
-import { cellSplitter } from "./cells.ts";
-import { findLayout, type Layout } from "./header.ts";
-import type { Languages } from "./languages.ts";
-import { normalPair, type Pair } from "./pair.ts";
+/**
+ * Cuts tab-separated lines into cells. A quotation mark is text, except where a spreadsheet evidently put it round a
+ * cell. A CSV parser would let one unbalanced mark swallow the lines after it.
+ */
+import { usualWidth } from "./opening.ts";
+import { unwrapped } from "./pair.ts";
 
-/** How many lines are read ahead to learn a file's layout and its way of quoting. */
-const OPENING_LINES = 1000;
+const MOST_LINES_IN_A_ROW = 20;
+/** Longer lines say nothing more of a file's habits, and take long to look through. */
+const LONGEST_LINE_STUDIED = 10_000;
 
-/** Streams the pairs of a tab-separated file. A row with one cell has an empty side, for cleaning to count. */
-export async function* readTsv(path: string, languages?: Languages): AsyncGenerator<Pair[]> {
-  const batches = readLines(path);
-  try {
-    const lines = await readOpening(batches);
-    requireTabs(path, lines.slice(0, OPENING_LINES));
-    const { split, layout } = examine(path, lines, languages);
-    if (!layout) {
-      throw new DragomanError(`${path} has columns for more than two languages. Choose two, as in --pair en-de.`);
+/** Streams the rows of a file, given its first lines and then all of them. */
+export async function* tsvRows(
+  opening: readonly string[],
+  batches: AsyncIterable<string[]>,
+): AsyncGenerator<string[][]> {
+  const width = usualWidth(opening.map((line) => tabsIn(line) + 1));
+  const cut = (line: string): string[] => withQuotedTabs(line.split("\t"), width).map((cell) => cell.trim());
+  const studied = opening.filter((line) => line.length <= LONGEST_LINE_STUDIED);
+  const isWrapped = quotedBySpreadsheet(studied.flatMap(cut)) ? isQuoted : onlySpreadsheetsWrite;
+  const unwrap = (cell: string): string =>
+    isWrapped(cell) ? unwrapped(cell.slice(1, -1).split('""').join('"')) : cell;
+  const cellsOf = (line: string): string[] => (line.includes('"') ? cut(line).map(unwrap) : line.split("\t"));
+
+  let undecided: string[] = [];
+  function rowsOf(lines: readonly string[], moreFollow: boolean): string[][] {
+    const rows: string[][] = [];
+    let at = 0;
+    while (at < lines.length) {
+      const count = linesInRow(lines, at, width);
+      if (count === undefined && moreFollow) break;
+      rows.push(cellsOf(count && count > 1 ? lines.slice(at, at + count).join("\n") : lines[at]));
+      at += count ?? 1;
     }
-    const pairsOf = (batch: readonly string[]): Pair[] =>
-      batch
-        .map(split)
-        .filter((cells) => cells.some((cell) => cell.trim() !== ""))
-        .map((cells) => normalPair(cells[layout.source] ?? "", cells[layout.target] ?? ""));
-    yield pairsOf(lines.slice(layout.firstRow));
-    for await (const batch of batches) yield pairsOf(batch);
-  } finally {
-    await batches.return(undefined);
+    undecided = lines.slice(at);
+    return rows;
   }
+  for await (const lines of batches) yield rowsOf(undecided.concat(lines), true);
+  yield rowsOf(undecided, false);
 }
 
-/** The languages in a tab-separated file's header, if it names exactly two. */
-export async function tsvLanguages(path: string): Promise<Languages | undefined> {
-  const batches = readLines(path);
-  try {
-    return examine(path, await readOpening(batches)).layout?.languages;
-  } finally {
-    await batches.return(undefined);
+function tabsIn(line: string): number {
+  let tabs = 0;
+  for (let at = line.indexOf("\t"); at >= 0; at = line.indexOf("\t", at + 1)) tabs++;
+  return tabs;
+}
+
+/**
+ * A quoted cell may hold line breaks. Lines are joined only if they then have the cells of exactly one row, so two
+ * whole rows never are. The answer is undefined if it depends on lines to come.
+ */
+function linesInRow(lines: readonly string[], first: number, width: number): number | undefined {
+  let row = lines[first];
+  if (!endsInOpenCell(row)) return 1;
+  for (let count = 2; count <= MOST_LINES_IN_A_ROW && row.length <= LONGEST_LINE_STUDIED; count++) {
+    if (first + count > lines.length) return undefined;
+    row += `\n${lines[first + count - 1]}`;
+    const cells = row.split("\t");
+    if (cells.length > width) return 1;
+    if (endsInOpenCell(row)) continue;
+    return cells.length === width && cells.every((cell) => isQuoted(cell) || !cell.includes("\n")) ? count : 1;
   }
+  return 1;
 }
 
-async function readOpening(batches: AsyncGenerator<string[]>): Promise<string[]> {
-  let lines: string[] = [];
-  while (lines.length < OPENING_LINES) {
-    const next = await batches.next();
-    if (next.done) break;
-    lines = lines.concat(next.value);
-  }
-  return lines;
+function endsInOpenCell(line: string): boolean {
+  if (!line.includes('"')) return false;
+  const cell = line.slice(line.lastIndexOf("\t") + 1);
+  return cell.startsWith('"') && closingMark(cell) < 0;
 }
 
-interface Format {
-  split: (line: string) => string[];
-  layout: Layout | undefined;
+/** A row has too many cells when a quoted one holds tabs. Mends that cell if the count and the marks both agree. */
+function withQuotedTabs(cells: string[], width: number): string[] {
+  const surplus = cells.length - width;
+  const first = surplus > 0 ? cells.findIndex((cell) => cell.startsWith('"') && !isQuoted(cell)) : -1;
+  if (first < 0) return cells;
+  const joined = cells.slice(first, first + surplus + 1).join("\t");
+  return isQuoted(joined) ? cells.toSpliced(first, surplus + 1, joined) : cells;
 }
 
-function examine(path: string, lines: readonly string[], languages?: Languages): Format {
-  const opening = lines.slice(0, OPENING_LINES);
-  const split = cellSplitter(opening);
-  return { split, layout: findLayout(path, opening.map(split), languages) };
+function quotedBySpreadsheet(allCells: readonly string[]): boolean {
+  const cells = allCells.filter((cell) => cell !== "");
+  const quoted = cells.filter(isQuoted);
+  // A spreadsheet leaves no quotation mark bare, except in the halves of a cell that held a line break.
+  if (quoted.length < 0.8 * cells.filter((cell) => cell.includes('"')).length) return false;
+  if (quoted.some(onlySpreadsheetsWrite)) return true;
+  // Some quote every cell, and Excel quotes those with a comma. A few such cells could still be speech.
+  const quotesCommas = cells.every((cell) => isQuoted(cell) === cell.includes(","));
+  return quoted.length >= 4 && (quoted.length >= 0.8 * cells.length || quotesCommas);
 }
 
-function requireTabs(path: string, opening: readonly string[]): void {
-  const lines = opening.filter((line) => line.trim() !== "");
-  const tabbed = lines.filter((line) => line.includes("\t")).length;
-  // Plain text has the odd stray tab, which does not make it a table.
-  if (tabbed >= lines.length / 10) return;
-  const found = tabbed === 0 ? "no tabs" : `a tab on only ${tabbed} of its first ${lines.length} lines`;
-  throw new DragomanError(`${path} has ${found}, so it is not a tab-separated corpus. ${diagnosis(lines)}`);
+/** The place of the first mark after the opening one that is not doubled, or -1. */
+function closingMark(cell: string): number {
+  let at = cell.indexOf('"', 1);
+  while (at >= 0 && cell[at + 1] === '"') at = cell.indexOf('"', at + 2);
+  return at;
 }
 
-function diagnosis(lines: readonly string[]): string {
-  const onMostLines = (pattern: RegExp): boolean =>
-    lines.filter((line) => pattern.test(line)).length >= lines.length * 0.75;
-  const convert = "Save it with a tab between each sentence and its translation.";
-  if (onMostLines(/^\s*[{<]/)) return `It looks like JSON or XML. ${convert}`;
-  if (onMostLines(/;/)) return `It seems to be separated by semicolons. ${convert}`;
-  if (onMostLines(/\|/)) return `It seems to be separated by vertical bars. ${convert}`;
-  if (onMostLines(/,\S/)) return `It seems to be separated by commas. ${convert}`;
-  return (
-    "If it is one side of a parallel corpus, name the two files like train.en and train.de and give their endings, " +
-    "as in --pair en-de. Otherwise put a tab between each sentence and its translation."
-  );
+function isQuoted(cell: string): boolean {
+  return cell.startsWith('"') && closingMark(cell) === cell.length - 1;
+}
+
+/** Whether a cell is quoted round a tab, a break or doubled marks. `"Yes?""No."` is two speakers with no space. */
+function onlySpreadsheetsWrite(cell: string): boolean {
+  return isQuoted(cell) && /""|[\t\n]/.test(cell.slice(1, -1)) && !/[.?!。？！]""\p{L}/u.test(cell);
 }

@@ -3,12 +3,18 @@ import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { codeOf, DragomanError, messageOf } from "../errors.ts";
 
-/** A file's path, or a stream such as standard input with the name that messages call it by. */
-export type Source = string | { name: string; stream: AsyncIterable<Uint8Array> };
+/**
+ * A file's path, or a stream such as standard input with the name that messages call it by. A file in a zip archive
+ * also says how many bytes it takes there.
+ */
+export type Source = string | { name: string; stream: AsyncIterable<Uint8Array>; packedBytes?: number };
 
 export const LF = 0x0a;
 export const CR = 0x0d;
 const HEAD_BYTES = 1024;
+/** Text packs to a third or so, and XML to a tenth. */
+const MAX_EXPANSION = 100;
+const ANY_EXPANSION_UP_TO_BYTES = 100 * 2 ** 20;
 
 export function nameOf(source: Source): string {
   return typeof source === "string" ? source : source.name;
@@ -22,11 +28,31 @@ export async function* readBytes(source: Source): AsyncGenerator<Buffer> {
     const gzipped = head.length < 2 ? /\.gz$/i.test(nameOf(source)) : head[0] === 0x1f && head[1] === 0x8b;
     if (!gzipped) return yield* chunks;
     if (head.length < 2) throw damagedGzip(nameOf(source), "unexpected end of file");
-    // A failure in either stage is thrown by the iteration, so the callback has nothing to do.
-    yield* pipeline(chunks, createGunzip({ chunkSize: 1 << 16 }), () => {});
+    yield* gunzip(chunks, source);
   } catch (error) {
     throw explained(error, nameOf(source));
   }
+}
+
+async function* gunzip(chunks: AsyncGenerator<Buffer>, source: Source): AsyncGenerator<Buffer> {
+  const bytesInZip = (typeof source === "string" ? undefined : source.packedBytes) ?? Infinity;
+  const unpacker = createGunzip({ chunkSize: 1 << 16 });
+  let unpackedBytes = 0;
+  // A failure in either stage is thrown by the iteration, so the callback has nothing to do.
+  for await (const chunk of pipeline(chunks, unpacker, () => {})) {
+    unpackedBytes += chunk.length;
+    checkExpansion(nameOf(source), Math.min(unpacker.bytesWritten, bytesInZip), unpackedBytes);
+    yield chunk;
+  }
+}
+
+/** Refuses a small file that would unpack into hours of work. */
+export function checkExpansion(name: string, packedBytes: number, unpackedBytes: number): void {
+  if (unpackedBytes <= Math.max(ANY_EXPANSION_UP_TO_BYTES, MAX_EXPANSION * packedBytes)) return;
+  throw new DragomanError(
+    `${name} unpacks to over ${ANY_EXPANSION_UP_TO_BYTES / 2 ** 20} MiB and over ${MAX_EXPANSION} times its size, ` +
+      "which real text does not. If you trust it, unpack it first.",
+  );
 }
 
 /** Enough of a stream's start to tell its format, and the whole stream again. A typed line is never held back. */
@@ -57,7 +83,8 @@ function damagedGzip(name: string, cause: string): DragomanError {
   return new DragomanError(`${name} is a cut-off or damaged gzip file (${cause}). Download or compress it again.`);
 }
 
-function explained(error: unknown, name: string): unknown {
+/** A failure of the system or of zlib, in words for a user. */
+export function explained(error: unknown, name: string): unknown {
   const code = codeOf(error);
   if (code === undefined || code === "ABORT_ERR") return error;
   if (code.startsWith("Z_")) return damagedGzip(name, messageOf(error));

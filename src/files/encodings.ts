@@ -1,5 +1,5 @@
 import { isAscii, isUtf8 } from "node:buffer";
-import { codeOf } from "../errors.ts";
+import { codeOf, DragomanError } from "../errors.ts";
 import { peek } from "./bytes.ts";
 
 /** Bytes that are not text. The reader of lines adds the file's name and the line's number. */
@@ -18,20 +18,46 @@ const UTF8_BOM = Buffer.from("\ufeff");
 /** Turns whole lines of bytes into text. */
 export type DecodeLines = (bytes: Buffer) => string;
 
-/** Finds a stream's encoding. The chunks returned have no byte-order mark, and end their lines as ASCII does. */
-export async function detectEncoding(
-  stream: AsyncGenerator<Buffer>,
-): Promise<{ chunks: AsyncGenerator<Buffer>; decode: DecodeLines }> {
+export interface EncodedText {
+  /** Roughly the first characters, by which to tell the format. */
+  start: string;
+  /** They have no byte-order mark, and end their lines as ASCII does. */
+  chunks: AsyncGenerator<Buffer>;
+  decode: DecodeLines;
+}
+
+/** Finds a stream's encoding. `fallback` names the one to take if it is not Unicode. */
+export async function detectEncoding(stream: AsyncGenerator<Buffer>, fallback?: string): Promise<EncodedText> {
+  if (fallback !== undefined && !decoderCalled(fallback)) {
+    throw new DragomanError(
+      `--encoding "${fallback}" is not known. Give a name such as windows-1251, iso-8859-2, shift_jis or gbk.`,
+    );
+  }
   const { head, chunks } = await peek(stream);
   const utf16 = utf16Order(head);
-  const fault = binaryFault(utf16 ? new TextDecoder(utf16).decode(head) : head.toString("latin1"));
+  const start = new TextDecoder(utf16).decode(head);
+  const fault = binaryFault(utf16 ? start : head.toString("latin1"));
   if (fault) {
     await stream.return(undefined);
     throw fault;
   }
-  if (utf16) return { chunks: utf16ToUtf8(chunks, utf16), decode: lineDecoder("utf-8") };
-  if (head.subarray(0, 3).equals(UTF8_BOM)) return { chunks: skip(chunks, 3), decode: lineDecoder("utf-8") };
-  return { chunks, decode: lineDecoder(undefined) };
+  if (utf16) return { start, chunks: utf16ToUtf8(chunks, utf16), decode: lineDecoder(true) };
+  if (head.subarray(0, 3).equals(UTF8_BOM)) return { start, chunks: skip(chunks, 3), decode: lineDecoder(true) };
+  const declared = /^\s*<\?xml[^>]*encoding\s*=\s*["']([\w-]+)/.exec(start)?.[1];
+  const codePage = [fallback, declared]
+    .map(decoderCalled)
+    .find((decoder) => decoder?.encoding.startsWith("utf") === false);
+  return { start, chunks, decode: lineDecoder(false, codePage) };
+}
+
+function decoderCalled(name: string | undefined): TextDecoder | undefined {
+  try {
+    const decoder = new TextDecoder(name);
+    // This one shifts state and uses no high byte, so it would pass for ASCII.
+    return decoder.encoding === "iso-2022-jp" ? undefined : decoder;
+  } catch {
+    return undefined;
+  }
 }
 
 type Utf16 = "utf-16le" | "utf-16be";
@@ -92,8 +118,8 @@ async function* utf16ToUtf8(chunks: AsyncGenerator<Buffer>, order: Utf16): Async
 }
 
 /** Without a byte-order mark, the first lines that are not ASCII settle the encoding, and the rest must keep to it. */
-function lineDecoder(stated: "utf-8" | undefined): DecodeLines {
-  let encoding: "utf-8" | "windows-1252" | undefined = stated;
+function lineDecoder(marked: boolean, codePage?: TextDecoder): DecodeLines {
+  let encoding: "utf-8" | "code page" | undefined = marked ? "utf-8" : undefined;
   return (bytes) => {
     const zeros = bytes.indexOf("\0\0\0\0\0\0\0\0");
     if (zeros >= 0) {
@@ -101,28 +127,42 @@ function lineDecoder(stated: "utf-8" | undefined): DecodeLines {
       throw new TextFault(cause, bytes.toString("latin1", 0, zeros));
     }
     if (isAscii(bytes)) return bytes.toString("latin1");
-    if (encoding !== "windows-1252" && isUtf8(bytes)) {
+    if (encoding !== "code page" && isUtf8(bytes)) {
       encoding = "utf-8";
       return bytes.toString("utf8");
     }
     const latin1 = bytes.toString("latin1");
-    const { valid, invalid, firstValid, firstInvalid } = utf8Evidence(latin1);
-    if (encoding === "windows-1252" && valid > invalid) {
-      const cause = "this line is UTF-8, but earlier ones are not. Save the whole file as UTF-8.";
-      throw new TextFault(cause, latin1.slice(0, firstValid));
+    if (!codePage || encoding === "utf-8") requireWindows1252(latin1, encoding);
+    encoding = "code page";
+    if (!codePage || codePage.encoding === "windows-1252") {
+      return latin1.replace(/[\x80-\x9f]/g, (byte) => WINDOWS_1252_FROM_0X80[byte.charCodeAt(0) - 0x80]);
     }
-    if (encoding === "utf-8" || (encoding === undefined && valid >= invalid)) {
-      const cause = "this line is not valid UTF-8, though the rest of the file is. Mend or delete the line.";
-      throw new TextFault(cause, latin1.slice(0, firstInvalid));
-    }
-    // Western languages scatter their accents; Cyrillic, Greek and Asian code pages fill whole words with high bytes.
-    if (encoding === undefined && count(latin1, /[\x80-\xff]{4}/g) * 4 > invalid / 2 && invalid >= 8) {
-      const cause = "the encoding is not UTF-8, UTF-16 or Windows-1252. Save the file as UTF-8.";
-      throw new TextFault(cause, latin1.slice(0, firstInvalid));
-    }
-    encoding = "windows-1252";
-    return latin1.replace(/[\x80-\x9f]/g, (byte) => WINDOWS_1252_FROM_0X80[byte.charCodeAt(0) - 0x80]);
+    const text = codePage.decode(bytes);
+    const invalid = text.indexOf("\ufffd");
+    if (invalid < 0) return text;
+    const cause = `this line is not valid ${codePage.encoding}. Name the right encoding with --encoding.`;
+    throw new TextFault(cause, text.slice(0, invalid));
   };
+}
+
+/** Throws unless these bytes, after lines in the `earlier` encoding, can be taken for Windows-1252. */
+function requireWindows1252(latin1: string, earlier: "utf-8" | "code page" | undefined): void {
+  const { valid, invalid, firstValid, firstInvalid } = utf8Evidence(latin1);
+  if (earlier === "code page" && valid > invalid) {
+    const cause = "this line is UTF-8, but earlier ones are not. Save the whole file as UTF-8.";
+    throw new TextFault(cause, latin1.slice(0, firstValid));
+  }
+  if (earlier === "utf-8" || (earlier === undefined && valid >= invalid)) {
+    const cause = "this line is not valid UTF-8, though the rest of the file is. Mend or delete the line.";
+    throw new TextFault(cause, latin1.slice(0, firstInvalid));
+  }
+  // Western languages scatter their accents; Cyrillic, Greek and Asian code pages fill whole words with high bytes.
+  if (earlier === undefined && count(latin1, /[\x80-\xff]{4}/g) * 4 > invalid / 2 && invalid >= 8) {
+    const cause =
+      "the encoding is not UTF-8, UTF-16 or Windows-1252. Save the file as UTF-8, " +
+      "or name a corpus's encoding, as in --encoding windows-1251.";
+    throw new TextFault(cause, latin1.slice(0, firstInvalid));
+  }
 }
 
 /** Where Windows-1252 differs from Latin-1. The TextDecoder of some Node 20 releases ignores the difference. */

@@ -6,22 +6,58 @@ export type { Source };
 
 export const MAX_LINE_BYTES = 16 * 2 ** 20;
 const SLICE_BYTES = 2 ** 16;
+const END_OF_TAG = 0x3e;
 
-/** Streams the lines of a text file, gzipped or not, in batches: each as soon as its bytes arrive, and none empty. */
-export async function* readLines(source: Source): AsyncGenerator<string[]> {
+/** An open text file. Exactly one of its methods must be iterated, because that is what closes it. */
+export interface TextFile {
+  name: string;
+  /** Roughly the first characters, by which to tell the format. */
+  start: string;
+  /** In batches: each as soon as its bytes arrive, and none empty. */
+  lines(): AsyncGenerator<string[]>;
+  /** In pieces that end where a tag does, since XML may stand on one line of any length. */
+  markup(): AsyncGenerator<string>;
+}
+
+/** Opens a text file, gzipped or not. `encoding` is the one to take if the file is not Unicode. */
+export async function openText(source: Source, encoding?: string): Promise<TextFile> {
+  const name = nameOf(source);
   let delivered = 0;
-  try {
-    const { chunks, decode } = await detectEncoding(readBytes(source));
-    for await (const block of wholeLines(chunks)) {
-      const lines = decode(block).split("\n");
-      if (block.at(-1) === LF) lines.pop();
-      delivered += lines.length;
-      yield block.includes(CR) ? lines.map((line) => (line.endsWith("\r") ? line.slice(0, -1) : line)) : lines;
-    }
-  } catch (error) {
+  function fail(error: unknown): never {
     if (!(error instanceof TextFault)) throw error;
-    throw new DragomanError(`${nameOf(source)}, line ${delivered + error.linesAhead + 1}: ${error.message}`);
+    throw new DragomanError(`${name}, line ${delivered + error.linesAhead + 1}: ${error.message}`);
   }
+  const { start, chunks, decode } = await detectEncoding(readBytes(source), encoding).catch(fail);
+
+  async function* lines(): AsyncGenerator<string[]> {
+    try {
+      for await (const block of blocksEndingIn(LF, chunks)) {
+        const batch = decode(block).split("\n");
+        if (block.at(-1) === LF) batch.pop();
+        delivered += batch.length;
+        yield block.includes(CR) ? batch.map((line) => (line.endsWith("\r") ? line.slice(0, -1) : line)) : batch;
+      }
+    } catch (error) {
+      fail(error);
+    }
+  }
+
+  async function* markup(): AsyncGenerator<string> {
+    try {
+      for await (const block of blocksEndingIn(END_OF_TAG, chunks)) {
+        const text = decode(block);
+        for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) delivered++;
+        yield text;
+      }
+    } catch (error) {
+      fail(error);
+    }
+  }
+  return { name, start, lines, markup };
+}
+
+export async function* readLines(source: Source, encoding?: string): AsyncGenerator<string[]> {
+  yield* (await openText(source, encoding)).lines();
 }
 
 export async function readAllLines(source: Source): Promise<string[]> {
@@ -31,20 +67,22 @@ export async function readAllLines(source: Source): Promise<string[]> {
 }
 
 /**
- * Regroups bytes into blocks that end where a line does. CR ends lines only in a file that shows no LF before its end
- * or the line limit: elsewhere a lone CR is part of a sentence, and splitting there would misalign a corpus.
+ * Regroups bytes into blocks that end in the byte `last`. CR stands for LF only in a file that shows no LF before its
+ * end or the line limit: elsewhere a lone CR is part of a sentence, and splitting there would misalign a corpus.
  */
-async function* wholeLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let ending: typeof LF | typeof CR | undefined;
+async function* blocksEndingIn(last: number, chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let ending = last === LF ? undefined : last;
   let unfinished: Buffer[] = [];
   let unfinishedBytes = 0;
 
   function* accept(slice: Buffer): Generator<Buffer> {
     const bytes = ending === CR ? Buffer.from(slice.toString("latin1").replaceAll("\r", "\n"), "latin1") : slice;
-    const end = bytes.lastIndexOf(LF) + 1;
-    if (unfinishedBytes + (end > 0 ? bytes.indexOf(LF) : bytes.length) > MAX_LINE_BYTES) {
+    const end = bytes.lastIndexOf(last) + 1;
+    if (unfinishedBytes + (end > 0 ? bytes.indexOf(last) : bytes.length) > MAX_LINE_BYTES) {
       if (endsWithCr()) return yield* rereadWithCr(slice);
-      throw new TextFault(`the line is longer than ${MAX_LINE_BYTES / 2 ** 20} MiB. Put one sentence on each line.`);
+      const [whole, part] =
+        last === LF ? ["the line", "on each line"] : ["the text up to the next tag", "in each element"];
+      throw new TextFault(`${whole} is longer than ${MAX_LINE_BYTES / 2 ** 20} MiB. Put one sentence ${part}.`);
     }
     if (end > 0) {
       ending ??= LF;

@@ -1,0 +1,72 @@
+import { finished } from "node:stream/promises";
+import { promisify } from "node:util";
+import { CsvError, type InfoRecord, type Options, Parser } from "csv-parse";
+import { parse } from "csv-parse/sync";
+import { DragomanError } from "../errors.ts";
+import { MAX_LINE_BYTES } from "../files/lines.ts";
+import { usualWidth } from "./opening.ts";
+import { unwrapped } from "./pair.ts";
+
+/** A mark inside a cell, as in `a 5" nail`, is text, and a space may follow the delimiter. */
+export const lenientCsv = (delimiter: string): Options => ({
+  delimiter,
+  record_delimiter: "\n",
+  relax_quotes: true,
+  relax_column_count: true,
+  ltrim: delimiter.trim() !== "",
+});
+
+/** Streams the rows of a file. Empty rows follow one that spans lines, so that each row's place is its line's. */
+export async function* csvRows(
+  name: string,
+  delimiter: string,
+  opening: readonly string[],
+  batches: AsyncIterable<string[]>,
+): AsyncGenerator<string[][]> {
+  const options = lenientCsv(delimiter);
+  const rows: string[][] = [];
+  let line = 1;
+
+  function collect(record: unknown, { raw = "" }: InfoRecord): null {
+    const cells = (record as { record: string[] }).record;
+    const breaks = cells.reduce((sum, cell) => (cell.includes("\n") ? sum + cell.split("\n").length - 1 : sum), 0);
+    // Leniency must not let an unbalanced mark swallow the rows after it, so this throws on one.
+    if (breaks > 0) parse(raw, { ...options, relax_quotes: false });
+    rows.push(cells.map(unwrapped));
+    for (let i = 0; i < breaks; i++) rows.push([]);
+    line += breaks + 1;
+    return null;
+  }
+
+  const parser = new Parser({ ...options, raw: true, from: 2, max_record_size: MAX_LINE_BYTES, on_record: collect });
+  const write = promisify((text: string, done: (error?: Error | null) => void) => parser.write(text, done));
+  const ended = finished(parser.resume());
+  ended.catch(() => {}); // a failed write throws the same error
+  try {
+    // The parser is slow on every row that is not as wide as its first, and a file's first may be a title.
+    const widths = opening.map(
+      (each) =>
+        each
+          .slice(0, 10_000)
+          .replace(/"[^"]*"/g, "")
+          .split(delimiter).length,
+    );
+    await write(`${delimiter.repeat(usualWidth(widths) - 1)}\n`);
+    for await (const lines of batches) {
+      await write(`${lines.join("\n")}\n`);
+      yield rows.splice(0);
+    }
+    parser.end();
+    await ended;
+    yield rows;
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    const within = error.code === "CSV_MAX_RECORD_SIZE" ? ` within ${MAX_LINE_BYTES / 2 ** 20} MiB` : "";
+    throw new DragomanError(
+      `${name}, line ${line}: a quotation mark is not closed${within}. ` +
+        "Put marks round the whole cell and double those inside it, or save the file with tabs.",
+    );
+  } finally {
+    parser.destroy();
+  }
+}

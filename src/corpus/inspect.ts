@@ -1,0 +1,74 @@
+import * as z from "zod";
+import { Random } from "../random.ts";
+import { validated } from "../validate.ts";
+import { CleanCorpus, type CleaningCounts } from "./clean.ts";
+import { type Corpus, type Languages, type Pair, parseLanguages } from "./corpus.ts";
+import { Histogram, type Lengths } from "./lengths.ts";
+import { type CleaningOptions, corpusOptionsSchema, type ReadingOptions } from "./options.ts";
+import { Overlap, type OverlapCounts } from "./overlap.ts";
+import type { Reason } from "./rules.ts";
+
+export interface InspectOptions extends ReadingOptions, CleaningOptions {
+  /** Such as "en-de". */
+  readonly pair?: string;
+  /** Validation or test text, whose sentences are looked for in the corpus. */
+  readonly valid?: Corpus;
+  readonly signal?: AbortSignal;
+  /** Gets the pairs that are kept, batch by batch and in order. Reading waits for a promise that it returns. */
+  readonly onPairs?: (pairs: readonly Pair[]) => unknown;
+}
+
+export interface Inspection extends CleaningCounts {
+  readonly languages?: Languages;
+  /** Kept pairs whose sides are the same, as names and untranslated text are. */
+  readonly identical: number;
+  readonly lengths: { readonly source: Lengths; readonly target: Lengths };
+  /** The first pair that is kept, then a few from all over the corpus. */
+  readonly examples: readonly Pair[];
+  /** The first few for each reason. */
+  readonly droppedExamples: Readonly<Record<Reason, readonly Pair[]>>;
+  /** With the validation text, if there is any. */
+  readonly overlap?: OverlapCounts;
+}
+
+const RANDOM_EXAMPLES = 4;
+
+const optionsSchema = corpusOptionsSchema.extend({
+  pair: z.string({ error: 'must be text such as "en-de"' }).optional(),
+  ...{ valid: z.unknown().optional(), signal: z.unknown().optional(), onPairs: z.unknown().optional() },
+});
+
+const isListOfPaths = (corpus: unknown): corpus is readonly string[] =>
+  Array.isArray(corpus) && corpus.length > 0 && corpus.every((entry) => typeof entry === "string");
+
+/** Reads and cleans a corpus, or a list of paths, as training would, and says what it found. */
+export async function inspect(corpus: Corpus | readonly string[], options: InspectOptions = {}): Promise<Inspection> {
+  validated(optionsSchema, options, "Inspection options");
+  const { pair, valid, signal, onPairs, ...rules } = options;
+  const given = pair === undefined ? undefined : parseLanguages(pair);
+  const clean = new CleanCorpus(isListOfPaths(corpus) ? corpus : [corpus], { ...rules, languages: given }, signal);
+
+  let overlap: Overlap | undefined;
+  const [sourceLengths, targetLengths] = [new Histogram(), new Histogram()];
+  const examples: Pair[] = [];
+  const random = new Random(1);
+  let [seen, identical] = [0, 0];
+  for await (const pairs of clean.batches()) {
+    // The first batch has settled the direction in which to read the validation text.
+    if (valid !== undefined) overlap ??= await Overlap.of(valid, { ...rules, languages: clean.languages }, signal);
+    for (const each of pairs) {
+      sourceLengths.add(each[0].length);
+      targetLengths.add(each[1].length);
+      if (each[0] === each[1]) identical++;
+      overlap?.see(each);
+      // Reservoir sampling, in the places after the first.
+      const place = seen <= RANDOM_EXAMPLES ? seen : 1 + random.below(seen);
+      if (place <= RANDOM_EXAMPLES) examples[place] = each;
+      seen++;
+    }
+    await onPairs?.(pairs);
+  }
+  const { languages, counts, droppedExamples } = clean;
+  const lengths = { source: sourceLengths.summary(), target: targetLengths.summary() };
+  return { languages, ...counts, identical, lengths, examples, droppedExamples, overlap: overlap?.summary() };
+}
