@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { PACKAGE_FOLDER } from "../src/backends/sources.ts";
-import { readCleanPairs } from "../src/corpus/clean.ts";
+import { CleanCorpus, VALIDATION_CLEANING } from "../src/corpus/clean.ts";
 import { parseLanguages } from "../src/corpus/corpus.ts";
 import type { Example } from "../src/model/loss.ts";
 import { Random } from "../src/random.ts";
@@ -43,7 +43,7 @@ export async function encodeCorpora(
   pair: string,
   vocabSize: number,
 ): Promise<{ subwords: Subwords; examples: Example[] }> {
-  const { pairs } = await readCleanPairs(corpora, parseLanguages(pair));
+  const pairs = await new CleanCorpus(corpora, { ...VALIDATION_CLEANING, languages: parseLanguages(pair) }).all();
   // If the text gives fewer subwords, the model's vocabulary has the full size all the same.
   const subwords = readSubwords(await learnBpe(pairs.flat(), { size: vocabSize }), "subwords");
   const examples = pairs.map((each) => encodePair(each, { source: subwords, target: subwords }));

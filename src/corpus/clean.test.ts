@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { fileOf, folderOf, PAIRS, ROWS } from "../../test/support/corpora.ts";
 import { scratchFolder } from "../../test/support/folders.ts";
 import { CleanCorpus, type CleaningOptions, VALIDATION_CLEANING } from "./clean.ts";
-import type { Corpus, Pair } from "./corpus.ts";
+import { type Corpus, languagesOf, type Pair } from "./corpus.ts";
 import { PairSet } from "./pair-set.ts";
 
 const tsv = (content: string): string => fileOf("pairs.tsv", content);
@@ -94,10 +94,9 @@ test("a parallel corpus that is named by both of its sides is read once", async 
   expect(await cleaned([`${stem}.de`, `${stem}.en`], options)).toEqual([["one", "eins"]]);
 });
 
-test.skipIf(process.platform === "win32")("a pipe is read once, and a second pass is refused", async () => {
+test.skipIf(process.platform === "win32")("a pipe is opened only to be read", async () => {
   const path = join(scratchFolder(), "pipe");
   execFileSync("mkfifo", [path]);
-  const corpus = new CleanCorpus([path], {});
-  expect((await Promise.all([corpus.all(), writeFile(path, ROWS)]))[0]).toEqual(PAIRS);
-  await expect(corpus.all()).rejects.toThrow("is a pipe");
+  expect(await languagesOf(path)).toBeUndefined();
+  expect((await Promise.all([cleaned([path]), writeFile(path, ROWS)]))[0]).toEqual(PAIRS);
 });

@@ -2,7 +2,7 @@ import { DragomanError } from "../errors.ts";
 import { giveWay } from "../pacing.ts";
 import { withoutControls } from "../text/controls.ts";
 import { counted } from "../wording.ts";
-import { type Corpus, corpusName, isPipe, type Languages, openCorpus, type Pair } from "./corpus.ts";
+import { type Corpus, corpusName, type Languages, openCorpus, type Pair } from "./corpus.ts";
 import type { CleaningOptions, CorpusOptions } from "./options.ts";
 import { describeDrops, newJudge, REASONS, type Reason, VALIDATION_CLEANING } from "./rules.ts";
 
@@ -29,7 +29,6 @@ export class CleanCorpus {
   droppedExamples = byReason<Pair[]>(() => []);
   /** Those given, or else the first that a file has stated so far. */
   languages?: Languages;
-  private passes = 0;
 
   constructor(
     private readonly corpora: readonly Corpus[],
@@ -42,7 +41,6 @@ export class CleanCorpus {
 
   /** One pass, in the order of the files. No batch is empty. */
   async *batches(): AsyncGenerator<Pair[]> {
-    if (this.passes++ > 0) await this.refusePipes();
     const [counts, examples] = [noCounts(), byReason<Pair[]>(() => [])];
     const judge = newJudge(this.options);
     const read = new Set<string | undefined>();
@@ -85,13 +83,6 @@ export class CleanCorpus {
     return describeCounts(this.counts, this.options);
   }
 
-  private async refusePipes(): Promise<void> {
-    for (const corpus of this.corpora) {
-      if (!(await isPipe(corpus))) continue;
-      throw new DragomanError(`${corpusName(corpus)} is a pipe, but must be read more than once. Save it to a file.`);
-    }
-  }
-
   /** A corpus that only repeats earlier ones is sound. */
   private requireUsable(corpus: Corpus, before: CleaningCounts, after: CleaningCounts): void {
     const dropped = (reason: Reason): number => after.dropped[reason] - before.dropped[reason];
@@ -115,14 +106,4 @@ function describeAllDrops(dropped: (reason: Reason) => number, options: Cleaning
 
 export function describeCounts({ read, dropped }: CleaningCounts, options: CleaningOptions): string[] {
   return [`Read ${counted(read, "pair")}.`, ...describeAllDrops((reason) => dropped[reason], options)];
-}
-
-/** Reads small corpora into memory, without the pairs that have an empty side. */
-export async function readCleanPairs(
-  corpora: readonly Corpus[],
-  languages: Languages | undefined,
-  signal?: AbortSignal,
-): Promise<{ pairs: Pair[]; dropped: { empty: number } }> {
-  const corpus = new CleanCorpus(corpora, { languages, ...VALIDATION_CLEANING }, signal);
-  return { pairs: await corpus.all(), dropped: { empty: corpus.counts.dropped.empty } };
 }

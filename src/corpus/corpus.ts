@@ -66,9 +66,9 @@ export async function languagesOf(corpus: Corpus, options: ReadingOptions = {}):
   return undefined;
 }
 
-/** A pipe can be read only once. */
-export async function isPipe(corpus: Corpus): Promise<boolean> {
-  const found = typeof corpus === "string" ? await statOf(corpus) : undefined;
+/** A pipe can be read only once, and that is left to whoever wants its pairs. */
+async function isPipe(path: string): Promise<boolean> {
+  const found = await statOf(path);
   return found !== undefined && !found.isFile() && !found.isDirectory();
 }
 

@@ -2,8 +2,7 @@
  * Beam search beside Hugging Face's `generate`. Both models have random weights and cannot end a sentence, and every
  * output has the references' mean length. So both do the same work, and `generate` never waits for a batch's longest.
  */
-import { readCleanPairs } from "../../../src/corpus/clean.ts";
-import { parseLanguages } from "../../../src/corpus/corpus.ts";
+import { parseLanguages, readAllPairs } from "../../../src/corpus/corpus.ts";
 import { encodePair } from "../../../src/train/encoded.ts";
 import { formatNumber } from "../../../src/wording.ts";
 import { nodeCommand, pythonCommand } from "../../programs.ts";
@@ -29,7 +28,7 @@ interface PeerTiming {
 
 async function beamJob({ toy, data, device }: Options): Promise<BeamJob> {
   const settings = settingsFor({ preset: "base", ...(toy ? TOY_MODEL : {}) });
-  const { pairs } = await readCleanPairs([corpusPath("newstest2014", data)], parseLanguages("en-de"));
+  const pairs = await readAllPairs(corpusPath("newstest2014", data), { languages: parseLanguages("en-de") });
   const corpora = NEWS.map((name) => corpusPath(name, data));
   const { subwords } = await encodeCorpora(corpora, "en-de", settings.vocabSize);
   const examples = pairs

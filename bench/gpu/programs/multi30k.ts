@@ -3,7 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { readCleanPairs } from "../../../src/corpus/clean.ts";
+import { readAllPairs } from "../../../src/corpus/corpus.ts";
 import { evaluate, type Scores, type TrainOptions, type TrainResult, Translator, train } from "../../../src/index.ts";
 
 export interface RecipeJob {
@@ -30,7 +30,7 @@ try {
   const training = await train({ ...options, out: join(folder, "run") });
   const trainSeconds = elapsed();
   const translator = await Translator.load(training.model, { device: options.device });
-  const corpus = toy ? (await readCleanPairs([test], translator.languages)).pairs.slice(0, 4) : test;
+  const corpus = toy ? (await readAllPairs(test, { languages: translator.languages })).slice(0, 4) : test;
   const scores = await evaluate(translator, corpus, { beam: 4, maxLength: toy ? 5 : undefined });
   const result: RecipeResult = { scores, training, trainSeconds, wallSeconds: elapsed() };
   console.log(JSON.stringify(result));
