@@ -76,7 +76,11 @@ export class AblationFolder {
 export async function readScores(run: string): Promise<RunScores | undefined> {
   const file = join(run, SCORES_FILE);
   if (!existsSync(file)) return undefined;
-  return validated(scoresSchema, await readVersioned(file, FORMAT, "Delete it, and the run will be scored again."), file);
+  return validated(
+    scoresSchema,
+    await readVersioned(file, FORMAT, "Delete it, and the run will be scored again."),
+    file,
+  );
 }
 
 export const saveScores = (run: string, scores: RunScores): Promise<void> =>

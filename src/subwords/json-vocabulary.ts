@@ -1,21 +1,30 @@
 /** A byte order mark is dropped. */
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-export const parseJson = (bytes: Uint8Array): unknown => JSON.parse(utf8.decode(bytes));
+/** All up to a key's end, then its colon. */
+const UP_TO_COLON = /([^"]*"[^"\\]*(?:\\.[^"\\]*)*"\s*):/gy;
 
-export function isObject(value: unknown): value is Readonly<Record<string, unknown>> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+export const textOf = (bytes: Uint8Array): string => utf8.decode(bytes);
+
+/**
+ * The keys and values of a flat JSON object, in turn. Parsed as a list, 50,000 of them take half as long as they would
+ * as an object, and a key that is given twice can be noticed.
+ */
+export function keysAndValuesOf(json: string): unknown[] {
+  const object = json.trim();
+  if (!object.startsWith("{") || !object.endsWith("}")) throw new Error("it is not a whole JSON object");
+  return JSON.parse(`[${object.slice(1, -1).replace(UP_TO_COLON, "$1,")}]`);
 }
 
-/** The keys of a JSON object from pieces to ids, by id. Throws unless the ids are 0, 1, 2, ... in some order. */
-export function namesById(ids: unknown): string[] {
-  if (!isObject(ids)) throw new Error("it does not give pieces their ids");
-  const keys = Object.keys(ids);
-  const names = new Array<string>(keys.length);
-  for (const name of keys) {
-    const id = ids[name];
-    if (typeof id !== "number" || !Number.isInteger(id) || id < 0 || id >= keys.length) {
-      throw new Error(`the id of ${quoted(name)} is not a whole number from 0 to ${keys.length - 1}`);
+/** From pieces and their ids, in turn. Throws unless the ids are 0, 1, 2, ... in some order. */
+export function namesById(namesAndIds: readonly unknown[]): string[] {
+  const names = new Array<string>(Math.ceil(namesAndIds.length / 2));
+  for (let i = 0; i < namesAndIds.length; i += 2) {
+    const name = namesAndIds[i];
+    const id = namesAndIds[i + 1];
+    if (typeof name !== "string") throw new Error("it does not give pieces their ids");
+    if (typeof id !== "number" || !Number.isInteger(id) || id < 0 || id >= names.length) {
+      throw new Error(`the id of ${quoted(name)} is not a whole number from 0 to ${names.length - 1}`);
     }
     if (names[id] !== undefined) throw new Error(`${quoted(names[id])} and ${quoted(name)} have the same id`);
     names[id] = name;
@@ -28,4 +37,4 @@ export function idsAsJson(names: readonly string[]): string {
   return `{\n${names.map((name, id) => `  ${JSON.stringify(name)}: ${id}`).join(",\n")}\n}\n`;
 }
 
-const quoted = (name: string): string => JSON.stringify(name.slice(0, 40));
+export const quoted = (name: string): string => JSON.stringify(name.slice(0, 40));

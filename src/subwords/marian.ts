@@ -1,9 +1,10 @@
 /** The tokenizer of Hugging Face's Marian folders: a .spm file cuts text into pieces, and a JSON file gives their ids. */
 import { stripEnd, stripStart } from "../metrics/whitespace.ts";
 import { blamingDamage } from "./damage.ts";
-import { namesById, parseJson } from "./json-vocabulary.ts";
+import { keysAndValuesOf, namesById, quoted, textOf } from "./json-vocabulary.ts";
 import { checkedSettings, openSentencePiece, type SentencePiece } from "./sentencepiece.ts";
 import { breaksOutput, entryOf, spell } from "./spelling.ts";
+import { ABSENT, StringTable } from "./string-table.ts";
 import type { SubwordPair, Subwords } from "./subwords.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 import { WORD_MARK } from "./words.ts";
@@ -31,51 +32,53 @@ export function openMarian(files: MarianFiles): SubwordPair {
   let opened: SentencePiece | undefined;
   const target = (): SentencePiece => (opened ??= openSentencePiece(files.target.bytes, files.target.name));
 
-  const sourceIds = new MarianIds(files.ids, source.vocabulary);
-  const targetIds = files.targetIds ? new MarianIds(files.targetIds, target().vocabulary) : sourceIds;
+  const sourceIds = readIds(files.ids, source.vocabulary);
+  const targetIds = files.targetIds ? readIds(files.targetIds, target().vocabulary) : sourceIds;
   return {
     source: sourceIds.subwords(() => source, source.settings.byteFallback),
     target: targetIds.subwords(target, targetSettings.byteFallback),
   };
 }
 
+function readIds({ bytes, name }: NamedFile, speller: Vocabulary): MarianIds {
+  return blamingDamage(
+    name,
+    "a Marian vocabulary",
+    () => new MarianIds(namesById(keysAndValuesOf(textOf(bytes))), speller),
+  );
+}
+
 /** One vocab.json. */
 class MarianIds {
-  private readonly ids: Readonly<Record<string, number>>;
-  private readonly names: readonly string[];
+  private readonly ids = new StringTable();
   private readonly specialTokens: readonly number[];
-  private readonly bannedTokens: readonly number[];
-  private readonly languageTags: readonly string[];
+  private readonly bannedTokens: number[] = [];
+  private readonly languageTags: string[] = [];
 
   /** `speller` knows which names are bytes, and which are silent. */
   constructor(
-    file: NamedFile,
+    private readonly names: readonly string[],
     private readonly speller: Vocabulary,
   ) {
-    [this.ids, this.names] = blamingDamage(file.name, "a Marian vocabulary", () => {
-      const ids = parseJson(file.bytes) as Record<string, number>;
-      const names = namesById(ids);
-      const lacking = Object.values(MARIAN_PIECES).find((name) => !Object.hasOwn(ids, name));
-      if (lacking !== undefined) throw new Error(`it lacks the piece "${lacking}"`);
-      return [ids, names] as const;
-    });
-    this.specialTokens = Object.values(MARIAN_PIECES).map((name) => this.ids[name]);
-    // The unknown token is allowed, as in transformers and CTranslate2: banning it would change what follows it.
-    const bannedTokens: number[] = [];
-    this.names.forEach((name, id) => {
+    names.forEach((name, id) => {
+      if (this.ids.add(name, 0, name.length) !== id) throw new Error(`it gives ${quoted(name)} two ids`);
+      if (name.startsWith(">>") && name.endsWith("<<")) this.languageTags.push(name);
+      // The unknown token is allowed, as in transformers and CTranslate2: banning it would change what follows it.
       const surface = name.startsWith("<0x") ? speller.surfaceOfName(name) : name;
-      if (name === MARIAN_PIECES.pad || breaksOutput(surface)) bannedTokens.push(id);
+      if (name === MARIAN_PIECES.pad || breaksOutput(surface)) this.bannedTokens.push(id);
     });
-    this.bannedTokens = bannedTokens;
-    this.languageTags = this.names.filter((name) => name.startsWith(">>") && name.endsWith("<<"));
+    this.specialTokens = Object.values(MARIAN_PIECES).map((name) => {
+      if (this.find(name) === ABSENT) throw new Error(`it lacks the piece "${name}"`);
+      return this.find(name);
+    });
   }
 
   subwords(model: () => SentencePiece, byteFallback: boolean): Subwords {
     return {
       size: this.names.length,
-      endToken: this.ids[MARIAN_PIECES.end],
+      endToken: this.find(MARIAN_PIECES.end),
       bannedTokens: this.bannedTokens,
-      unknownToken: byteFallback ? undefined : this.ids[MARIAN_PIECES.unknown],
+      unknownToken: byteFallback ? undefined : this.find(MARIAN_PIECES.unknown),
       languageTags: this.languageTags.length > 0 ? this.languageTags : undefined,
       piece: (token) => this.names[token],
       encode: (text) => this.encode(text, model()),
@@ -93,8 +96,12 @@ class MarianIds {
 
   /** Text never gives the end token or the padding. */
   private idOf(name: string): number {
-    const isPiece = Object.hasOwn(this.ids, name) && !this.specialTokens.includes(this.ids[name]);
-    return this.ids[isPiece ? name : MARIAN_PIECES.unknown];
+    const id = this.find(name);
+    return id === ABSENT || this.specialTokens.includes(id) ? this.find(MARIAN_PIECES.unknown) : id;
+  }
+
+  private find(name: string): number {
+    return this.ids.find(name, 0, name.length);
   }
 
   private decode(tokens: readonly number[]): string {

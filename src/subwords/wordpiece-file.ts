@@ -3,7 +3,7 @@
  * works on bytes throughout: every byte is a piece, and the learned pieces are the UTF-8 of whole characters.
  */
 import { DragomanError } from "../errors.ts";
-import { idsAsJson, isObject, namesById, parseJson } from "./json-vocabulary.ts";
+import { idsAsJson, namesById, textOf } from "./json-vocabulary.ts";
 import { bytesOf } from "./spelling.ts";
 import { MAX_PIECE_LENGTH } from "./vocabulary.ts";
 import { WORD_MARK } from "./words.ts";
@@ -79,7 +79,7 @@ export function writeWordPieces(learned: readonly string[]): Uint8Array {
 
 /** The pieces from FIRST_LEARNED_ID on. Throws if the file is damaged, or would split text in another way. */
 export function readWordPieces(bytes: Uint8Array, fileName: string): string[] {
-  const file = parseJson(bytes);
+  const file: unknown = JSON.parse(textOf(bytes));
   if (!isObject(file) || !isObject(file.model)) throw new Error("it has no model");
   const differing = differingKey(MODEL, file.model) ?? differingKey(STEPS, file);
   if (differing !== undefined) {
@@ -88,13 +88,17 @@ export function readWordPieces(bytes: Uint8Array, fileName: string): string[] {
         "Use the file that `dragoman train` wrote.",
     );
   }
-  const names = namesById(file.model.vocab);
+  const names = namesById(Object.entries(file.model.vocab ?? {}).flat());
   if (FIXED_NAMES.some((name, id) => names[id] !== name)) throw new Error("it lacks a special token or a byte");
   return names.slice(FIRST_LEARNED_ID).map((name, index) => {
     const piece = pieceNamed(name);
     if (piece === undefined) throw new Error(`piece ${FIRST_LEARNED_ID + index} is malformed`);
     return piece;
   });
+}
+
+function isObject(value: unknown): value is Readonly<Record<string, unknown>> {
+  return typeof value === "object" && value !== null;
 }
 
 function differingKey(expected: object, actual: Readonly<Record<string, unknown>>): string | undefined {

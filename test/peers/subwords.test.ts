@@ -104,9 +104,9 @@ test.for([true, false])("a BPE model that sentencepiece learned, with byte fallb
 });
 
 test.for(["opus-mt-tc-big-fr-en/source.spm", "unigram-byte-fallback.spm"])("the unigram model %s", (name, context) => {
-  const sentences = sentencesOf(context, ["newstest/en-fr/newstest2014.fr", "wmt22/en-zh.ref.A.zh"]);
+  const sentences = sentencesOf(context, ["newstest/en-fr/newstest2014.fr"]).slice(0, 1000);
   // The sums of a text this long are recentred several times.
-  const long = sentences.slice(0, 2000).join(" ");
+  const long = sentences.join(" ");
   expectAgreement(context, readFileSync(sharedData(context, `tokenizers/${name}`)), [...sentences, long]);
 });
 

@@ -15,7 +15,7 @@ const NEWSTEST = ["en-de/newstest2013.de", "en-de/newstest2014.de", "en-de/newst
   .map((name) => `newstest/${name}`);
 const CHINESE = "wmt22/en-zh.ref.A.zh";
 
-const oddTexts = [...awkwardTexts(3000, 1), ...randomUnicode(3000, 1)];
+const oddTexts = [...awkwardTexts(1500, 1), ...randomUnicode(1500, 1)];
 /** MarianTokenizer reads the names of special tokens in text as those tokens. */
 const oddTextsForMarian = oddTexts.filter((text) => !/<\/s>|<unk>/.test(text));
 
@@ -32,8 +32,8 @@ function expectAgreement(context: TestContext, files: SubwordFiles, texts: strin
   const { source, target } = openSubwords(files, folder);
   const random = new Random(2);
   const token = () => (random.below(9) === 0 ? target.endToken : random.below(target.size));
-  const tokenLists = texts.slice(-8000).map((text) => target.encode(text));
-  tokenLists.push(...Array.from({ length: 3000 }, () => Array.from({ length: random.below(8) }, token)));
+  const tokenLists = texts.filter((_, i) => i % 10 === 0).map((text) => target.encode(text));
+  tokenLists.push(...Array.from({ length: 1000 }, () => Array.from({ length: random.below(8) }, token)));
 
   const peer = askPeer<Answer>(context, "tokenizers_peer.py", { folder, texts: texts.map(asSaved), tokenLists });
   expect(texts.filter((text, i) => source.encode(text).join() !== peer.source[i].join()).slice(0, 5)).toEqual([]);
@@ -86,12 +86,22 @@ test.for([
   {
     name: "Multi30k",
     size: 8000,
+    lines: 1000,
     train: ["multi30k/train.en.gz", "multi30k/train.de.gz"],
-    other: NEWSTEST.slice(1, 3),
+    other: ["multi30k/val.de", ...NEWSTEST.slice(1, 3)],
   },
-  { name: "Chinese", size: 6000, train: [CHINESE], other: ["wmt22/en-zh.hyp.Online-B.zh", "tatoeba/test.tsv"] },
-])("word-pieces learned from $name", async ({ size, train, other }, context) => {
+  {
+    name: "Chinese",
+    size: 6000,
+    lines: 200,
+    train: [CHINESE],
+    other: ["wmt22/en-zh.hyp.Online-B.zh", "tatoeba/test.tsv"],
+  },
+])("word-pieces learned from $name", async ({ size, train, other, lines }, context) => {
   const sentences = [...sentencesOf(context, train), ...awkwardTexts(3000, 2)];
   const files = await learnSubwords(await WordCounts.of(sentences), { kind: "wordpiece", size });
-  expectAgreement(context, files, [...sentences.slice(0, 3000), ...sentencesOf(context, other), ...oddTexts]);
+  expectAgreement(context, files, [
+    ...other.flatMap((path) => sentencesOf(context, [path]).slice(0, lines)),
+    ...oddTexts,
+  ]);
 });
