@@ -29,7 +29,7 @@ function reasonIn(stderr: string): string | undefined {
   const lines = stderr.trim().split("\n");
   // Node ends with its version, and Python with hints, so the last line is seldom the cause.
   return (
-    lines.findLast((line) => /^[\w.]*(Error|Exception|OutOfMemory)\b.*: /.test(line)) ?? (lines.at(-1) || undefined)
+    lines.findLast((line) => /^\w[\w. []*(Error|Exception|OutOfMemory)\b.*: /.test(line)) ?? (lines.at(-1) || undefined)
   );
 }
 

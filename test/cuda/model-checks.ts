@@ -70,7 +70,7 @@ export async function checkLossCurve(gpu: Backend): Promise<string> {
 }
 
 /** Batches that round to one shape, but differ in their sentences, their number of tokens and their dropout. */
-const LIKE_BATCHES = [0, 1, 2, 3, 4, 5].map((i) => copies(i, [3 + i, 18, 6, 9, 5, 2, 2].slice(0, 5 + (i % 3))));
+const LIKE_BATCHES = [0, 1, 2, 3, 4, 5, 6, 7].map((i) => copies(i, [3 + i, 18, 6, 9, 5, 2].slice(0, 5 + (i % 2))));
 
 export async function checkGraphs(gpu: Backend): Promise<string> {
   const card = cardOf(gpu);
