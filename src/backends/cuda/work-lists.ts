@@ -34,10 +34,10 @@ export const queryAndKeyTiles = (spans: Indices): List => tilesOf(spans, Math.ma
 /** A counting sort of the rows by their index, leaving out -1. See AddGroups in embedding.cu. */
 export function rowsByIndex({ values: indices }: Indices): List {
   let largest = -1;
-  for (const index of indices) largest = Math.max(largest, index);
+  for (let row = 0; row < indices.length; row++) largest = Math.max(largest, indices[row]);
   const places = new Int32Array(largest + 1);
   let count = 0;
-  for (const index of indices) if (index >= 0 && places[index]++ === 0) count++;
+  for (let row = 0; row < indices.length; row++) if (indices[row] >= 0 && places[indices[row]]++ === 0) count++;
 
   const values = new Int32Array(3 * count + indices.length);
   for (let index = 0, group = 0, end = 3 * count; index <= largest; index++) {
