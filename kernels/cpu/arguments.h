@@ -27,6 +27,7 @@ struct Arguments {
   float real() { return float(*next++); }
   int integer() { return int(*next++); }
   bool flag() { return *next++ != 0; }
+  float* address() { return reinterpret_cast<float*>(Address(*next++)); }
   Dropout dropout() { return {real(), unsigned(*next++)}; }
   template <class Element = float>
   MatrixOf<Element> matrix() {

@@ -1,5 +1,5 @@
-// All kernels for one instruction set, which the build names in INSTRUCTION_SET. src/backends/kernels.ts says what
-// each one computes.
+// All kernels for one instruction set, which the build names in INSTRUCTION_SET. src/backends/kernels.ts and
+// packed.ts say what each one computes.
 #if defined(__AVX2__)
 #include <immintrin.h>
 #elif defined(__aarch64__)
@@ -28,9 +28,14 @@ namespace {
 #include "embedding.h"
 #include "norm.h"
 #include "softmax.h"
+#include "ranking.h"
 #include "attention.h"
 #include "cache_attention.h"
 #include "optimizer.h"
+
+#include "quads.h"
+#include "int8.h"
+#include "packed.h"
 
 }  // namespace
 
@@ -60,3 +65,7 @@ KERNEL(attend_cache)
 KERNEL(cross_entropy)
 KERNEL(top_tokens)
 KERNEL(adam)
+KERNEL(pack_weights)
+KERNEL(multiply_packed)
+KERNEL(embed_packed)
+KERNEL(top_tokens_packed)

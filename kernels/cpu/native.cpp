@@ -11,6 +11,7 @@
 #include <vector>
 
 #ifdef __linux__
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #endif
 #ifdef __x86_64__
@@ -182,6 +183,18 @@ EXPORT bool dragoman_avx512_runs() {
   return dragoman_avx2_runs() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
          __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
          __builtin_cpu_supports("avx512vnni");
+}
+#endif
+
+#ifdef __aarch64__
+EXPORT bool dragoman_neondot_runs() {
+#ifdef __linux__
+  return getauxval(AT_HWCAP) & HWCAP_ASIMDDP;
+#elif defined(__APPLE__)
+  return true;
+#else
+  return false;
+#endif
 }
 #endif
 

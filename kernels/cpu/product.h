@@ -108,17 +108,24 @@ inline Grid grid_for(int rows, int columns, int tasks) {
   return best;
 }
 
-template <BlockProduct multiply_block>
-void multiply_with(Team* team, Arguments in) {
-  const Product p{in.matrix(), in.flag(), in.matrix(), in.flag(), in.matrix(), in.flag(), in.matrix().data, in.flag()};
+// Calls body(rows, columns, scratch) for parts of a product, as many as are worth a thread each.
+template <class Body>
+void for_each_part(Team* team, int rows, int columns, int depth, const Body& body) {
   constexpr float MULTIPLICATIONS_PER_TASK = 100000;
-  const int rows = p.out.rows, columns = p.out.columns;
-  const float worthwhile = 1 + float(rows + 16) * columns * p.depth() / MULTIPLICATIONS_PER_TASK;
+  const float worthwhile = 1 + float(rows + 16) * columns * depth / MULTIPLICATIONS_PER_TASK;
   const Grid grid = grid_for(rows, columns, worthwhile < team_size(team) ? int(worthwhile) : team_size(team));
   in_parallel(team, grid.down * grid.along, [&](int index, Scratch& scratch) {
     const Range down = share_of(rows, TILE_ROWS, grid.down, index / grid.along);
     const Range along = share_of(columns, TILE_COLUMNS, grid.along, index % grid.along);
-    if (down.size() > 0 && along.size() > 0) multiply_here<multiply_block>(p.part(down, along, {0, p.depth()}), scratch);
+    if (down.size() > 0 && along.size() > 0) body(down, along, scratch);
+  });
+}
+
+template <BlockProduct multiply_block>
+void multiply_with(Team* team, Arguments in) {
+  const Product p{in.matrix(), in.flag(), in.matrix(), in.flag(), in.matrix(), in.flag(), in.matrix().data, in.flag()};
+  for_each_part(team, p.out.rows, p.out.columns, p.depth(), [&](Range rows, Range columns, Scratch& scratch) {
+    multiply_here<multiply_block>(p.part(rows, columns, {0, p.depth()}), scratch);
   });
 }
 

@@ -1,4 +1,4 @@
-// Softmax along a row, and the two kernels that apply it to the vocabulary.
+// Softmax along a row, and the loss that applies it to the vocabulary.
 #pragma once
 
 INLINE float largest_of(const float* x, int width) {
@@ -18,11 +18,11 @@ INLINE float exponentiate(float* x, int width, float largest) {
   return sum_of_lanes(total);
 }
 
-// The sum of e^(x - largest).
-INLINE float sum_of_exponentials(const float* x, int width, float largest) {
+// The sums of e^(x - largest), lane by lane.
+INLINE Floats exponentials_of(const float* x, int width, float largest) {
   Floats total{};
   across(width, [&](auto at) { total += at.padded(exponential(at.load(x) - largest), 0); });
-  return sum_of_lanes(total);
+  return total;
 }
 
 inline void cross_entropy(Team* team, Arguments in) {
@@ -47,44 +47,13 @@ inline void cross_entropy(Team* team, Arguments in) {
     });
     const float largest = largest_lane(highest);
     const float target_gap = largest - x[target], average_gap = largest - sum_of_lanes(sum) / vocabulary;
-    const float total = with_gradient ? exponentiate(x, vocabulary, largest) : sum_of_exponentials(x, vocabulary, largest);
+    const float total =
+        with_gradient ? exponentiate(x, vocabulary, largest) : sum_of_lanes(exponentials_of(x, vocabulary, largest));
     losses[row][0] = logarithm(total) + (1 - smoothing) * target_gap + smoothing * average_gap;
     losses[row][1] = logarithm(total) + target_gap;
     if (!with_gradient) return;
     const Floats share = splat(gradient_scale / total), floor = splat(-gradient_scale * smoothing / vocabulary);
     across(vocabulary, [&](auto at) { at.store(x, multiply_add(at.load(x), share, floor)); });
     x[target] -= gradient_scale * (1 - smoothing);
-  });
-}
-
-inline void top_tokens(Team* team, Arguments in) {
-  const Matrix logits = in.matrix(), bans = in.matrix();
-  const Indices tokens = in.indices();
-  const Matrix log_probabilities = in.matrix();
-  for_each_row(team, logits.rows, logits.columns, [=](int row) {
-    const int vocabulary = logits.columns, last = tokens.columns - 1;
-    const float* const x = logits[row];
-    int* const best = tokens[row];
-    float* const scores = log_probabilities[row];
-    for (int i = 0; i <= last; i++) best[i] = -1, scores[i] = -INFINITE;
-
-    Floats highest = splat(-INFINITE);
-    across(vocabulary, [&](auto at) {
-      const Floats logit = at.padded(at.load(x), -INFINITE);
-      highest = larger(logit, highest);
-      if (!any(logit > scores[last])) return;  // true of nearly every vector
-      for (int token = at.first; token < at.first + at.count; token++) {
-        const float score = x[token] + bans.data[token];
-        if (!(score > scores[last])) continue;
-        int place = last;
-        for (; place > 0 && score > scores[place - 1]; place--) best[place] = best[place - 1], scores[place] = scores[place - 1];
-        best[place] = token, scores[place] = score;
-      }
-    });
-    const float largest = largest_lane(highest), log_total = logarithm(sum_of_exponentials(x, vocabulary, largest));
-    for (int i = 0; i <= last; i++) {
-      scores[i] = scores[i] - largest - log_total;
-      if (!(scores[i] > -INFINITE)) best[i] = -1, scores[i] = -INFINITE;
-    }
   });
 }

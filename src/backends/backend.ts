@@ -10,6 +10,7 @@ import {
   type Matrix,
   type RealType,
 } from "./matrix.ts";
+import type { PackedKernels } from "./packed.ts";
 
 /** How much a device is best given at a time. */
 export interface WorkSizes {
@@ -35,6 +36,8 @@ export interface Backend {
   /** Roughly the operations a second that training reaches on such a device. Not measured, so that plans repeat. */
   readonly nominalFlops: number;
   readonly kernels: Kernels;
+  /** Only on a CPU. */
+  readonly packed?: PackedKernels;
   /** The address of new memory, aligned to 64 bytes. Its contents are undefined. */
   allocate(bytes: number): number;
   free(address: number): void;

@@ -25,7 +25,7 @@ function isCount(n: number): boolean {
 }
 
 /** The checks on single arguments. It knows its kernel's name, for the messages. */
-class Check {
+export class Check {
   constructor(
     private readonly kernel: string,
     readonly real: RealType,
@@ -83,6 +83,18 @@ class Check {
   dropout({ rate }: Dropout): void {
     this.fraction("dropout.rate", rate);
   }
+
+  embedding(embedding: Embedding, rows: number, vocabulary: number, positions: number): void {
+    this.indices("tokens", embedding.tokens, rows, 1, -1, vocabulary);
+    this.indices("positions", embedding.positions, rows, 1, 0, positions);
+    this.dropout(embedding.dropout);
+  }
+
+  choice({ bans, tokens, logProbabilities }: Omit<TopTokens, "logits">, rows: number, vocabulary: number): void {
+    this.shape("bans", bans, 1, vocabulary, this.real);
+    this.shape("tokens", tokens, rows, tokens.columns, "int32");
+    this.shape("logProbabilities", logProbabilities, rows, tokens.columns, this.real);
+  }
 }
 
 function checkProduct(check: Check, product: Product): void {
@@ -104,17 +116,11 @@ function checkElementwise(check: Check, changed: Matrix, other: Matrix): void {
   check.like("the second matrix", other, changed);
 }
 
-function checkEmbedding(check: Check, embedding: Embedding, rows: number, vocabulary: number, positions: number): void {
-  check.indices("tokens", embedding.tokens, rows, 1, -1, vocabulary);
-  check.indices("positions", embedding.positions, rows, 1, 0, positions);
-  check.dropout(embedding.dropout);
-}
-
 function checkEmbed(check: Check, embedding: Embedding, table: Matrix, positionTable: Matrix, out: Matrix): void {
   check.matrix("out", out);
   check.shape("table", table, table.rows, out.columns, check.real);
   check.shape("positionTable", positionTable, positionTable.rows, out.columns, check.real);
-  checkEmbedding(check, embedding, out.rows, table.rows, positionTable.rows);
+  check.embedding(embedding, out.rows, table.rows, positionTable.rows);
 }
 
 function checkEmbedBackward(
@@ -128,7 +134,7 @@ function checkEmbedBackward(
   check.shape("tableGradient", tableGradient, tableGradient.rows, outGradient.columns, check.real);
   if (positionGradient)
     check.shape("positionGradient", positionGradient, positionGradient.rows, outGradient.columns, check.real);
-  checkEmbedding(check, embedding, outGradient.rows, tableGradient.rows, positionGradient?.rows ?? Infinity);
+  check.embedding(embedding, outGradient.rows, tableGradient.rows, positionGradient?.rows ?? Infinity);
 }
 
 /** What the forward and backward passes share. */
@@ -217,11 +223,9 @@ function checkCrossEntropy(check: Check, { logits, targets, smoothing, losses }:
   check.fraction("smoothing", smoothing);
 }
 
-function checkTopTokens(check: Check, { logits, bans, tokens, logProbabilities }: TopTokens): void {
-  check.matrix("logits", logits, check.real);
-  check.shape("bans", bans, 1, logits.columns, check.real);
-  check.shape("tokens", tokens, logits.rows, tokens.columns, "int32");
-  check.shape("logProbabilities", logProbabilities, tokens.rows, tokens.columns, check.real);
+function checkTopTokens(check: Check, choice: TopTokens): void {
+  check.matrix("logits", choice.logits, check.real);
+  check.choice(choice, choice.logits.rows, choice.logits.columns);
 }
 
 function checkAdam(check: Check, update: Adam): void {

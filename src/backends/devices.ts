@@ -11,7 +11,7 @@ import { NoGpu } from "./cuda/load.ts";
 export const DEVICES = ["auto", "cpu", "wasm", "cuda"] as const;
 export type Device = (typeof DEVICES)[number];
 
-export const PRECISIONS = ["float32", "bfloat16"] as const;
+export const PRECISIONS = ["float32", "bfloat16", "int8"] as const;
 export type Precision = (typeof PRECISIONS)[number];
 
 const MOST_THREADS = 1024;
@@ -19,7 +19,7 @@ const MOST_THREADS = 1024;
 export interface DeviceOptions {
   /** `auto`, the default, takes the fastest that works. A device asked for by name never falls back. */
   readonly device?: Device;
-  /** Of the matrix products. By default, bfloat16 on a GPU and float32 elsewhere. */
+  /** Of the matrix products. By default bfloat16 on a GPU, and elsewhere the model's own. `int8` only translates. */
   readonly precision?: Precision;
   /** By default, one for each core, up to 16. */
   readonly threads?: number;
@@ -36,23 +36,24 @@ async function openNative({ threads = defaultThreads(), precision, onNotice }: D
   return createNativeBackend(library, wanted, threads, precision);
 }
 
-async function openWasm(): Promise<Backend> {
+async function openWasm({ precision }: DeviceOptions): Promise<Backend> {
+  if (precision === "bfloat16") throw new DragomanError("it has no bfloat16; use another precision or device");
   const bytes = await readFile(WASM_FILE).catch(() => {
     throw new DragomanError(`${WASM_FILE} is missing; run \`npm run build\``);
   });
-  return createWasmBackend(await WebAssembly.compile(bytes));
+  return createWasmBackend(await WebAssembly.compile(bytes), precision);
 }
 
-const openCuda = ({ precision = "bfloat16" }: DeviceOptions): Promise<Backend> => createCudaBackend(precision);
+async function openCuda({ precision = "bfloat16" }: DeviceOptions): Promise<Backend> {
+  if (precision === "int8") throw new NoGpu("it has no int8; use another precision or device");
+  return createCudaBackend(precision);
+}
 
 const OPENERS = { cpu: openNative, wasm: openWasm, cuda: openCuda };
 
 const clauseOf = (error: unknown): string => messageOf(error).replace(/\.$/, "");
 
 async function openNamed(name: keyof typeof OPENERS, options: DeviceOptions): Promise<Backend> {
-  if (name === "wasm" && options.precision === "bfloat16") {
-    throw new DragomanError(`The device ${name} has no bfloat16. Use the precision float32, or another device.`);
-  }
   return OPENERS[name](options).catch((error: unknown) => {
     throw new DragomanError(`The device ${name} is not available: ${clauseOf(error)}.`);
   });
@@ -75,7 +76,7 @@ export async function openBackend(options: DeviceOptions = {}): Promise<Backend>
   const { device = "auto", threads = 1, precision = "float32" } = options;
   if (!DEVICES.includes(device)) throw new DragomanError(`Unknown device "${device}". Use ${DEVICES.join(", ")}.`);
   if (!PRECISIONS.includes(precision)) {
-    throw new DragomanError(`Unknown precision "${precision}". Use ${PRECISIONS.join(" or ")}.`);
+    throw new DragomanError(`Unknown precision "${precision}". Use ${PRECISIONS.join(", ")}.`);
   }
   if (!Number.isInteger(threads) || threads < 1 || threads > MOST_THREADS) {
     throw new DragomanError(`The number of threads must be a whole number from 1 to ${MOST_THREADS}, not ${threads}.`);

@@ -15,7 +15,11 @@ export type DeviceFlags = Pick<DeviceOptions, "device" | "precision" | "threads"
 export function withDeviceFlags(command: Command): Command {
   return command
     .addOption(new Option("--device <name>", "where to compute").choices(DEVICES).default("auto"))
-    .addOption(new Option("--precision <type>", "of the products (default: bfloat16 on a GPU)").choices(PRECISIONS))
+    .addOption(
+      new Option("--precision <type>", "of the products (default: bfloat16 on a GPU, else the model's)").choices(
+        PRECISIONS,
+      ),
+    )
     .option("--threads <n>", "CPU threads (default: one for each core, up to 16)", number);
 }
 

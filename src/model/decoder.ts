@@ -4,7 +4,7 @@ import { Arena } from "../ops/arena.ts";
 import { cachedAttention, keyValueWidth } from "../ops/attention.ts";
 import { topTokens } from "../ops/output.ts";
 import { packSentences, type Rows, spansOf } from "../ops/packing.ts";
-import { Pass, type Tensor } from "../ops/pass.ts";
+import { ForgetfulPass, type Tensor } from "../ops/pass.ts";
 import type { Candidates, Stepper } from "../search/stepper.ts";
 import type { Transformer } from "./transformer.ts";
 
@@ -26,7 +26,7 @@ export class CachedDecoder {
     const { model, batchArena, stepArena } = this;
     batchArena.reset();
     model.weights.refresh();
-    const packed = packSentences(new Pass(batchArena), sources);
+    const packed = packSentences(new ForgetfulPass(batchArena), sources);
     const memory = model.encode(packed);
     const layers = model.weights.decoder.layers.map((_, layer) => ({
       source: model.keysAndValues(memory, layer),
@@ -73,7 +73,7 @@ class Decoding implements Stepper {
   step(tokens: Int32Array, parents: Int32Array, count: number): Candidates {
     const { model, arena, layers } = this;
     arena.reset();
-    const pass = new Pass(arena);
+    const pass = new ForgetfulPass(arena);
     this.follow(parents);
     const place = { firstRow: this.cacheRows, history: arena.indices(this.history, this.position + 1) };
     const positions = arena.indices(new Int32Array(tokens.length).fill(this.position));

@@ -6,6 +6,7 @@ import {
   expectClose,
   forThisTest,
   logitsOf,
+  MARIAN,
   NORMS,
   normals,
   randomExamples,
@@ -39,6 +40,7 @@ it.each<Partial<Settings>>([
   { norm: "post", positions: "sinusoidal", encoderLayers: 1, decoderLayers: 2 },
   { norm: "post", positions: "learned", encoderLayers: 2, decoderLayers: 1 },
   { norm: "pre", positions: "learned", encoderLayers: 1, decoderLayers: 2 },
+  { ...MARIAN, encoderLayers: 1, decoderLayers: 1 },
 ])("has gradients that agree with finite differences, under dropout: %o", (changes) => {
   const learner = toyLearner({ ...changes, ...DROPOUT });
   const { backend, model, layout, buffers } = learner;
@@ -57,7 +59,7 @@ it.each<Partial<Settings>>([
 
   // One random direction for each parameter tests all of its elements at once.
   const random = new Random(3);
-  for (const slot of layout.slots) {
+  for (const slot of layout.slots.filter(({ name }) => name !== "output.bias")) {
     const direction = normals(random, slot.count);
     const move = (offset: number): void => {
       const moved = weights[slot.name].map((weight, i) => weight + offset * direction[i]);

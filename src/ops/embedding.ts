@@ -20,7 +20,9 @@ export function embed(
 ): Tensor {
   const embedding = { tokens, positions, scale, dropout: pass.dropout(dropoutRate) };
   const x = pass.tensor(tokens.rows, tables.tokens.value.columns);
-  pass.kernels.embed(embedding, tables.tokens.value, tables.positions.value, x.value);
+  const { value, packed } = tables.tokens;
+  if (packed) pass.packedKernels.embed(embedding, packed, tables.positions.value, x.value);
+  else pass.kernels.embed(embedding, value, tables.positions.value, x.value);
 
   pass.onBackward(() => {
     pass.kernels.embedBackward(embedding, gradientOf(x), gradientOf(tables.tokens), tables.positions.gradient);

@@ -15,6 +15,10 @@ export function linear(x: Tensor, { weight, bias }: Linear, activation: Activati
   const { pass } = x;
   const { kernels } = pass;
   const y = pass.tensor(x.value.rows, weight.value.rows);
+  if (weight.packed) {
+    pass.packedKernels.multiply({ x: x.value, weights: weight.packed, bias: bias.value }, activation, y.value);
+    return y;
+  }
   kernels.multiply({
     a: x.value,
     b: asFactor(weight),

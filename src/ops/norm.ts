@@ -34,6 +34,7 @@ export function addAndNorm(
     epsilon,
     normed: normed.value,
   });
+  pass.carryOn(sum, normed);
 
   pass.onBackward(() => {
     const normedGradient = gradientOf(normed);

@@ -24,7 +24,9 @@ function inChunks(x: Tensor, layer: OutputLayer, type: FloatType, use: (logits: 
   for (let first = 0; first < value.rows; first += chunkRows) {
     const logits = columnsOf(rowsOf(room, 0, Math.min(chunkRows, value.rows - first)), 0, vocabulary);
     const a = rowsOf(value, first, logits.rows);
-    pass.kernels.multiply({ a, b: asFactor(layer.weight), transposeB: true, bias, out: logits });
+    const { packed } = layer.weight;
+    if (packed) pass.packedKernels.multiply({ x: a, weights: packed, bias }, "none", logits);
+    else pass.kernels.multiply({ a, b: asFactor(layer.weight), transposeB: true, bias, out: logits });
     use(logits, first);
   }
   pass.arena.release(room);
@@ -68,9 +70,14 @@ export function topTokens(
   const { arena, kernels } = x.pass;
   const tokens = arena.matrix(x.value.rows, count, "int32");
   const logProbabilities = arena.reals(x.value.rows, count);
-  inChunks(x, layer, arena.backend.real, (logits, first) => {
-    const these = (matrix: Matrix): Matrix => rowsOf(matrix, first, logits.rows);
-    kernels.topTokens({ logits, bans, tokens: these(tokens), logProbabilities: these(logProbabilities) });
-  });
+  if (layer.weight.packed) {
+    const product = { x: x.value, weights: layer.weight.packed, bias: layer.bias?.value };
+    x.pass.packedKernels.topTokens(product, { bans, tokens, logProbabilities });
+  } else {
+    inChunks(x, layer, arena.backend.real, (logits, first) => {
+      const these = (matrix: Matrix): Matrix => rowsOf(matrix, first, logits.rows);
+      kernels.topTokens({ logits, bans, tokens: these(tokens), logProbabilities: these(logProbabilities) });
+    });
+  }
   return { tokens: read(arena.backend, tokens), logProbabilities: read(arena.backend, logProbabilities) };
 }

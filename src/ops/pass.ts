@@ -1,5 +1,6 @@
 import { type Attention, type Dropout, type Kernels, NO_DROPOUT } from "../backends/kernels.ts";
 import type { Matrix } from "../backends/matrix.ts";
+import type { PackedKernels, PackedMatrix } from "../backends/packed.ts";
 import { keyOf } from "../random.ts";
 import type { Arena } from "./arena.ts";
 
@@ -17,6 +18,8 @@ export interface Parameter {
   readonly gradient?: Matrix;
   /** The value in the device's working type, where that is narrower. */
   readonly working?: Matrix;
+  /** Only in a model that translates on a CPU. `value` then gives the shape, and has no memory. */
+  readonly packed?: PackedMatrix;
 }
 
 /** What a product reads of a parameter. */
@@ -40,6 +43,12 @@ export class Pass {
     this.kernels = arena.backend.kernels;
   }
 
+  get packedKernels(): PackedKernels {
+    const { packed } = this.arena.backend;
+    if (!packed || this.isTraining) throw new Error("Packed weights serve only to translate on a CPU");
+    return packed;
+  }
+
   get isTraining(): boolean {
     return this.dropoutKey !== undefined;
   }
@@ -47,6 +56,9 @@ export class Pass {
   tensor(rows: number, columns: number): Tensor {
     return { pass: this, value: this.arena.matrix(rows, columns) };
   }
+
+  /** Called at the end of each sub-layer, with all that the next one reads. */
+  carryOn(..._needed: Tensor[]): void {}
 
   /** A mask of its own for each call. */
   dropout(rate: number): Dropout {
@@ -60,6 +72,23 @@ export class Pass {
   /** Runs the tape from the last op to the first. The loss has already given its input a gradient. */
   backward(): void {
     for (let step = this.tape.pop(); step; step = this.tape.pop()) step();
+  }
+}
+
+/** A pass through one stack, with no gradients. A sub-layer's memory serves the next one, while it is still cached. */
+export class ForgetfulPass extends Pass {
+  private made: Matrix[] = [];
+
+  override tensor(rows: number, columns: number): Tensor {
+    const tensor = super.tensor(rows, columns);
+    this.made.push(tensor.value);
+    return tensor;
+  }
+
+  override carryOn(...needed: Tensor[]): void {
+    const isNeeded = (matrix: Matrix): boolean => needed.some(({ value }) => value === matrix);
+    for (const matrix of this.made) if (!isNeeded(matrix)) this.arena.release(matrix);
+    this.made = this.made.filter(isNeeded);
   }
 }
 

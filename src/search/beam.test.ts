@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { END, logSoftmax, normals, resultOf } from "../../test/support/models.ts";
 import { Random } from "../random.ts";
-import { beamSearch, type Hypothesis, type SearchOptions } from "./beam.ts";
+import { beamSearch, type Hypothesis, PAPER_SEARCH, type SearchOptions } from "./beam.ts";
 import type { Stepper } from "./stepper.ts";
 
 /** The log-probability of each next token. */
@@ -31,7 +31,7 @@ function searchAll(languages: Language[], limits: number[], changes: Partial<Sea
       return { tokens: places.map(([token]) => token), logProbabilities: places.map(([, logP]) => logP) };
     },
   };
-  const results = resultOf(beamSearch(stepper, limits, { beam: 4, alpha: 0.6, nBest: 1, endToken: END, ...changes }));
+  const results = resultOf(beamSearch(stepper, limits, { ...PAPER_SEARCH, nBest: 1, endToken: END, ...changes }));
   return { results, work };
 }
 
@@ -84,6 +84,25 @@ describe.each([0, 0.6, 2])("with alpha %d", (alpha) => {
     for (const language of randomLanguages(40, 6)) {
       expect(searchOne(language, 6, { beam: 1, alpha })).toMatchObject([greedySearch(language, 6)]);
     }
+  });
+});
+
+describe("with the penalty n^alpha", () => {
+  const power = { lengthPenalty: "power", alpha: 1 } as const;
+
+  it("scores by the mean log-probability, and finds the same best whatever the number of alternatives", () => {
+    for (const language of randomLanguages(30, 6)) {
+      const [best] = searchOne(language, 12, power);
+      const tokens = best.cut ? best.tokens : [...best.tokens, END];
+      const logProbability = tokens.reduce((sum, token, i) => sum + language(tokens.slice(0, i))[token], 0);
+      expect(best.score).toBeCloseTo(logProbability / tokens.length, 10);
+      expect(searchOne(language, 12, { ...power, nBest: 9 })[0]).toEqual(best);
+    }
+  });
+
+  it("stops once a full beam has finished that no unfinished hypothesis beats", () => {
+    const twoTokens: Language = (prefix) => logSoftmax(prefix.length >= 2 ? [9, 0, 0] : [-9, 0, 0]);
+    expect(searchAll([twoTokens], [500], power).work).toBe(1 + 2 + 4);
   });
 });
 

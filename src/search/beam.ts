@@ -5,7 +5,10 @@ export interface SearchStyle {
   readonly beam: number;
   /** The length penalty's exponent, 0 or more. */
   readonly alpha: number;
-  /** A hypothesis of n tokens is divided by ((5 + n) / 6)^alpha in the paper, and by n^alpha as a `power`. */
+  /**
+   * A hypothesis of n tokens is divided by ((5 + n) / 6)^alpha in the paper, and by n^alpha as a `power`.
+   * The second is Hugging Face's, and comes with its rules for ending a hypothesis and the search.
+   */
   readonly lengthPenalty: "paper" | "power";
 }
 
@@ -60,16 +63,17 @@ class Beam {
 
   /** Takes the hypotheses, whose candidates start at `firstRow`, to `length` tokens. */
   advance(candidates: Candidates, count: number, firstRow: number, length: number): void {
-    const { beam, endToken } = this.options;
+    const { beam, endToken, lengthPenalty } = this.options;
     const extensions = this.extensions(candidates, count, firstRow);
     this.alive = [];
-    for (const prefix of extensions) {
+    for (const [rank, prefix] of extensions.entries()) {
       if (this.alive.length === beam) break;
       if (prefix.token !== endToken) this.alive.push(prefix);
-      else if (length > 1) this.finish(prefix, length); // a translation is never empty
+      // A translation is never empty.
+      else if (length > 1 && (lengthPenalty === "paper" || rank < beam)) this.finish(prefix, length);
     }
     if (length === this.limit) for (const prefix of this.alive) this.finish(prefix, length);
-    if (length === this.limit || this.isDecided()) this.alive = [];
+    if (length === this.limit || this.isDecided(length)) this.alive = [];
   }
 
   private extensions({ tokens, logProbabilities }: Candidates, count: number, firstRow: number): Prefix[] {
@@ -85,19 +89,24 @@ class Beam {
   }
 
   private finish(prefix: Prefix, length: number): void {
-    const { nBest, endToken } = this.options;
+    const { beam, nBest, endToken } = this.options;
     const cut = prefix.token !== endToken;
     const score = prefix.logProbability / penaltyOf(length, this.options);
     this.finished.push({ tokens: tokensOf(cut ? prefix : prefix.before), score, cut });
-    this.finished.sort((a, b) => b.score - a.score).splice(nBest);
+    this.finished.sort((a, b) => b.score - a.score).splice(Math.max(beam, nBest));
   }
 
-  /** A log-probability only falls, and the penalty is largest at the limit: that bounds every later score. */
-  private isDecided(): boolean {
-    const { beam, nBest } = this.options;
+  /**
+   * A log-probability only falls, and the penalty is largest at the limit: that bounds every later score.
+   * Under n^alpha the bound is too loose to end a search, so a full beam of finished hypotheses need only beat the
+   * best unfinished one as it stands.
+   */
+  private isDecided(length: number): boolean {
+    const { beam, nBest, lengthPenalty } = this.options;
     if (beam === 1) return this.finished.length > 0;
-    if (this.finished.length < nBest || this.alive.length === 0) return false;
-    return this.alive[0].logProbability / penaltyOf(this.limit, this.options) <= this.finished[nBest - 1].score;
+    const [wanted, finalLength] = lengthPenalty === "paper" ? [nBest, this.limit] : [beam, length];
+    if (this.finished.length < wanted || this.alive.length === 0) return false;
+    return this.alive[0].logProbability / penaltyOf(finalLength, this.options) <= this.finished[wanted - 1].score;
   }
 }
 
@@ -130,5 +139,5 @@ export function* beamSearch(
     active = active.filter((beam) => beam.alive.length > 0);
     yield;
   }
-  return beams.map((beam) => beam.finished);
+  return beams.map((beam) => beam.finished.slice(0, options.nBest));
 }

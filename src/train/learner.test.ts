@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from "vitest";
 import { cpuVariants } from "../../test/support/backends.ts";
 import {
-  byName,
+  byName, MARIAN,
   expectAllClose,
   forThisTest,
   logProbabilityOf,
@@ -107,4 +107,14 @@ it("leaves no trace of a step that is aborted between micro-batches", async () =
 
   expect(stateOf(learner)).toEqual(stateOf(undisturbed));
   expect(await learner.step(batch, 2, RATE)).toEqual(await undisturbed.step(batch, 2, RATE));
+});
+
+it("learns neither the start token's row nor the bias of the logits", async () => {
+  const learner = toyLearner({ ...MARIAN, tieOutput: true });
+  const before = byName(learner, learner.buffers.weights);
+  await learner.step(randomExamples(1, 5), 1, 0.1);
+  const after = byName(learner, learner.buffers.weights);
+  const row = (weights: typeof before, token: number) => weights.embedding.slice(10 * token, 10 * token + 10);
+  expect([row(after, 12), after["output.bias"]]).toEqual([row(before, 12), before["output.bias"]]);
+  expect(row(after, 11)).not.toEqual(row(before, 11));
 });

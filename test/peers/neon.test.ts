@@ -4,8 +4,11 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, it } from "vitest";
 import { type Backend, CPU_SIZES } from "../../src/backends/backend.ts";
-import { bindKernels } from "../../src/backends/cpu/bindings.ts";
+import { bindKernels, callerOf } from "../../src/backends/cpu/bindings.ts";
 import { COMMON_FLAGS, SOURCE_FOLDER } from "../../src/backends/cpu/build-settings.ts";
+import { ARM_FLAGS } from "../../src/backends/cpu/compile.ts";
+import { bindPackedKernels } from "../../src/backends/cpu/packed.ts";
+import { checkPackedKernels } from "../kernels/packed-checks.ts";
 import { failuresOf } from "../kernels/agreement.ts";
 import { CASE_TABLE } from "../kernels/cases/table.ts";
 import { scratchFolder } from "../support/folders.ts";
@@ -15,7 +18,7 @@ const [COMPILER, EMULATOR] = ["aarch64-linux-gnu-g++", "qemu-aarch64"];
 const [ALLOCATE, FREE, UPLOAD, DOWNLOAD, RUN] = [0, 1, 2, 3, 4];
 
 /** The kernels as built for 64-bit Arm, behind a pair of pipes. */
-function emulatedBackend(folder: string): Backend {
+function emulatedBackend(folder: string, set: string, flags: readonly string[]): Backend {
   const [program, requestPipe, replyPipe] = ["host", "requests", "replies"].map((name) => join(folder, name));
   const sources = [
     join(SOURCE_FOLDER, "kernels.cpp"),
@@ -24,7 +27,8 @@ function emulatedBackend(folder: string): Backend {
   ];
   execFileSync(COMPILER, [
     ...COMMON_FLAGS,
-    "-DINSTRUCTION_SET=portable",
+    ...flags,
+    `-DINSTRUCTION_SET=${set}`,
     "-pthread",
     "-rdynamic",
     ...sources,
@@ -47,21 +51,24 @@ function emulatedBackend(folder: string): Backend {
     return into;
   }
 
-  return {
-    description: "NEON, emulated",
-    real: "float32",
-    working: "float32",
-    sizes: CPU_SIZES,
-    nominalFlops: 1e8,
-    kernels: bindKernels((name, slots) =>
-      send([RUN, 0, 0], Buffer.from(`dragoman_portable_${name}`.padEnd(64, "\0")), slots),
-    ),
+  const call = callerOf((name, slots) => send([RUN, 0, 0], Buffer.from(`dragoman_${set}_${name}`.padEnd(64, "\0")), slots));
+  const memory = {
     allocate(bytes) {
       send([ALLOCATE, 0, bytes]);
       return receive(new Float64Array(1))[0];
     },
     free: (address) => send([FREE, address, 0]),
     upload: (address, from) => send([UPLOAD, address, from.byteLength], from),
+  };
+  return {
+    description: "NEON, emulated",
+    real: "float32",
+    working: "float32",
+    sizes: CPU_SIZES,
+    nominalFlops: 1e8,
+    kernels: bindKernels(call),
+    packed: bindPackedKernels(call, memory),
+    ...memory,
     download(address, into) {
       send([DOWNLOAD, address, into.byteLength]);
       receive(into);
@@ -70,12 +77,14 @@ function emulatedBackend(folder: string): Backend {
   };
 }
 
-it("the NEON kernels agree with the reference, under emulation", (context) => {
+it.for(Object.entries({ portable: [], ...ARM_FLAGS }))("the %s Arm kernels agree with the reference, under emulation", ([set, flags], context) => {
   const installed = [COMPILER, EMULATOR].every((command) => spawnSync(command, ["--version"]).status === 0);
   need(context, installed, `${COMPILER} and ${EMULATOR} are not both installed`);
-  const backend = emulatedBackend(scratchFolder());
+  const backend = emulatedBackend(scratchFolder(), set, flags);
   try {
-    expect(failuresOf(Object.values(CASE_TABLE).flat(), backend)).toEqual([]);
+    // The builds differ in their int8 sums alone.
+    if (set === "portable") expect(failuresOf(Object.values(CASE_TABLE).flat(), backend)).toEqual([]);
+    for (const type of ["float32", "int8"] as const) checkPackedKernels(backend, type);
   } finally {
     backend.dispose();
   }

@@ -12,7 +12,7 @@ import { Arena } from "../../src/ops/arena.ts";
 import { packSentences } from "../../src/ops/packing.ts";
 import { asFactor, Pass } from "../../src/ops/pass.ts";
 import { Random } from "../../src/random.ts";
-import { beamSearch, type Hypothesis, type SearchOptions } from "../../src/search/beam.ts";
+import { beamSearch, type Hypothesis, PAPER_SEARCH, type SearchOptions } from "../../src/search/beam.ts";
 import { Learner, type LearnerSettings } from "../../src/train/learner.ts";
 
 export type Settings = ModelConfig & LearnerSettings;
@@ -43,6 +43,12 @@ export const TOY: Settings = {
   microBatchTokens: 10_000,
   seed: 1,
 };
+
+/** Every way in which a model may differ from the paper's. */
+export const MARIAN = {
+  ...{ activation: "swish", positions: "sinusoidal-halves", scaleEmbedding: false, tieOutput: false },
+  ...{ sourceVocabSize: 15, logitBias: true, startToken: 12 },
+} as const;
 
 export const NORMS = ["post", "pre"] as const;
 
@@ -128,7 +134,7 @@ export function search(
   sources: readonly Int32Array[],
   { banned = [], ...changes }: Partial<SearchOptions> & { banned?: number[] } = {},
 ): Hypothesis[][] {
-  const options = { beam: 4, alpha: 0.6, nBest: 1, endToken: END, ...changes };
+  const options = { ...PAPER_SEARCH, nBest: 1, endToken: END, ...changes };
   const limits = sources.map((source) => source.length + 3);
   const capacity = limits.reduce((sum, limit) => sum + limit * options.beam, 0);
   const decoder = new CachedDecoder(model, banned);

@@ -10,14 +10,16 @@ const MOST_KEYS = 8192;
 const MOST_COLUMNS = 2 ** 18;
 
 /** Runs the C++ kernel of this name on the first arguments in `slots`. */
-export type RunKernel = (name: string, slots: Float64Array) => void;
+type RunKernel = (name: string, slots: Float64Array) => void;
 
 /** An absent matrix is `undefined`. */
-type Argument = number | boolean | Matrix | undefined;
+export type Argument = number | boolean | Matrix | undefined;
+
+export type CallKernel = (name: string, ...values: Argument[]) => void;
 
 const dropoutArguments = ({ rate, key }: Dropout): Argument[] => [rate, key >>> 0];
 
-function embeddingArguments({ tokens, positions, scale, dropout }: Embedding): Argument[] {
+export function embeddingArguments({ tokens, positions, scale, dropout }: Embedding): Argument[] {
   return [tokens, positions, scale, ...dropoutArguments(dropout)];
 }
 
@@ -30,11 +32,10 @@ function checkAtMost(count: number, limit: number, what: string): void {
   if (count > limit) throw new RangeError(`The CPU kernels take at most ${limit} ${what}, not ${count}`);
 }
 
-/** The kernel contract over the flat interface of kernels/cpu/arguments.h, for the native and WebAssembly builds. */
-export function bindKernels(run: RunKernel): Kernels {
+/** Writes the arguments as kernels/cpu/arguments.h reads them. */
+export function callerOf(run: RunKernel): CallKernel {
   const slots = new Float64Array(ARGUMENT_SLOTS);
-
-  function call(name: string, ...values: Argument[]): void {
+  return (name, ...values) => {
     let next = 0;
     for (const value of values) {
       if (typeof value === "number" || typeof value === "boolean") {
@@ -47,8 +48,11 @@ export function bindKernels(run: RunKernel): Kernels {
       }
     }
     run(name, slots);
-  }
+  };
+}
 
+/** The kernel contract, for the native and WebAssembly builds. */
+export function bindKernels(call: CallKernel): Kernels {
   const kernels: Kernels = {
     fill: (out, value) => call("fill", out, value),
     blend: (out, keep, x, weight) => call("blend", out, x, keep, weight),

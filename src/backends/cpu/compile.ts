@@ -14,9 +14,12 @@ const X86_FLAGS = {
   avx2: ["-mavx2", "-mfma"],
 };
 
+export const ARM_FLAGS = { neondot: ["-march=armv8.2-a+dotprod"] };
+
 /** The flags of each instruction set that is built for this architecture, fastest first. */
 export const INSTRUCTION_SETS: Readonly<Record<string, readonly string[]>> = {
   ...(process.arch === "x64" ? X86_FLAGS : {}),
+  ...(process.arch === "arm64" ? ARM_FLAGS : {}),
   portable: [],
 };
 

@@ -1,14 +1,18 @@
 import { DragomanError, messageOf } from "../../errors.ts";
+import { counted } from "../../wording.ts";
 import { type Backend, CPU_SIZES, OutOfMemory } from "../backend.ts";
 import { loadKoffi } from "../koffi.ts";
 import type { Elements } from "../matrix.ts";
-import { bindKernels } from "./bindings.ts";
+import type { PackedType } from "../packed.ts";
+import { bindKernels, callerOf } from "./bindings.ts";
 import { INSTRUCTION_SETS, nativeLibrary } from "./compile.ts";
 import { usableCores } from "./cores.ts";
+import { bindPackedKernels, type Memory } from "./packed.ts";
 
 const LABELS: Readonly<Record<string, string>> = {
   avx512: "AVX-512",
   avx2: "AVX2",
+  neondot: "NEON with dot products",
   portable: process.arch === "arm64" ? "NEON" : "portable vectors",
 };
 
@@ -65,9 +69,9 @@ export function createNativeBackend(
   library: NativeLibrary,
   instructionSet: string,
   threads: number,
-  products: "float32" | "bfloat16" = "float32",
+  precision?: PackedType | "bfloat16",
 ): Backend {
-  const rounds = products === "bfloat16";
+  const rounds = precision === "bfloat16";
   if (rounds && !(instructionSet === "avx512" && library.hasBfloat16)) {
     throw new DragomanError("bfloat16 needs a processor with AVX-512 BF16; use the precision float32");
   }
@@ -80,20 +84,14 @@ export function createNativeBackend(
     if (team === 0) throw new Error("The backend has been disposed of");
   }
 
-  return {
-    description: `cpu (${LABELS[instructionSet]}, ${rounds ? "bfloat16, " : ""}${threads} ${threads === 1 ? "thread" : "threads"})`,
-    real: "float32",
-    working: "float32",
-    sizes: CPU_SIZES,
-    nominalFlops:
-      (rounds ? 1e11 : instructionSet === "portable" ? 3e10 : 7e10) * Math.min(threads, usableCores()) ** 0.9,
-    kernels: bindKernels((name, slots) => {
-      checkOpen();
-      const kernel =
-        kernels.get(name) ?? library.kernel(instructionSet, rounds && name === "multiply" ? "multiply_bfloat16" : name);
-      kernels.set(name, kernel);
-      kernel(team, slots);
-    }),
+  const call = callerOf((name, slots) => {
+    checkOpen();
+    const kernel =
+      kernels.get(name) ?? library.kernel(instructionSet, rounds && name === "multiply" ? "multiply_bfloat16" : name);
+    kernels.set(name, kernel);
+    kernel(team, slots);
+  });
+  const memory: Memory = {
     allocate(bytes) {
       checkOpen();
       const address = library.allocate(Math.max(bytes, 1));
@@ -108,6 +106,19 @@ export function createNativeBackend(
       checkOpen();
       library.upload(address, from, from.byteLength);
     },
+  };
+  const traits = [LABELS[instructionSet], precision !== "float32" && precision, counted(threads, "thread")];
+
+  return {
+    description: `cpu (${traits.filter(Boolean).join(", ")})`,
+    real: "float32",
+    working: "float32",
+    sizes: CPU_SIZES,
+    nominalFlops:
+      (rounds ? 1e11 : instructionSet === "portable" ? 3e10 : 7e10) * Math.min(threads, usableCores()) ** 0.9,
+    kernels: bindKernels(call),
+    packed: rounds ? undefined : bindPackedKernels(call, memory, precision),
+    ...memory,
     download(address, into) {
       checkOpen();
       library.download(into, address, into.byteLength);

@@ -1,0 +1,39 @@
+/**
+ * The part of the contract that only a CPU fulfils: weights that never change, packed once in the order in which the
+ * product reads them. Otherwise each kernel is as its namesake in kernels.ts.
+ */
+import type { Activation, Embedding, TopTokens } from "./kernels.ts";
+import type { Matrix } from "./matrix.ts";
+import type { HostWeights } from "./quantize.ts";
+
+export type PackedType = "float32" | "int8";
+
+/** A handle to [rows, columns] weights, in a layout that only their backend knows. */
+export interface PackedMatrix {
+  readonly type: PackedType;
+  readonly address: number;
+  readonly rows: number;
+  readonly columns: number;
+}
+
+/**
+ * x W^T + bias. With int8 weights, each row of x is first scaled so that its largest magnitude is 127, and rounded.
+ * The sums of the integers are exact.
+ */
+export interface PackedProduct {
+  readonly x: Matrix;
+  readonly weights: PackedMatrix;
+  readonly bias?: Matrix;
+}
+
+export interface PackedKernels {
+  /** The type that the user asked for, if any. */
+  readonly type?: PackedType;
+  /** The result has the type of the numbers, and lasts as long as the backend. */
+  pack(numbers: HostWeights, rows: number): PackedMatrix;
+  multiply(product: PackedProduct, activation: Activation, out: Matrix): void;
+  /** Without dropout. */
+  embed(embedding: Embedding, table: PackedMatrix, positionTable: Matrix, out: Matrix): void;
+  /** The logits are the product, and are never stored. */
+  topTokens(product: PackedProduct, choice: Omit<TopTokens, "logits">): void;
+}

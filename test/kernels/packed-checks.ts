@@ -1,0 +1,76 @@
+/** The packed kernels against their formulas, for any backend that has them. */
+import { expect } from "vitest";
+import type { Backend } from "../../src/backends/backend.ts";
+import { NO_DROPOUT } from "../../src/backends/kernels.ts";
+import type { PackedType } from "../../src/backends/packed.ts";
+import { toFloats, toInt8 } from "../../src/backends/quantize.ts";
+import { createReferenceBackend } from "../../src/backends/reference/backend.ts";
+import { Random } from "../../src/random.ts";
+import { assertAgreement, runCase } from "./harness.ts";
+import type { Numbers, Stage } from "./stage.ts";
+
+/** [rows, outputs, inputs]: the edges of vectors, quads, tiles, panels, row blocks and the vocabulary's parts. */
+const SIZES = [
+  ...[1, 2, 3, 4, 5, 6, 7, 13].map((rows, i) => [rows, [1, 7, 16, 17, 63, 64, 65, 130][i], [1, 3, 4, 5, 17, 64, 66, 131][i]]),
+  [300, 70, 9],
+  [2, 9, 2100],
+  [9, 4500, 33],
+];
+
+/**
+ * Inputs that int8 holds exactly, so that the float64 reference gives the right answer for both types: whole numbers
+ * with a 127 in each row, times a scale that differs from row to row. Row 1 is all zeros, and row 2 all extremes.
+ */
+function exactInputs(width: number): Numbers {
+  return (noise, row, column) => {
+    const whole = column === row % width || row === 2 ? 127 : Math.max(-127, Math.min(127, Math.round(50 * noise)));
+    return row === 1 ? 0 : (whole * (row % 2 ? -1 : 1)) / 2 ** (6 + (row % 3));
+  };
+}
+
+function weightsFor(type: PackedType, outputs: number, inputs: number) {
+  const random = new Random(outputs, inputs);
+  const floats = Float32Array.from({ length: outputs * inputs }, (_, i) => (i < inputs ? -0.5 : 0.3 * random.normal()));
+  return type === "int8" ? toInt8(floats, outputs) : floats;
+}
+
+export function checkPackedKernels(backend: Backend, type: PackedType): void {
+  const reference = createReferenceBackend();
+  for (const [i, [rows, outputs, inputs]] of SIZES.entries()) {
+    const numbers = weightsFor(type, outputs, inputs);
+    const floats = toFloats(numbers);
+    const weights = backend.packed?.pack(numbers, outputs);
+    const accuracy = { scale: Math.sqrt(inputs), tolerance: 4e-6 };
+    const activation = i % 2 ? "relu" : "none";
+
+    const run = (stage: Stage) => {
+      const packed = stage.kernels === backend.kernels ? backend.packed : undefined;
+      const x = stage.real.input("x", rows, inputs, exactInputs(inputs));
+      const b = stage.real.input("b", outputs, inputs, (_, r, c) => floats[r * inputs + c]);
+      const bias = i % 3 ? stage.real.input("bias", 1, outputs) : undefined;
+      const out = stage.real.output("out", rows, outputs, accuracy);
+      const choice = {
+        bans: stage.real.input("bans", 1, outputs, (_, _row, token) => (token % 5 === 1 ? -Infinity : 0)),
+        tokens: stage.integerOutput("tokens", rows, 5),
+        logProbabilities: stage.real.output("logProbabilities", rows, 5, { ...accuracy, tolerance: 2e-5 }),
+      };
+      const tokens = stage.indices("ids", [[outputs - 1], [-1], [outputs >> 1]]);
+      const embedding = { tokens, positions: stage.indices("positions", [[1], [0], [1]]), scale: 3, dropout: NO_DROPOUT };
+      const positionTable = stage.real.input("positionTable", 2, inputs);
+      const embedded = stage.real.output("embedded", 3, inputs);
+      if (packed && weights) {
+        packed.topTokens({ x, weights, bias }, choice);
+        packed.multiply({ x, weights, bias }, activation, out);
+        packed.embed(embedding, weights, positionTable, embedded);
+      } else {
+        stage.kernels.multiply({ a: x, b, transposeB: true, bias, out });
+        stage.kernels.topTokens({ logits: out, ...choice });
+        stage.kernels.multiply({ a: x, b, transposeB: true, bias, activation, out });
+        stage.kernels.embed(embedding, b, positionTable, embedded);
+      }
+    };
+    const compare = () => assertAgreement(runCase({ run }, backend, "strided"), runCase({ run }, reference, "dense"));
+    expect(weights?.type).toBe(type);
+    expect(compare, `${rows} x ${inputs} to ${outputs}`).not.toThrow();
+  }
+}

@@ -1,0 +1,58 @@
+import { describe, expect, it, onTestFinished } from "vitest";
+import { toFloats, toInt8 } from "../../src/backends/quantize.ts";
+import { Random } from "../../src/random.ts";
+import { cpuVariants } from "../support/backends.ts";
+import { runCase } from "./harness.ts";
+import { checkPackedKernels } from "./packed-checks.ts";
+import type { Stage } from "./stage.ts";
+
+const random = new Random(1);
+const normals = (count: number) => Float32Array.from({ length: count }, () => random.normal());
+
+it("quantizes each row to within half a step, and a second time changes nothing", () => {
+  const numbers = Float32Array.from([...normals(50), ...normals(50).map((x) => x / 1000), ...new Array(50).fill(0)]);
+  const quantized = toInt8(numbers, 3);
+  for (const [i, x] of toFloats(quantized).entries()) {
+    expect(Math.abs(x - numbers[i])).toBeLessThanOrEqual(0.5001 * quantized.scales[Math.floor(i / 50)]);
+  }
+  expect(Math.max(...quantized.values.subarray(50).map(Math.abs))).toBe(127);
+  expect(toInt8(toFloats(quantized), 3).values).toEqual(quantized.values);
+});
+
+describe.each(await cpuVariants())("$name", ({ open }) => {
+  async function opened(threads: number) {
+    const backend = await open(threads);
+    onTestFinished(() => backend.dispose());
+    return backend;
+  }
+
+  it.each(["float32", "int8"] as const)("agrees with the reference on %s weights", async (type) => {
+    checkPackedKernels(await opened(2), type);
+  });
+
+  it("rounds inputs to the nearest of 127 steps", async () => {
+    const backend = await opened(1);
+    const weights = backend.packed.pack({ values: Int8Array.of(0, 1, 0, 0, 0, 1), scales: Float32Array.of(1, 1) }, 2);
+    const run = (stage: Stage) => {
+      const x = stage.real.input("x", 1, 3, (_, _row, column) => [-254, 8.9, -7.1][column]);
+      backend.packed.multiply({ x, weights }, "none", stage.real.output("out", 1, 2));
+    };
+    expect([...runCase({ run }, backend, "dense").get("out").numbers]).toEqual([8, -8]);
+  });
+
+  it.each(["float32", "int8"])("gives a row the same bits in %s, whatever the threads and the other rows", async (type) => {
+    const [floats, inputs] = [normals(5000 * 40), normals(30 * 40)];
+    async function lastRow(threads: number, rows: number) {
+      const backend = await opened(threads);
+      const weights = backend.packed.pack(type === "int8" ? toInt8(floats, 5000) : floats, 5000);
+      const run = (stage: Stage) => {
+        const x = stage.real.input("x", rows, 40, (_, row, column) => inputs[(rows - 1 - row) * 40 + column]);
+        backend.packed.multiply({ x, weights }, "none", stage.real.output("out", rows, 5000));
+        const [tokens, logProbabilities] = [stage.integerOutput("tokens", rows, 5), stage.real.output("scores", rows, 5)];
+        backend.packed.topTokens({ x, weights }, { bans: stage.real.input("bans", 1, 5000, () => 0), tokens, logProbabilities });
+      };
+      return [...runCase({ run }, backend, "dense").values()].map(({ numbers, columns }) => numbers.slice(-columns));
+    }
+    expect(await lastRow(5, 30)).toEqual(await lastRow(1, 1));
+  });
+});
