@@ -29,8 +29,8 @@ namespace {
 #include "norm.h"
 #include "softmax.h"
 #include "ranking.h"
+#include "row_attention.h"
 #include "attention.h"
-#include "cache_attention.h"
 #include "optimizer.h"
 
 #include "quads.h"

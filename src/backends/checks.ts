@@ -111,9 +111,12 @@ function checkProduct(check: Check, product: Product): void {
   if (bias) check.shape("bias", bias, 1, n, product.out.type);
 }
 
-function checkElementwise(check: Check, changed: Matrix, other: Matrix): void {
-  check.matrix("the first matrix", changed);
-  check.like("the second matrix", other, changed);
+/** For a kernel that takes two matrices of one shape, by these names. */
+function checkAlike(first: string, second: string): (check: Check, a: Matrix, b: Matrix) => void {
+  return (check, a, b) => {
+    check.matrix(first, a);
+    check.like(second, b, a);
+  };
 }
 
 function checkEmbed(check: Check, embedding: Embedding, table: Matrix, positionTable: Matrix, out: Matrix): void {
@@ -272,9 +275,9 @@ export function checked(kernels: Kernels, real: RealType, working: FloatType = r
       check.shape("out", out, 1, 1, real);
     }),
     multiply: guard("multiply", checkProduct),
-    reluBackward: guard("reluBackward", checkElementwise),
-    swish: guard("swish", checkElementwise),
-    swishBackward: guard("swishBackward", checkElementwise),
+    reluBackward: guard("reluBackward", checkAlike("gradient", "output")),
+    swish: guard("swish", checkAlike("out", "x")),
+    swishBackward: guard("swishBackward", checkAlike("gradient", "x")),
     embed: guard("embed", checkEmbed),
     embedBackward: guard("embedBackward", checkEmbedBackward),
     addNorm: guard("addNorm", checkAddNorm),

@@ -1,6 +1,14 @@
 import { describe, expect, it } from "vitest";
 import { cpuVariants } from "../../test/support/backends.ts";
-import { byName, forThisTest, MARIAN, randomExamples, type Settings, search, toyLearner } from "../../test/support/models.ts";
+import {
+  byName,
+  forThisTest,
+  MARIAN,
+  randomExamples,
+  type Settings,
+  search,
+  toyLearner,
+} from "../../test/support/models.ts";
 import { read } from "../backends/backend.ts";
 import { toFloats, toInt8 } from "../backends/quantize.ts";
 import { createReferenceBackend } from "../backends/reference/backend.ts";
@@ -32,7 +40,9 @@ describe.each(await cpuVariants())("packed on $name", ({ open }) => {
     const expected = search(await loadTransformer(source, createReferenceBackend()), sources, { nBest: 2 });
     expect(model.weights.embedding.packed?.type).toBe("float32");
     expect(search(model, sources, { nBest: 2 })).toEqual(
-      expected.map((found) => found.map((hypothesis) => ({ ...hypothesis, score: expect.closeTo(hypothesis.score, 3) }))),
+      expected.map((found) =>
+        found.map((hypothesis) => ({ ...hypothesis, score: expect.closeTo(hypothesis.score, 3) })),
+      ),
     );
   });
 
@@ -49,7 +59,9 @@ describe.each(await cpuVariants())("packed on $name", ({ open }) => {
 
 it("turns int8 weights back into floats for a device that does not pack", async () => {
   const backend = createReferenceBackend();
-  const [exact, rounded] = await Promise.all((["float32", "int8"] as const).map((type) => loadTransformer(sourceOf({}, type), backend)));
+  const [exact, rounded] = await Promise.all(
+    (["float32", "int8"] as const).map((type) => loadTransformer(sourceOf({}, type), backend)),
+  );
   const { value } = exact.weights.embedding;
   const expected = toFloats(toInt8(Float32Array.from(read(backend, value)), value.rows));
   expect([...read(backend, rounded.weights.embedding.value)]).toEqual([...expected]);

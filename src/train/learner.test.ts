@@ -1,10 +1,11 @@
 import { describe, expect, it, vi } from "vitest";
 import { cpuVariants } from "../../test/support/backends.ts";
 import {
-  byName, MARIAN,
+  byName,
   expectAllClose,
   forThisTest,
   logProbabilityOf,
+  MARIAN,
   randomExamples,
   type Settings,
   TOY,

@@ -11,7 +11,11 @@ import type { Numbers, Stage } from "./stage.ts";
 
 /** [rows, outputs, inputs]: the edges of vectors, quads, tiles, panels, row blocks and the vocabulary's parts. */
 const SIZES = [
-  ...[1, 2, 3, 4, 5, 6, 7, 13].map((rows, i) => [rows, [1, 7, 16, 17, 63, 64, 65, 130][i], [1, 3, 4, 5, 17, 64, 66, 131][i]]),
+  ...[1, 2, 3, 4, 5, 6, 7, 13].map((rows, i) => [
+    rows,
+    [1, 7, 16, 17, 63, 64, 65, 130][i],
+    [1, 3, 4, 5, 17, 64, 66, 131][i],
+  ]),
   [300, 70, 9],
   [2, 9, 2100],
   [9, 4500, 33],
@@ -55,7 +59,12 @@ export function checkPackedKernels(backend: Backend, type: PackedType): void {
         logProbabilities: stage.real.output("logProbabilities", rows, 5, { ...accuracy, tolerance: 2e-5 }),
       };
       const tokens = stage.indices("ids", [[outputs - 1], [-1], [outputs >> 1]]);
-      const embedding = { tokens, positions: stage.indices("positions", [[1], [0], [1]]), scale: 3, dropout: NO_DROPOUT };
+      const embedding = {
+        tokens,
+        positions: stage.indices("positions", [[1], [0], [1]]),
+        scale: 3,
+        dropout: NO_DROPOUT,
+      };
       const positionTable = stage.real.input("positionTable", 2, inputs);
       const embedded = stage.real.output("embedded", 3, inputs);
       if (packed && weights) {

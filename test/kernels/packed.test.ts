@@ -40,19 +40,28 @@ describe.each(await cpuVariants())("$name", ({ open }) => {
     expect([...runCase({ run }, backend, "dense").get("out").numbers]).toEqual([8, -8]);
   });
 
-  it.each(["float32", "int8"])("gives a row the same bits in %s, whatever the threads and the other rows", async (type) => {
-    const [floats, inputs] = [normals(5000 * 40), normals(30 * 40)];
-    async function lastRow(threads: number, rows: number) {
-      const backend = await opened(threads);
-      const weights = backend.packed.pack(type === "int8" ? toInt8(floats, 5000) : floats, 5000);
-      const run = (stage: Stage) => {
-        const x = stage.real.input("x", rows, 40, (_, row, column) => inputs[(rows - 1 - row) * 40 + column]);
-        backend.packed.multiply({ x, weights }, "none", stage.real.output("out", rows, 5000));
-        const [tokens, logProbabilities] = [stage.integerOutput("tokens", rows, 5), stage.real.output("scores", rows, 5)];
-        backend.packed.topTokens({ x, weights }, { bans: stage.real.input("bans", 1, 5000, () => 0), tokens, logProbabilities });
-      };
-      return [...runCase({ run }, backend, "dense").values()].map(({ numbers, columns }) => numbers.slice(-columns));
-    }
-    expect(await lastRow(5, 30)).toEqual(await lastRow(1, 1));
-  });
+  it.each(["float32", "int8"])(
+    "gives a row the same bits in %s, whatever the threads and the other rows",
+    async (type) => {
+      const [floats, inputs] = [normals(5000 * 40), normals(30 * 40)];
+      async function lastRow(threads: number, rows: number) {
+        const backend = await opened(threads);
+        const weights = backend.packed.pack(type === "int8" ? toInt8(floats, 5000) : floats, 5000);
+        const run = (stage: Stage) => {
+          const x = stage.real.input("x", rows, 40, (_, row, column) => inputs[(rows - 1 - row) * 40 + column]);
+          backend.packed.multiply({ x, weights }, "none", stage.real.output("out", rows, 5000));
+          const [tokens, logProbabilities] = [
+            stage.integerOutput("tokens", rows, 5),
+            stage.real.output("scores", rows, 5),
+          ];
+          backend.packed.topTokens(
+            { x, weights },
+            { bans: stage.real.input("bans", 1, 5000, () => 0), tokens, logProbabilities },
+          );
+        };
+        return [...runCase({ run }, backend, "dense").values()].map(({ numbers, columns }) => numbers.slice(-columns));
+      }
+      expect(await lastRow(5, 30)).toEqual(await lastRow(1, 1));
+    },
+  );
 });

@@ -8,9 +8,9 @@ import { bindKernels, callerOf } from "../../src/backends/cpu/bindings.ts";
 import { COMMON_FLAGS, SOURCE_FOLDER } from "../../src/backends/cpu/build-settings.ts";
 import { ARM_FLAGS } from "../../src/backends/cpu/compile.ts";
 import { bindPackedKernels } from "../../src/backends/cpu/packed.ts";
-import { checkPackedKernels } from "../kernels/packed-checks.ts";
 import { failuresOf } from "../kernels/agreement.ts";
 import { CASE_TABLE } from "../kernels/cases/table.ts";
+import { checkPackedKernels } from "../kernels/packed-checks.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { need } from "../support/peers.ts";
 
@@ -51,7 +51,9 @@ function emulatedBackend(folder: string, set: string, flags: readonly string[]):
     return into;
   }
 
-  const call = callerOf((name, slots) => send([RUN, 0, 0], Buffer.from(`dragoman_${set}_${name}`.padEnd(64, "\0")), slots));
+  const call = callerOf((name, slots) =>
+    send([RUN, 0, 0], Buffer.from(`dragoman_${set}_${name}`.padEnd(64, "\0")), slots),
+  );
   const memory = {
     allocate(bytes) {
       send([ALLOCATE, 0, bytes]);
@@ -77,15 +79,18 @@ function emulatedBackend(folder: string, set: string, flags: readonly string[]):
   };
 }
 
-it.for(Object.entries({ portable: [], ...ARM_FLAGS }))("the %s Arm kernels agree with the reference, under emulation", ([set, flags], context) => {
-  const installed = [COMPILER, EMULATOR].every((command) => spawnSync(command, ["--version"]).status === 0);
-  need(context, installed, `${COMPILER} and ${EMULATOR} are not both installed`);
-  const backend = emulatedBackend(scratchFolder(), set, flags);
-  try {
-    // The builds differ in their int8 sums alone.
-    if (set === "portable") expect(failuresOf(Object.values(CASE_TABLE).flat(), backend)).toEqual([]);
-    for (const type of ["float32", "int8"] as const) checkPackedKernels(backend, type);
-  } finally {
-    backend.dispose();
-  }
-});
+it.for(Object.entries({ portable: [], ...ARM_FLAGS }))(
+  "the %s Arm kernels agree with the reference, under emulation",
+  ([set, flags], context) => {
+    const installed = [COMPILER, EMULATOR].every((command) => spawnSync(command, ["--version"]).status === 0);
+    need(context, installed, `${COMPILER} and ${EMULATOR} are not both installed`);
+    const backend = emulatedBackend(scratchFolder(), set, flags);
+    try {
+      // The builds differ in their int8 sums alone.
+      if (set === "portable") expect(failuresOf(Object.values(CASE_TABLE).flat(), backend)).toEqual([]);
+      for (const type of ["float32", "int8"] as const) checkPackedKernels(backend, type);
+    } finally {
+      backend.dispose();
+    }
+  },
+);

@@ -86,7 +86,7 @@ export function bindKernels(call: CallKernel): Kernels {
     },
     attendCache(a) {
       checkAtMost(a.history.columns, MOST_KEYS, "keys");
-      call("attend_cache", a.heads, a.queries, a.keys, a.values, a.history, a.out);
+      call("attend_cache", a.heads, a.queries, a.keys, a.values, a.out, a.history);
     },
     crossEntropy({ logits, targets, losses, smoothing, gradientScale }) {
       call("cross_entropy", logits, targets, losses, smoothing, gradientScale !== undefined, gradientScale ?? 0);
