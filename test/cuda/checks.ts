@@ -1,6 +1,6 @@
 /** What a GPU must pass. No test runner is imported, so the same code runs on the stand-in for CUDA and on a card. */
 import type { Backend } from "../../src/backends/backend.ts";
-import { PRECISIONS, type Precision } from "../../src/backends/devices.ts";
+import type { Precision } from "../../src/backends/devices.ts";
 import { checkCaseTable, checkEqualBits } from "./kernel-checks.ts";
 import { checkBeamSearch, checkGradients, checkGraphs, checkLossCurve, MARIAN } from "./model-checks.ts";
 
@@ -9,6 +9,8 @@ export interface GpuCheck {
   /** Throws on failure, and returns a short measured figure. It disposes of the backend that it opens. */
   run(open: (precision: Precision) => Promise<Backend>): Promise<string>;
 }
+
+const PRECISIONS = ["float32", "bfloat16"] as const;
 
 const CHECKS: Record<string, (gpu: Backend) => string | Promise<string>> = {
   "case table": checkCaseTable,
