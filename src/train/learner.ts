@@ -1,6 +1,7 @@
 import { allocateMatrix, type Backend, OutOfMemory, read, readLater } from "../backends/backend.ts";
 import type { Adam } from "../backends/kernels.ts";
 import { columnsOf, type Matrix, rowsOf } from "../backends/matrix.ts";
+import { DragomanError } from "../errors.ts";
 import type { ModelConfig } from "../model/config.ts";
 import { Layout } from "../model/layout.ts";
 import { type Example, teacherForcedLosses, withFiller } from "../model/loss.ts";
@@ -47,6 +48,7 @@ export class Learner {
     private readonly settings: ModelConfig & LearnerSettings,
     private readonly notify?: (message: string) => void,
   ) {
+    if (backend.packed?.type === "int8") throw new DragomanError("int8 only translates. Train in float32 or bfloat16.");
     this.partTokens = settings.microBatchTokens ?? backend.sizes.passTokens;
     this.layout = new Layout(settings);
     const [weights, gradients, mean, variance] = Array.from({ length: 4 }, () => this.layout.allocate(backend));

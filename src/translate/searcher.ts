@@ -60,7 +60,8 @@ export class Searcher {
     return Math.min(maxLength ?? source.length + EXTRA_TOKENS, this.model.config.maxPositions);
   }
 
-  private batchSize(longest: ArrayLike<number>, settings: SearchSettings): number {
+  /** How many sources fill a batch, given the longest. */
+  batchSize(longest: ArrayLike<number>, settings: SearchSettings): number {
     // Encoding a token takes about as much memory as four rows of the caches.
     const rowsEach = Math.max(
       settings.beam * Math.max(USUAL_LIMIT, this.limitOf(longest, settings)),

@@ -1,0 +1,38 @@
+"""Translates with CTranslate2. Each input line is a JSON list of sentences, and gets one output line for each."""
+
+import argparse
+import importlib
+import json
+import sys
+
+# CTranslate2 imports these for its converters if they are there, which would count against its start and its memory.
+sys.modules.update(dict.fromkeys(("torch", "transformers")))  # type: ignore[arg-type]
+ctranslate2 = importlib.import_module("ctranslate2")
+sentencepiece = importlib.import_module("sentencepiece")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    for name in ("converted", "marian", "precision"):
+        parser.add_argument(name)
+    for name in ("workers", "threads", "batch", "max_length"):
+        parser.add_argument(name, type=int)
+    flags = parser.parse_args()
+    source, target = (
+        sentencepiece.SentencePieceProcessor(model_file=f"{flags.marian}/{side}.spm") for side in ("source", "target")
+    )
+    translator = ctranslate2.Translator(
+        flags.converted, compute_type=flags.precision, inter_threads=flags.workers, intra_threads=flags.threads
+    )
+    for line in sys.stdin:
+        pieces = [[*each, "</s>"] for each in source.encode(json.loads(line), out_type=str)]
+        results = translator.translate_batch(
+            pieces, beam_size=4, max_batch_size=flags.batch, max_decoding_length=flags.max_length
+        )
+        for result in results:
+            print(target.decode(result.hypotheses[0]).replace("\n", " "))
+        sys.stdout.flush()
+
+
+if __name__ == "__main__":
+    main()

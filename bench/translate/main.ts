@@ -1,0 +1,88 @@
+/** Beam 4 beside CTranslate2, with the same weights. docs/benchmarks.md has the method and the figures. */
+import { mkdirSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
+import { readAllLines } from "../../src/files/lines.ts";
+import { formatNumber } from "../../src/wording.ts";
+import { DATA_FOLDER } from "../workloads.ts";
+import { convert, ctranslate2, dragoman, type Precision, type Setup } from "./contenders.ts";
+import { type Filter, type Measures, measure } from "./filter.ts";
+
+/** Random weights never end a sentence, so both sides write this many tokens: newstest2014's mean. */
+const FIXED_LENGTH = 28;
+const BATCHES = [32, 16, 64];
+
+const { values: flags, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    marian: { type: "string" },
+    source: { type: "string", default: join(DATA_FOLDER, "newstest/en-fr/newstest2014.fr") },
+    threads: { type: "string", default: "2" },
+    /** Takes every nth line. */
+    every: { type: "string", default: "1" },
+    /** Sentences on which CTranslate2's settings are tried. */
+    trial: { type: "string", default: "128" },
+  },
+});
+
+const folder = join(PACKAGE_FOLDER, "build/bench", basename(flags.marian ?? "random-base"));
+const setup: Setup = {
+  folder,
+  marian: resolve(flags.marian ?? join(folder, "marian")),
+  threads: Number(flags.threads),
+  maxLength: flags.marian ? 256 : FIXED_LENGTH,
+};
+const lines = (await readAllLines(flags.source)).filter((_, i) => i % Number(flags.every) === 0);
+const spread = (count: number): string[] => lines.filter((_, i) => i % Math.ceil(lines.length / count) === 0);
+
+type Result = Measures & { readonly filter: Filter };
+
+async function run(filter: Filter, singles: readonly string[], bulk: readonly string[]): Promise<Result> {
+  const result = await measure(filter, singles, bulk);
+  const figures = [
+    bulk.length > 0 && `${(bulk.length / result.bulkSeconds).toFixed(1)} sentences/s`,
+    `${(1000 * result.latencySeconds).toFixed(1)} ms alone`,
+    `first in ${result.firstSeconds.toFixed(2)} s`,
+    `${formatNumber(result.peakBytes / 2 ** 20)} MiB`,
+  ];
+  console.log(`    ${filter.name}: ${figures.filter(Boolean).join(", ")}`);
+  return { ...result, filter };
+}
+
+const least = (results: readonly Result[], key: "bulkSeconds" | "latencySeconds"): Result =>
+  results.reduce((best, result) => (result[key] < best[key] ? result : best));
+
+/** CTranslate2's best settings: first the library and the threads, then the size of the batches. */
+async function tune(precision: Precision): Promise<{ bulk: Filter; single: Filter }> {
+  const [singles, bulk] = [spread(4), spread(Number(flags.trial))];
+  const trials: Result[] = [];
+  for (const filter of ctranslate2(setup, precision, BATCHES[0])) trials.push(await run(filter, singles, bulk));
+  const leader = trials.indexOf(least(trials, "bulkSeconds"));
+  for (const batch of BATCHES.slice(1))
+    trials.push(await run(ctranslate2(setup, precision, batch)[leader], singles, bulk));
+  return { bulk: least(trials, "bulkSeconds").filter, single: least(trials, "latencySeconds").filter };
+}
+
+async function compare(precision: Precision): Promise<void> {
+  console.log(`${precision}, ${setup.threads} threads\n  Trials of CTranslate2's settings`);
+  const peer = await tune(precision);
+  const ours = dragoman(setup, precision);
+  console.log("  One sentence at a time");
+  const single = [await run(ours, spread(41), []), await run(peer.single, spread(41), [])];
+  console.log(`  ${formatNumber(lines.length)} sentences`);
+  const bulk = [await run(ours, spread(2), lines), await run(peer.bulk, spread(2), lines)];
+  const same = bulk[0].translations.filter((text, i) => text === bulk[1].translations[i]).length / lines.length;
+  const ratio = ([a, b]: Result[], key: "bulkSeconds" | "latencySeconds" | "peakBytes"): number => b[key] / a[key];
+  console.log(
+    `  Speed: ${ratio(bulk, "bulkSeconds").toFixed(2)}x CTranslate2's best, and ${ratio(single, "latencySeconds").toFixed(2)}x alone. ` +
+      `Peak memory: ${(1 / ratio(bulk, "peakBytes")).toFixed(2)}x, and ${(1 / ratio(single, "peakBytes")).toFixed(2)}x alone.` +
+      (flags.marian ? ` The same translation on ${(100 * same).toFixed(1)}% of lines.` : ""),
+  );
+}
+
+mkdirSync(folder, { recursive: true });
+await convert(setup);
+for (const precision of ["int8", "float32"] as const) {
+  if (positionals.length === 0 || positionals.includes(precision)) await compare(precision);
+}
