@@ -7,8 +7,8 @@ import { jsonText } from "../files/json.ts";
 import { modelSchema } from "../model/config.ts";
 import { Layout } from "../model/layout.ts";
 import { diskFolder } from "./disk-folder.ts";
-import { type Described, describeOwnModel, MODEL_FORMAT, searchSchema } from "./own-model.ts";
-import { CONFIG_FILE, type StoredModel, WEIGHTS_FILE } from "./stored-model.ts";
+import { type Described, describeOwnModel, MODEL_FORMAT } from "./own-model.ts";
+import { CONFIG_FILE, type StoredModel, searchSchema, WEIGHTS_FILE } from "./stored-model.ts";
 import { isInt8, type StoredPrecision, scalesName, storedTypes } from "./weights-file.ts";
 import { writeTensors } from "./write-tensors.ts";
 

@@ -6,9 +6,9 @@ import { modelSchema } from "../model/config.ts";
 import { Layout } from "../model/layout.ts";
 import { PAPER_SEARCH } from "../search/beam.ts";
 import { openSubwords, SENTENCEPIECE_FILE } from "../subwords/files.ts";
-import { oneOf, validated, wholeNumber } from "../validate.ts";
+import { validated } from "../validate.ts";
 import { type Folder, type OpenFile, pathOf, readJsonIn, readWhole, streamFile, usingFile } from "./folder.ts";
-import { CONFIG_FILE, checkVocabulary, type StoredModel, WEIGHTS_FILE } from "./stored-model.ts";
+import { CONFIG_FILE, checkVocabulary, type StoredModel, searchSchema, WEIGHTS_FILE } from "./stored-model.ts";
 import { checkFinite } from "./tensors.ts";
 import { matchHeader, readSlots } from "./weights-file.ts";
 
@@ -17,12 +17,6 @@ export const MODEL_FORMAT = 1;
 const REMEDY = "Copy the model's folder again, or train it again.";
 
 export const languagesSchema = z.strictObject({ source: z.string(), target: z.string() });
-
-export const searchSchema = z.strictObject({
-  beam: wholeNumber(1, 100),
-  alpha: z.number({ error: "must be a number from 0 to 10" }).min(0).max(10),
-  lengthPenalty: oneOf("paper", "power"),
-});
 
 const configSchema = modelSchema.extend({
   formatVersion: z.literal(MODEL_FORMAT),

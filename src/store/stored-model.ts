@@ -1,3 +1,4 @@
+import * as z from "zod";
 import type { Languages } from "../corpus/languages.ts";
 import { DragomanError } from "../errors.ts";
 import type { ModelConfig } from "../model/config.ts";
@@ -5,10 +6,17 @@ import type { WeightSource } from "../model/load.ts";
 import type { SearchStyle } from "../search/beam.ts";
 import type { SubwordFiles } from "../subwords/files.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
+import { oneOf, wholeNumber } from "../validate.ts";
 import { counted, formatNumber } from "../wording.ts";
 
 export const CONFIG_FILE = "config.json";
 export const WEIGHTS_FILE = "model.safetensors";
+
+export const searchSchema = z.strictObject({
+  beam: wholeNumber(1, 100),
+  alpha: z.number({ error: "must be a number from 0 to 10" }).min(0).max(10),
+  lengthPenalty: oneOf("paper", "power"),
+});
 
 /** A model as it was found, in whichever format. Its files agree with one another; its weights are not yet read. */
 export interface StoredModel extends WeightSource {
