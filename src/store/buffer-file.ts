@@ -18,7 +18,7 @@ export interface DeviceBuffer {
 }
 
 export function saveBuffer(path: string, { backend, layout, buffer }: DeviceBuffer): Promise<void> {
-  return writeTensors(path, storedTypes(layout.slots, "float32"), async (put) => {
+  return writeTensors(path, storedTypes(layout.slots, "float32"), {}, async (put) => {
     for (const slot of layout.slots) {
       const numbers = read(backend, viewOf(buffer, slot));
       put(slot.name, numbers instanceof Float32Array ? numbers : new Float32Array(numbers));

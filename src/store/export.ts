@@ -8,7 +8,7 @@ import { saveOwnModel } from "./model-folder.ts";
 import { openModel } from "./open.ts";
 import type { OpenOptions, StoredModel } from "./stored-model.ts";
 
-export const EXPORT_FORMATS = ["dragoman"] as const;
+export const EXPORT_FORMATS = ["dragoman", "marian"] as const;
 export const EXPORT_PRECISIONS = ["int8", "float32"] as const;
 
 export interface ExportOptions extends OpenOptions {
@@ -45,7 +45,10 @@ async function refuseIfTaken(out: string): Promise<void> {
 /** Writes a model, without its checkpoints, to a folder that appears only once it is whole. */
 export async function exportModel(options: ExportOptions): Promise<void> {
   validated(optionsSchema, options, "Export options");
-  const { out, precision, signal } = options;
+  const { out, format, precision, signal } = options;
+  if (format === "marian" && precision === "int8") {
+    throw new DragomanError("Marian's format has no int8. Leave the precision out, and let CTranslate2 quantise.");
+  }
   await refuseIfTaken(out);
   const opened = await openModel(options.model, options);
   const model: StoredModel = {
@@ -59,7 +62,8 @@ export async function exportModel(options: ExportOptions): Promise<void> {
   const path = await realpath(out).catch(() => resolve(out));
   await createAtomically(path, async (temporary) => {
     await mkdir(temporary, { recursive: true });
-    await saveOwnModel(temporary, model, precision ?? "int8");
+    if (format === "marian") await (await import("./marian/write.ts")).saveMarianModel(temporary, model);
+    else await saveOwnModel(temporary, model, precision ?? "int8");
     await rmdir(path).catch(() => {}); // Windows cannot rename onto an empty folder
   });
 }

@@ -41,7 +41,7 @@ export const readDescription = (path: string): Promise<Described> => describeOwn
 
 export async function saveOwnModel(path: string, model: StoredModel, precision: StoredPrecision): Promise<void> {
   await saveConfigAndSubwords(path, model);
-  await writeTensors(join(path, WEIGHTS_FILE), storedTypes(new Layout(model.config).slots, precision), (put) =>
+  await writeTensors(join(path, WEIGHTS_FILE), storedTypes(new Layout(model.config).slots, precision), {}, (put) =>
     model.readWeights((slot, numbers) => {
       if (!isInt8(slot, precision)) return put(slot.name, toFloats(numbers));
       const { values, scales } = toInt8(numbers, slot.shape[0]);

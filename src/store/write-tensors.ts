@@ -5,14 +5,14 @@ import { encodeHeader } from "./safetensors.ts";
 import { bytesIn, type TensorType } from "./tensors.ts";
 
 /** Has written the numbers by the time it returns. */
-export type PutTensor = (name: string, numbers: ArrayBufferView) => void;
+type PutTensor = (name: string, numbers: ArrayBufferView) => void;
 
 /** Writes a safetensors file with a checksum, and flushes it. `fill` gives each tensor once, in any order. */
 export async function writeTensors(
   path: string,
   types: ReadonlyMap<string, TensorType>,
+  metadata: Readonly<Record<string, string>>,
   fill: (put: PutTensor) => Promise<void>,
-  metadata: Readonly<Record<string, string>> = {},
 ): Promise<void> {
   const headerWith = (dragomanSha256: string) => encodeHeader(types, { ...metadata, dragomanSha256 });
   const { bytes: header, offsets } = headerWith("0".repeat(64));

@@ -1,5 +1,7 @@
+import { openBackend } from "../../src/backends/devices.ts";
 import { toFloats } from "../../src/backends/quantize.ts";
-import type { WeightSource } from "../../src/model/load.ts";
+import { loadTransformer, type WeightSource } from "../../src/model/load.ts";
+import { logitsOf } from "./models.ts";
 
 /** Every parameter of a stored model, by its name. */
 export async function parametersOf(model: WeightSource) {
@@ -8,4 +10,21 @@ export async function parametersOf(model: WeightSource) {
     parameters[name] = { shape, numbers: Array.from(toFloats(numbers)) };
   });
   return parameters;
+}
+
+/** A stored model's teacher-forced logits, a row for each target token. */
+export async function storedLogits(model: WeightSource, examples: readonly { source: number[]; target: number[] }[]) {
+  const backend = await openBackend({ device: "auto", precision: "float32", threads: 1 });
+  try {
+    const packed = examples.map(({ source, target }) => ({ source: Int32Array.from(source), target }));
+    return logitsOf(await loadTransformer(model, backend), packed);
+  } finally {
+    backend.dispose();
+  }
+}
+
+export function largestDifference(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  let largest = a.length === b.length && a.length > 0 ? 0 : Infinity;
+  for (let i = 0; i < a.length; i++) largest = Math.max(largest, Math.abs(a[i] - b[i]));
+  return largest;
 }

@@ -5,7 +5,7 @@ import { type ModelConfig, modelSchema } from "../../model/config.ts";
 import { trueOrFalse, validated } from "../../validate.ts";
 
 /** transformers has no setting for it. */
-export const MARIAN_EPSILON = 1e-5;
+const MARIAN_EPSILON = 1e-5;
 
 const { shape: ours } = modelSchema;
 
@@ -79,8 +79,32 @@ export function fromMarianConfig(json: unknown, path: string): ModelConfig {
   return validated(modelSchema, config, path);
 }
 
-export function toMarianConfig(config: ModelConfig): MarianConfig {
+/** Names all that stands in the way at once, since each try takes a training run. */
+export function refuseInexpressible(name: string, config: ModelConfig): void {
+  const { norm, positions, normEpsilon, dModel, heads, dK, dV } = config;
+  const width = dModel / heads;
+  const widths = Number.isInteger(width)
+    ? `--set dK=${width} --set dV=${width}`
+    : "--set heads=N, an N that divides dModel";
+  const checks = [
+    [norm !== "post", "pre-norm", "--set norm=post"],
+    [positions === "learned", "learned positions", "--set positions=sinusoidal"],
+    [normEpsilon !== MARIAN_EPSILON, `a normEpsilon of ${normEpsilon}`, `--set normEpsilon=${MARIAN_EPSILON}`],
+    [dK !== width || dV !== width, "heads whose dK or dV is not dModel / heads", widths],
+  ] as const;
+  const found = checks.filter(([inTheWay]) => inTheWay);
+  if (found.length === 0) return;
+  throw new DragomanError(
+    `${name} has ${found.map(([, what]) => what).join(" and ")}, which Marian's format cannot express. ` +
+      `Train with ${found.map(([, , option]) => option).join(" ")}, or export with --format dragoman.`,
+  );
+}
+
+export function toMarianConfig(config: ModelConfig): MarianConfig & Record<string, unknown> {
   return {
+    model_type: "marian",
+    architectures: ["MarianMTModel"],
+    is_encoder_decoder: true,
     vocab_size: config.sourceVocabSize ?? config.vocabSize,
     decoder_vocab_size: config.vocabSize,
     d_model: config.dModel,
