@@ -71,7 +71,8 @@ def build(spec: Json, tokenizer: Path) -> None:
 
 def run(folder: Path, pairs: list[list[str]], new_tokens: int, forced: int) -> Json:
     tokenizer = transformers.MarianTokenizer.from_pretrained(folder)
-    model = transformers.MarianMTModel.from_pretrained(folder, dtype=torch.float32).eval()
+    # PyTorch reads its older layout only from a file that is trusted, as those written above are.
+    model = transformers.MarianMTModel.from_pretrained(folder, dtype=torch.float32, weights_only=False).eval()
     examples = [tokenizer(source, text_target=target, return_tensors="pt") for source, target in pairs[:forced]]
     torch.cat([model(**example).logits[0] for example in examples]).numpy().tofile(folder / "logits")
     greedy = []
