@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { number } from "../../src/cli/flags.ts";
-import { type Pair, parseLanguages, readPairs } from "../../src/corpus/corpus.ts";
+import { parseLanguages, readAllPairs } from "../../src/corpus/corpus.ts";
 import { openModel } from "../../src/store/open.ts";
 import { compareWithPeers } from "./compare.ts";
 
@@ -16,9 +16,7 @@ const [model, corpus] = command.args;
 const { pair, lines, threads } = command.opts<{ pair?: string; lines?: number; threads: number }>();
 
 const languages = pair ? parseLanguages(pair) : (await openModel(model)).languages;
-const batches: Pair[][] = [];
-for await (const batch of readPairs(corpus, languages)) batches.push(batch);
-const pairs = batches.flat().slice(0, lines);
+const pairs = (await readAllPairs(corpus, { languages })).slice(0, lines);
 
 console.log(`| Beam | Program | BLEU | Same lines, of ${pairs.length} |\n|---|---|---|---|`);
 for (const row of (await compareWithPeers(model, pairs, threads)).sort((a, b) => a.beam - b.beam)) {

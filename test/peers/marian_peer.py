@@ -64,15 +64,13 @@ def build(spec: Json, tokenizer: Path) -> None:
     model.generation_config = transformers.GenerationConfig(**tokens, bad_words_ids=[[pad]], num_beams=4)
     model.to(getattr(torch, spec["dtype"])).save_pretrained(folder)
     if spec["layout"] != "safetensors":
-        (folder / "model.safetensors").unlink()
         is_zip = spec["layout"] == "zip"
         torch.save(as_views(model.state_dict()), folder / "pytorch_model.bin", _use_new_zipfile_serialization=is_zip)
 
 
 def run(folder: Path, pairs: list[list[str]], new_tokens: int, forced: int) -> Json:
     tokenizer = transformers.MarianTokenizer.from_pretrained(folder)
-    # PyTorch reads its older layout only from a file that is trusted, as those written above are.
-    model = transformers.MarianMTModel.from_pretrained(folder, dtype=torch.float32, weights_only=False).eval()
+    model = transformers.MarianMTModel.from_pretrained(folder, dtype=torch.float32).eval()
     examples = [tokenizer(source, text_target=target, return_tensors="pt") for source, target in pairs[:forced]]
     torch.cat([model(**example).logits[0] for example in examples]).numpy().tofile(folder / "logits")
     greedy = []
@@ -95,6 +93,9 @@ def main() -> None:
         if "config" in spec:
             build(spec, Path(job["tokenizer"]))
         answers.append(run(Path(spec["folder"]), job["pairs"], job["newTokens"], job["forcedPairs"]))
+        # transformers no longer loads the stream layout, so it has read the same weights from safetensors.
+        if spec.get("layout") in ("zip", "stream"):
+            Path(spec["folder"], "model.safetensors").unlink()
     json.dump(answers, sys.stdout)
 
 

@@ -31,7 +31,8 @@ export async function openHubModel(name: string, options: OpenOptions): Promise<
   if (!(await folder.has(CONFIG_FILE))) {
     throw new DragomanError(`${name} has no ${CONFIG_FILE}, so it is not a Marian model. Name one that is.`);
   }
-  const model = await readModel(folder, options);
+  // An abort in the middle of a download is no fault of the file's.
+  const model = await readModel(folder, options).finally(() => options.signal?.throwIfAborted());
   await cache.setCommit(folder.commit);
   return model;
 }
