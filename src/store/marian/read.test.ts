@@ -120,7 +120,7 @@ it("names the generation settings that it does not follow", async () => {
 
 it("gives the unknown token for a piece that vocab.json lacks, and keeps a language tag whole", async () => {
   const { source } = (await openModel(marianFolder())).subwords;
-  expect(source.encode("Haus").map(source.piece)).toEqual(["▁", "<unk>"]);
+  expect(source.encode("Haus").map(source.piece)).toEqual(["▁", "<unk>", "<unk>", "<unk>"]);
   expect([...source.encode(">>deu<< the cat"), source.endToken]).toEqual(RECORDED.examples[0].source);
 });
 
