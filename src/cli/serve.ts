@@ -1,8 +1,44 @@
-import { Command } from "commander";
-import { DragomanError } from "../errors.ts";
+import { once } from "node:events";
+import { Command, Option } from "commander";
+import { DEFAULTS, type ServeOptions } from "../serve/options.ts";
+import { serve } from "../serve/serve.ts";
+import { modelOption, number, withDeviceFlags } from "./flags.ts";
+import { abortOnSignal } from "./signals.ts";
+import { say } from "./terminal.ts";
+
+interface ServeFlags extends Omit<ServeOptions, "models"> {
+  readonly model?: readonly string[];
+}
+
+async function serveUntilSignal({ model: models, ...flags }: ServeFlags): Promise<void> {
+  const signal = abortOnSignal();
+  const server = await serve({ ...flags, models, signal, onNotice: say }).catch((error: unknown) => {
+    if (error !== signal.reason) throw error;
+  });
+  if (!server) return;
+  if (flags.device === "auto") say(`Device: ${server.device}.`);
+  say(`Listening on ${server.url}`);
+  if (!signal.aborted) await once(signal, "abort");
+  say("Finishing the requests in flight.");
+  await server.close();
+  process.exitCode = 0; // a signal is how a server is meant to end
+}
+
+const repeated = (one: string, all: string[] = []): string[] => [...all, one];
 
 export function serveCommand(): Command {
-  return new Command("serve").action(() => {
-    throw new DragomanError("This command is not built yet.");
-  });
+  const command = new Command("serve")
+    .description("serve one or more models over HTTP, in LibreTranslate's protocol")
+    .addOption(modelOption().argParser(repeated))
+    .option("--host <address>", "where to listen; 0.0.0.0 lets other machines in", DEFAULTS.host)
+    .option("--port <n>", "0 picks a free one", number, DEFAULTS.port)
+    .addOption(new Option("--api-key <key>", "a key that clients must send").env("DRAGOMAN_API_KEY"))
+    .option("--cors <origin>", 'an origin whose pages may read replies, or "*"; may be repeated', repeated)
+    .option("--beam <n>", "beam size; 1 is greedy (default: the model's own)", number)
+    .option("--char-limit <n>", "most characters in a text", number, DEFAULTS.charLimit)
+    .option("--batch-limit <n>", "most texts in a request", number, DEFAULTS.batchLimit)
+    .option("--body-limit <bytes>", "most bytes in a request", number, DEFAULTS.bodyLimit)
+    .option("--queue-limit <n>", "most requests in flight; any more get 429", number, DEFAULTS.queueLimit)
+    .addHelpText("after", "\nRepeat --model to serve several. Two that share a language are chained.");
+  return withDeviceFlags(command).action(serveUntilSignal);
 }

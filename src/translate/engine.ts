@@ -1,4 +1,4 @@
-import { DragomanError } from "../errors.ts";
+import { DragomanError, messageOf } from "../errors.ts";
 import { Connection, type StartThread } from "./connection.ts";
 import type { TextOptions } from "./options.ts";
 import type { Loaded, LoadRequest, Watchers } from "./protocol.ts";
@@ -27,7 +27,10 @@ export class Engine {
     signal?.throwIfAborted();
     return new Engine(...(await connect(start, request, { signal, onNotice, onProgress })), () => {
       onNotice?.("The worker that runs the model stopped. Starting a new one.");
-      return connect(start, request, { onNotice });
+      return connect(start, request, { onNotice }).catch((error: unknown) => {
+        onNotice?.(`The new worker did not start: ${messageOf(error)}`);
+        throw error;
+      });
     });
   }
 

@@ -2,14 +2,13 @@ import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, it } from "vitest";
 import { scratchFolder } from "../../test/support/folders.ts";
 import { refusal } from "../../test/support/runs.ts";
+import { MODEL } from "../../test/support/server.ts";
 import { Translator } from "./translator.ts";
 
-const MODEL = fileURLToPath(new URL("../../test/fixtures/format-1/run", import.meta.url));
 const BUILT = new URL("../../dist/translate/translator.js", import.meta.url);
 const TEXT = "The dog sees the cat.";
 

@@ -27,7 +27,8 @@ export class LoadedModel {
   }
 
   get description(): ModelDescription {
-    return { name: this.stored.name, languages: this.stored.languages };
+    const { name, languages, subwords } = this.stored;
+    return { name, languages, languageTags: subwords.source.languageTags ?? [] };
   }
 
   async translate(request: TranslateRequest, { signal, onProgress }: Required<Watchers>): Promise<Translation[]> {

@@ -27,6 +27,8 @@ export type Request = LoadRequest | TranslateRequest | { readonly kind: "close" 
 export interface ModelDescription {
   readonly name: string;
   readonly languages?: Languages;
+  /** Such as ">>fra<<", if it has several target languages. */
+  readonly languageTags: readonly string[];
 }
 
 export interface Loaded {

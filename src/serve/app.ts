@@ -1,0 +1,111 @@
+/** The routes. */
+import type { HttpBindings } from "@hono/node-server";
+import { type Context, Hono } from "hono";
+import { cors } from "hono/cors";
+import { WorkerStopped } from "../translate/connection.ts";
+import { TextTooLong } from "../translate/protocol.ts";
+import { nameOf } from "./codes.ts";
+import { detect } from "./detect.ts";
+import { describeFailure } from "./failure.ts";
+import { type Fields, readFields } from "./fields.ts";
+import { checkKey } from "./key.ts";
+import { METRICS_TYPE, Metrics } from "./metrics.ts";
+import { openApi } from "./openapi.ts";
+import type { Settings } from "./options.ts";
+import { textsOf, translateParameters } from "./parameters.ts";
+import { Queue, type Ticket } from "./queue.ts";
+import { Refusal } from "./refusal.ts";
+import type { Service } from "./service.ts";
+
+type Env = { Bindings: HttpBindings };
+
+/** nginx's status for a client that left before its reply. Only the metrics see it. */
+const CLIENT_LEFT = 499;
+
+export function createApp(service: Service, settings: Settings, onNotice?: (message: string) => void): Hono<Env> {
+  const app = new Hono<Env>({ strict: false });
+  const [queue, metrics] = [new Queue(settings), new Metrics()];
+  const { directions } = service;
+
+  /** For the routes that take text. */
+  const withFields =
+    (answer: (fields: Fields, ticket: Ticket, signal: AbortSignal) => object | Promise<object>) =>
+    async (c: Context<Env>): Promise<Response> => {
+      const ticket = queue.ticket();
+      try {
+        const fields = await readFields(c.env.incoming, settings.bodyLimit, ticket);
+        checkKey(settings.apiKey, fields("api_key"), c.env.incoming.headers.authorization);
+        return c.json(await answer(fields, ticket, c.req.raw.signal));
+      } catch (error) {
+        if (c.req.raw.signal.aborted) return new Response(null, { status: CLIENT_LEFT });
+        throw error;
+      } finally {
+        ticket.release();
+      }
+    };
+
+  app.use(async (c, next) => {
+    const started = performance.now();
+    await next();
+    metrics.countRequest(
+      paths.has(c.req.path) ? c.req.path : "other",
+      c.res.status,
+      (performance.now() - started) / 1e3,
+    );
+  });
+  if (settings.cors.length > 0) {
+    const origin = settings.cors.includes("*") ? "*" : settings.cors;
+    app.use(cors({ origin, allowMethods: ["GET", "POST"], exposeHeaders: ["Retry-After"], maxAge: 86_400 }));
+  }
+
+  app.post(
+    "/translate",
+    withFields(async (fields, ticket, signal) => {
+      const request = translateParameters(fields, settings);
+      ticket.enter();
+      const reply = await service.translate(request, signal);
+      metrics.countTranslated(request.texts);
+      return reply;
+    }),
+  );
+  app.post(
+    "/detect",
+    withFields((fields) => detect(textsOf(fields, settings).texts, "text", directions.languages)),
+  );
+
+  const named = (code: string): { code: string; name: string } => ({ code, name: nameOf(code) });
+  const languages = directions.languages.map((code) => ({ ...named(code), targets: directions.targetsOf(code) }));
+  const keyRequired = settings.apiKey !== undefined;
+  const frontend = {
+    ...{ charLimit: settings.charLimit, frontendTimeout: 500, apiKeys: keyRequired, keyRequired },
+    ...{ suggestions: false, filesTranslation: false, supportedFilesFormat: [] },
+    language: { source: named(directions.languages[0]), target: named(directions.languages.at(1) ?? "en") },
+  };
+  app.get("/languages", (c) => c.json(languages));
+  app.get("/frontend/settings", (c) => c.json(frontend));
+  app.get("/health", (c) => c.json({ status: "ok" }));
+  app.get("/spec", (c) => c.json(openApi(settings)));
+  app.get("/metrics", (c) => {
+    checkKey(settings.apiKey, c.req.query("api_key"), c.req.header("authorization"));
+    return c.text(metrics.text(queue.length), 200, { "Content-Type": METRICS_TYPE });
+  });
+  app.post("/translate_file", (c) => c.json({ error: "Files translation is disabled on this server." }, 403));
+  app.post("/suggest", (c) => c.json({ error: "Suggestions are disabled on this server." }, 403));
+
+  const paths = new Map(app.routes.filter(({ method }) => method !== "ALL").map(({ path, method }) => [path, method]));
+  app.notFound((c) => {
+    const method = paths.get(c.req.path);
+    if (method) return c.json({ error: `${c.req.path} takes ${method}` }, 405, { Allow: method });
+    return c.json({ error: "Not found. GET /spec describes the routes." }, 404);
+  });
+  app.onError((error, c) => {
+    if (error instanceof Refusal) {
+      return c.json({ error: error.message }, error.status, error.status === 429 ? { "Retry-After": "1" } : {});
+    }
+    if (error instanceof TextTooLong) return c.json({ error: `Invalid request: ${error.message}` }, 400);
+    onNotice?.(`A request failed: ${describeFailure(error)}`);
+    const reason = error instanceof WorkerStopped ? error.message : "The server's log says where it failed.";
+    return c.json({ error: `Cannot translate text. ${reason}` }, 500);
+  });
+  return app;
+}

@@ -1,0 +1,65 @@
+import { expect, it } from "vitest";
+import { detect } from "./detect.ts";
+import { Directions } from "./directions.ts";
+
+const model = (source: string, target: string, ...languageTags: string[]) => ({
+  name: `${source}-${target}`,
+  languages: { source, target },
+  languageTags,
+});
+
+const directions = new Directions([
+  ...[model("de", "es"), model("es", "it"), model("deu", "eng"), model("en", "de"), model("en", "de")],
+  model("en", "roa", ">>fra<<", ">>ita<<", ">>por<<", ">>pob<<"),
+  ...[model("zho", "en"), model("nl+af", "en"), model("X1", "ROMANCE_x")],
+]);
+
+it("lists each language once, in its standard spelling", () => {
+  expect(directions.languages.join(" ")).toBe("de es it en fr pt pt-BR zh-Hans nl af x1 romance-x");
+  expect(directions.targetsOf("zh-Hans").join(" ")).toBe("de it en fr pt pt-BR zh-Hans");
+});
+
+it.each([
+  ...[
+    ["DE", "de"],
+    ["ger", "de"],
+    ["en-GB", "en"],
+    ["pt_br", "pt-BR"],
+    ["pb", "pt-BR"],
+    ["zh", "zh-Hans"],
+  ],
+  ...[["zh-CN", "zh-Hans"], ["zt"], ["zh-TW"], ["ja"], ["__proto__"], ["no such code"]],
+])("finds %s as %s", (given, found) => {
+  expect(directions.find(given)).toBe(found);
+});
+
+it("takes the first direct model, or else two, through English if it can", () => {
+  expect(directions.route("en", "de")).toEqual([{ model: 3 }]);
+  expect(directions.route("en", "fr")).toEqual([{ model: 5, target: ">>fra<<" }]);
+  expect(directions.route("de", "it")).toEqual([{ model: 2 }, { model: 5, target: ">>ita<<" }]);
+  expect(directions.route("en", "es")).toEqual([{ model: 3 }, { model: 0 }]);
+  expect([directions.route("de", "de"), directions.route("fr", "en")]).toEqual([[], undefined]);
+});
+
+it("refuses a model that names no languages", () => {
+  expect(() => new Directions([{ name: "runs/x", languageTags: [] }])).toThrow(/runs\/x .* --pair/);
+});
+
+it.each([
+  ["Wo ist der Bahnhof, und wann fährt der nächste Zug?", "de"],
+  ["Where is the station, and when does the next train leave?", "en"],
+  ["Onde fica a estação, e quando parte o próximo comboio?", "pt-BR"],
+  ["车站在哪里？", "zh-Hans"],
+  ["Где находится вокзал?", "ru"],
+])("detects %s as %s", (text, language) => {
+  const [best] = detect([text], "text", ["en", "de", "pt-BR", "zh-Hans", "ru", "tgt"]);
+  expect([best.language, best.confidence > 80]).toEqual([language, true]);
+});
+
+it("detects only the given languages, has no confidence in the rest, and reads past markup", () => {
+  for (const text of ["🎉 17", "駅はどこですか", "Где вокзал?", " "]) {
+    expect(detect([text], "text", ["en", "de"])).toEqual([{ confidence: 0, language: "en" }]);
+  }
+  const page = `<script>${"return the other thing; ".repeat(200)}</script><p title="the thing">Das ist der Zug.</p>`;
+  expect(["html", "text"].map((format) => detect([page], format, ["en", "de"])[0].language)).toEqual(["de", "en"]);
+});

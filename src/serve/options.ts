@@ -1,0 +1,59 @@
+import * as z from "zod";
+import type { LoadOptions } from "../translate/translator.ts";
+import { wholeNumber } from "../validate.ts";
+
+export interface Limits {
+  /** Characters in one text. */
+  readonly charLimit: number;
+  /** Texts in one request. */
+  readonly batchLimit: number;
+  /** Bytes in one request's body. */
+  readonly bodyLimit: number;
+  /** Requests that are being translated or wait for it. Any more get 429. */
+  readonly queueLimit: number;
+}
+
+export const DEFAULTS = {
+  ...{ host: "127.0.0.1", port: 5000 },
+  ...{ charLimit: 100_000, batchLimit: 1000, bodyLimit: 1_000_000, queueLimit: 256 },
+} as const;
+
+/** `signal` stops the loading of the models. No notice holds any text of a request. */
+export interface ServeOptions extends LoadOptions, Partial<Limits> {
+  /** Where two translate in the same direction, the first is used. By default, the bundled model. */
+  readonly models?: readonly string[];
+  /** By default 127.0.0.1, which only this machine can reach. */
+  readonly host?: string;
+  /** By default 5000. With 0, the system picks a free one. */
+  readonly port?: number;
+  /** If there is one, translating, detecting and the metrics need it. */
+  readonly apiKey?: string;
+  /** The origins whose pages may read replies, such as "https://example.org", or "*" for all. By default, none. */
+  readonly cors?: readonly string[];
+  /** By default, each model's own. */
+  readonly beam?: number;
+}
+
+const name = z.string({ error: "must be a string that is not empty" }).min(1);
+
+const ORIGIN_RULE = 'must be "*" or an origin with no path, such as "https://example.org"';
+const origin = z.string({ error: ORIGIN_RULE }).regex(/^(\*|[a-z][a-z\d+.-]*:\/\/[^/\s*]+)$/);
+
+const checkedElsewhere = z.unknown().optional();
+
+export const serveOptionsSchema = z.strictObject({
+  models: z.array(name, { error: "must be a list of models" }).optional(),
+  host: name.default(DEFAULTS.host),
+  port: wholeNumber(0, 65_535).default(DEFAULTS.port),
+  apiKey: name.optional(),
+  cors: z.array(origin, { error: "must be a list of origins" }).default([]),
+  beam: wholeNumber(1, 100).optional(),
+  charLimit: wholeNumber(1, 100_000_000).default(DEFAULTS.charLimit),
+  batchLimit: wholeNumber(1, 1_000_000).default(DEFAULTS.batchLimit),
+  bodyLimit: wholeNumber(1, 100_000_000).default(DEFAULTS.bodyLimit),
+  queueLimit: wholeNumber(1, 1_000_000).default(DEFAULTS.queueLimit),
+  ...{ device: checkedElsewhere, precision: checkedElsewhere, threads: checkedElsewhere },
+  ...{ signal: checkedElsewhere, onNotice: checkedElsewhere },
+});
+
+export type Settings = z.infer<typeof serveOptionsSchema>;

@@ -1,0 +1,147 @@
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { refusal, suiteFolder } from "../../test/support/runs.ts";
+import { MODEL, post, relabelled } from "../../test/support/server.ts";
+import { type Server, serve } from "./serve.ts";
+
+const folder = suiteFolder();
+const ENGLISH = "The dog sees the cat and the old man with the house.";
+const EN_DE = { q: ENGLISH, source: "en", target: "de" };
+let server: Server;
+
+beforeAll(async () => {
+  const limits = { charLimit: 200, batchLimit: 3, bodyLimit: 5000 };
+  server = await serve({ models: [MODEL, relabelled(folder, "deu", "fra")], port: 0, threads: 1, ...limits });
+});
+afterAll(() => server.close());
+
+const translate = async (changes: object = {}) =>
+  (await post(`${server.url}/translate`, { ...EN_DE, ...changes })).body;
+const get = async (path: string) => (await fetch(server.url + path)).json();
+const send = (body, type?: string, path = "/translate") =>
+  fetch(server.url + path, { method: "POST", body, headers: type ? { "content-type": type } : {} });
+
+it("listens on loopback, and lets no other origin's page read a reply", async () => {
+  expect(server.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+$/);
+  const response = await fetch(`${server.url}/health`, { headers: { origin: "https://example.org" } });
+  expect([await response.json(), response.headers.has("access-control-allow-origin")]).toEqual([
+    { status: "ok" },
+    false,
+  ]);
+});
+
+it("reads JSON, both kinds of form and the query alike", async () => {
+  const q = `${ENGLISH}\nThe cat sleeps.`;
+  const expected = await translate({ q });
+  expect(expected.translatedText).toMatch(/^.+\n.+$/);
+  expect(expected.translatedText).not.toBe(q);
+  const fields = new URLSearchParams({ q, source: "EN", target: "de", format: "", alternatives: "0", api_key: "" });
+  const multipart = new FormData();
+  for (const [name, value] of fields) multipart.set(name, value);
+  const replies = [
+    ...[send(fields), send(multipart), send(undefined, undefined, `/translate/?${fields}`)],
+    send(`\ufeff${JSON.stringify({ ...EN_DE, q, format: null })}`, "application/json; charset=utf-8"),
+  ];
+  for (const reply of replies) expect(await (await reply).json()).toEqual(expected);
+});
+
+it("gives alternatives and the detected language when asked, and as lists for a list", async () => {
+  expect(Object.keys(await translate({ q: "Has he eaten the apples?" }))).toEqual(["translatedText"]);
+  const one = await translate({ source: "auto", alternatives: 2 });
+  expect(one).toMatchObject({ detectedLanguage: { language: "en" }, alternatives: { length: 2 } });
+  expect(await translate({ q: [ENGLISH, ""], source: "auto", alternatives: 2 })).toMatchObject({
+    translatedText: [one.translatedText, ""],
+    detectedLanguage: [one.detectedLanguage, one.detectedLanguage],
+    alternatives: [one.alternatives, []],
+  });
+});
+
+it("chains two models, and echoes a text that is in the target language", async () => {
+  const { translatedText: german } = await translate();
+  const { translatedText: french } = await translate({ q: german, source: "de", target: "fr" });
+  expect(french).not.toBe(german);
+  expect((await translate({ target: "fr" })).translatedText).toBe(french);
+  const q = "Der Hund sieht die Katze und den alten Mann.";
+  expect(await translate({ q, source: "auto" })).toMatchObject({ translatedText: q });
+});
+
+it("lists its languages and settings, and detects among them", async () => {
+  expect(await get("/languages")).toEqual([
+    { code: "en", name: "English", targets: ["en", "de", "fr"] },
+    { code: "de", name: "German", targets: ["de", "fr"] },
+    { code: "fr", name: "French", targets: ["fr"] },
+  ]);
+  expect(await get("/frontend/settings")).toMatchObject({
+    ...{ charLimit: 200, keyRequired: false },
+    language: { source: { code: "en", name: "English" }, target: { code: "de", name: "German" } },
+  });
+  const { body } = await post(`${server.url}/detect`, { q: "Le chien voit le chat et la maison de la femme." });
+  expect(body[0]).toEqual({ language: "fr", confidence: expect.any(Number) });
+});
+
+it("describes routes that exist, and every field of a translation", async () => {
+  const { paths } = await get("/spec");
+  for (const [path, methods] of Object.entries(paths)) {
+    expect((await ("post" in methods ? send(new URLSearchParams(EN_DE), "", path) : fetch(server.url + path))).ok).toBe(
+      true,
+    );
+  }
+  const { properties } = paths["/translate"].post.responses[200].content["application/json"].schema;
+  expect(properties).toMatchObject({ translatedText: {}, detectedLanguage: {}, alternatives: {}, warnings: {} });
+});
+
+it.each([
+  ...["", [], null].map((q) => [{ q }, "missing q"]),
+  [{ source: undefined }, "missing source"],
+  [{ target: "" }, "missing target"],
+  [{ q: ["a", 1] }, "list of strings"],
+  [{ source: ["en"] }, "short string"],
+  [{ target: "ja" }, "ja is not supported"],
+  [{ source: "de", target: "en" }, "English (en) is not available as a target language from German (de)"],
+  [{ source: "auto", target: "en" }, "not available as a target"],
+  [{ format: "pdf" }, "pdf format is not supported"],
+  [{ alternatives: "many" }, "not a number"],
+  [{ alternatives: 11 }, "<= 10"],
+  [{ q: ["a", "🎉".repeat(201)] }, "(201) exceeds text limit (200)"],
+  [{ q: ["a", "b", "c", "d"] }, "(4) exceeds text limit (3)"],
+  [{ padding: " ".repeat(500_000) }, "limit of 5,000 bytes"],
+])("refuses request %# with 400", async (changes, message) => {
+  expect(await post(`${server.url}/translate`, { ...EN_DE, ...changes })).toMatchObject({
+    status: 400,
+    body: { error: expect.stringContaining(message) },
+  });
+});
+
+it.each([
+  ["[1]", "application/json", "/translate", 400, "Invalid JSON"],
+  ["{", "application/json", "/detect", 400, "Invalid JSON"],
+  [Buffer.from('{"q":"ü"}', "latin1"), "application/json", "/translate", 400, "not UTF-8"],
+  ["{}", "text/plain", "/translate", 400, "Content-Type"],
+  ["q", "multipart/form-data; boundary=x", "/translate", 400, "form cannot be read"],
+  ["", "", "/suggest", 403, "disabled"],
+  ["", "", "/translate_file", 403, "disabled"],
+  ["", "", "/languages", 405, "takes GET"],
+  ["", "", "/nowhere", 404, "Not found"],
+])("answers %s as %s at %s with %i", async (body, type, path, status, message) => {
+  const response = await send(body, type, path);
+  expect([response.status, await response.json()]).toEqual([status, { error: expect.stringContaining(message) }]);
+});
+
+it("counts requests under labels that no client can add to", async () => {
+  await Promise.all([translate(), get("/a"), get("/b")]);
+  const text = await (await fetch(`${server.url}/metrics`)).text();
+  expect(text).toMatch(
+    /^dragoman_request_duration_seconds_bucket\{route="\/translate",status="200",le="\+Inf"\} [1-9]/m,
+  );
+  expect(text).toMatch(/route="other",status="404"/);
+  expect(text).not.toMatch(/route="\/[ab]"/);
+  expect(text).toMatch(/^dragoman_queue_length 0$/m);
+});
+
+it.each([
+  [{ port: 70_000 }, /"port" must be/],
+  [{ apiKey: "" }, /"apiKey" must be/],
+  [{ cors: ["https://example.org/"] }, /origin with no path/],
+  [{ model: MODEL }, /Did you mean "models"/],
+])("refuses the options %j", async (options, message) => {
+  expect(await refusal(serve(options))).toMatch(message);
+});

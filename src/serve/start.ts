@@ -1,0 +1,46 @@
+import { getRequestListener } from "@hono/node-server";
+import { Engine } from "../translate/engine.ts";
+import { startNodeThread } from "../translate/node-thread.ts";
+import type { LoadOptions } from "../translate/translator.ts";
+import { validated } from "../validate.ts";
+import { createApp } from "./app.ts";
+import { listen } from "./listen.ts";
+import { type ServeOptions, serveOptionsSchema } from "./options.ts";
+import { Service } from "./service.ts";
+
+export interface Server extends AsyncDisposable {
+  /** Such as "http://127.0.0.1:5000". */
+  readonly url: string;
+  /** For people: "cpu (AVX2, 2 threads)". */
+  readonly device: string;
+  /** Takes no more connections, gives the requests in flight 25 seconds, and frees the models. */
+  close(): Promise<void>;
+}
+
+export async function startServer(options: ServeOptions): Promise<Server> {
+  const settings = validated(serveOptionsSchema, options, "Server options");
+  const { device, precision, threads, signal, onNotice } = options;
+  const loading: LoadOptions = { device, precision, threads, signal, onNotice };
+  // One worker holds all the models, so that they take turns on the cores and never fight for them.
+  const engine = await Engine.load(startNodeThread, settings.models?.length ? settings.models : [undefined], loading);
+  try {
+    const app = createApp(new Service(engine, settings.beam), settings, onNotice);
+    // The program that calls us keeps its own Request and Response.
+    const answer = getRequestListener(app.fetch, { hostname: "localhost", overrideGlobalObjects: false });
+    const listener = await listen(answer, settings.host, settings.port);
+    const { address, family, port } = listener.address;
+    if (settings.apiKey === undefined && !/^(127\.|::1$)/.test(address)) {
+      onNotice?.(`Anyone who can reach ${address} can use this server. Give it an API key to prevent that.`);
+    }
+    let closing: Promise<void> | undefined;
+    const close = (): Promise<void> => {
+      closing ??= listener.close().then(() => engine.dispose());
+      return closing;
+    };
+    const url = `http://${family === "IPv6" ? `[${address}]` : address}:${port}`;
+    return { url, device: engine.loaded.device, close, [Symbol.asyncDispose]: close };
+  } catch (error) {
+    await engine.dispose();
+    throw error;
+  }
+}
