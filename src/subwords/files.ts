@@ -14,6 +14,8 @@ export const SENTENCEPIECE_FILE = "subwords.spm";
 export const WORDPIECE_FILE = "tokenizer.json";
 const MARIAN = { source: "source.spm", target: "target.spm", ids: "vocab.json", targetIds: "target_vocab.json" };
 
+const REMEDY = "Copy or download the model again.";
+
 /** Every name that `openSubwords` looks for. Give it those that a folder has. */
 export const SUBWORD_FILE_NAMES: readonly string[] = [SENTENCEPIECE_FILE, ...Object.values(MARIAN), WORDPIECE_FILE];
 
@@ -27,10 +29,14 @@ function kindOf(files: SubwordFiles): "sentencepiece" | "marian" | "wordpiece" |
 /** `folder` is for messages. */
 export function openSubwords(files: SubwordFiles, folder: string): SubwordPair {
   const named = (name: string): NamedFile => {
-    if (!(name in files)) throw new DragomanError(`${folder}/${name} is missing. Copy or download the model again.`);
+    if (!(name in files)) throw new DragomanError(`${folder}/${name} is missing. ${REMEDY}`);
     return { bytes: files[name], name: `${folder}/${name}` };
   };
   const kind = kindOf(files);
+  if (kind === undefined) {
+    const others = `${MARIAN.source} or ${WORDPIECE_FILE}`;
+    throw new DragomanError(`${folder}/${SENTENCEPIECE_FILE} is missing, with no ${others} in its place. ${REMEDY}`);
+  }
   if (kind === "marian") {
     const targetIds = MARIAN.targetIds in files ? named(MARIAN.targetIds) : undefined;
     return openMarian({

@@ -13,7 +13,12 @@ export const textOf = (bytes: Uint8Array): string => utf8.decode(bytes);
 export function keysAndValuesOf(json: string): unknown[] {
   const object = json.trim();
   if (!object.startsWith("{") || !object.endsWith("}")) throw new Error("it is not a whole JSON object");
-  return JSON.parse(`[${object.slice(1, -1).replace(UP_TO_COLON, "$1,")}]`);
+  try {
+    return JSON.parse(`[${object.slice(1, -1).replace(UP_TO_COLON, "$1,")}]`);
+  } catch {
+    // So that the complaint is about the file as it stands.
+    return Object.entries(JSON.parse(json)).flat();
+  }
 }
 
 /** From pieces and their ids, in turn. Throws unless the ids are 0, 1, 2, ... in some order. */

@@ -93,6 +93,10 @@ describe("Marian's files", () => {
 });
 
 describe("bad Marian files", () => {
+  test("a folder with none of them is told of every kind", () => {
+    expect(() => openSubwords({}, "model")).toThrow(/subwords\.spm .* source\.spm or tokenizer\.json/);
+  });
+
   test.for(Object.keys(files))("%s is named when it is missing or cut off", (name) => {
     const { [name]: bytes, ...others } = files;
     expect(() => openSubwords(others, "model")).toThrow(`model/${name} is missing`);
@@ -109,6 +113,7 @@ describe("bad Marian files", () => {
     ['{"a": 0, "a": 1}', "two ids"],
     ['{"a": 0, "b": 4000000000}', 'the id of "b"'],
     ['{"a": 0.5}', 'the id of "a"'],
+    ['{"a": "0", "b": "1"}', 'the id of "a"'],
     ['{"a": [0]}', 'the id of "a"'],
     [`{"${'\\"'.repeat(100_000)}}`, "JSON"],
   ])("vocab.json is refused with the cause (%#)", ([json, cause]) => {
