@@ -14,7 +14,7 @@ describe.each(["format-1"])("a run saved in %s", (name) => {
   it("translates as it did", async () => {
     const translator = await Translator.load(join(fixture, "run"), { threads: 1 });
     const sources = recorded.translations.map(({ source }) => source);
-    expect(await translator.translate(sources).finally(() => translator.dispose())).toMatchObject(
+    expect(await translator.translate(sources, { split: false }).finally(() => translator.dispose())).toMatchObject(
       recorded.translations.map(({ text, score }) => ({ text, score: expect.closeTo(score, 3) })),
     );
   });

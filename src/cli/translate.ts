@@ -1,46 +1,90 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { DragomanError } from "../errors.ts";
 import { nameOf } from "../files/bytes.ts";
-import { readLines } from "../files/lines.ts";
+import { openText, readLines, type Source } from "../files/lines.ts";
+import { MOST_HTML_CHARACTERS } from "../text/fault.ts";
 import type { Translation } from "../translate/translation.ts";
-import { TextTooLong } from "../translate/translator.ts";
+import { TextTooLong, type TranslateOptions, type Translator } from "../translate/translator.ts";
 import { number } from "./flags.ts";
 import { inputFrom, printLines, say } from "./terminal.ts";
 import { type TranslatorFlags, usingTranslator, withTranslatorFlags } from "./translator-flags.ts";
 
-interface TranslateFlags extends TranslatorFlags {
-  readonly alternatives?: number;
+interface TranslateFlags extends TranslatorFlags, Pick<TranslateOptions, "alternatives" | "attention" | "format"> {
   readonly json?: boolean;
 }
 
-async function translateFile(file: string | undefined, flags: TranslateFlags): Promise<void> {
-  const { alternatives, json } = flags;
-  if (alternatives && !json)
-    throw new DragomanError("Plain output has one line for each input line. Add --json to see alternatives.");
-  const input = inputFrom(file);
-  let linesDone = 0;
-  const place = (index: number): string => `${nameOf(input)}, line ${linesDone + index + 1}`;
-  const shown = (translation: Translation): string => (json ? JSON.stringify(translation) : translation.text);
+/** Attention weights become plain lists, with no more digits than anyone can use. */
+const asJson = (translation: Translation): string =>
+  JSON.stringify(translation, (_, value: unknown) =>
+    value instanceof Float32Array ? Array.from(value, (weight) => Number(weight.toFixed(5))) : value,
+  );
 
-  await usingTranslator(flags, async (translator, search) => {
-    for await (const lines of readLines(input)) {
-      const translations = await translator.translate(lines, { ...search, alternatives }).catch((error: unknown) => {
-        throw error instanceof TextTooLong ? new DragomanError(`${place(error.index)} ${error.fault}`) : error;
-      });
-      for (const [index, { warnings }] of translations.entries()) {
-        for (const { message } of warnings) say(`warning: ${place(index)}: ${message}`);
-      }
-      await printLines(translations.map(shown));
-      linesDone += lines.length;
+/** Translates texts that start on successive lines after `linesBefore`, and prints their warnings. */
+async function translated(
+  translator: Translator,
+  options: TranslateOptions,
+  { input, texts, linesBefore }: { input: Source; texts: readonly string[]; linesBefore: number },
+): Promise<Translation[]> {
+  const translations = await translator.translate(texts, options).catch((error: unknown) => {
+    if (!(error instanceof TextTooLong)) throw error;
+    const line = options.format === "html" ? "" : `, line ${linesBefore + error.index + 1}`;
+    throw new DragomanError(`${nameOf(input)}${line} ${error.fault}`);
+  });
+  return translations.map((translation, index) => {
+    const warnings = translation.warnings.map((warning) => ({ ...warning, line: linesBefore + index + warning.line }));
+    for (const { line, message } of warnings) say(`warning: ${nameOf(input)}, line ${line}: ${message}`);
+    return { ...translation, warnings };
+  });
+}
+
+/** Reads no further than it takes for the translator to refuse a page. */
+async function readHtml(input: Source): Promise<string> {
+  let html = "";
+  for await (const piece of (await openText(input)).markup()) {
+    html += piece;
+    if (html.length > MOST_HTML_CHARACTERS) break;
+  }
+  return html;
+}
+
+/** The output is UTF-8 whatever the document declares. A browser believes a byte-order mark before a declaration. */
+function markedAsUtf8(html: string): string {
+  return /<meta\s[^<>]*charset\s*=\s*["']?(?!utf-?8)\w/i.test(html.slice(0, 2048)) ? `\ufeff${html}` : html;
+}
+
+async function translateFile(file: string | undefined, flags: TranslateFlags): Promise<void> {
+  const { alternatives, attention, json } = flags;
+  if ((alternatives || attention) && !json) {
+    const more = attention ? "attention" : "alternatives";
+    throw new DragomanError(`Plain output has one line for each input line. Add --json to see ${more}.`);
+  }
+  const input = inputFrom(file);
+  const format = flags.format ?? (flags.split && /\.x?html?(\.gz)?$/i.test(file ?? "") ? "html" : "text");
+
+  await usingTranslator(flags, async (translator, shared) => {
+    const options = { ...shared, alternatives, attention, format };
+    if (format === "html") {
+      const [page] = await translated(translator, options, { input, texts: [await readHtml(input)], linesBefore: 0 });
+      process.stdout.write(json ? `${asJson(page)}\n` : markedAsUtf8(page.text));
+      return;
+    }
+    let linesBefore = 0;
+    for await (const texts of readLines(input)) {
+      const translations = await translated(translator, options, { input, texts, linesBefore });
+      await printLines(translations.map((translation) => (json ? asJson(translation) : translation.text)));
+      linesBefore += texts.length;
     }
   });
 }
 
 export function translateCommand(): Command {
+  const format = new Option("--format <name>", "html reads the input as one document (default: by the file's name)");
   return withTranslatorFlags(new Command("translate"))
     .description("translate each line of a file, or of standard input")
     .argument("[file]")
-    .option("--alternatives <n>", "other translations to give, with --json", number)
+    .addOption(format.choices(["text", "html"]))
     .option("--json", "print one object a line, with the score, alternatives and warnings")
+    .option("--alternatives <n>", "other translations to give, with --json", number)
+    .option("--attention", "give each sentence's subwords and attention weights, with --json")
     .action(translateFile);
 }

@@ -4,10 +4,12 @@ import { type TranslateOptions, Translator } from "../translate/translator.ts";
 import { type DeviceFlags, modelOption, number, withDeviceFlags } from "./flags.ts";
 import { say } from "./terminal.ts";
 
-export type SearchFlags = Pick<TranslateOptions, "beam" | "alpha" | "maxLength" | "split">;
-
-export interface TranslatorFlags extends DeviceFlags, SearchFlags {
+export interface TranslatorFlags
+  extends DeviceFlags,
+    Pick<TranslateOptions, "beam" | "alpha" | "maxLength" | "split" | "target"> {
   readonly model?: string;
+  readonly glossary?: string;
+  readonly doNotTranslate?: string;
 }
 
 export function withTranslatorFlags(command: Command): Command {
@@ -17,21 +19,39 @@ export function withTranslatorFlags(command: Command): Command {
       .option("--beam <n>", "beam size; 1 is greedy (default: 4)", number)
       .option("--alpha <x>", "exponent of the length penalty (default: 0.6)", number)
       .option("--max-length <n>", "most output tokens (default: the input's length + 50)", number)
-      .option("--no-split", "give each line to the model, and print its output, as they stand"),
+      .option("--no-split", "give each line to the model, and print its output, as they stand")
+      .option("--target <language>", "for a model with several target languages, such as fra")
+      .option("--glossary <file>", "a table of terms and the translations that they must get")
+      .option("--do-not-translate <file>", "terms that come through unchanged, one a line"),
   );
 }
 
 export async function usingTranslator(
-  { model, device, precision, threads, beam, alpha, maxLength, split }: TranslatorFlags,
-  use: (translator: Translator, search: SearchFlags) => Promise<void>,
+  flags: TranslatorFlags,
+  use: (translator: Translator, options: TranslateOptions) => Promise<void>,
 ): Promise<void> {
+  const { model, device, precision, threads, beam, alpha, maxLength, split, target } = flags;
   const translator = await Translator.load(model, { device, precision, threads, onNotice: say });
   try {
-    const search = { beam, alpha, maxLength, split };
-    await translator.translate([], search); // wrong flags are refused before any input is awaited
+    const options = { beam, alpha, maxLength, split, target, ...(await termsOf(flags, translator)) };
+    await translator.translate(split ? [""] : [], options); // wrong flags are refused before any input is awaited
     if (device === "auto") say(`Device: ${translator.device}.`);
-    await use(translator, search);
+    await use(translator, options);
   } finally {
     await translator.dispose();
   }
+}
+
+async function termsOf(
+  { glossary, doNotTranslate, target }: TranslatorFlags,
+  { languages }: Translator,
+): Promise<TranslateOptions> {
+  if (glossary === undefined && doNotTranslate === undefined) return {};
+  // Loading the readers of corpora would slow the start of every other translation.
+  const { readGlossary, readTerms } = await import("./terms.ts");
+  const columns = languages && { source: languages.source, target: target ?? languages.target };
+  return {
+    glossary: glossary === undefined ? undefined : await readGlossary(glossary, columns),
+    doNotTranslate: doNotTranslate === undefined ? undefined : await readTerms(doNotTranslate),
+  };
 }

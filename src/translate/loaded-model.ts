@@ -2,6 +2,7 @@ import { attentionMaps } from "../model/attention-maps.ts";
 import type { Transformer } from "../model/transformer.ts";
 import { giveWay } from "../pacing.ts";
 import type { StoredModel } from "../store/stored-model.ts";
+import { TextFault } from "../text/fault.ts";
 import { validated } from "../validate.ts";
 import { Call, type Searches } from "./call.ts";
 import { textOptionsSchema } from "./options.ts";
@@ -9,7 +10,7 @@ import { type ModelDescription, TextTooLong, type TranslateRequest, type Watcher
 import type { Scheduler } from "./scheduler.ts";
 import { Searcher } from "./searcher.ts";
 import type { SentenceModel } from "./sentence-model.ts";
-import { TextFault, translateText } from "./text.ts";
+import { translateText } from "./text.ts";
 import type { Translation } from "./translation.ts";
 
 /** A model on its device, in the worker. */

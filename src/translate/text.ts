@@ -1,57 +1,84 @@
 /** From a text to its translation, through a model that knows only sentences. */
 import { DragomanError } from "../errors.ts";
-import type { Hypothesis, SearchStyle } from "../search/beam.ts";
-import { asModelInput, withoutControls } from "../text/controls.ts";
-import { layoutOf } from "../text/layout.ts";
+import type { SearchStyle } from "../search/beam.ts";
+import { TextFault } from "../text/fault.ts";
+import { protect } from "../text/protect.ts";
+import { Repertoire } from "../text/repertoire.ts";
+import { sentencesOf } from "../text/sentences.ts";
+import { Terms } from "../text/terms.ts";
+import { Channel } from "./channel.ts";
+import { translateDocument } from "./document.ts";
+import { defaultTag, localeOf, missingTag, splitTag } from "./language-tag.ts";
 import type { TextOptions } from "./options.ts";
+import { CUT } from "./sentence.ts";
 import type { SentenceModel } from "./sentence-model.ts";
-import { assemble, type Candidate, type Translation } from "./translation.ts";
+import { assemble, type Piece, type Translation } from "./translation.ts";
 
-/** A longer line is translated in parts: models learn from sentences, and lose their way in anything much longer. */
-const MOST_PIECE_TOKENS = 128;
-/** No subword has more UTF-16 units, so a longer text need not be encoded to know that it is too long. */
-const LONGEST_SUBWORD = 32;
+/** What follows from the options and the model alone. */
+interface Setting {
+  readonly model: SentenceModel;
+  readonly tag?: string;
+  readonly terms?: Terms;
+  readonly source?: Intl.Locale;
+  readonly target?: Intl.Locale;
+}
 
-/** A text that cannot be translated as it is. The message is a predicate, for whoever knows what to call the text. */
-export class TextFault extends DragomanError {}
+/** The texts of one call share their options, so a large glossary is indexed once. */
+const settings = new WeakMap<TextOptions, Setting>();
+
+function settingOf(options: TextOptions, model: SentenceModel): Setting {
+  const known = settings.get(options);
+  if (known?.model === model) return known;
+  const { split, format, doNotTranslate = [], glossary = {} } = options;
+  const hasTerms = doNotTranslate.length + Object.keys(glossary).length > 0;
+  if (split === false && (hasTerms || format === "html")) {
+    throw new DragomanError(
+      "Without splitting a text goes to the model as it stands, so HTML and terms cannot be used.",
+    );
+  }
+  const tag = defaultTag(model, options.target);
+  const setting = {
+    ...{ model, tag, terms: hasTerms ? new Terms(doNotTranslate, glossary) : undefined },
+    ...{ source: localeOf(model.languages?.source), target: localeOf(tag?.slice(2, -2) ?? model.languages?.target) },
+  };
+  settings.set(options, setting);
+  return setting;
+}
 
 /** The options have been checked, and the model's own search has filled their gaps. */
 export async function translateText(
-  text: string,
+  input: string,
   options: TextOptions & SearchStyle,
   model: SentenceModel,
 ): Promise<Translation> {
-  const { split = true, alternatives = 0, beam, alpha, lengthPenalty, maxLength } = options;
-  const search = { beam, alpha, lengthPenalty, maxLength, nBest: alternatives + 1 };
-  const layout = split ? layoutOf(text, (piece) => isShort(piece, model)) : { pieces: [text], gaps: ["", ""] };
-  const sources = layout.pieces.map((piece) => sourceOf(split ? asModelInput(piece) : piece, model));
-  const found = await Promise.all(sources.map((source) => model.search(source, search)));
-  return assemble(
-    layout,
-    found.map((hypotheses) => candidatesOf(hypotheses, split, model)),
-    alternatives,
-  );
+  const setting = settingOf(options, model);
+  const tags = model.subwords.source.languageTags ?? [];
+  const { tag = setting.tag, text } = splitTag(input, tags);
+  const channel = new Channel(model, options, tag);
+  if (options.split === false) return assemble([await asItStands(text, channel)], options);
+
+  const isHtml = options.format === "html";
+  const read = isHtml ? (await import("../text/html.ts")).readHtml(text) : { text, marks: new Map() };
+  const repertoire = Repertoire.of(model.subwords.source);
+  const marked = protect(read, { repertoire, terms: setting.terms, writtenInLatin: setting.source?.script === "Latn" });
+  const sentences = sentencesOf(marked, setting.source?.language);
+  if (sentences.length > 0 && tags.length > 0 && tag === undefined) throw missingTag(tags);
+
+  const languages = { source: setting.source?.language, target: setting.target?.language };
+  return assemble(await translateDocument({ marked, isHtml, languages, channel }, sentences), options);
 }
 
-function isShort(piece: string, { subwords, maxPositions }: SentenceModel): boolean {
-  const most = Math.min(MOST_PIECE_TOKENS, maxPositions - 1);
-  return piece.length <= most * LONGEST_SUBWORD && subwords.source.encode(asModelInput(piece)).length <= most;
-}
-
-function sourceOf(piece: string, { subwords, maxPositions }: SentenceModel): number[] {
-  const source = [...subwords.source.encode(piece), subwords.source.endToken];
-  if (source.length <= maxPositions) return source;
-  throw new TextFault(
-    `has ${source.length} tokens, and the model takes ${maxPositions}. Shorten it, or allow splitting.`,
-  );
-}
-
-function candidatesOf(hypotheses: readonly Hypothesis[], tidy: boolean, model: SentenceModel): Candidate[] {
-  if (hypotheses.length === 0) {
-    throw new DragomanError(`The model ${model.name} computes numbers that are not finite. Train it again.`);
+async function asItStands(text: string, channel: Channel): Promise<Piece> {
+  const { subwords, maxPositions } = channel.model;
+  const source = subwords.source.encode(text);
+  if (source.length > channel.room) {
+    const tokens = source.length + maxPositions - channel.room;
+    throw new TextFault(`has ${tokens} tokens, and the model takes ${maxPositions}. Shorten it, or allow splitting.`);
   }
-  return hypotheses.map(({ tokens, score, cut }) => {
-    const text = model.subwords.target.decode(tokens);
-    return { text: tidy ? withoutControls(text) : text, score, cut };
-  });
+  const hypotheses = await channel.search(source);
+  return {
+    candidates: hypotheses.map(({ tokens, score }) => ({ text: subwords.target.decode(tokens), score })),
+    warnings: hypotheses[0].cut ? [{ ...CUT, line: 1 }] : [],
+    attention: await channel.attention(source, hypotheses[0]),
+  };
 }

@@ -1,6 +1,5 @@
 import type { AttentionMaps } from "../model/attention-maps.ts";
-import type { Hypothesis } from "../search/beam.ts";
-import { filledWith, type TextLayout } from "../text/layout.ts";
+import type { TextOptions } from "./options.ts";
 
 export interface Alternative {
   readonly text: string;
@@ -37,45 +36,39 @@ export interface Translation extends Alternative {
   readonly attention?: readonly SentenceAttention[];
 }
 
-/** A hypothesis as text. */
-export type Candidate = Alternative & Pick<Hypothesis, "cut">;
+export type Fault = Omit<Warning, "line">;
 
-/** Puts a text together from the candidates, best first, for each of its pieces. */
-export function assemble(
-  layout: TextLayout,
-  pieces: readonly (readonly Candidate[])[],
-  alternatives: number,
-): Translation {
-  const best = pieces.map(([first]) => first);
+/** A sentence with its translations, best first, or what stands between two sentences. */
+export interface Piece {
+  readonly candidates: readonly Alternative[];
+  readonly warnings: readonly Warning[];
+  readonly attention?: SentenceAttention;
+}
+
+export function assemble(pieces: readonly Piece[], { alternatives = 0, attention }: TextOptions): Translation {
+  const best = pieces.map(({ candidates }) => candidates[0]);
   const bestTexts = best.map(({ text }) => text);
   const score = best.reduce((sum, candidate) => sum + candidate.score, 0);
 
-  // An alternative changes one piece.
-  const changes = pieces.flatMap((candidates, piece) =>
+  // An alternative changes one sentence.
+  const changes = pieces.flatMap(({ candidates }, piece) =>
     candidates
       .filter(({ text }, rank) => rank > 0 && candidates.findIndex((other) => other.text === text) === rank)
       .map((candidate) => ({ piece, text: candidate.text, score: score - best[piece].score + candidate.score })),
   );
   changes.sort((a, b) => b.score - a.score).splice(alternatives);
 
-  const warnings: Warning[] = [];
-  if (layout.gaps.slice(1, -1).some((gap) => !gap.includes("\n"))) {
-    warnings.push({
-      kind: "split",
-      line: 1,
-      message: "The line is too long for one sentence, so it was translated in parts.",
-    });
-  }
-  if (best.some(({ cut }) => cut)) {
-    warnings.push({ kind: "cut", line: 1, message: "The translation reached the length limit and was cut." });
+  // A line gets each kind of warning once, however many parts it has.
+  const warnings = new Map<string, Warning>();
+  for (const warning of pieces.flatMap((piece) => piece.warnings)) {
+    const key = `${warning.line} ${warning.kind}`;
+    if (!warnings.has(key)) warnings.set(key, warning);
   }
   return {
-    text: filledWith(layout, bestTexts),
+    text: bestTexts.join(""),
     score,
-    alternatives: changes.map(({ piece, text, score }) => ({
-      text: filledWith(layout, bestTexts.with(piece, text)),
-      score,
-    })),
-    warnings,
+    alternatives: changes.map(({ piece, text, score }) => ({ text: bestTexts.with(piece, text).join(""), score })),
+    warnings: [...warnings.values()],
+    ...(attention && { attention: pieces.flatMap((piece) => piece.attention ?? []) }),
   };
 }

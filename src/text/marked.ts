@@ -1,0 +1,97 @@
+/** A text as a reader sees it, with a mark for all that the model must not touch. Plain text and HTML both become this. */
+
+/** The object replacement character, which stands in the text for a mark. */
+export const MARK = "\ufffc";
+
+export interface Mark {
+  /**
+   * - `name`, `number` and `address` do the work of a word, so the model reads a stand-in for them.
+   * - `symbol` and `pause` are seen but not read out. A pause, such as an emoji or <br>, may end a sentence.
+   * - `open`, `close` and `unseen` are markup that takes no room.
+   * - `spelling` leaves its character in the text, and records how that was written: "&amp;" for "&".
+   */
+  readonly kind: "name" | "number" | "address" | "symbol" | "pause" | "open" | "close" | "unseen" | "spelling";
+  /** As it stands in the input. */
+  readonly written: string;
+  /** What takes its place in a translation, if that is something else. */
+  readonly replacement?: string;
+  /** For terms and numbers, which the model may try for itself: what it would read, and what it must then write. */
+  readonly plain?: { readonly source: string; readonly targets: readonly string[] };
+  /** The two tags of an element share this. */
+  readonly element?: number;
+  /** `order`: it is filled by position, as %s is. `nesting`: it holds tags, so it must stay in the same elements. */
+  readonly keeps?: "order" | "nesting";
+  /** Why a reader would miss a translation of it. */
+  readonly untranslated?: string;
+}
+
+export interface MarkedText {
+  readonly text: string;
+  /** By offset in the text, in order. */
+  readonly marks: ReadonlyMap<number, Mark>;
+}
+
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** A span that is to become one mark. */
+export type Find = Span & Omit<Mark, "written">;
+
+export const isWord = (mark?: Mark): boolean =>
+  mark?.kind === "name" || mark?.kind === "number" || mark?.kind === "address";
+export const isSymbol = (mark?: Mark): boolean => mark?.kind === "symbol" || mark?.kind === "pause";
+export const isTag = (mark?: Mark): boolean =>
+  mark?.kind === "open" || mark?.kind === "close" || mark?.kind === "unseen";
+
+/** A span as it stands in the input, or with the marks spelt as `spell` gives them. */
+export function writtenIn(
+  { text, marks }: MarkedText,
+  { start, end }: Span,
+  spell = (mark: Mark): string => mark.written,
+): string {
+  let written = "";
+  let taken = start;
+  for (let at = start; at < end && marks.size > 0; at++) {
+    const mark = marks.get(at);
+    if (!mark) continue;
+    written += text.slice(taken, at) + spell(mark);
+    taken = at + 1;
+  }
+  return written + text.slice(taken, end);
+}
+
+/** Turns finds into marks. Of those that overlap, the first to start wins, then the longest, then the first listed. */
+export function withMarks(old: MarkedText, finds: readonly Find[]): MarkedText {
+  if (finds.length === 0) return old;
+  const marks = new Map<number, Mark>();
+  let text = "";
+  let taken = 0;
+
+  function copyUpTo(end: number): void {
+    for (let at = taken; at < end && old.marks.size > 0; at++) {
+      const mark = old.marks.get(at);
+      if (mark) marks.set(text.length + at - taken, mark);
+    }
+    text += old.text.slice(taken, end);
+  }
+
+  for (const { start, end, ...mark } of finds.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+    if (start < taken) continue;
+    copyUpTo(start);
+    marks.set(text.length, { ...mark, written: writtenIn(old, { start, end }) });
+    text += MARK;
+    taken = end;
+  }
+  copyUpTo(old.text.length);
+  return { text, marks };
+}
+
+export const spanOf = ({ index, 0: text }: RegExpExecArray): Span => ({ start: index, end: index + text.length });
+
+/** The nearest offset from `at` on, in the direction `step`, that holds no tag. */
+export function pastTags({ marks }: MarkedText, at: number, step: 1 | -1): number {
+  while (isTag(marks.get(at))) at += step;
+  return at;
+}

@@ -1,0 +1,79 @@
+/** Mends what a model wrote. Nothing here relies on the model having behaved. */
+import { type Alignment, isPunctuation, matchingGap } from "./alignment.ts";
+import { withoutControls } from "./controls.ts";
+import type { Span } from "./marked.ts";
+import type { Filled } from "./parts.ts";
+import { findInventions } from "./patterns.ts";
+import type { Located, StandIn } from "./stand-ins.ts";
+
+/** Takes out placeholders, addresses, tags and emoji, which the model was never shown, and all of `unwanted`. */
+export function withoutInventions(output: string, unwanted: readonly string[]): string {
+  let text = withoutControls(output);
+  for (let before = ""; before !== text; ) {
+    before = text;
+    for (const { start, end } of findInventions(text).reverse()) text = `${text.slice(0, start)} ${text.slice(end)}`;
+    for (const each of unwanted) text = text.replaceAll(each, " ");
+    text = text
+      .replace(/[\ufffc\ufffd]/g, "")
+      .replace(/ {2,}/g, " ")
+      .trim();
+  }
+  return text;
+}
+
+interface Edit extends Span {
+  readonly text: string;
+  readonly slot?: number;
+}
+
+/**
+ * Gives each slot exactly one place. Extra copies go. A lost stand-in replaces the word that the model made of it, such
+ * as "Maria" for "Mary", or else goes between the words that correspond to its neighbours.
+ */
+export function withEverySlot(
+  output: string,
+  { found, extra }: Located,
+  standIns: readonly StandIn[],
+  alignment: Alignment,
+): Filled {
+  const { source, target, shares } = alignment;
+  const edits: Edit[] = extra.map((span) => ({ ...span, text: "" }));
+  const isFree = ({ start, end }: Span): boolean => !edits.some((edit) => edit.start < end && start < edit.end);
+  for (const [slot, span] of found.entries())
+    if (span) edits.push({ ...span, slot, text: output.slice(span.start, span.end) });
+
+  for (const [slot, span] of found.entries()) {
+    if (span) continue;
+    const { source: text, isPlain } = standIns[slot];
+    const origin = source.findIndex((word) => word.slot === slot);
+    const looksLikeIt = (word: string): boolean =>
+      /\d/.test(text) ? /\d/.test(word) : isPlain || !/^\p{Ll}/u.test(word);
+    const [made] = [...target.keys()]
+      .filter((t) => shares[t][origin] > 0.5 && !isPunctuation(target[t]) && isFree(target[t]))
+      .filter((t) => looksLikeIt(target[t].text) && !source.some((word) => word.text === target[t].text))
+      .sort((a, b) => shares[b][origin] - shares[a][origin]);
+    if (made !== undefined) {
+      edits.push({ start: target[made].start, end: target[made].end, slot, text });
+      continue;
+    }
+    const lastGap = target.findLastIndex((word) => !isPunctuation(word)) + 1;
+    const at = target[matchingGap(alignment, origin, 0, lastGap) - 1]?.end ?? 0;
+    const inside = edits.find((edit) => edit.start < at && at < edit.end);
+    edits.push({ start: inside?.end ?? at, end: inside?.end ?? at, slot, text });
+  }
+
+  const slots: Span[] = [];
+  let text = "";
+  let taken = 0;
+  for (const edit of edits.sort((a, b) => a.start - b.start || a.end - b.end)) {
+    const isNew = edit.start === edit.end;
+    text += output.slice(taken, edit.start);
+    if (edit.slot === undefined) text = text.trimEnd();
+    if (isNew && /\S$/.test(text)) text += " ";
+    if (edit.slot !== undefined) slots[edit.slot] = { start: text.length, end: text.length + edit.text.length };
+    text += edit.text;
+    taken = edit.end;
+    if (isNew && /^[^\s.,;:!?)]/.test(output.slice(taken))) text += " ";
+  }
+  return { text: text + output.slice(taken), slots };
+}

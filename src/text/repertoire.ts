@@ -1,0 +1,106 @@
+import type { Subwords } from "../subwords/subwords.ts";
+import { asModelInput } from "./controls.ts";
+import { capitalised, hasLetter, JOINING } from "./letters.ts";
+import { type Find, MARK, spanOf } from "./marked.ts";
+
+/** Typography that a model may know less well than what a keyboard gives. */
+const PLAINER: readonly (readonly [fancy: string, plain: string])[] = [
+  ["’‘ʼ‚", "'"],
+  ["“”„«»", '"'],
+  ["…", "..."],
+  ["‐‑", "-"],
+];
+const FANCY = new RegExp(`[${PLAINER.map(([fancy]) => fancy).join("")}]`, "g");
+
+/** A sum of money, a word, or one character. */
+const UNIT = new RegExp(
+  `\\p{Sc}\\d+(?:[.,]\\d+)*|\\d+(?:[.,]\\d+)*\\p{Sc}|${JOINING}(?:${JOINING}|\\u00ad)*|[^\\s\\p{Cc}]\\p{M}{0,30}`,
+  "gu",
+);
+const NOT_LATIN = /[^\P{L}\p{sc=Latin}\p{sc=Common}]/u;
+
+const repertoires = new WeakMap<Subwords, Repertoire>();
+
+/** What a vocabulary tells of the text that its model has seen. */
+export class Repertoire {
+  private readonly known = new Map<string, boolean>();
+  private readonly plainer = new Map<string, string>();
+
+  private constructor(private readonly subwords: Subwords) {
+    // Vocabularies list their pieces commonest first.
+    const rarity = (text: string): number => subwords.encode(text).at(-1) ?? 0;
+    for (const [characters, plain] of PLAINER) {
+      for (const fancy of characters) {
+        if (!this.knows(fancy) || (this.knows(plain) && rarity(fancy) > rarity(plain))) this.plainer.set(fancy, plain);
+      }
+    }
+    for (const [fancy, plain] of this.plainer) if (!this.knows(plain)) this.plainer.delete(fancy);
+  }
+
+  static of(subwords: Subwords): Repertoire {
+    const repertoire = repertoires.get(subwords) ?? new Repertoire(subwords);
+    repertoires.set(subwords, repertoire);
+    return repertoire;
+  }
+
+  /** Whether every character has a piece. A model can read bytes, but cannot copy what it never saw. */
+  knows(text: string): boolean {
+    for (const character of text) {
+      let known = this.known.get(character);
+      if (known === undefined) {
+        const isGap = (token: number): boolean =>
+          token === this.subwords.unknownToken || /^<0x..>$/.test(this.subwords.piece(token));
+        known = /[\s\p{Cc}\ufffc]/u.test(character) || !this.subwords.encode(character).some(isGap);
+        this.known.set(character, known);
+      }
+      if (!known) return false;
+    }
+    return true;
+  }
+
+  /** A text in the form that the model knows best. Spaces at its ends stay. */
+  readable(text: string): string {
+    if (!/[^ -~]/.test(text)) return text;
+    const plain = text
+      .replaceAll("\u00ad", "")
+      .replace(/[^\S \u00a0]/g, " ")
+      .replace(FANCY, (fancy) => this.plainer.get(fancy) ?? fancy);
+    return asModelInput(`${MARK}${plain}${MARK}`).slice(1, -1);
+  }
+
+  /** A word in small letters, with a capital or as it is: whichever has the fewest pieces, and so is commonest. */
+  usualCase(word: string): string {
+    const small = word.toLowerCase();
+    const cost = (form: string): number => (this.knows(form) ? this.subwords.encode(form).length : Infinity);
+    return [small, capitalised(small), word].reduce((best, form) => (cost(form) < cost(best) ? form : best));
+  }
+
+  /**
+   * The words and symbols with a character that the model does not know. For a language in Latin letters that includes
+   * words of other scripts, which a large vocabulary can spell though its model would drop them.
+   */
+  findUnknown(text: string, writtenInLatin: boolean): Find[] {
+    const foreign = writtenInLatin && NOT_LATIN.test(text) && isMostlyLatin(text);
+    const finds: Find[] = [];
+    if (!foreign && this.knows(text)) return finds;
+    for (const match of text.matchAll(UNIT)) {
+      const [unit] = match;
+      const read = this.readable(unit === unit.toUpperCase() && unit.length > 1 ? unit.toLowerCase() : unit);
+      if (unit.startsWith(MARK) || (this.knows(read) && !(foreign && NOT_LATIN.test(unit)))) continue;
+      const kind = hasLetter(unit) ? "name" : /\d/.test(unit) ? "number" : "symbol";
+      const { start, end } = spanOf(match);
+      const last = finds.at(-1);
+      if (last?.kind === kind && (last.end === start || (last.end === start - 1 && text[last.end] === " "))) {
+        const untranslated = kind === "name" ? "Some text is in characters that the model does not know" : undefined;
+        finds[finds.length - 1] = { ...last, end, untranslated };
+      } else finds.push({ start, end, kind });
+    }
+    return finds;
+  }
+}
+
+function isMostlyLatin(text: string): boolean {
+  let lead = 0;
+  for (const [letter] of text.matchAll(/\p{L}/gu)) lead += NOT_LATIN.test(letter) ? -1 : 1;
+  return lead > 0;
+}
