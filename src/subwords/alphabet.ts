@@ -7,11 +7,13 @@ const MAX_SHARE_OF_ROOM = 2 / 3;
 const MIN_RELATIVE_COUNT = 0.01;
 /** These stay bytes, so that no learned piece holds one and has to be banned from translations. */
 const CONTROL = /[\p{Control}\u2028\u2029]/u;
+const NONE = -1;
 
 /** The characters that get a piece of their own, commonest first after "▁". The others are spelt in bytes. */
 export class Alphabet {
   readonly characters: readonly string[];
-  private readonly symbols: Map<string, number>;
+  /** By code point. */
+  private readonly symbols: Int32Array;
   private readonly scripts: readonly string[];
 
   /** `room` is the number of pieces that characters and merges share. */
@@ -24,7 +26,9 @@ export class Alphabet {
       .map(([character]) => character);
     // "▁" is always there: spelt in bytes, it would be decoded as itself and not as a space.
     this.characters = [WORD_MARK, ...worthAPiece].slice(0, Math.ceil(MAX_SHARE_OF_ROOM * room));
-    this.symbols = new Map(this.characters.map((character, symbol) => [character, symbol]));
+    const points = this.characters.map((character) => character.codePointAt(0) ?? 0);
+    this.symbols = new Int32Array(points.reduce((a, b) => Math.max(a, b)) + 1).fill(NONE);
+    for (const [symbol, point] of points.entries()) this.symbols[point] = symbol;
     this.scripts = this.characters.map((character) => (character === WORD_MARK ? INHERITED : scriptOf(character)));
   }
 
@@ -32,9 +36,11 @@ export class Alphabet {
   runsOf(word: string): number[][] {
     const runs: number[][] = [[]];
     let runScript = INHERITED;
-    for (const character of word) {
-      const symbol = this.symbols.get(character);
-      if (symbol === undefined) {
+    for (let i = 0; i < word.length; i++) {
+      const point = word.codePointAt(i) ?? 0;
+      if (point > 0xffff) i++;
+      const symbol = point < this.symbols.length ? this.symbols[point] : NONE;
+      if (symbol === NONE) {
         runs.push([]);
         runScript = INHERITED;
         continue;

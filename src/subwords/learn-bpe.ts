@@ -1,6 +1,6 @@
 import { DragomanError } from "../errors.ts";
 import { giveWay } from "../pacing.ts";
-import { Alphabet } from "./alphabet.ts";
+import { indexPairs } from "./index-pairs.ts";
 import { PairMerger } from "./pair-merger.ts";
 import { BYTE_PIECES, DEFAULT_SETTINGS, ModelType, type Piece, PieceType, writeSpm } from "./spm-file.ts";
 import { WordCounts } from "./word-counts.ts";
@@ -41,21 +41,8 @@ export async function learnBpe(text: WordCounts | Iterable<string>, { size, sign
 
 /** At most `room` pieces: the merges in the order they were made, then the single characters. */
 async function learnPieces(words: WordCounts, room: number, signal?: AbortSignal): Promise<string[]> {
-  const characterCounts = new Map<string, number>();
-  let totalLength = 0;
-  for (const [word, count] of words) {
-    for (const character of word) characterCounts.set(character, (characterCounts.get(character) ?? 0) + count);
-    totalLength += word.length;
-    await giveWay(signal);
-  }
-
-  const alphabet = new Alphabet(characterCounts, room);
-  const merger = new PairMerger(alphabet.characters, totalLength);
-  for (const [word, count] of words) {
-    for (const run of alphabet.runsOf(word)) merger.addRun(run, count);
-    await giveWay(signal);
-  }
-
+  const { alphabet, index } = await indexPairs(words, room, signal);
+  const merger = new PairMerger(index);
   const merges: string[] = [];
   while (merges.length + alphabet.characters.length < room) {
     const piece = merger.mergeCommonest();

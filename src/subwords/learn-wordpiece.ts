@@ -1,7 +1,6 @@
 import { giveWay } from "../pacing.ts";
-import { Alphabet } from "./alphabet.ts";
+import { indexPairs } from "./index-pairs.ts";
 import { LikelihoodMerger } from "./likelihood-merger.ts";
-import { PairIndex } from "./pair-index.ts";
 import type { WordCounts } from "./word-counts.ts";
 import { FIRST_LEARNED_ID, isByte, writeWordPieces } from "./wordpiece-file.ts";
 
@@ -19,26 +18,4 @@ export async function learnWordPieces(words: WordCounts, size: number, signal?: 
     await giveWay(signal);
   }
   return writeWordPieces([...merges, ...characters]);
-}
-
-async function indexPairs(
-  words: WordCounts,
-  room: number,
-  signal?: AbortSignal,
-): Promise<{ alphabet: Alphabet; index: PairIndex }> {
-  const characterCounts = new Map<string, number>();
-  let totalLength = 0;
-  for (const [word, count] of words) {
-    for (const character of word) characterCounts.set(character, (characterCounts.get(character) ?? 0) + count);
-    totalLength += word.length;
-    await giveWay(signal);
-  }
-
-  const alphabet = new Alphabet(characterCounts, room);
-  const index = new PairIndex(alphabet.characters, totalLength);
-  for (const [word, count] of words) {
-    for (const run of alphabet.runsOf(word)) index.addRun(run, count);
-    await giveWay(signal);
-  }
-  return { alphabet, index };
 }

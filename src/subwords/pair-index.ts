@@ -1,6 +1,8 @@
 /** In characters, as in SentencePiece. */
 const MAX_PIECE_LENGTH = 16;
 const NONE = -1;
+/** Positions are this far apart, so that the arrays can interleave. A merge then misses the cache once, not 7 times. */
+const STRIDE = 8;
 
 /** Two symbols that stand side by side somewhere. */
 export interface Pair {
@@ -53,13 +55,14 @@ export class PairIndex {
     this.texts = [...alphabet];
     this.counts = alphabet.map(() => 0);
     this.lengths = alphabet.map(() => 1);
-    this.symbolAt = new Int32Array(capacity);
-    this.weightAt = new Uint32Array(capacity);
-    this.previousInRun = new Int32Array(capacity);
-    this.nextInRun = new Int32Array(capacity);
-    this.pairAt = new Int32Array(capacity).fill(NONE);
-    this.previousOfPair = new Int32Array(capacity);
-    this.nextOfPair = new Int32Array(capacity);
+    const table = new Int32Array(STRIDE * (capacity + 1));
+    this.symbolAt = table.subarray(0);
+    this.weightAt = new Uint32Array(table.buffer).subarray(1);
+    this.previousInRun = table.subarray(2);
+    this.nextInRun = table.subarray(3);
+    this.pairAt = table.subarray(4);
+    this.previousOfPair = table.subarray(5);
+    this.nextOfPair = table.subarray(6);
   }
 
   /** Adds a run of alphabet symbols that occurs `count` times. All runs come before the first merge. */
@@ -68,13 +71,14 @@ export class PairIndex {
     this.total += symbols.length * count;
     if (symbols.length < 2) return;
     const start = this.used;
-    this.used += symbols.length;
-    for (let position = start; position < this.used; position++) {
-      this.symbolAt[position] = symbols[position - start];
+    this.used += STRIDE * symbols.length;
+    for (let position = start; position < this.used; position += STRIDE) {
+      this.symbolAt[position] = symbols[(position - start) / STRIDE];
       this.weightAt[position] = count;
-      this.previousInRun[position] = position > start ? position - 1 : NONE;
-      this.nextInRun[position] = position + 1 < this.used ? position + 1 : NONE;
-      if (position > start) this.countPairAt(position - 1);
+      this.previousInRun[position] = position > start ? position - STRIDE : NONE;
+      this.nextInRun[position] = position + STRIDE < this.used ? position + STRIDE : NONE;
+      this.pairAt[position] = NONE;
+      if (position > start) this.countPairAt(position - STRIDE);
     }
   }
 

@@ -1,13 +1,6 @@
 import { expect, it } from "vitest";
 import { WordCounts } from "./word-counts.ts";
 
-it("adds up the counts of several threads", async () => {
-  const halves = [["a b ▁ 🎉", "x".repeat(2 ** 20), "b"], [], ["b c▁▁d"]];
-  const sum = new WordCounts();
-  for (const half of halves) for (const part of (await WordCounts.of(half)).packed()) sum.addPacked(part);
-  expect([...sum]).toEqual([...(await WordCounts.of(halves.flat()))]);
-});
-
 it("thins rare words to a fair sample, whatever their order, and keeps common ones as they are", async () => {
   const sentences = Array.from({ length: 20_000 }, (_, i) => `the word${i + 10_000}`);
   const words = await WordCounts.of(sentences);

@@ -6,11 +6,11 @@ import { forEachWord, marked } from "./words.ts";
 export interface PackedWords {
   /** Each word is followed by a space. */
   readonly words: string;
-  readonly counts: readonly number[];
+  readonly counts: Int32Array;
 }
 
-/** In characters. Far below the longest string, and quick enough to add between two turns of the event loop. */
-const PACKED_LENGTH = 2 ** 20;
+/** How many words are handled between two looks at the clock. */
+const WORDS_AT_A_TIME = 256;
 
 /** How often each word occurs: all that a learner of subwords needs to know of a corpus. The order is arbitrary. */
 export class WordCounts {
@@ -39,15 +39,12 @@ export class WordCounts {
     }
   }
 
-  *packed(): Generator<PackedWords> {
-    for (let next = 0; next < this.counts.length; ) {
-      const first = next;
-      const words: string[] = [];
-      for (let length = 0; length < PACKED_LENGTH && next < this.counts.length; next++) {
-        words.push(this.words.at(next));
-        length += this.words.lengthAt(next) + 1;
-      }
-      yield { words: `${words.join(" ")} `, counts: this.counts.slice(first, next) };
+  /** Visits what the iterator gives, and lets the event loop run meanwhile. */
+  async forEach(visit: (word: string, count: number) => void, signal?: AbortSignal): Promise<void> {
+    let visited = 0;
+    for (const [word, count] of this) {
+      visit(word, count);
+      if (++visited % WORDS_AT_A_TIME === 0) await giveWay(signal);
     }
   }
 
@@ -71,7 +68,7 @@ export class WordCounts {
       // The hash's low bits choose a slot in the table, so its high bits make the draw.
       const draw = (hashOf(word, 0, word.length) >>> 0) / 2 ** 32;
       if (draw * threshold < count) kept.add(word, 0, word.length, Math.max(count, threshold));
-      await giveWay(signal);
+      if (index % WORDS_AT_A_TIME === 0) await giveWay(signal);
     }
     return kept;
   }

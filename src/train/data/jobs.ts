@@ -1,17 +1,18 @@
 import { openSubwords, type SubwordFiles } from "../../subwords/files.ts";
 import type { SubwordPair } from "../../subwords/subwords.ts";
-import { type PackedWords, WordCounts } from "../../subwords/word-counts.ts";
+import type { PackedWords } from "../../subwords/word-counts.ts";
 import { encodeBlock } from "./encoded-corpus.ts";
-import { pairsOf, type TextBlock } from "./text-blocks.ts";
+import { pairsOf, type TextBlock, trainingBytes } from "./text-blocks.ts";
+import { WordCounter } from "./word-counter.ts";
 
 /** What one thread does with its share of the text. Arguments and results are plain data. */
 export class Jobs {
-  private readonly words = new WordCounts();
+  private readonly words = new WordCounter();
   private readonly packed = this.words.packed();
   private subwords?: SubwordPair;
 
   count(block: TextBlock): void {
-    for (const pair of pairsOf(block)) for (const sentence of pair) this.words.addSentence(sentence);
+    this.words.add(trainingBytes(block));
   }
 
   /** After all counting: the next part of the counts, if there is one. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { deserialize, serialize } from "node:v8";
-import { SENTENCEPIECE_FILE, type SubwordFiles } from "../../subwords/files.ts";
-import { learnBpe } from "../../subwords/learn-bpe.ts";
+import type { SubwordFiles } from "../../subwords/files.ts";
+import { learnSubwords } from "../../subwords/learn.ts";
 import type { Settings } from "../settings.ts";
 import { BlockFile } from "./block-file.ts";
 import { blocksOf, CorpusCache, entryName } from "./cache.ts";
@@ -55,7 +55,7 @@ export class Workshop {
     if (cached) return deserialize(cached.read(0));
     if (isLarge) this.notify("Learning subwords.");
     const words = await countWords(text, this.options);
-    const files = { [SENTENCEPIECE_FILE]: await learnBpe(words, { size, signal: this.options.signal }) };
+    const files = await learnSubwords(words, { kind, size, signal: this.options.signal });
     if (isLarge) await this.cache.keep(entry, [serialize(files)]);
     return files;
   }
