@@ -100,6 +100,12 @@ describe("train", () => {
     expect(numbersOf(model).every(Number.isFinite)).toBe(true);
   });
 
+  it("learns word pieces when asked to, and resumes with them", async () => {
+    const { model } = await trainSmall(scratchFolder(), { subwords: "wordpiece", steps: 1, validation: false });
+    expect(readdirSync(model).filter((name) => /spm|tokenizer/.test(name))).toEqual(["tokenizer.json"]);
+    expect((await train({ corpus: PAIRS, out: model, steps: 2, threads: 1 })).settings.subwords).toBe("wordpiece");
+  });
+
   it("cleans the corpus as it is told to", async () => {
     const run = (changes) => trainSmall(scratchFolder(), { corpus: [...PAIRS, PAIRS[0]], steps: 1, ...changes });
     expect((await run({})).notices).toMatch(/Left out \d+ pairs? that came before/);
