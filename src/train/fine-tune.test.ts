@@ -63,7 +63,8 @@ it.each([
   [{ vocabSize: 500 }, /has vocabSize 400/],
   [{ preset: "base" }, /Leave out preset base/],
   [{ subwords: "wordpiece" }, /Leave out subwords/],
-  [{ target: "de" }, /--target is for/],
+  [{ target: "fr" }, /cannot translate into "fr"/],
+  [{ target: "de", from: undefined }, /--target goes with --from/],
   [{ from: "./absent" }, /absent does not exist/],
 ])("refuses %j, and leaves no folder", async (changes, message) => {
   const out = join(scratchFolder(), "run");
@@ -117,9 +118,9 @@ describe("a model like OPUS-MT's, with two .spm files and several targets", () =
   });
 
   it.each([
-    [{}, /"Good morning" starts with none.*--target.*>>deu<< >>nld<</],
-    [{ corpus: [[">>fra<< Good", "Bon"]], target: "deu" }, /">>fra<< Good" starts with none/],
-    [{ target: "fra" }, /fra.*>>deu<< >>nld<</],
+    [{}, /"Good morning" has no target language.*deu, nld.*--target/],
+    [{ corpus: [[">>fra<< Good", "Bon"]], target: "deu" }, /">>fra<< Good" starts with >>fra<<, which the model lacks/],
+    [{ target: "fra" }, /fra.*deu, nld/],
   ])("refuses %j with the tags that there are", async (changes, message) => {
     expect(await refusal(tune({ from: marian, corpus, ...changes }))).toMatch(message);
   });

@@ -56,9 +56,9 @@ function textRequest(
   request: RunRequest,
   languages: Languages | undefined,
   { validation = true }: Partial<Settings>,
-  subwords?: SubwordPair,
+  model?: Pick<StoredModel, "name" | "subwords">,
 ): TextRequest {
-  const adapt = tagging(subwords?.source.languageTags, request.target, languages?.target);
+  const adapt = model && tagging({ ...model, languages }, request.target);
   return { ...request, corpusOptions: { ...request.corpusOptions, languages }, validation, adapt };
 }
 
@@ -115,9 +115,7 @@ export async function prepareFineTuning(
   const { config, subwords, subwordFiles } = origin;
   checkSameShape(origin, explicit);
   const { ofText: languages, ofModel } = await tunedLanguages(origin, request);
-  const { training, validation, fingerprints } = await workshop.read(
-    textRequest(request, languages, explicit, subwords),
-  );
+  const { training, validation, fingerprints } = await workshop.read(textRequest(request, languages, explicit, origin));
   const encoding = encodingOf(fingerprints.training, subwordFiles, { ...config, ...explicit });
   const examples = checked(await workshop.ids(training, encoding), encoding, request);
   const settings = planFineTuning(config, explicit, { targetTokens: examples.targetTokens, nominalFlops });
@@ -137,7 +135,7 @@ export async function prepareResumedRun(request: RunRequest, record: RunRecord):
   const encoding = encodingOf(record.text.training, subwordFiles, settings);
   // With the ids at hand, the text is read only to see that it is the same.
   const cached = await workshop.cachedIds(encoding);
-  const text = await workshop.read(textRequest(request, languages, settings, subwords), { copy: !cached });
+  const text = await workshop.read(textRequest(request, languages, settings, model), { copy: !cached });
   checkSameText(folder, record.text, text.fingerprints);
   const examples = checked(cached ?? (await workshop.encode(text.training, encoding)), encoding, request);
 

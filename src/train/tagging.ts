@@ -1,40 +1,28 @@
 import type { Pair } from "../corpus/pair.ts";
 import { DragomanError } from "../errors.ts";
-
-const LEADING_TAG = /^>>[^<>\s]+<</;
-const MOST_TAGS_LISTED = 20;
-
-function tagFor(language: string, tags: readonly string[]): string | undefined {
-  return tags.find((tag) => tag === language || tag === `>>${language}<<`);
-}
+import { TextFault } from "../text/fault.ts";
+import { defaultTag, missingTag, splitTag } from "../translate/language-tag.ts";
+import type { SentenceModel } from "../translate/sentence-model.ts";
 
 /**
- * For a model with several target languages, what makes each source start with one of its `tags`. A source that has
- * none gets that of `target`, or else that of the corpus's target language.
+ * For a model with several target languages, what starts each source with a tag, as translating will. A source that
+ * brings none gets that of `target`, or else that of the corpus's target language.
  */
 export function tagging(
-  tags: readonly string[] = [],
+  model: Pick<SentenceModel, "name" | "languages" | "subwords">,
   target?: string,
-  corpusTarget?: string,
 ): ((pair: Pair) => Pair) | undefined {
-  if (tags.length === 0) {
-    if (target === undefined) return undefined;
-    throw new DragomanError(
-      "--target is for fine-tuning a model with several target languages. Leave it out, and use --pair.",
-    );
-  }
-  const listed = tags.slice(0, MOST_TAGS_LISTED).join(" ") + (tags.length > MOST_TAGS_LISTED ? " ..." : "");
-  const language = target ?? corpusTarget;
-  const usual = language === undefined ? undefined : tagFor(language, tags);
-  if (target !== undefined && !usual)
-    throw new DragomanError(`The model has no target ${target}. Give --target one of ${listed}`);
+  const tags = model.subwords.source.languageTags ?? [];
+  const usual = defaultTag(model as SentenceModel, target);
+  if (tags.length === 0) return undefined;
   return ([source, translation]) => {
-    const own = LEADING_TAG.exec(source)?.[0];
-    if (own && tags.includes(own)) return [source, translation];
-    if (!own && usual) return [`${usual} ${source}`, translation];
-    throw new DragomanError(
-      `The model has several target languages, and the source "${source.slice(0, 60)}" starts with none of their tags. ` +
-        `${own ? "Start it with" : "Name the language with --target, or start each source with"} one of ${listed}`,
-    );
+    try {
+      const { tag = usual, text } = splitTag(source, tags);
+      if (tag === undefined) throw missingTag(tags);
+      return [`${tag} ${text}`, translation];
+    } catch (error) {
+      if (!(error instanceof TextFault)) throw error;
+      throw new DragomanError(`The source "${source.slice(0, 60)}" ${error.message} --target tags a whole corpus.`);
+    }
   };
 }

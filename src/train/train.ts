@@ -4,6 +4,7 @@ import { defaultThreads } from "../backends/cpu/cores.ts";
 import { type DeviceOptions, openBackend } from "../backends/devices.ts";
 import type { CleaningOptions } from "../corpus/clean.ts";
 import { type Corpus, corpusOptionsSchema, parseLanguages, type ReadingOptions } from "../corpus/corpus.ts";
+import { DragomanError } from "../errors.ts";
 import { validated } from "../validate.ts";
 import { counted } from "../wording.ts";
 import { Workshop } from "./data/workshop.ts";
@@ -85,6 +86,9 @@ export async function train(options: TrainOptions): Promise<TrainResult> {
     corpusOptions: corpusOptionsSchema.strip().parse(options),
     languages: pair === undefined ? undefined : parseLanguages(pair),
   };
+  if (target !== undefined && from === undefined) {
+    throw new DragomanError("--target goes with --from. Name a new model's languages with --pair.");
+  }
   // A folder that holds something else is refused before even a lock is put in it.
   const isNew = !(await findRun(folder));
   // Refuse a wrong shape before reading the corpus, unless the corpus has a say in it.
