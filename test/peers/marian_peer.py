@@ -17,7 +17,6 @@ from torch import Tensor
 
 # By name, so that this file's types check alike with and without the package.
 transformers = importlib.import_module("transformers")
-sentencepiece = importlib.import_module("sentencepiece")
 
 Json = dict[str, Any]
 
@@ -27,8 +26,11 @@ def write_tokenizer(source: Path, folder: Path, separate: bool) -> tuple[dict[st
         shutil.copyfile(source / name, folder / name)
     ids = target_ids = json.loads((folder / "vocab.json").read_text("utf8"))
     if separate:
-        model = sentencepiece.SentencePieceProcessor(model_file=str(folder / "target.spm"))
-        names = [*map(model.id_to_piece, range(model.get_piece_size())), "<pad>"]
+        # Other ids, and more of them. MarianTokenizer needs the special tokens to keep theirs.
+        special = ("</s>", "<unk>", "<pad>")
+        others = [name for name in ids if name not in special]
+        names = [name if name in special else others.pop() for name in sorted(ids, key=ids.get)]
+        names += [f"▁extra{i}" for i in range(50)]
         target_ids = {name: i for i, name in enumerate(names)}
         (folder / "target_vocab.json").write_text(json.dumps(target_ids))
     settings = {"source_lang": "fr", "target_lang": "en", "separate_vocabs": separate}

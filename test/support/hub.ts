@@ -41,12 +41,8 @@ export async function startHub(repositories: Record<string, Repository>) {
     if (action === "revision") return json(200, { id: name, sha: COMMIT, gated: repository.gated ? "manual" : false });
     if (action === "tree") return json(200, Object.entries(repository.files).map(listed));
     if (repository.gated && headers.authorization !== `Bearer ${TOKEN}`) return json(401, { error: "Restricted." });
-    const bytes = repository.files[file];
-    if (headers.range) {
-      return response.writeHead(206, { "content-range": `bytes 0-0/${bytes.length}`, etag: '"e"' }).end("0");
-    }
     hub.downloads.push(file);
-    return hub.send(file, bytes, response);
+    return hub.send(file, repository.files[file], response);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   for (const name of ["HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "HF_TOKEN", "HF_TOKEN_PATH", "HF_HUB_OFFLINE"]) {

@@ -1,5 +1,5 @@
 /** Asks the Hugging Face Hub about one model, and says in plain words why it could not. */
-import { downloadFile, HubApiError, listFiles, modelInfo } from "@huggingface/hub";
+import { downloadFile, listFiles, modelInfo } from "@huggingface/hub";
 import { DragomanError, messageOf } from "../../errors.ts";
 import { accessToken, isHash } from "./cache.ts";
 
@@ -13,7 +13,7 @@ export interface HubFile {
 export interface HubModel {
   readonly commit: string;
   readonly files: ReadonlyMap<string, HubFile>;
-  download(file: string): AsyncIterable<Uint8Array>;
+  download(file: HubFile): AsyncIterable<Uint8Array>;
 }
 
 /** fetch keeps the reason one level down. */
@@ -30,13 +30,18 @@ export async function findOnHub(name: string, signal?: AbortSignal): Promise<Hub
       "The Hugging Face token is not one: they start with hf_. Correct HF_TOKEN, or log in again.",
     );
   }
-  const fetch: typeof globalThis.fetch = (url, init) => globalThis.fetch(url, { ...init, signal });
+  // The client's download streams do not pass on why they failed.
+  let status: number | undefined;
+  const fetch: typeof globalThis.fetch = async (url, init) => {
+    const response = await globalThis.fetch(url, { ...init, signal });
+    status = response.ok ? undefined : response.status;
+    return response;
+  };
   const access = { hubUrl, fetch, accessToken: token };
   let gated = false;
 
   function fail(error: unknown, otherwise: string): never {
     signal?.throwIfAborted();
-    const status = error instanceof HubApiError ? error.statusCode : undefined;
     const withToken = token
       ? "check that HF_TOKEN is a token of that account"
       : "set HF_TOKEN to a token of that account";
@@ -59,7 +64,7 @@ export async function findOnHub(name: string, signal?: AbortSignal): Promise<Hub
   }
 
   try {
-    const info = await modelInfo({ ...access, name, additionalFields: ["sha"] });
+    const info = await modelInfo({ ...access, name, revision: "main", additionalFields: ["sha"] });
     gated = Boolean(info.gated);
     if (!isHash(info.sha)) throw new Error("its answer names no commit");
     const repository = { ...access, repo: { type: "model", name } as const, revision: info.sha };
@@ -68,9 +73,11 @@ export async function findOnHub(name: string, signal?: AbortSignal): Promise<Hub
       const hash = lfs?.oid ?? oid;
       if (type === "file" && isHash(hash)) files.set(path, { name: path, size: lfs?.size ?? size, hash });
     }
-    async function* download(path: string): AsyncGenerator<Uint8Array> {
+    async function* download({ name: path, size, hash }: HubFile): AsyncGenerator<Uint8Array> {
       try {
-        const reader = (await downloadFile({ ...repository, path, xet: false }))?.stream().getReader();
+        // Told this, the client does not ask for an ETag, which some mirrors lack.
+        const downloadInfo = { size, etag: hash, url: `${hubUrl}/${name}/resolve/${info.sha}/${path}` };
+        const reader = (await downloadFile({ ...repository, path, downloadInfo }))?.stream().getReader();
         if (!reader) throw new Error("the file is gone");
         try {
           for (let part = await reader.read(); !part.done; part = await reader.read()) yield part.value;

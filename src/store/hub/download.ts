@@ -39,7 +39,7 @@ export async function downloadingFolder(
     const [hash, handle] = [startHash(file), await open(path, "w")];
     let [done, noticedAt] = [0, -Infinity];
     try {
-      for await (const bytes of download(file.name)) {
+      for await (const bytes of download(file)) {
         if (performance.now() - noticedAt > MILLISECONDS_BETWEEN_NOTICES) {
           const share = done === 0 ? "" : `${Math.floor((100 * done) / file.size)}% of `;
           onNotice?.(`Downloading ${name}/${file.name}: ${share}${formatSize(file.size)}`);
