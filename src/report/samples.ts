@@ -1,0 +1,75 @@
+/** A few sentences as the model now translates them, with the attention that it pays while doing so. */
+import { attentionMaps, type Maps } from "../model/attention-maps.ts";
+import type { Example } from "../model/loss.ts";
+import type { Transformer } from "../model/transformer.ts";
+import { PAPER_SEARCH } from "../search/beam.ts";
+import type { SubwordPair } from "../subwords/subwords.ts";
+import { Searcher } from "../translate/searcher.ts";
+import type { Sample, SampleAttention } from "./data.ts";
+
+const SAMPLES = 6;
+const CANDIDATES = 60;
+/** Long enough to show word order, and short enough for a map that can be read. */
+const BEST_LENGTH = 14;
+/** In all of a page's maps. */
+const MOST_WEIGHTS = 1_000_000;
+
+/** An array will do. */
+export interface ExampleList {
+  readonly length: number;
+  at(index: number): Example | undefined;
+}
+
+/** Always the same ones, and no two with the same source. */
+export function chooseExamples(examples: ExampleList, maxPositions: number): Example[] {
+  const count = Math.min(CANDIDATES, examples.length);
+  const spread = Array.from({ length: count }, (_, i) => examples.at(Math.floor((i * examples.length) / count)) ?? []);
+  const distinct = new Map(spread.flat().map((example) => [example.source.join(), example]));
+  const misfit = ({ source }: Example): number => Math.abs(source.length - BEST_LENGTH);
+  return [...distinct.values()]
+    .filter(({ source }) => source.length <= maxPositions)
+    .sort((a, b) => misfit(a) - misfit(b))
+    .slice(0, SAMPLES);
+}
+
+export async function samplesOf(
+  model: Transformer,
+  subwords: SubwordPair,
+  examples: readonly Example[],
+): Promise<Sample[]> {
+  const sources = examples.map(({ source }) => source);
+  const searcher = new Searcher(model, subwords.target);
+  // A model that has yet to learn when to stop would take the most time, and show the least.
+  const maxLength = 2 * Math.max(...examples.map(({ target }) => target.length));
+  const found = await searcher
+    .search(sources, { ...PAPER_SEARCH, beam: 1, nBest: 1, maxLength })
+    .finally(() => searcher.dispose());
+
+  let room = MOST_WEIGHTS;
+  return examples.map(({ source, target }, i) => {
+    const { tokens = [], cut = false } = found[i].at(0) ?? {};
+    const output = Int32Array.from(cut ? tokens : [...tokens, subwords.target.endToken]);
+    const { heads, encoderLayers, decoderLayers } = model.config;
+    room -=
+      heads * (encoderLayers * source.length ** 2 + decoderLayers * output.length * (output.length + source.length));
+    return {
+      source: subwords.source.decode([...source.subarray(0, -1)]),
+      output: subwords.target.decode(tokens),
+      reference: subwords.target.decode([...target.subarray(0, -1)]),
+      attention: room >= 0 ? attentionOf(model, subwords, { source, target: output }) : undefined,
+    };
+  });
+}
+
+function attentionOf(model: Transformer, subwords: SubwordPair, example: Example): SampleAttention {
+  const { cross, encoder, decoder } = attentionMaps(model, example);
+  const packed = (maps: Maps): string[][] =>
+    maps.map((heads) =>
+      heads.map((map) => Buffer.from(Uint8Array.from(map, (weight) => Math.round(255 * weight))).toString("base64")),
+    );
+  return {
+    sourcePieces: Array.from(example.source, (token) => subwords.source.piece(token)),
+    outputPieces: Array.from(example.target, (token) => subwords.target.piece(token)),
+    ...{ cross: packed(cross), encoder: packed(encoder), decoder: packed(decoder) },
+  };
+}

@@ -1,0 +1,127 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
+import { afterAll, expect, type TestContext, test } from "vitest";
+import type { ReportData } from "../../src/report/data.ts";
+import { htmlOf } from "../../src/report/html.ts";
+import { scratchFolder } from "../support/folders.ts";
+import { need } from "../support/peers.ts";
+import { AWKWARD_PAIRS } from "../support/reports.ts";
+
+/** Two layers of sixteen heads. Head h of layer l puts 10 (l + 1) + h per cent on the first key of the first query. */
+const maps = (size: number): string[][] =>
+  [10, 20].map((tens) =>
+    Array.from({ length: 16 }, (_, head) => Buffer.alloc(size).with(0, Math.round(2.55 * (tens + head)))).map((map) =>
+      Buffer.from(map).toString("base64"),
+    ),
+  );
+
+const DATA: ReportData = {
+  ...{
+    name: AWKWARD_PAIRS[0][0],
+    device: "cpu",
+    parameters: 1000,
+    settings: { dropout: 0.1 },
+    samplesFrom: "validation",
+  },
+  status: { state: "finished" },
+  curves: {
+    training: [1, 2, 3, 4].map((step) => ({ step, loss: 9 - step, learningRate: step / 1000, tokensPerSecond: 500 })),
+    validation: [{ step: 2, loss: 6.5, bleu: 12.34 }],
+    ...{ targetTokens: 2000, seconds: 4 },
+  },
+  samples: AWKWARD_PAIRS.map(([source, reference]) => ({
+    ...{ source, reference, output: reference },
+    attention: {
+      sourcePieces: [source, "▁b", "c"],
+      outputPieces: [reference, "y"],
+      cross: maps(6),
+      encoder: maps(9),
+      decoder: maps(4),
+    },
+  })),
+};
+
+const executablePath = process.env.PATH?.split(delimiter)
+  .map((folder) => join(folder, "chromium"))
+  .find(existsSync);
+let browser: Browser | undefined;
+afterAll(() => browser?.close());
+
+async function open(context: TestContext, data: ReportData, options: BrowserContextOptions = {}) {
+  need(context, executablePath !== undefined, "chromium is not on the PATH");
+  // Playwright itself turns off Chromium's background networking.
+  browser ??= await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  const file = join(scratchFolder(), "report.html");
+  const write = async (latest: ReportData) => writeFileSync(file, await htmlOf(latest));
+  await write(data);
+  const page = await browser.newPage(options);
+  const faults: string[] = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => faults.push(message.text()));
+  page.on("request", (request) => request.isNavigationRequest() || faults.push(request.url()));
+  await page.clock.install();
+  await page.goto(pathToFileURL(file).href);
+  return { page, faults, write };
+}
+
+test("a corpus's text stays text, nothing is fetched, and it all fits a phone in the dark", async (context) => {
+  const { page, faults } = await open(context, DATA, { viewport: { width: 340, height: 700 }, colorScheme: "dark" });
+  expect(await page.title()).toBe(`${DATA.name} · Dragoman`);
+  expect(await page.locator(".sample dd").allTextContents()).toEqual(AWKWARD_PAIRS.flatMap(([a, b]) => [a, b, b]));
+  expect(await page.locator(".map th").allTextContents()).toEqual([
+    AWKWARD_PAIRS[0][0],
+    "▁b",
+    "c",
+    AWKWARD_PAIRS[0][1],
+    "y",
+  ]);
+  expect(await page.locator("img, script").count()).toBe(2);
+  expect(
+    await page
+      .locator(".sample dd")
+      .last()
+      .evaluate((text) => getComputedStyle(text).direction),
+  ).toBe("rtl");
+  expect(await page.locator(".uplot canvas").count()).toBe(4);
+  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBe(340);
+  expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe("rgb(17, 21, 28)");
+  expect(faults).toEqual([]);
+  await expect(page.addScriptTag({ content: "document.title = 'ran'" })).rejects.toThrow();
+});
+
+test("the keyboard reads the curves and reaches every map", async (context) => {
+  const { page, faults } = await open(context, DATA);
+  const press = async (...keys: string[]) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  const legend = () => page.locator(".u-legend").first().locator(".u-value").allTextContents();
+  expect(await legend()).toEqual(["4", "5.000", "6.500"]);
+  await press("Tab", "Home", "ArrowRight");
+  await expect.poll(legend).toEqual(["1", "8.000", "6.500"]);
+
+  await press("Tab", "Tab", "Tab", "Tab", "ArrowRight", "Tab", "ArrowDown", "Tab", "ArrowLeft");
+  for (const _ of ["before a reload", "after it"]) {
+    expect(await page.locator(".detail figcaption").textContent()).toMatch(/^Layer 1, head 16/);
+    expect(await page.locator(".map [scope=row]").allTextContents()).toEqual([AWKWARD_PAIRS[1][0], "▁b", "c"]);
+    expect(await page.locator(".map th + td").first().textContent()).toBe("25");
+    await page.reload();
+  }
+  expect(faults).toEqual([]);
+});
+
+test("the page of a run with no validation reloads until the run is over", async (context) => {
+  const early = { ...DATA, samples: [], curves: { ...DATA.curves, validation: [] } };
+  const { page, faults, write } = await open(context, { ...early, status: { state: "training", writtenAt: 0 } });
+  expect(await page.locator("figcaption").allTextContents()).toEqual(["Loss", "Learning rate", "Speed"]);
+  await write(early);
+  await page.getByRole("checkbox").uncheck();
+  await page.clock.runFor(60_000);
+  expect(await page.locator(".state").textContent()).toBe("Training");
+  await page.getByRole("checkbox").check();
+  await Promise.all([page.waitForEvent("load"), page.clock.fastForward(31_000)]);
+  expect(await page.locator(".state").textContent()).toBe("Finished");
+  expect(await page.getByRole("checkbox").count()).toBe(0);
+  expect(faults).toEqual([]);
+});
