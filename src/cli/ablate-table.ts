@@ -39,7 +39,7 @@ function cellsOf({ name, change, runs, perplexity, bleu, paper, error }: Ablatio
 
 export function ablationTable({ settings, rows }: AblationResult): string[] {
   const [base] = rows;
-  const { preset, encoderLayers, decoderLayers, dModel, dFF, heads, dropout, steps = 0, batchTokens } = settings;
+  const { encoderLayers, decoderLayers, dModel, dFF, heads, dropout, steps = 0, batchTokens } = settings;
   const header = ["Row", "Change", "Seeds", "PPL", "BLEU", "Gain", "Parameters"];
   const papers = base.paper ? ["In the paper", "PPL", "BLEU", "Gain"] : [];
   const spread = rows.some(({ runs }) => runs.length > 1)
@@ -48,7 +48,7 @@ export function ablationTable({ settings, rows }: AblationResult): string[] {
   return [
     ...inColumns([[...header, ...papers], ...rows.map((row) => cellsOf(row, base))], { left: [0, 1, 7] }),
     "",
-    `Base: ${preset}, ${encoderLayers} + ${decoderLayers} layers, ${describeChange({ dModel, dFF, heads, dropout })}, ` +
+    `Base: ${encoderLayers} + ${decoderLayers} layers, ${describeChange({ dModel, dFF, heads, dropout })}, ` +
       `${counted(steps, "step")} of ${counted(batchTokens, "token")}.`,
     `Validation text, beam search, no averaging: ${base.runs[0].signature}`,
     spread,
