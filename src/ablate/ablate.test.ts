@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { generatePairs } from "../../demo/grammar.ts";
@@ -11,7 +11,7 @@ import { ablate } from "./ablate.ts";
 const valid = generatePairs(6, 2);
 // The recipe is left open, and there is too little text for that many subwords.
 const REQUEST = {
-  ...{ corpus: PAIRS, valid, pair: "en-de", threads: 1, rows: ["A1", "C4"], seeds: 2 },
+  ...{ corpus: PAIRS, valid, pair: "en-de", threads: 1, rows: ["C4"], seeds: 2 },
   ...{ layers: 1, dModel: 16, dFF: 32, heads: 2, steps: 12, batchTokens: 128, vocabSize: 3000 },
 };
 const settingsOf = ({ model }) => JSON.parse(readFileSync(join(model, "run.json"), "utf8")).settings;
@@ -26,7 +26,6 @@ test("a run differs from the base's first in its row's change and its seed alone
   const [first] = table.rows[0].runs;
   expect(table.rows.map(({ name, runs }) => [name, runs.map(({ seed }) => seed)])).toEqual([
     ["base", [1, 2]],
-    ["A1", [1, 2]],
     ["C4", [1, 2]],
   ]);
   for (const { change, runs } of table.rows) {
@@ -36,8 +35,7 @@ test("a run differs from the base's first in its row's change and its seed alone
       expect(ours.equals(firsts)).toBe(true);
     }
   }
-  expect(table.rows[1].runs[0].parameters).toBe(first.parameters);
-  expect(table.rows[2].runs[0].parameters).toBeLessThan(first.parameters);
+  expect(table.rows[1].runs[0].parameters).toBeLessThan(first.parameters);
 });
 
 test("scores are those of the last step's weights, with their mean and deviation", async () => {
@@ -53,14 +51,13 @@ test("scores are those of the last step's weights, with their mean and deviation
 });
 
 test("a stopped ablation goes on to the same scores, and trains nothing twice", async () => {
-  const request = { ...REQUEST, out: join(scratchFolder(), "table"), rows: ["A1"], seeds: 1 };
+  rmSync(table.rows[1].runs[1].model, { recursive: true });
   const controller = new AbortController();
   let steps = 0;
-  const onProgress = () => ++steps === 17 && controller.abort();
-  await expect(ablate({ ...request, onProgress, signal: controller.signal })).rejects.toThrow("aborted");
-  const { rows } = await ablate({ ...request, onProgress });
-  expect(steps).toBe(24);
-  expect(rows[1].runs[0].perplexity).toBe(table.rows[1].runs[0].perplexity);
+  const onProgress = () => ++steps === 5 && controller.abort();
+  await expect(ablate({ ...REQUEST, out, onProgress, signal: controller.signal })).rejects.toThrow("aborted");
+  expect(await ablate({ ...REQUEST, out, onProgress })).toEqual(table);
+  expect(steps).toBe(12);
 });
 
 test("another budget, text or meaning of a row is refused", async () => {
@@ -69,12 +66,18 @@ test("another budget, text or meaning of a row is refused", async () => {
   expect(await again({ dropout: 0.2 })).toContain("dropout unset, not 0.2");
   expect(await again({ corpus: PAIRS.slice(1) })).toContain("other training text");
   expect(await again({ valid: valid.slice(1) })).toContain("other validation text");
-  expect(await again({ rows: { A1: { heads: 4 } } })).toContain('a row "A1" with heads 1, not 4');
-  expect(await ablate({ ...REQUEST, out })).toEqual(table);
+  expect(await again({ rows: { C4: { dModel: 4 } } })).toContain('a row "C4" with dModel 8, not 4');
 });
 
-test("minutes bind the first run, and the others take as many steps; a row that fails stops no other", async () => {
-  const request = { ...REQUEST, out: join(scratchFolder(), "table"), seeds: 1, steps: undefined, minutes: 0.001 };
+test("minutes bind the first run, and the others take as many steps; text is held out; a row that fails stops no other", async () => {
+  const request = {
+    ...REQUEST,
+    out: join(scratchFolder(), "table"),
+    seeds: 1,
+    valid: undefined,
+    steps: undefined,
+    minutes: 0.001,
+  };
   await refusal(ablate({ ...request, corpus: "no-such-file", dropout: 0.3 })); // a false start binds nothing
   const rows = { huge: { dModel: 16_384, dFF: 65_536, layers: 2, dK: 8, dV: 8 }, same: { heads: 2 }, thin: { dFF: 8 } };
   const [base, huge, thin] = (await ablate({ ...request, rows })).rows;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import type { Corpus } from "../corpus/corpus.ts";
 import { DragomanError } from "../errors.ts";
 import { Layout } from "../model/layout.ts";
 import { choicesSchema, explicitSettings } from "../train/settings.ts";
@@ -8,6 +9,7 @@ import { evaluate } from "../translate/evaluate.ts";
 import { Translator } from "../translate/translator.ts";
 import { validated, wholeNumber } from "../validate.ts";
 import { AblationFolder, type RunScores, readScores, saveScores } from "./folder.ts";
+import { heldOutPairs } from "./held-out.ts";
 import { type AblationResult, type AblationRow, withRun } from "./result.ts";
 import { changeOf, chosenRows, describeChange, type RowChoice } from "./rows.ts";
 import { BASE_ROW, type Base, type Row } from "./table3.ts";
@@ -39,8 +41,6 @@ export async function ablate(options: AblateOptions): Promise<AblationResult> {
   const rows = chosenRows(choice, "rows");
   const shared = { ...given, ...LAST_STEP, extras: given.extras ?? false, seed: given.seed ?? 1 };
   const notify = given.onNotice ?? (() => {});
-  if (shared.valid === undefined)
-    throw new DragomanError("Rows are compared on validation text. Give some with --valid.");
 
   const folder = await AblationFolder.open(shared.out);
   await folder.claim(BASE_ROW.name, explicitSettings(choicesSchema.strip().parse(shared)));
@@ -48,6 +48,7 @@ export async function ablate(options: AblateOptions): Promise<AblationResult> {
   notify(`Row ${BASE_ROW.name}, seed ${shared.seed}.`);
   const first = await train({ ...shared, out: folder.runFolder(BASE_ROW.name, shared.seed) });
   const base: Base = { ...first.settings, steps: first.steps, minutes: undefined };
+  const valid = shared.valid ?? (await heldOutPairs(first.model, shared));
 
   const table = distinctRows(rows, base, notify);
   for (const { name, change } of table.slice(1)) await folder.claim(name, change);
@@ -63,7 +64,7 @@ export async function ablate(options: AblateOptions): Promise<AblationResult> {
       };
       try {
         const scores =
-          (await readScores(model)) ?? (await score(model === first.model ? first : await finish(), shared));
+          (await readScores(model)) ?? (await score(model === first.model ? first : await finish(), valid, shared));
         table[i] = withRun(row, { seed, model, ...scores });
       } catch (error) {
         if (!(error instanceof DragomanError) || i === 0) throw error;
@@ -88,13 +89,25 @@ function distinctRows(rows: readonly Row[], base: Base, notify: (message: string
   return table;
 }
 
-async function score({ model, settings, validation }: TrainResult, options: TrainOptions): Promise<RunScores> {
-  const { valid = [], pair, device, precision, threads, signal, onNotice } = options;
-  if (!validation) throw new DragomanError("There is no validation text to compare rows on. Give some with --valid.");
+async function score(
+  { model, settings, validation }: TrainResult,
+  valid: Corpus,
+  options: TrainOptions,
+): Promise<RunScores> {
+  const { pair, target, format, encoding, columns, delimiter, device, precision, threads, signal, onNotice } = options;
+  if (!validation)
+    throw new DragomanError("Every validation pair is too long for the model. Give shorter ones with --valid.");
   const translator = await Translator.load(model, { device, precision, threads });
-  const { bleu, signature } = await evaluate(translator, valid, { pair, split: false, signal }).finally(() =>
-    translator.dispose(),
-  );
+  const { bleu, signature } = await evaluate(translator, valid, {
+    pair,
+    target,
+    format,
+    encoding,
+    columns,
+    delimiter,
+    split: false,
+    signal,
+  }).finally(() => translator.dispose());
   const perplexity = Math.exp(validation.loss);
   const scores = { perplexity, bleu, parameters: new Layout(settings).parameterCount, signature };
   await saveScores(model, scores);
