@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { messageOf } from "../errors.ts";
 import { replaceFile } from "../files/atomic.ts";
@@ -25,13 +26,15 @@ export interface ReportedRun extends Pick<ReportData, "languages" | "settings" |
 
 /** Keeps a run's report.html current. No method ever throws: a run matters more than its report. */
 export class RunReport {
+  private readonly log: string;
   private readonly curves: CurveReader;
   private samples: readonly Sample[] = [];
   private dueAt = performance.now() + FIRST_WAIT_MILLISECONDS;
   private hasWarned = false;
 
   constructor(private readonly run: ReportedRun) {
-    this.curves = new CurveReader(join(run.folder, "log.jsonl"));
+    this.log = join(run.folder, "log.jsonl");
+    this.curves = new CurveReader(this.log);
   }
 
   /** To be called between steps, as often as suits the caller. It writes only when the last report is old enough. */
@@ -40,8 +43,9 @@ export class RunReport {
   }
 
   /** It keeps the last samples, since whoever stopped the run is waiting. */
-  stop(): Promise<void> {
-    return this.write({ state: "stopped" });
+  async stop(): Promise<void> {
+    // Before its first step a run has no log, and nothing to report.
+    if (existsSync(this.log)) await this.write({ state: "stopped" });
   }
 
   /** To be called when the model holds the final weights, whose scores these are. */
@@ -71,7 +75,9 @@ export class RunReport {
       device: model.backend.description,
       parameters: new Layout(model.config).parameterCount,
       curves: await this.curves.read(),
-      ...{ languages, settings, status, samplesFrom, samples: this.samples },
+      // In one order, so that a resume that trains nothing changes nothing.
+      settings: Object.fromEntries(Object.entries(settings).sort()),
+      ...{ languages, status, samplesFrom, samples: this.samples },
     };
   }
 }

@@ -9,7 +9,8 @@ vi.mock("node:fs/promises", async (original) => {
   const real = await original();
   const open = async (path, flags, ...rest) => {
     const file = await real.open(path, flags, ...rest);
-    if (flags !== "w" || disk.begun++ < disk.room) return file;
+    // A run goes on without its report.
+    if (flags !== "w" || path.includes("report.html") || disk.begun++ < disk.room) return file;
     await file.close();
     throw Object.assign(new Error("no space left on device"), { code: "ENOSPC" });
   };

@@ -1,4 +1,5 @@
 import { DragomanError } from "../errors.ts";
+import type { RunReport } from "../report/report.ts";
 import { formatNumber } from "../wording.ts";
 import { type Batches, targetTokensOf } from "./batches.ts";
 import { type Checkpoints, savedSteps } from "./checkpoints.ts";
@@ -23,6 +24,7 @@ export interface Run {
   readonly batches: Batches;
   readonly checkpoints: Checkpoints;
   readonly validator?: Validator;
+  readonly report: RunReport;
   /** The model of a run that has ended before. It stays until validation finds a better one, or the run ends again. */
   readonly finished?: FinalWeights;
   /** `performance.now()` when this process began work on the run. */
@@ -87,6 +89,7 @@ export class TrainingLoop {
     if (validationDue || saveDue || !learner.backend.downloadLater) await this.recordStep();
     if (validationDue) await this.validate(validator);
     if ((saveDue || step === this.state.best?.step) && this.skippedInARow === 0) await this.save();
+    if (validationDue || saveDue) await this.run.report.update();
   }
 
   private async step(): Promise<void> {

@@ -4,11 +4,13 @@ import { DragomanError } from "../errors.ts";
 import { tokenizerFor } from "../metrics/tokenizers.ts";
 import { initialize } from "../model/initialize.ts";
 import { readIntoBuffer } from "../model/load.ts";
+import { RunReport } from "../report/report.ts";
 import type { StoredModel } from "../store/stored-model.ts";
 import { counted, formatNumber } from "../wording.ts";
 import { Batches } from "./batches.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import { describePlan } from "./describe.ts";
+import { encodePair } from "./encoded.ts";
 import { readFinished } from "./finished.ts";
 import { Learner } from "./learner.ts";
 import type { Run } from "./loop.ts";
@@ -37,6 +39,11 @@ export async function startRun(request: RunRequest, backend: Backend): Promise<{
     checkpoints: new Checkpoints(folder, learner),
     validator: validator.size > 0 ? validator : undefined,
     finished: await readFinished(folder),
+    report: new RunReport({
+      ...{ folder, model: learner.model, subwords, languages, settings, notify },
+      examples: validator.size > 0 ? validation.map((pair) => encodePair(pair, subwords)) : examples,
+      samplesFrom: validator.size > 0 ? "validation" : "training",
+    }),
   };
   if (record) return { run, state: await resume(run, record.settings) };
   if (origin) return { run, state: await startFrom(run, origin) };

@@ -100,7 +100,10 @@ export async function train(options: TrainOptions): Promise<TrainResult> {
   try {
     backend = await openBackend(options);
     const { run, state } = await startRun(request, backend);
-    return await completeRun({ ...run, startedAt, onProgress }, state);
+    return await completeRun({ ...run, startedAt, onProgress }, state).catch(async (error: unknown) => {
+      await run.report.stop();
+      throw error;
+    });
   } finally {
     workshop.dispose();
     unlock();
@@ -120,5 +123,6 @@ async function completeRun(run: Run, first: RunState): Promise<TrainResult> {
   else if (last.step === first.step) notify("The budget was already spent. Give more steps or minutes to go on.");
   const { step: steps, targetTokens, seconds, before: validationBefore } = last;
   const weights = await publishFinalWeights(run, last);
+  await run.report.finish(weights.validation);
   return { model: folder, settings, steps, targetTokens, seconds, stoppedEarly, validationBefore, ...weights };
 }
