@@ -1,6 +1,8 @@
 import { openBackend } from "../../src/backends/devices.ts";
 import { toFloats } from "../../src/backends/quantize.ts";
-import { loadTransformer, type WeightSource } from "../../src/model/load.ts";
+import { Layout } from "../../src/model/layout.ts";
+import { readIntoBuffer, type WeightSource } from "../../src/model/load.ts";
+import { Transformer } from "../../src/model/transformer.ts";
 import { logitsOf } from "./models.ts";
 
 /** Every parameter of a stored model, by its name. */
@@ -14,10 +16,13 @@ export async function parametersOf(model: WeightSource) {
 
 /** A stored model's teacher-forced logits, a row for each target token. */
 export async function storedLogits(model: WeightSource, examples: readonly { source: number[]; target: number[] }[]) {
-  const backend = await openBackend({ device: "auto", precision: "float32", threads: 1 });
+  const backend = await openBackend({ precision: "float32", threads: 1 });
   try {
     const packed = examples.map(({ source, target }) => ({ source: Int32Array.from(source), target }));
-    return logitsOf(await loadTransformer(model, backend), packed);
+    const layout = new Layout(model.config);
+    const buffer = layout.allocate(backend);
+    await readIntoBuffer(model, backend, buffer);
+    return logitsOf(new Transformer(backend, model.config, layout.tree(backend, buffer)), packed);
   } finally {
     backend.dispose();
   }
