@@ -65,8 +65,8 @@ test("the set of pairs tells like ones apart, and forgets none as it grows", () 
   expect(pairs.filter((pair) => set.add(pair))).toEqual([]);
 });
 
-test("control characters become spaces, and joiners stay", async () => {
-  const source = "a\rb\nc\td\fe\u0085f\u2028g\u2029h\0";
+test("control characters become spaces, colour codes go, and joiners stay", async () => {
+  const source = "\x1b[1;32ma\rb\nc\td\fe\u0085f\u2028g\u2029h\0";
   expect(await cleaned([[[source, "👩\u200d🚀\u00a0!"]]])).toEqual([["a b c d e f g h", "👩\u200d🚀\u00a0!"]]);
 });
 

@@ -57,7 +57,8 @@ export class CleanCorpus {
         this.languages ??= languages;
         const kept: Pair[] = [];
         for (const raw of pairs) {
-          const pair = HAS_CONTROLS.test(raw[0]) || HAS_CONTROLS.test(raw[1]) ? cleaned(raw) : raw;
+          const pair: Pair =
+            HAS_CONTROLS.test(raw[0]) || HAS_CONTROLS.test(raw[1]) ? [plain(raw[0]), plain(raw[1])] : raw;
           const reason = judge(pair);
           if (!reason) kept.push(pair);
           else if (counts.dropped[reason]++ < EXAMPLES_OF_EACH_REASON) examples[reason].push(pair);
@@ -96,8 +97,10 @@ export class CleanCorpus {
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
 const HAS_CONTROLS = /[\x00-\x1f\x7f-\x9f\u2028\u2029]/;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's codes start with Escape
+const COLOUR_CODES = /\x1b\[[\d;]*m/g;
 
-const cleaned = ([source, target]: Pair): Pair => [withoutControls(source), withoutControls(target)];
+const plain = (text: string): string => withoutControls(text.replace(COLOUR_CODES, ""));
 
 function describeAllDrops(dropped: (reason: Reason) => number, options: CleaningOptions): string[] {
   const reasons = REASONS.filter((reason) => dropped(reason) > 0);

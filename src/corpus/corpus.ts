@@ -26,7 +26,14 @@ export function corpusName(corpus: Corpus): string {
   return typeof corpus === "string" ? corpus : "The list of pairs";
 }
 
-export interface OpenCorpus {
+/** A list of paths is several corpora, but a list of pairs is one. */
+export function corporaOf(given: Corpus | readonly string[]): readonly Corpus[] {
+  const isListOfPaths = (list: unknown): list is readonly string[] =>
+    Array.isArray(list) && list.length > 0 && list.every((entry) => typeof entry === "string");
+  return isListOfPaths(given) ? given : [given];
+}
+
+interface OpenCorpus {
   /** Of two parallel files: the same whichever of their names is given. */
   identity?: string;
   /**

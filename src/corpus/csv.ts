@@ -7,10 +7,15 @@ import { MAX_LINE_BYTES } from "../files/lines.ts";
 import { usualWidth } from "./opening.ts";
 import { unwrapped } from "./pair.ts";
 
+/** As in Excel. */
+const MOST_CELLS = 16_384;
+
 /** A mark inside a cell, as in `a 5" nail`, is text, and a space may follow the delimiter. */
 export const lenientCsv = (delimiter: string): Options => ({
   delimiter,
-  record_delimiter: "\n",
+  record_delimiter: ["\n", "\r\n"],
+  ignore_last_delimiters: MOST_CELLS,
+  skip_empty_lines: true,
   relax_quotes: true,
   relax_column_count: true,
   ltrim: delimiter.trim() !== "",
@@ -25,9 +30,14 @@ export async function* csvRows(
 ): AsyncGenerator<string[][]> {
   const options = lenientCsv(delimiter);
   const rows: string[][] = [];
-  let line = 1;
+  let [line, emptyLines] = [1, 0];
+
+  function catchUpWithEmptyLines(): void {
+    for (; emptyLines < parser.info.empty_lines; emptyLines++, line++) rows.push([]);
+  }
 
   function collect(record: unknown, { raw = "" }: InfoRecord): null {
+    catchUpWithEmptyLines();
     const cells = (record as { record: string[] }).record;
     const breaks = cells.reduce((sum, cell) => (cell.includes("\n") ? sum + cell.split("\n").length - 1 : sum), 0);
     // Leniency must not let an unbalanced mark swallow the rows after it, so this throws on one.
@@ -54,6 +64,7 @@ export async function* csvRows(
     await write(`${delimiter.repeat(usualWidth(widths) - 1)}\n`);
     for await (const lines of batches) {
       await write(`${lines.join("\n")}\n`);
+      catchUpWithEmptyLines();
       yield rows.splice(0);
     }
     parser.end();
@@ -61,6 +72,7 @@ export async function* csvRows(
     yield rows;
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
+    catchUpWithEmptyLines();
     const within = error.code === "CSV_MAX_RECORD_SIZE" ? ` within ${MAX_LINE_BYTES / 2 ** 20} MiB` : "";
     throw new DragomanError(
       `${name}, line ${line}: a quotation mark is not closed${within}. ` +

@@ -18,7 +18,7 @@ export function findDelimiter(name: string, opening: readonly string[], isCsv: b
   const scores = CSV_DELIMITERS.map((delimiter) => tableScore(sample, delimiter));
   const best = Math.max(...scores);
   const [likeliest, rival] = CSV_DELIMITERS.filter((_, index) => scores[index] === best);
-  if (isCsv ? best > tabbed / lines.length : best >= 0.5) {
+  if (best >= (isCsv ? 0.25 : 0.5)) {
     if (!rival) return likeliest;
     throw new DragomanError(
       `${name} could be separated by "${likeliest}" or by "${rival}". Say which, as in --delimiter "${rival}".`,

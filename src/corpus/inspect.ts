@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Random } from "../random.ts";
 import { validated } from "../validate.ts";
 import { CleanCorpus, type CleaningCounts } from "./clean.ts";
-import { type Corpus, type Languages, type Pair, parseLanguages } from "./corpus.ts";
+import { type Corpus, corporaOf, type Languages, type Pair, parseLanguages } from "./corpus.ts";
 import { Histogram, type Lengths } from "./lengths.ts";
 import { type CleaningOptions, corpusOptionsSchema, type ReadingOptions } from "./options.ts";
 import { Overlap, type OverlapCounts } from "./overlap.ts";
@@ -38,15 +38,12 @@ const optionsSchema = corpusOptionsSchema.extend({
   ...{ valid: z.unknown().optional(), signal: z.unknown().optional(), onPairs: z.unknown().optional() },
 });
 
-const isListOfPaths = (corpus: unknown): corpus is readonly string[] =>
-  Array.isArray(corpus) && corpus.length > 0 && corpus.every((entry) => typeof entry === "string");
-
 /** Reads and cleans a corpus, or a list of paths, as training would, and says what it found. */
 export async function inspect(corpus: Corpus | readonly string[], options: InspectOptions = {}): Promise<Inspection> {
   validated(optionsSchema, options, "Inspection options");
   const { pair, valid, signal, onPairs, ...rules } = options;
   const given = pair === undefined ? undefined : parseLanguages(pair);
-  const clean = new CleanCorpus(isListOfPaths(corpus) ? corpus : [corpus], { ...rules, languages: given }, signal);
+  const clean = new CleanCorpus(corporaOf(corpus), { ...rules, languages: given }, signal);
 
   let overlap: Overlap | undefined;
   const [sourceLengths, targetLengths] = [new Histogram(), new Histogram()];

@@ -45,6 +45,7 @@ test.for([
   ['{"en":"c","de":"d', "line 1201: this line is cut off"],
   ['[{"en":"c","de":"d"}]', "line 1201: this line is not one record"],
   ['{"en":"c","de":["d"]}', 'line 1201: "de" is not text'],
-])("%s is refused at its line", async ([line, message]) => {
+  [`{"en":"c","de":"d","x":[${"[],".repeat(100_000)}0]}`, "line 1201: this line is not one record"],
+])("a faulty record is refused at its line (%#)", async ([line, message]) => {
   await expect(read(jsonl('{"en":"a","de":"b"}\n'.repeat(1200) + line))).rejects.toThrow(message);
 });

@@ -11,6 +11,8 @@ type JsonObject = Record<string, unknown>;
 type Path = readonly [string] | readonly [string, string];
 
 const MOST_KEYS = 1000;
+/** Each list or object costs a hundred times the memory of its bracket. */
+const MOST_BRACKETS = 100_000;
 
 const isObject = (value: unknown): value is JsonObject => typeof value === "object" && value !== null;
 
@@ -34,9 +36,11 @@ export function readJsonLines(file: TextFile, options: CorpusOptions): AsyncGene
 /** A line's record, or none for a blank line. */
 function recordsOf(text: string, name: string, line: number): JsonObject[] {
   if (text.trim() === "") return [];
-  const record = parsed(text.trim());
+  const isHuge = text.length > MOST_BRACKETS && text.split(/[[{]/, MOST_BRACKETS + 2).length > MOST_BRACKETS + 1;
+  const record = isHuge ? null : parsed(text.trim());
   if (isObject(record) && !(Array.isArray(record) && isObject(record[0]))) return [record];
-  const cause = record === undefined ? "is cut off, or is not JSON" : "is not one record";
+  const isBroken = record === undefined && text.trim() !== "[";
+  const cause = isBroken ? "is cut off, or is not JSON" : "is not one record of a sentence pair";
   throw new DragomanError(
     `${name}, line ${line}: this line ${cause}. ` +
       'Write one whole object on each line, as in {"en": "Yes.", "de": "Ja."}, with no list round them.',

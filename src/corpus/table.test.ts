@@ -115,6 +115,7 @@ describe("tab-separated files", () => {
   });
 
   test("are told from prose", async () => {
+    await expect(read(csv(`${ENGLISH.repeat(3)}One; two.\n`))).rejects.toThrow("no columns");
     const stray = tsv(`${ENGLISH.repeat(20)}A stray\ttab.\n`);
     await expect(read(stray)).rejects.toThrow("a tab on only 1 of its first 41 lines");
     await expect(read(tsv("Yes, please.\nNo, thanks.\n"))).rejects.toThrow(/no tabs.*--pair.*--delimiter/);
@@ -132,6 +133,7 @@ describe("CSV files", () => {
     ["Excel's hint and a header", `sep=;\nde;en\n${SWAPPED.replaceAll("\t", ";")}`],
     ["a title, empty rows and a header", `Phrases\n,\nEnglish,German\n${COMMAS.replaceAll("\n", "\n\n,\n")}`],
     ["an index, as pandas writes it", `,en,de\n${COMMAS.replace(/^(?=.)/gm, "7,")}`],
+    ["the doubled CR that Python writes on Windows", `"en","de"\n${COMMAS}`.replaceAll("\n", "\r\r\n")],
     ["empty cells at the end", COMMAS.replace("\n", ",,\n")],
     ["a line break in a cell", COMMAS.replace("wait, ", "wait,\r\n")],
   ])("with %s read like a clean one, whatever they are called", async ([, content]) => {
@@ -156,13 +158,15 @@ describe("CSV files", () => {
   });
 
   test("with a comma that is not quoted are refused at its line", async () => {
-    const path = csv(`en,de\n"two\nlines",zwei\nYes, please.,Ja.\n${COMMAS}`);
-    await expect(read(path)).rejects.toThrow(/line 4: this row has 3 cells, but the table has 2\..*--columns 1,2/);
+    const path = csv(`en,de\n\n"two\nlines",zwei\n\nYes, please.,Ja.\n${COMMAS}`);
+    await expect(read(path)).rejects.toThrow(/line 6: this row has 3 cells, but the table has 2\..*--columns 1,2/);
   });
 
   test("with an unbalanced quotation mark are refused at its line, whatever follows", async () => {
     for (const rest of ["", COMMAS]) {
-      await expect(read(csv(`${COMMAS}"Stop,Halt\n${rest}`))).rejects.toThrow("line 3: a quotation mark is not closed");
+      await expect(read(csv(`${COMMAS}\n"Stop,Halt\n${rest}`))).rejects.toThrow(
+        "line 4: a quotation mark is not closed",
+      );
     }
     const endless = csv(`${COMMAS}"${`${"x".repeat(1023)}\n`.repeat(MAX_LINE_BYTES / 1024 + 1)}`);
     await expect(read(endless)).rejects.toThrow("line 3: a quotation mark is not closed within 16 MiB");

@@ -61,13 +61,11 @@ test.for<[string, () => Buffer, string]>([
   await expect(read(fileOf("a.zip", make()))).rejects.toThrow(message);
 });
 
-test("gzip is unpacked up to the size limit and no further", async () => {
+test("gzip may expand without bound up to 100 MiB, and past that is refused before it is parsed", async () => {
   const mebibyte = gzipSync(Buffer.alloc(2 ** 20, "a"));
+  const chunksOf = (mebibytes: number) => readBytes(fileOf("a.gz", Buffer.concat(Array(mebibytes).fill(mebibyte))));
   let unpacked = 0;
-  async function unpack(): Promise<void> {
-    for await (const chunk of readBytes(fileOf("a.gz", Buffer.concat(Array(200).fill(mebibyte)))))
-      unpacked += chunk.length;
-  }
-  await expect(unpack()).rejects.toThrow("unpacks to over 100 MiB and over 100 times its size");
-  expect(Math.round(unpacked / 2 ** 20)).toBe(100);
+  for await (const chunk of chunksOf(100)) unpacked += chunk.length;
+  expect(unpacked).toBe(100 * 2 ** 20);
+  await expect(chunksOf(101).next()).rejects.toThrow("unpacks to over 100 MiB and over 100 times its size");
 });

@@ -37,13 +37,18 @@ export async function* readBytes(source: Source): AsyncGenerator<Buffer> {
 async function* gunzip(chunks: AsyncGenerator<Buffer>, source: Source): AsyncGenerator<Buffer> {
   const bytesInZip = (typeof source === "string" ? undefined : source.packedBytes) ?? Infinity;
   const unpacker = createGunzip({ chunkSize: 1 << 16 });
+  const held: Buffer[] = [];
   let unpackedBytes = 0;
   // A failure in either stage is thrown by the iteration, so the callback has nothing to do.
   for await (const chunk of pipeline(chunks, unpacker, () => {})) {
     unpackedBytes += chunk.length;
-    checkExpansion(nameOf(source), Math.min(unpacker.bytesWritten, bytesInZip), unpackedBytes);
-    yield chunk;
+    const packedBytes = Math.min(unpacker.bytesWritten, bytesInZip);
+    checkExpansion(nameOf(source), packedBytes, unpackedBytes);
+    // Parsing is far slower than unpacking, so text that may yet be refused waits.
+    held.push(chunk);
+    if (unpackedBytes <= MAX_EXPANSION * packedBytes) yield* held.splice(0);
   }
+  yield* held;
 }
 
 /** Refuses a small file that would unpack into hours of work. */
