@@ -30,6 +30,11 @@ describe("parallel files", () => {
     await expect(read(stem, "en-de")).rejects.toThrow(/Found .*de_AT, .*de_CH/);
   });
 
+  test("never stand in for a table of a like name", async () => {
+    const stem = stemOf({ "train.en": "one\n", "train.de": "eins\n", "train.en-de.txt": ROWS });
+    expect(await read(`${stem}.en-de.txt`, "en-de")).toEqual(PAIRS);
+  });
+
   test("may be in a code page that is named, beside a file in UTF-8", async () => {
     const stem = stemOf({ "train.de": "Fähre\n", "train.ru": Buffer.from("\xcf\xe0\xf0\xee\xec\n", "latin1") });
     expect(await read(stem, "de-ru", { encoding: "cp1251" })).toEqual([["Fähre", "Паром"]]);

@@ -54,13 +54,7 @@ export async function* csvRows(
   ended.catch(() => {}); // a failed write throws the same error
   try {
     // The parser is slow on every row that is not as wide as its first, and a file's first may be a title.
-    const widths = opening.map(
-      (each) =>
-        each
-          .slice(0, 10_000)
-          .replace(/"[^"]*"/g, "")
-          .split(delimiter).length,
-    );
+    const widths = opening.map((each) => each.replace(/"[^"]*"/g, "").split(delimiter, MOST_CELLS).length);
     await write(`${delimiter.repeat(usualWidth(widths) - 1)}\n`);
     for await (const lines of batches) {
       await write(`${lines.join("\n")}\n`);

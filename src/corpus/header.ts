@@ -97,8 +97,8 @@ function languageColumns(labels: readonly string[], wanted?: Languages): Languag
 function chooseColumns(place: string, columns: LanguageColumn[], wanted?: Languages): LanguageColumn[] {
   const names = columns.map((column) => column.language);
   if (!wanted) {
-    if (columns.length === 2) return columns;
-    throw tooManyLanguages(place, names);
+    if (columns.length > 2) throw tooManyLanguages(place, names);
+    return columns[0].label.split("_").some((word) => TARGET_HEADING.test(word)) ? columns.toReversed() : columns;
   }
   const [source, target] = [wanted.source, wanted.target].map((code) => {
     const best = Math.max(1, ...names.map((name) => closeness(name, code)));

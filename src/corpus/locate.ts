@@ -1,11 +1,11 @@
 /** From a corpus's name to its files, on disk or in a zip archive. */
 import type { Stats } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
-import { basename, dirname, join, normalize, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { codeOf, DragomanError } from "../errors.ts";
 import { explained, nameOf, type Source } from "../files/bytes.ts";
 import { filesInZip, isZip } from "../files/zip.ts";
-import { closeness, type Languages, languageCalled, pairFlag, sameCode } from "./languages.ts";
+import { type Languages, languageCalled, pairFlag, sameCode } from "./languages.ts";
 import type { CorpusOptions } from "./options.ts";
 import { endingsOf, matchSides, pairRemedy, type Side, sideOf, statedLanguages } from "./sides.ts";
 
@@ -16,8 +16,7 @@ export type CorpusFiles = { file: Source } | { sides: Source[]; isSgml: boolean;
 const NOT_A_CORPUS = /^([._]|(readme|licen[cs]e|copying|citation)\b)|\.(ids|scores?|md|pdf|html?|ya?ml|dtd)$/i;
 
 /** Resolves a file, one side of a parallel corpus, the stem that both sides share, a zip, or a name inside a zip. */
-export async function locateCorpus(name: string, options: CorpusOptions): Promise<CorpusFiles> {
-  const path = normalize(name);
+export async function locateCorpus(path: string, options: CorpusOptions): Promise<CorpusFiles> {
   const found = await statOf(path);
   if (found?.isFile() && (await isZip(path))) return locateInZip(path, options);
   const zip = found ? undefined : await enclosingZip(path);
@@ -25,8 +24,8 @@ export async function locateCorpus(name: string, options: CorpusOptions): Promis
 
   // In order of name, which puts a plain file before its gzipped copy.
   const names = await readdir(dirname(path)).catch(() => []);
-  const siblings = names.sort().map((sibling) => join(dirname(path), sibling));
-  const others = siblings.filter((sibling) => sibling !== path);
+  const folder = path.slice(0, path.lastIndexOf(basename(path)));
+  const others = names.sort().flatMap((name) => (folder + name === path ? [] : [folder + name]));
   if (!found?.isDirectory()) return locateAmong(found ? [path, ...others] : others, path, options);
   if (others.some((other) => sideOf(other)?.stem === path)) return locateAmong(others, path, options);
   throw new DragomanError(`${path} is a folder. Name a corpus inside it, such as ${join(path, "train.tsv")}.`);
@@ -64,16 +63,20 @@ function locateAmong(files: readonly Source[], path: string, { languages, format
   const codes = direction ? [direction.source, direction.target] : [];
   const matched = direction ? matchSides(sides, direction) : [];
   const [source, target] = matched;
-  const namesOneSide = named && codes.some((code) => closeness(code, named.ending) > 0);
+  const namesOneSide = named?.role ? codes.includes(named.ending) : matched.some((side) => side?.file === file);
   if (source && target && (!named || namesOneSide)) {
     return { sides: [source.file, target.file], isSgml: source.isSgml || format === "sgml", languages: stated };
   }
   // A name like memory.en.xml or words.de.txt may be a whole corpus all the same.
   const mustBeSide = /\.sgml?(\.gz)?$/i.test(path) || codes.some((code) => sameCode(code, lastEnding(path)));
   if (file !== undefined && !mustBeSide && !wantsTwoFiles) return { file };
+  throw notFound(files, path, stem, direction);
+}
 
+function notFound(files: readonly Source[], path: string, stem: string, direction?: Languages): DragomanError {
+  const sides = sidesAmong(files, stem);
   const near = files.map(nameOf).filter((name) => name.startsWith(`${stem}.`) || sideOf(name)?.stem === stem);
-  const found = near.length > 0 ? ` Found ${listOf(near)}.` : "";
+  const found = near.length > 0 ? ` Found ${listOf(near.sort())}.` : "";
   const whole = near.find((name) => !sideOf(name));
   const remedy =
     pairRemedy(sides) ??
@@ -81,12 +84,13 @@ function locateAmong(files: readonly Source[], path: string, { languages, format
     "Check the path, and that both sides of a parallel corpus are in one folder.";
   if (!direction) {
     const cause = sides.length > 0 ? "needs a file for each of two languages" : "does not exist";
-    throw new DragomanError(`${path} ${cause}.${found} ${remedy}`);
+    return new DragomanError(`${path} ${cause}.${found} ${remedy}`);
   }
-  const missing = codes.filter((_, index) => !matched[index]);
+  const matched = matchSides(sides, direction);
+  const missing = [direction.source, direction.target].filter((_, index) => !matched[index]);
   const patterns = missing.map((code) => (sides[0]?.isSgml ? `${stem}-*.${code}.sgm` : `${stem}.${code}`));
   const sought = patterns.length > 0 ? `: looked for ${patterns.join(" and ")}, with or without .gz` : "";
-  throw new DragomanError(`The corpus ${path} was not found for ${pairFlag(direction)}${sought}.${found} ${remedy}`);
+  return new DragomanError(`The corpus ${path} was not found for ${pairFlag(direction)}${sought}.${found} ${remedy}`);
 }
 
 const lastEnding = (path: string): string => path.replace(/\.gz$/i, "").replace(/^.*\./, "");

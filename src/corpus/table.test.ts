@@ -32,6 +32,7 @@ describe("tab-separated files", () => {
     const path = tsv(`No.\tGerman\tpt_br\n1\tJa.\tSim.\n`);
     expect(await languagesOf(path)).toEqual({ source: "de", target: "pt-BR" });
     expect(await read(path)).toEqual([["Ja.", "Sim."]]);
+    expect(await languagesOf(tsv(`target_de\tsource_en\n${SWAPPED}`))).toEqual({ source: "en", target: "de" });
     for (const header of ["", "source\ttarget\n"]) {
       expect(await languagesOf(tsv(header + ROWS))).toBeUndefined();
     }

@@ -1,6 +1,7 @@
 import { DragomanError } from "../errors.ts";
 import { CR, LF, nameOf, readBytes, type Source } from "./bytes.ts";
-import { detectEncoding, TextFault } from "./encodings.ts";
+import { detectEncoding } from "./encodings.ts";
+import { TextFault } from "./line-decoder.ts";
 
 export type { Source };
 
