@@ -15,6 +15,7 @@ import type { Settings } from "./options.ts";
 import { textsOf, translateParameters } from "./parameters.ts";
 import { Queue, type Ticket } from "./queue.ts";
 import { Refusal } from "./refusal.ts";
+import { json } from "./reply.ts";
 import type { Service } from "./service.ts";
 
 type Env = { Bindings: HttpBindings };
@@ -35,9 +36,9 @@ export function createApp(service: Service, settings: Settings, onNotice?: (mess
       try {
         const fields = await readFields(c.env.incoming, settings.bodyLimit, ticket);
         checkKey(settings.apiKey, fields("api_key"), c.env.incoming.headers.authorization);
-        return c.json(await answer(fields, ticket, c.req.raw.signal));
+        return json(await answer(fields, ticket, c.req.raw.signal));
       } catch (error) {
-        if (c.req.raw.signal.aborted) return new Response(null, { status: CLIENT_LEFT });
+        if (c.req.raw.signal.aborted) return json({}, CLIENT_LEFT);
         throw error;
       } finally {
         ticket.release();
@@ -81,31 +82,31 @@ export function createApp(service: Service, settings: Settings, onNotice?: (mess
     ...{ suggestions: false, filesTranslation: false, supportedFilesFormat: [] },
     language: { source: named(directions.languages[0]), target: named(directions.languages.at(1) ?? "en") },
   };
-  app.get("/languages", (c) => c.json(languages));
-  app.get("/frontend/settings", (c) => c.json(frontend));
-  app.get("/health", (c) => c.json({ status: "ok" }));
-  app.get("/spec", (c) => c.json(openApi(settings)));
+  app.get("/languages", () => json(languages));
+  app.get("/frontend/settings", () => json(frontend));
+  app.get("/health", () => json({ status: "ok" }));
+  app.get("/spec", () => json(openApi(settings)));
   app.get("/metrics", (c) => {
     checkKey(settings.apiKey, c.req.query("api_key"), c.req.header("authorization"));
     return c.text(metrics.text(queue.length), 200, { "Content-Type": METRICS_TYPE });
   });
-  app.post("/translate_file", (c) => c.json({ error: "Files translation is disabled on this server." }, 403));
-  app.post("/suggest", (c) => c.json({ error: "Suggestions are disabled on this server." }, 403));
+  app.post("/translate_file", () => json({ error: "Files translation is disabled on this server." }, 403));
+  app.post("/suggest", () => json({ error: "Suggestions are disabled on this server." }, 403));
 
   const paths = new Map(app.routes.filter(({ method }) => method !== "ALL").map(({ path, method }) => [path, method]));
   app.notFound((c) => {
     const method = paths.get(c.req.path);
-    if (method) return c.json({ error: `${c.req.path} takes ${method}` }, 405, { Allow: method });
-    return c.json({ error: "Not found. GET /spec describes the routes." }, 404);
+    if (method) return json({ error: `${c.req.path} takes ${method}` }, 405, { Allow: method });
+    return json({ error: "Not found. GET /spec describes the routes." }, 404);
   });
-  app.onError((error, c) => {
+  app.onError((error) => {
     if (error instanceof Refusal) {
-      return c.json({ error: error.message }, error.status, error.status === 429 ? { "Retry-After": "1" } : {});
+      return json({ error: error.message }, error.status, error.status === 429 ? { "Retry-After": "1" } : {});
     }
-    if (error instanceof TextTooLong) return c.json({ error: `Invalid request: ${error.message}` }, 400);
+    if (error instanceof TextTooLong) return json({ error: `Invalid request: ${error.message}` }, 400);
     onNotice?.(`A request failed: ${describeFailure(error)}`);
     const reason = error instanceof WorkerStopped ? error.message : "The server's log says where it failed.";
-    return c.json({ error: `Cannot translate text. ${reason}` }, 500);
+    return json({ error: `Cannot translate text. ${reason}` }, 500);
   });
   return app;
 }

@@ -1,8 +1,11 @@
 import { once } from "node:events";
+import { request } from "node:http";
 import { connect } from "node:net";
+import { json } from "node:stream/consumers";
 import type { Worker } from "node:worker_threads";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { MODEL, post, untilMetrics } from "../../test/support/server.ts";
+import { OWN_MODEL } from "../../test/support/marian.ts";
+import { post, untilMetrics } from "../../test/support/server.ts";
 import { describeFailure } from "./failure.ts";
 import { Queue } from "./queue.ts";
 import { type Server, serve } from "./serve.ts";
@@ -19,7 +22,7 @@ let worker: Worker;
 beforeAll(async () => {
   const started = once(process, "worker");
   server = await serve({
-    ...{ models: [MODEL], port: 0, threads: 1, apiKey: KEY, cors: ["https://example.org"] },
+    ...{ models: [OWN_MODEL], port: 0, threads: 1, apiKey: KEY, cors: ["https://example.org"] },
     ...{ queueLimit: 2, batchLimit: 40_000, onNotice: (notice) => notices.push(notice) },
   });
   [worker] = await started;
@@ -95,13 +98,19 @@ it("leaves out of the log an error's message, and its cause's, whatever they loo
   expect(logged).not.toMatch(/quimby/i);
 });
 
-it("finishes the requests in flight when it closes, and waits for no idle connection", async () => {
-  const idle = connect(Number(new URL(server.url).port), "127.0.0.1").on("error", () => {});
+it("finishes the requests in flight when it closes, and takes no more", async () => {
+  const port = Number(new URL(server.url).port);
+  const idle = connect(port, "127.0.0.1").on("error", () => {});
   await once(idle, "connect");
-  const reply = translate({ ...SMALL, q: HUGE.q.slice(0, 1000) });
-  await queueOf(1);
-  await server.close();
-  expect((await reply).body.translatedText).toHaveLength(1000);
-  expect((await reply).headers.get("connection")).toBe("close");
-  await expect(translate(SMALL)).rejects.toThrow();
+  const headers = { "content-type": "application/json", expect: "100-continue" };
+  const begun = request(`${server.url}/translate`, { method: "POST", headers });
+  await once(begun, "continue");
+  const closed = server.close();
+  await expect(once(connect(port, "127.0.0.1"), "connect")).rejects.toThrow("ECONNREFUSED");
+  const [reply] = await once(begun.end(JSON.stringify(SMALL)), "response");
+  expect([reply.headers.connection, await json(reply)]).toMatchObject([
+    "close",
+    { translatedText: expect.any(String) },
+  ]);
+  await closed;
 });

@@ -1,16 +1,18 @@
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { marianFolder, OWN_MODEL } from "../../test/support/marian.ts";
 import { refusal, suiteFolder } from "../../test/support/runs.ts";
-import { MODEL, post, relabelled } from "../../test/support/server.ts";
+import { post, relabelled } from "../../test/support/server.ts";
 import { type Server, serve } from "./serve.ts";
 
 const folder = suiteFolder();
 const ENGLISH = "The dog sees the cat and the old man with the house.";
 const EN_DE = { q: ENGLISH, source: "en", target: "de" };
+const GLOBALS = { Request, Response };
 let server: Server;
 
 beforeAll(async () => {
   const limits = { charLimit: 200, batchLimit: 3, bodyLimit: 5000 };
-  server = await serve({ models: [MODEL, relabelled(folder, "deu", "fra")], port: 0, threads: 1, ...limits });
+  server = await serve({ models: [OWN_MODEL, relabelled(folder, "deu", "fra")], port: 0, threads: 1, ...limits });
 });
 afterAll(() => server.close());
 
@@ -27,6 +29,10 @@ it("listens on loopback, and lets no other origin's page read a reply", async ()
     { status: "ok" },
     false,
   ]);
+});
+
+it("leaves the program's globals alone", () => {
+  expect({ Request, Response }).toEqual(GLOBALS);
 });
 
 it("reads JSON, both kinds of form and the query alike", async () => {
@@ -62,6 +68,14 @@ it("chains two models, and echoes a text that is in the target language", async 
   expect((await translate({ target: "fr" })).translatedText).toBe(french);
   const q = "Der Hund sieht die Katze und den alten Mann.";
   expect(await translate({ q, source: "auto" })).toMatchObject({ translatedText: q });
+});
+
+it("serves a model whose target is chosen by a tag", async () => {
+  const tagged = await serve({ models: [marianFolder()], port: 0, threads: 1, beam: 1 });
+  onTestFinished(() => tagged.close());
+  const statusFor = async (target) =>
+    (await post(`${tagged.url}/translate`, { q: "Oui", source: "fr", target })).status;
+  expect([await statusFor("de"), await statusFor("en")]).toEqual([200, 400]);
 });
 
 it("lists its languages and settings, and detects among them", async () => {
@@ -141,7 +155,7 @@ it.each([
   [{ port: 70_000 }, /"port" must be/],
   [{ apiKey: "" }, /"apiKey" must be/],
   [{ cors: ["https://example.org/"] }, /origin with no path/],
-  [{ model: MODEL }, /Did you mean "models"/],
+  [{ model: OWN_MODEL }, /Did you mean "models"/],
 ])("refuses the options %j", async (options, message) => {
   expect(await refusal(serve(options))).toMatch(message);
 });

@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, it } from "vitest";
 import { scratchFolder } from "../../test/support/folders.ts";
+import { OWN_MODEL } from "../../test/support/marian.ts";
 import { refusal } from "../../test/support/runs.ts";
-import { MODEL } from "../../test/support/server.ts";
 import { Translator } from "./translator.ts";
 
 const BUILT = new URL("../../dist/translate/translator.js", import.meta.url);
@@ -15,7 +15,7 @@ const TEXT = "The dog sees the cat.";
 /** Runs a program that has `load()` and `text`, on the built library, to its natural end. Gives what it printed. */
 async function program(body: string, threads = 2) {
   const source = `import { Translator } from ${JSON.stringify(BUILT)};
-    const load = () => Translator.load(${JSON.stringify(MODEL)}, { device: "auto", threads: ${threads} });
+    const load = () => Translator.load(${JSON.stringify(OWN_MODEL)}, { device: "auto", threads: ${threads} });
     const text = ${JSON.stringify(TEXT)};
     ${body}`;
   const { stdout, stderr } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", source]);
@@ -49,7 +49,7 @@ it.runIf(process.platform === "linux")("returns its threads when disposed of", a
 
 it("fails the calls in flight when its worker dies, and replaces it, even after a try that failed", async () => {
   const model = join(scratchFolder(), "model");
-  cpSync(MODEL, model, { recursive: true });
+  cpSync(OWN_MODEL, model, { recursive: true });
   const started = once(process, "worker");
   const notices: string[] = [];
   const translator = await Translator.load(model, { threads: 1, onNotice: (notice) => notices.push(notice) });
@@ -70,7 +70,7 @@ it("fails the calls in flight when its worker dies, and replaces it, even after 
 
 it("stops loading at an abort, and leaves no worker", async () => {
   const controller = new AbortController();
-  const loading = Translator.load(MODEL, { threads: 1, signal: controller.signal });
+  const loading = Translator.load(OWN_MODEL, { threads: 1, signal: controller.signal });
   const [worker] = await once(process, "worker");
   controller.abort(new Error("enough"));
   await expect(loading).rejects.toThrow("enough");

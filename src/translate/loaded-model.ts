@@ -4,7 +4,7 @@ import { giveWay } from "../pacing.ts";
 import type { StoredModel } from "../store/stored-model.ts";
 import { TextFault } from "../text/fault.ts";
 import { validated } from "../validate.ts";
-import { Call, type Searches } from "./call.ts";
+import { Call } from "./call.ts";
 import { textOptionsSchema } from "./options.ts";
 import { type ModelDescription, TextTooLong, type TranslateRequest, type Watchers } from "./protocol.ts";
 import type { Scheduler } from "./scheduler.ts";
@@ -15,16 +15,14 @@ import type { Translation } from "./translation.ts";
 
 /** A model on its device, in the worker. */
 export class LoadedModel {
-  private readonly searches: Searches;
+  private readonly searcher: Searcher;
 
   constructor(
     private readonly stored: StoredModel,
     private readonly transformer: Transformer,
     private readonly scheduler: Scheduler,
   ) {
-    const searcher = new Searcher(transformer, stored.subwords.target);
-    // biome-ignore lint/complexity/useLiteralKeys: a turn is one of the searcher's batches
-    this.searches = { search: searcher.search.bind(searcher), batchSize: searcher["batchSize"].bind(searcher) };
+    this.searcher = new Searcher(transformer, stored.subwords.target);
   }
 
   get description(): ModelDescription {
@@ -44,7 +42,7 @@ export class LoadedModel {
     };
 
     let [done, reported] = [0, 0];
-    const call = new Call(this.searches, signal, () => {
+    const call = new Call(this.searcher, signal, () => {
       if (done > reported && done < texts.length) onProgress({ done, total: texts.length });
       reported = done;
     });

@@ -1,17 +1,14 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { start } from "./cli.ts";
+import { OWN_MODEL } from "./marian.ts";
 import { changeJson } from "./runs.ts";
 
-/** A small model from English to German. */
-export const MODEL = fileURLToPath(new URL("../fixtures/format-1/run", import.meta.url));
-
-/** A copy of it that claims other languages. */
+/** A copy of the small model that claims other languages. */
 export function relabelled(folder: string, source: string, target: string): string {
   const copy = join(folder, `${source}-${target}`);
-  cpSync(MODEL, copy, { recursive: true });
+  cpSync(OWN_MODEL, copy, { recursive: true });
   changeJson(join(copy, "config.json"), { languages: { source, target } });
   return copy;
 }
@@ -32,7 +29,7 @@ export async function untilMetrics(url: string, pattern: RegExp, query = ""): Pr
 
 /** Starts the built command line's server for the model, on a free port. */
 export async function startServe(key: string) {
-  const started = start(MODEL, "serve --model . --port 0 --threads 1", { DRAGOMAN_API_KEY: key });
+  const started = start(OWN_MODEL, "serve --model . --port 0 --threads 1", { DRAGOMAN_API_KEY: key });
   let printed = "";
   started.child.stderr.on("data", (text) => {
     printed += text;
