@@ -5,6 +5,7 @@ import { type Span, spanOf } from "./marked.ts";
 
 export interface Word extends Span {
   readonly text: string;
+  readonly isPunctuation: boolean;
   /** The index of the slot that it fills. */
   readonly slot?: number;
 }
@@ -23,18 +24,18 @@ export interface Worded {
 
 const WORD = new RegExp(`${JOINING}+(?:['’-]${JOINING}+|(?<=\\d)[.,:]\\d+)*|\\S\\p{M}*`, "gu");
 
-export const isPunctuation = ({ text, slot }: Word): boolean => slot === undefined && !/[\p{L}\p{N}]/u.test(text);
-
 /** Words and punctuation marks. In a script without spaces each character is a word. */
 function wordsOf({ text, slots }: Worded): Word[] {
   const words: Word[] = [];
   let blanked = text;
   for (const [slot, span] of slots.entries()) {
     if (!span) continue;
-    words.push({ ...span, slot, text: text.slice(span.start, span.end) });
+    words.push({ ...span, slot, text: text.slice(span.start, span.end), isPunctuation: false });
     blanked = blanked.slice(0, span.start) + " ".repeat(span.end - span.start) + blanked.slice(span.end);
   }
-  for (const match of blanked.matchAll(WORD)) words.push({ ...spanOf(match), text: match[0] });
+  for (const match of blanked.matchAll(WORD)) {
+    words.push({ ...spanOf(match), text: match[0], isPunctuation: !/[\p{L}\p{N}]/u.test(match[0]) });
+  }
   return words.sort((a, b) => a.start - b.start);
 }
 
@@ -75,7 +76,7 @@ export async function align(from: Worded, to: Worded, subwords: SubwordPair, wei
       if (origin.slot !== undefined && to.slots[origin.slot]) return 0;
       let sum = 1e-6;
       for (const i of targetTokens.byWord[t]) for (const j of sourceTokens.byWord[s]) sum += weights[i]?.[j] || 0;
-      if (isPunctuation(word) !== isPunctuation(origin)) return sum / 20;
+      if (word.isPunctuation !== origin.isPunctuation) return sum / 20;
       return word.text.toLowerCase() === origin.text.toLowerCase() ? sum * 5 : sum;
     });
     const total = row.reduce((sum, each) => sum + each, 0) || 1;

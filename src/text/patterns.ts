@@ -51,7 +51,7 @@ function placeholder(found: string): Omit<Mark, "written"> {
 
 /** A model that writes one of these has invented it, since it is never shown one. */
 const NEVER_WRITTEN: readonly Pattern[] = [
-  [raw`${START}(?:[a-zA-Z][a-zA-Z+]{1,15}://|www\.|mailto:)${URL_REST}`, () => ({ kind: "address" })],
+  [raw`(?:https?://|${START}(?:[a-zA-Z][a-zA-Z+]{1,15}://|www\.|mailto:))${URL_REST}`, () => ({ kind: "address" })],
   [
     raw`${START}${JOINING}(?:${JOINING}|[._%+-]){0,63}@${JOINING}(?:[.-]{0,2}${JOINING}){0,80}\.[a-zA-Z]{2,}`,
     () => ({ kind: "address" }),

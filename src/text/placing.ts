@@ -8,12 +8,16 @@ export interface Placed {
   readonly gap: number;
 }
 
-/** An element that holds source words first to last - 1. It needs `room` words, so that none inside it is left empty. */
-interface Element {
-  readonly open: Insert;
-  readonly close: Insert;
+/** Source words first to last - 1. */
+interface Range {
   readonly first: number;
   readonly last: number;
+}
+
+/** An element needs `room` words, so that none inside it is left empty. */
+interface Element extends Range {
+  readonly open: Insert;
+  readonly close: Insert;
   readonly room: number;
   readonly children: readonly Node[];
 }
@@ -53,17 +57,20 @@ export function place(inserts: Draft["inserts"], alignment: Alignment): Placed[]
   const placed: Placed[] = [];
 
   /** Positive if target word t belongs to these source words. A slot's stand-in outweighs any other words. */
-  const gain = (t: number, { first, last }: { first: number; last: number }): number =>
-    (shareOf(shares[t], first, last) - 0.5) * (target[t].slot === undefined ? 1 : 100);
+  function gain(t: number, { first, last }: Range): number {
+    if (target[t].isPunctuation && !source[first].isPunctuation && !source[last - 1].isPunctuation) return -0.01;
+    return (shareOf(shares[t], first, last) - 0.5) * (target[t].slot === undefined ? 1 : 100);
+  }
 
-  function peakOf(words: { first: number; last: number }, from: number, to: number): number {
+  function peakOf(words: Range, from: number, to: number): number {
+    const merit = (t: number): number => gain(t, words) - Number(target[t].isPunctuation);
     let peak = from;
-    for (let t = from; t < to; t++) if (gain(t, words) > gain(peak, words)) peak = t;
+    for (let t = from; t < to; t++) if (merit(t) > merit(peak)) peak = t;
     return peak;
   }
 
   /** The target words round `peak` with the greatest gain. */
-  function stretch(words: { first: number; last: number }, peak: number, from: number, to: number): [number, number] {
+  function stretch(words: Range, peak: number, from: number, to: number): [number, number] {
     const reach = (step: 1 | -1): number => {
       let [best, bestSum, sum] = [peak, 0, 0];
       for (let t = peak + step; t >= from && t < to; t += step) {

@@ -1,5 +1,5 @@
 /** Mends what a model wrote. Nothing here relies on the model having behaved. */
-import { type Alignment, isPunctuation, matchingGap } from "./alignment.ts";
+import { type Alignment, matchingGap } from "./alignment.ts";
 import { withoutControls } from "./controls.ts";
 import type { Span } from "./marked.ts";
 import type { Filled } from "./parts.ts";
@@ -49,14 +49,14 @@ export function withEverySlot(
     const looksLikeIt = (word: string): boolean =>
       /\d/.test(text) ? /\d/.test(word) : isPlain || !/^\p{Ll}/u.test(word);
     const [made] = [...target.keys()]
-      .filter((t) => shares[t][origin] > 0.5 && !isPunctuation(target[t]) && isFree(target[t]))
+      .filter((t) => shares[t][origin] > 0.5 && !target[t].isPunctuation && isFree(target[t]))
       .filter((t) => looksLikeIt(target[t].text) && !source.some((word) => word.text === target[t].text))
       .sort((a, b) => shares[b][origin] - shares[a][origin]);
     if (made !== undefined) {
       edits.push({ start: target[made].start, end: target[made].end, slot, text });
       continue;
     }
-    const lastGap = target.findLastIndex((word) => !isPunctuation(word)) + 1;
+    const lastGap = target.findLastIndex((word) => !word.isPunctuation) + 1;
     const at = target[matchingGap(alignment, origin, 0, lastGap) - 1]?.end ?? 0;
     const inside = edits.find((edit) => edit.start < at && at < edit.end);
     edits.push({ start: inside?.end ?? at, end: inside?.end ?? at, slot, text });

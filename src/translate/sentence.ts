@@ -113,13 +113,7 @@ export class Sentence {
     const source = subwords.source.encode(text);
     if (source.length > Math.min(MOST_TOKENS, this.channel.room)) return undefined;
 
-    // The model cannot have copied what it was not shown, so a character of its own like one of these would be a double.
-    const unwanted = this.parts.flatMap((part) =>
-      typeof part === "string" || this.known.target.knows(part.output) || (isSlot(part) && part.plain)
-        ? []
-        : part.output,
-    );
-    unwanted.push(...["{", "}"].filter((brace) => !text.includes(brace)));
+    const unwanted = this.unwanted();
     const readings = (await this.channel.search(source)).map((hypothesis): Reading => {
       const tokens = withoutLoops(hypothesis.tokens, source, (unit) => subwords.target.decode(unit));
       const output = withoutInventions(subwords.target.decode(tokens), unwanted);
@@ -128,6 +122,15 @@ export class Sentence {
       return { hypothesis, text: styled, length: tokens.length, loops, ...locate(styled, standIns) };
     });
     return { draft, standIns, source, readings };
+  }
+
+  /** What the model was not shown and must not write: braces, and doubles of what is kept, unless those are its words. */
+  private unwanted(): string[] {
+    const kept = this.parts.flatMap((part) => {
+      if (typeof part === "string") return [];
+      return isSlot(part) && (part.plain || this.known.target.knows(part.output)) ? [] : part.output;
+    });
+    return [...new Set(kept), ...["{", "}"].filter((brace) => !this.words.includes(brace))];
   }
 
   /** A reading with all the sentence's slots and inserts. Undefined if they cannot keep their structure in it. */
