@@ -35,6 +35,8 @@ const EMOJI = raw`\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifi
 const IN_URL = raw`[^\s<>"“”„«»(){}${IN_LINE}${UNSPACED}${WIDE_PUNCTUATION}${EMOJI}]`;
 const URL_REST = raw`(?:${IN_URL}|\(${IN_URL}*\)|${braces(2)}|(?<=[/=#])[${UNSPACED}]+)+(?<![.,;:!?'’*\]…])`;
 const PRINTF = raw`%(?:\d+\$|\(\w+\))?[-+#0]?\d*(?:\.\d+)?(?:ll?|h|z)?[sdiufFeEgGxXocp@]`;
+/** With hyphens it may hold no small letters but those of hexadecimal numbers, which "25-year-old" does. */
+const LONG_CODE = raw`(?=[a-zA-Z-]*\d)(?=[a-zA-Z\d-]{12})(?:[A-Za-f\d]+(?:-[A-Za-f\d]+)+|[a-zA-Z\d]{12,})`;
 const COUNT = /^%.*[diuf]$|^\W+(n|\w*([cC]ount|[nN]umber|[tT]otal|[aA]mount)|num\w*)\W+s?$/;
 
 type Pattern = readonly [source: string, mark: (found: string) => Omit<Mark, "written">];
@@ -77,10 +79,7 @@ const OTHERS: readonly Pattern[] = [
   // @handles, #hashtags and snake_case
   [raw`${START}(?:[@#][a-zA-Z]\w+|[a-zA-Z\d]+_+[a-zA-Z\d]\w*)${END}`, () => ({ kind: "name" })],
   // Dates, versions, and codes too long for any model to copy
-  [
-    raw`${START}(?:\d{4}-\d\d-\d\d|\d+(?:\.\d{1,2}){2,}|(?=[a-zA-Z]*\d)[a-zA-Z\d]{12,}(?:-[a-zA-Z\d]+)*)${END}(?!\.\d)`,
-    () => ({ kind: "number" }),
-  ],
+  [raw`${START}(?:\d{4}-\d\d-\d\d|\d+(?:\.\d{1,2}){2,}|${LONG_CODE})${END}(?!\.\d)`, () => ({ kind: "number" })],
   [raw`(?<!\S)(?::[a-z_]{2,30}:|[:;]-?[()DP]|<3)(?![^\s\ufffc])|\\n`, () => ({ kind: "pause" })],
 ];
 

@@ -24,18 +24,8 @@ const repertoires = new WeakMap<Subwords, Repertoire>();
 /** What a vocabulary tells of the text that its model has seen. */
 export class Repertoire {
   private readonly known = new Map<string, boolean>();
-  private readonly plainer = new Map<string, string>();
 
-  private constructor(private readonly subwords: Subwords) {
-    // Vocabularies list their pieces commonest first.
-    const rarity = (text: string): number => subwords.encode(text).at(-1) ?? 0;
-    for (const [characters, plain] of PLAINER) {
-      for (const fancy of characters) {
-        if (!this.knows(fancy) || (this.knows(plain) && rarity(fancy) > rarity(plain))) this.plainer.set(fancy, plain);
-      }
-    }
-    for (const [fancy, plain] of this.plainer) if (!this.knows(plain)) this.plainer.delete(fancy);
-  }
+  private constructor(private readonly subwords: Subwords) {}
 
   static of(subwords: Subwords): Repertoire {
     const repertoire = repertoires.get(subwords) ?? new Repertoire(subwords);
@@ -64,8 +54,15 @@ export class Repertoire {
     const plain = text
       .replaceAll("\u00ad", "")
       .replace(/[^\S \u00a0]/g, " ")
-      .replace(FANCY, (fancy) => this.plainer.get(fancy) ?? fancy);
+      .replace(FANCY, (fancy) => this.plainer(fancy));
     return asModelInput(`${MARK}${plain}${MARK}`).slice(1, -1);
+  }
+
+  private plainer(fancy: string): string {
+    const plain = PLAINER.find(([characters]) => characters.includes(fancy))?.[1] ?? fancy;
+    // Vocabularies list their pieces commonest first.
+    const rarity = (text: string): number => this.subwords.encode(text).at(-1) ?? 0;
+    return this.knows(plain) && (!this.knows(fancy) || rarity(fancy) > rarity(plain)) ? plain : fancy;
   }
 
   /** A word in small letters, with a capital or as it is: whichever has the fewest pieces, and so is commonest. */

@@ -1,4 +1,5 @@
 /** Translates the sentences of a marked text, in parts where need be, and copies all that lies between them. */
+import { giveWay } from "../pacing.ts";
 import { halves, halvesAtMark } from "../text/halves.ts";
 import { needsNoSpaces } from "../text/letters.ts";
 import { type Mark, type MarkedText, pastTags, type Span, writtenIn } from "../text/marked.ts";
@@ -77,10 +78,20 @@ async function translateSpan(document: Document, span: Span): Promise<Outcome[]>
   return lengthOf(parts) > LEAST_GAIN * lengthOf(whole) ? parts : whole;
 }
 
+async function translateAll(document: Document, sentences: readonly Span[]): Promise<Outcome[]> {
+  const started: Promise<Outcome[]>[] = [];
+  for (const [i, sentence] of sentences.entries()) {
+    if (i % 64 === 63) await giveWay(); // a book must not keep other calls waiting
+    started.push(translateSpan(document, sentence));
+    started[i].catch(() => {}); // it may fail before all are awaited
+  }
+  return (await Promise.all(started)).flat();
+}
+
 /** Pieces that together make the whole translation. */
 export async function translateDocument(document: Document, sentences: readonly Span[]): Promise<Piece[]> {
   const { marked } = document;
-  const outcomes = (await Promise.all(sentences.map((sentence) => translateSpan(document, sentence)))).flat();
+  const outcomes = await translateAll(document, sentences);
   const pieces: Piece[] = [];
   let [taken, line] = [0, 1];
 

@@ -89,7 +89,16 @@ describe("what must come through", () => {
       "%(n)d",
     ],
     ...["%dpx", "https://example.org/a_(b)?c=1#d", "https://example.org/{id}/水", "www.example.de", "example.org/a"],
-    ...["jürgen+x@mail.example.de", "@ben", "#news", "user_name", "`get it`", "2024-01-15", "1234567890".repeat(4)],
+    ...[
+      "jürgen+x@mail.example.de",
+      "@ben",
+      "#news",
+      "user_name",
+      "`get it`",
+      "2024-01-15",
+      "550e8400-e29b-41d4",
+      "1234567890".repeat(4),
+    ],
     ...["👨‍👩‍👧", "🏴󠁧󠁢󠁥󠁮󠁧󠁿", "🇩🇪", "1️⃣", "₫", "50₫", "水", "Dvořák", "Dvor\u030cák", "<b>", "&nbsp;", "\ufffc", ":smile:"],
   ])("keeps %s from the model, and puts it back", async (kept) => {
     const model = scripted(reverse);

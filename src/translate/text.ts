@@ -36,7 +36,7 @@ function settingOf(options: TextOptions, model: SentenceModel): Setting {
       "Without splitting a text goes to the model as it stands, so HTML and terms cannot be used.",
     );
   }
-  const tag = defaultTag(model, options.target);
+  const tag = split === false && options.target === undefined ? undefined : defaultTag(model, options.target);
   const setting = {
     ...{ model, tag, terms: hasTerms ? new Terms(doNotTranslate, glossary) : undefined },
     ...{ source: localeOf(model.languages?.source), target: localeOf(tag?.slice(2, -2) ?? model.languages?.target) },

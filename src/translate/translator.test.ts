@@ -10,7 +10,7 @@ let translator: Translator;
 beforeAll(async () => {
   await trainSmall(model, { steps: 400, dModel: 32, checkpointEvery: 400, validation: false, maxPositions: 200 });
   translator = await Translator.load(model, { threads: 1 });
-});
+}, 120_000);
 afterAll(() => translator.dispose());
 
 const textOf = async (text: string) => (await translator.translate(text)).text;

@@ -1,0 +1,29 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { drawMix, faultsOf, TERMS } from "../../bench/text/mixes.ts";
+import { Random } from "../../src/random.ts";
+import { PAPER_SEARCH } from "../../src/search/beam.ts";
+import { openMarian } from "../../src/subwords/marian.ts";
+import type { SentenceModel } from "../../src/translate/sentence-model.ts";
+import { translateText } from "../../src/translate/text.ts";
+import { sharedData } from "../support/peers.ts";
+
+test("nothing is lost to the unknown token of an OPUS-MT vocabulary", async (context) => {
+  const file = (name: string) => ({
+    name,
+    bytes: readFileSync(sharedData(context, `tokenizers/opus-mt-tc-big-fr-en/${name}`)),
+  });
+  const subwords = openMarian({ source: file("source.spm"), target: file("target.spm"), ids: file("vocab.json") });
+  const copying: SentenceModel = {
+    ...{ name: "copying", languages: { source: "fr", target: "en" }, subwords, maxPositions: 512 },
+    search: async (source) => [{ tokens: source.slice(0, -1), score: 0, cut: false }],
+    attention: async (from, to) => ({ encoder: [], decoder: [], cross: [[new Float32Array(from.length * to.length)]] }),
+  };
+  const random = new Random(1);
+  const sentences = readFileSync(sharedData(context, "newstest/en-fr/newstest2013.fr"), "utf8").trimEnd().split("\n");
+  for (let run = 0; run < 200; run++) {
+    const mix = drawMix(random, sentences);
+    const { text } = await translateText(mix.text, { ...PAPER_SEARCH, ...TERMS, format: mix.format }, copying);
+    expect(faultsOf(mix, text), `${mix.text}\n${text}`).toEqual([]);
+  }
+});

@@ -1,0 +1,83 @@
+/** The handling of text with a real model, from the library and the command line. */
+import { cpSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { drawMix, faultsOf, TERMS } from "../bench/text/mixes.ts";
+import { Random } from "../src/random.ts";
+import { Translator } from "../src/translate/translator.ts";
+import { run } from "./support/cli.ts";
+import { PAIRS, suiteFolder } from "./support/runs.ts";
+
+const home = suiteFolder();
+const dragoman = (flags: string, input?: string) => run(home, `translate --model model --threads 1 ${flags}`, input);
+const [FIRST, SECOND] = ["Do we work behind the house?", "Has he eaten the apples?"];
+const PAGE = `<!DOCTYPE html>\r\n<p>${FIRST.replace("house", "<b>house</b>")}\r\n<p>${"x".repeat(300)}`;
+let translator: Translator;
+
+beforeAll(async () => {
+  cpSync(fileURLToPath(new URL("fixtures/format-1/run", import.meta.url)), join(home, "model"), { recursive: true });
+  const files = {
+    "page.html": PAGE,
+    "terms.csv": '\ufeffGerman;English\r\n"Haus; Hof";house\r\n\r\n',
+    "keep.txt": "\ufeff apples \r\n\r\n",
+    "twice.tsv": "house\tHaus\nhouse\tHeim\n",
+  };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(home, name), text);
+  translator = await Translator.load(join(home, "model"), { threads: 1 });
+}, 120_000);
+afterAll(() => translator.dispose());
+
+const textOf = async (text: string, options = {}) => (await translator.translate(text, options)).text;
+
+it("loses and doubles nothing in seeded mixes", async () => {
+  const [random, sentences] = [new Random(1), PAIRS.map(([source]) => source)];
+  const mixes = Array.from({ length: 100 }, () => drawMix(random, sentences));
+  const texts = await Promise.all(mixes.map(({ text, format }) => textOf(text, { format, beam: 1, ...TERMS })));
+  expect(mixes.flatMap((mix, i) => faultsOf(mix, texts[i]))).toEqual([]);
+});
+
+it("gives a sentence the same words beside another, in capitals and in tags", async () => {
+  const [first, second] = [await textOf(FIRST, { split: false }), await textOf(SECOND, { split: false })];
+  expect(await textOf(`${FIRST} 🎉  ${SECOND}`)).toBe(`${first} 🎉  ${second}`);
+  expect(await textOf(FIRST.toUpperCase())).toBe(first.toUpperCase());
+  const tagged = await textOf("Do <i>we <b>work</b></i>\n behind<wbr> the house?", { format: "html" });
+  expect(tagged.replace(/<.*?>/g, "")).toBe(first);
+});
+
+it("prints each sentence's subwords and attention", async () => {
+  const { attention } = JSON.parse((await dragoman("--json --attention", `${FIRST} ${SECOND}`)).stdout);
+  expect(attention.map(({ source }) => source.join("").replaceAll("▁", " "))).toEqual([
+    ` ${FIRST}</s>`,
+    ` ${SECOND}</s>`,
+  ]);
+  const [{ source, target, cross }] = attention;
+  expect(cross[0][0]).toHaveLength(target.length * source.length);
+  expect(cross[0][0].reduce((sum, weight) => sum + weight)).toBeCloseTo(target.length, 2);
+});
+
+it("reads terms from files as people save them, and answers as the library does", async () => {
+  const { stdout } = await dragoman("--glossary terms.csv --do-not-translate keep.txt", `${FIRST}\n${SECOND}\n`);
+  const options = { glossary: { house: "Haus; Hof" }, doNotTranslate: ["apples"] };
+  expect(stdout).toBe(await textOf(`${FIRST}\n${SECOND}\n`, options));
+  expect(stdout).toMatch(/Haus; Hof.*\n.*apples/);
+});
+
+it("reads an HTML file as one document, and names the line of a warning", async () => {
+  const { stdout, stderr } = await dragoman("page.html");
+  expect(stdout).toBe(await textOf(PAGE, { format: "html" }));
+  expect(stdout).toMatch(/^<!DOCTYPE html>\r\n<p>.*Haus.*\r\n<p>x+$/);
+  expect(stderr).toContain("warning: page.html, line 3: A run of 300 characters");
+});
+
+it.each([
+  ["--glossary twice.tsv", "", /twice\.tsv translates "house" as both/],
+  ["--target fra", "", /cannot translate into "fra"/],
+  ["--format html", "<div>".repeat(300), /Standard input is HTML nested more than 256/],
+])("refuses %s with one message", async (flags, input, message) => {
+  expect(await dragoman(`--device wasm ${flags}`, input)).toEqual({
+    status: 1,
+    stdout: "",
+    stderr: expect.stringMatching(message),
+  });
+});
