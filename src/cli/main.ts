@@ -2,16 +2,7 @@
 import { Command } from "commander";
 import { codeOf, DragomanError } from "../errors.ts";
 import { VERSION } from "../version.ts";
-import { ablateCommand } from "./ablate.ts";
-import { doctorCommand } from "./doctor.ts";
-import { exportCommand } from "./export.ts";
-import { inspectCommand } from "./inspect.ts";
-import { evaluateCommand, scoreCommand } from "./score.ts";
-import { serveCommand } from "./serve.ts";
 import { say } from "./terminal.ts";
-import { tokenizeCommand } from "./tokenize.ts";
-import { trainCommand } from "./train.ts";
-import { translateCommand } from "./translate.ts";
 
 // A reader such as `head` may stop early, which is no fault.
 process.stdout.on("error", (error) => {
@@ -21,12 +12,25 @@ process.stdout.on("error", (error) => {
 // A run must still be able to save when the terminal or pipe that showed its progress is gone.
 process.stderr.on("error", () => {});
 
+/** Only the command that is named is loaded: all of them would add a quarter of a second to every start. */
+const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
+  train: async () => (await import("./train.ts")).trainCommand(),
+  translate: async () => (await import("./translate.ts")).translateCommand(),
+  evaluate: async () => (await import("./score.ts")).evaluateCommand(),
+  score: async () => (await import("./score.ts")).scoreCommand(),
+  inspect: async () => (await import("./inspect.ts")).inspectCommand(),
+  tokenize: async () => (await import("./tokenize.ts")).tokenizeCommand(),
+  export: async () => (await import("./export.ts")).exportCommand(),
+  ablate: async () => (await import("./ablate.ts")).ablateCommand(),
+  serve: async () => (await import("./serve.ts")).serveCommand(),
+  doctor: async () => (await import("./doctor.ts")).doctorCommand(),
+};
+
 const program = new Command("dragoman").description("Transformer machine translation.").version(VERSION);
-const commands = [
-  ...[trainCommand, translateCommand, evaluateCommand, scoreCommand, inspectCommand],
-  ...[tokenizeCommand, exportCommand, ablateCommand, serveCommand, doctorCommand],
-];
-for (const command of commands) program.addCommand(command());
+const named = process.argv[2];
+for (const load of Object.hasOwn(COMMANDS, named) ? [COMMANDS[named]] : Object.values(COMMANDS)) {
+  program.addCommand(await load());
+}
 
 try {
   await program.parseAsync();
