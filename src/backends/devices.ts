@@ -27,6 +27,10 @@ export interface DeviceOptions {
   readonly onNotice?: (message: string) => void;
 }
 
+interface Opening extends DeviceOptions {
+  readonly place: number;
+}
+
 async function openNative({ threads = defaultThreads(), precision, onNotice }: DeviceOptions): Promise<Backend> {
   const library = await loadNativeLibrary(() => onNotice?.("Compiling the CPU kernels. This happens once."));
   const wanted = process.env.DRAGOMAN_INSTRUCTION_SET || library.instructionSets[0];
@@ -44,7 +48,7 @@ async function openWasm({ precision }: DeviceOptions): Promise<Backend> {
   return createWasmBackend(await WebAssembly.compile(bytes), precision);
 }
 
-async function openCuda({ precision = "bfloat16" }: DeviceOptions): Promise<Backend> {
+async function openCuda({ precision = "bfloat16" }: Opening): Promise<Backend> {
   if (precision === "int8") throw new NoGpu("it has no int8; use another precision or device");
   return createCudaBackend(precision);
 }
@@ -53,13 +57,13 @@ const OPENERS = { cpu: openNative, wasm: openWasm, cuda: openCuda };
 
 const clauseOf = (error: unknown): string => messageOf(error).replace(/\.$/, "");
 
-async function openNamed(name: keyof typeof OPENERS, options: DeviceOptions): Promise<Backend> {
+async function openNamed(name: keyof typeof OPENERS, options: Opening): Promise<Backend> {
   return OPENERS[name](options).catch((error: unknown) => {
     throw new DragomanError(`The device ${name} is not available: ${clauseOf(error)}.`);
   });
 }
 
-async function openFastest(options: DeviceOptions): Promise<Backend> {
+async function openFastest(options: Opening): Promise<Backend> {
   return openCuda(options)
     .catch((error: unknown) => {
       if (!(error instanceof NoGpu)) options.onNotice?.(`Not using the GPU: ${clauseOf(error)}.`);
@@ -72,7 +76,9 @@ async function openFastest(options: DeviceOptions): Promise<Backend> {
     });
 }
 
-export async function openBackend(options: DeviceOptions = {}): Promise<Backend> {
+/** `place` is this process's number among those that share the host's GPUs. */
+export async function openBackend(given: DeviceOptions = {}, place = 0): Promise<Backend> {
+  const options = { ...given, place };
   const { device = "auto", threads = 1, precision = "float32" } = options;
   if (!DEVICES.includes(device)) throw new DragomanError(`Unknown device "${device}". Use ${DEVICES.join(", ")}.`);
   if (!PRECISIONS.includes(precision)) {

@@ -1,5 +1,7 @@
 import { constants } from "node:os";
 import { Command, Option } from "commander";
+import { launchIn } from "../collective/launcher.ts";
+import { ToldByRankZero } from "../train/ranks/group.ts";
 import { type Choices, explicitSettings, PRESET_NAMES } from "../train/settings.ts";
 import { type TrainOptions, train } from "../train/train.ts";
 import { counted, formatDuration } from "../wording.ts";
@@ -38,15 +40,18 @@ async function trainCorpora(corpus: string[], { config, set = [], ...flags }: Tr
   const choices = [config === undefined ? {} : await readConfig(config), ...set.map(parseAssignment)];
   const settings: Choices = Object.assign({}, ...choices.map(explicitSettings));
   const signal = abortOnSignal();
+  const speaks = !launchIn(process.env)?.rank;
   const { onProgress, onNotice, close } = trainingDisplay();
   try {
     const result = await train({ ...settings, ...flags, corpus, signal, onProgress, onNotice }).finally(close);
+    if (!speaks) return;
     const { steps, targetTokens, seconds, model } = result;
     say(`Trained ${counted(steps, "step")} on ${counted(targetTokens, "target token")} in ${formatDuration(seconds)}.`);
     say(`Translate with: dragoman translate --model ${shellWord(model)}`);
   } catch (error) {
-    if (error !== signal.reason) throw error;
-    say("Stopped, with every finished step saved. The same command resumes.");
+    if (error instanceof ToldByRankZero) process.exitCode = 1;
+    else if (error !== signal.reason) throw error;
+    else if (speaks) say("Stopped, with every finished step saved. The same command resumes.");
   }
 }
 

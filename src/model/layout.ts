@@ -45,6 +45,11 @@ export class Layout {
     return this.slots.reduce((sum, slot) => sum + slot.count, 0);
   }
 
+  /** Where each layer starts, the encoder's first. */
+  get layerOffsets(): number[] {
+    return this.slots.filter(({ name }) => name.endsWith(".self.input.weight")).map(({ offset }) => offset);
+  }
+
   /** A buffer of zeros, which `backend.free(buffer.address)` returns. */
   allocate(backend: Backend): Matrix {
     const buffer = allocateMatrix(backend, 1, this.length);

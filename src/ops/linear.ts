@@ -37,6 +37,7 @@ export function linear(x: Tensor, { weight, bias }: Linear, activation: Activati
     kernels.multiply({ a: dy, b: asFactor(weight), out: x.gradient, accumulate }); // dx = dy W
     kernels.multiply({ a: dy, transposeA: true, b: x.value, out: gradientOf(weight), accumulate: true }); // dW = dy^T x
     pass.arena.release(dy);
+    pass.onGradient?.(gradientOf(weight));
   });
   return y;
 }

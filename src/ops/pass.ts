@@ -33,6 +33,8 @@ export class Pass {
   readonly kernels: Kernels;
   /** Sees each attention that is computed. */
   onAttention?: (attention: Attention) => void;
+  /** Sees the gradient of each product's weight, once the backward pass has added to it. */
+  onGradient?: (gradient: Matrix) => void;
   private readonly tape: (() => void)[] = [];
   private dropoutSites = 0;
 

@@ -55,10 +55,23 @@ export class Batches {
   }
 }
 
+const sizeOf = ({ source, target }: Example): number => (source.length + target.length) / 2;
+const totalSizeOf = (batch: readonly Example[]): number => batch.reduce((sum, example) => sum + sizeOf(example), 0);
+
+/** One rank's nearly equal share of a batch. It may be empty. */
+export function shareOf(batch: readonly Example[], rank: number, ranks: number): Example[] {
+  const total = totalSizeOf(batch);
+  let before = 0;
+  return batch.filter((example) => {
+    const middle = before + sizeOf(example) / 2;
+    before += sizeOf(example);
+    return Math.floor((middle * ranks) / total) === rank;
+  });
+}
+
 /** Cuts a batch into the fewest nearly equal parts of about `partTokens` tokens a side. */
 export function inParts(batch: readonly Example[], partTokens: number): Example[][] {
-  const sizeOf = ({ source, target }: Example): number => (source.length + target.length) / 2;
-  const total = batch.reduce((sum, example) => sum + sizeOf(example), 0);
+  const total = totalSizeOf(batch);
   const share = total / Math.ceil(total / partTokens);
   const parts: Example[][] = [];
   let before = 0;

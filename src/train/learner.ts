@@ -1,6 +1,7 @@
 import { allocateMatrix, type Backend, OutOfMemory, read, readLater } from "../backends/backend.ts";
 import type { Adam } from "../backends/kernels.ts";
 import { columnsOf, type Matrix, rowsOf } from "../backends/matrix.ts";
+import type { Collective } from "../collective/collective.ts";
 import { DragomanError } from "../errors.ts";
 import type { ModelConfig } from "../model/config.ts";
 import { Layout } from "../model/layout.ts";
@@ -11,7 +12,8 @@ import { gradientOf, Pass } from "../ops/pass.ts";
 import { giveWay } from "../pacing.ts";
 import { keyOf } from "../random.ts";
 import { counted } from "../wording.ts";
-import { inParts, targetTokensOf } from "./batches.ts";
+import { inParts, shareOf, targetTokensOf } from "./batches.ts";
+import { GradientSums } from "./gradient-sums.ts";
 
 export interface LearnerSettings {
   readonly labelSmoothing: number;
@@ -40,13 +42,17 @@ export class Learner {
   private readonly arena: Arena;
   /** [1, 3]: the summed smoothed loss, the summed -log p, and the gradient's squared norm. */
   private readonly totals: Matrix;
+  private readonly sums?: GradientSums;
   private partTokens: number;
+  /** Until one step has shown how much memory a pass takes, it may have to be started again. */
+  private hasStepped = false;
 
   /** The weights start as zeros: initialize or load them. */
   constructor(
     readonly backend: Backend,
     private readonly settings: ModelConfig & LearnerSettings,
     private readonly notify?: (message: string) => void,
+    private readonly collective?: Collective,
   ) {
     if (backend.packed?.type === "int8") throw new DragomanError("int8 only translates. Train in float32 or bfloat16.");
     this.partTokens = settings.microBatchTokens ?? backend.sizes.passTokens;
@@ -56,6 +62,7 @@ export class Learner {
     this.model = new Transformer(backend, settings, this.layout.tree(backend, weights, gradients));
     this.arena = new Arena(backend);
     this.totals = allocateMatrix(backend, 1, 3);
+    this.sums = collective && new GradientSums(collective, this.layout, gradients);
   }
 
   /** One update. If the gradient is not finite, or the signal stops it, the weights and Adam's state stay as they were. */
@@ -85,22 +92,35 @@ export class Learner {
     };
   }
 
-  /** Adds the gradient of the batch's mean loss, a micro-batch at a time, so that memory does not grow with the batch. */
+  /**
+   * Adds the gradient of the batch's mean loss, a micro-batch at a time, so that memory does not grow with the batch.
+   * Each rank works on its share, and all end with the whole gradient.
+   */
   async addGradients(batch: readonly Example[], step: number, signal?: AbortSignal): Promise<void> {
     const { labelSmoothing: smoothing, seed } = this.settings;
     const gradientScale = 1 / targetTokensOf(batch);
-    await this.sumLosses(batch, signal, (examples, part) => {
-      const pass = new Pass(this.arena, keyOf(seed, step, part));
-      const losses = teacherForcedLosses(this.model, pass, examples, { smoothing, gradientScale });
-      pass.backward();
-      return losses;
+    const { sums, collective: { rank, size } = { rank: 0, size: 1 } } = this;
+    await this.sumLosses(shareOf(batch, rank, size), signal, (examples, part, isLast) => {
+      const pass = new Pass(this.arena, keyOf(seed, step, part * size + rank));
+      const overlaps = isLast && sums?.overlaps && this.hasStepped;
+      if (overlaps) pass.onGradient = (gradient) => sums.reached(gradient);
+      // A unit's kernels are held back, so sums could not go between them.
+      this.addLosses(examples, !overlaps, (these) => {
+        const losses = teacherForcedLosses(this.model, pass, these, { smoothing, gradientScale });
+        pass.backward();
+        return losses;
+      });
     });
+    sums?.finish(columnsOf(this.totals, 0, 2));
+    this.hasStepped = true;
   }
 
   /** The mean of -log p(token), with no dropout and no smoothing: the logarithm of the perplexity. */
   async crossEntropy(examples: readonly Example[], signal?: AbortSignal): Promise<number> {
     await this.sumLosses(examples, signal, (part) =>
-      teacherForcedLosses(this.model, new Pass(this.arena), part, { smoothing: 0 }),
+      this.addLosses(part, true, (these) =>
+        teacherForcedLosses(this.model, new Pass(this.arena), these, { smoothing: 0 }),
+      ),
     );
     return read(this.backend, this.totals)[1] / targetTokensOf(examples);
   }
@@ -112,13 +132,25 @@ export class Learner {
     this.backend.kernels.fill(rowsOf(gradientOf(this.model.weights.embedding), startToken, 1), 0);
   }
 
+  private addLosses(
+    examples: readonly Example[],
+    asOneUnit: boolean,
+    lossesOf: (examples: readonly Example[]) => Matrix,
+  ): void {
+    const { kernels, asUnit } = this.backend;
+    const run = (these: readonly Example[]): void =>
+      kernels.addColumnSums(columnsOf(this.totals, 0, 2), lossesOf(these));
+    if (asUnit && asOneUnit) asUnit(() => run(withFiller(examples, this.settings.maxPositions)));
+    else run(examples);
+  }
+
   /** A failure leaves no gradient behind. If the device runs out of memory, it starts again with smaller parts. */
   private async sumLosses(
     examples: readonly Example[],
     signal: AbortSignal | undefined,
-    lossesOf: (examples: readonly Example[], part: number) => Matrix,
+    runPart: (examples: readonly Example[], part: number, isLast: boolean) => void,
   ): Promise<void> {
-    const { kernels, asUnit } = this.backend;
+    const { kernels } = this.backend;
     const parts = inParts(examples, this.partTokens);
     this.model.weights.refresh();
     kernels.fill(this.totals, 0);
@@ -126,20 +158,18 @@ export class Learner {
       for (const [index, part] of parts.entries()) {
         await giveWay(signal);
         this.arena.reset();
-        const run = (these: readonly Example[]): void =>
-          kernels.addColumnSums(columnsOf(this.totals, 0, 2), lossesOf(these, index));
-        if (asUnit) asUnit(() => run(withFiller(part, this.settings.maxPositions)));
-        else run(part);
+        runPart(part, index, index === parts.length - 1);
       }
     } catch (error) {
       kernels.fill(this.buffers.gradients, 0);
-      if (!(error instanceof OutOfMemory) || parts.length === examples.length || this.partTokens === 1) throw error;
+      const canShrink = parts.length < examples.length && this.partTokens > 1 && !this.sums?.hasBegun;
+      if (!(error instanceof OutOfMemory && canShrink)) throw error;
       this.arena.dispose();
       this.partTokens = Math.ceil(Math.min(this.partTokens, targetTokensOf(examples)) / 2);
       this.notify?.(
         `The device ran out of memory, so batches now go through ${counted(this.partTokens, "token")} at a time.`,
       );
-      await this.sumLosses(examples, signal, lossesOf);
+      await this.sumLosses(examples, signal, runPart);
     }
   }
 }

@@ -15,6 +15,7 @@ import { readFinished } from "./finished.ts";
 import { Learner } from "./learner.ts";
 import type { Run } from "./loop.ts";
 import { type PreparedRun, prepareFineTuning, prepareNewRun, prepareResumedRun, type RunRequest } from "./prepare.ts";
+import type { Leading } from "./ranks/leader.ts";
 import { findRun, type RunRecord } from "./run-folder.ts";
 import { spentShare } from "./schedule.ts";
 import type { Settings } from "./settings.ts";
@@ -24,11 +25,15 @@ import { describeScores, Validator } from "./validator.ts";
 type Parts = Omit<Run, "startedAt">;
 
 /** The folder must be locked. */
-export async function startRun(request: RunRequest, backend: Backend): Promise<{ run: Parts; state: RunState }> {
+export async function startRun(
+  request: RunRequest,
+  backend: Backend,
+  leading?: Leading,
+): Promise<{ run: Parts; state: RunState }> {
   const { folder, signal, notify } = request;
   const record = await findRun(folder);
   const { settings, languages, subwords, examples, validation, origin } = await prepare(request, record, backend);
-  const learner = new Learner(backend, settings, notify);
+  const learner = leading?.newLearner(settings, notify) ?? new Learner(backend, settings, notify);
   const validator = new Validator(learner, subwords, validation, tokenizerFor(languages?.target));
   const tooLong = validation.length - validator.size;
   if (tooLong > 0) notify(`Left out ${counted(tooLong, "validation pair")} too long for the model.`);

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Backend } from "../backends/backend.ts";
 import { defaultThreads } from "../backends/cpu/cores.ts";
 import { type DeviceOptions, openBackend } from "../backends/devices.ts";
+import { launchIn } from "../collective/launcher.ts";
 import type { CleaningOptions } from "../corpus/clean.ts";
 import { type Corpus, corpusOptionsSchema, parseLanguages, type ReadingOptions } from "../corpus/corpus.ts";
 import { DragomanError } from "../errors.ts";
@@ -13,7 +14,12 @@ import type { FinalWeights } from "./finished.ts";
 import { lockFolder } from "./lock.ts";
 import { hasStalled, type Run, TrainingLoop } from "./loop.ts";
 import type { TrainingProgress } from "./meter.ts";
+import type { RunRequest } from "./prepare.ts";
 import { applyPreset } from "./presets.ts";
+import { follow } from "./ranks/follower.ts";
+import { joinGroup } from "./ranks/group.ts";
+import { type Leading, lead } from "./ranks/leader.ts";
+import { termsOf } from "./ranks/terms.ts";
 import { findRun } from "./run-folder.ts";
 import { spentShare } from "./schedule.ts";
 import { type Choices, choicesSchema, explicitSettings, type Settings } from "./settings.ts";
@@ -73,15 +79,17 @@ function isListOfPaths(corpus: TrainOptions["corpus"]): corpus is readonly strin
   return Array.isArray(corpus) && corpus.length > 0 && corpus.every((entry) => typeof entry === "string");
 }
 
-/** Learns subwords and a model from parallel text, fine-tunes a model on it, or resumes the run in `out`. */
+/**
+ * Learns subwords and a model from parallel text, fine-tunes a model on it, or resumes the run in `out`.
+ * Under mpirun or srun, all ranks call it alike, and train together.
+ */
 export async function train(options: TrainOptions): Promise<TrainResult> {
   const startedAt = performance.now();
   validated(optionsSchema, options, "Training options");
-  const { corpus, out: folder, pair, valid, from, target, signal, onProgress, onNotice: notify = () => {} } = options;
-  const explicit = explicitSettings(choicesSchema.strip().parse(options));
-  const workshop = new Workshop(folder, { threads: options.threads ?? defaultThreads(), signal }, notify);
+  const { corpus, out: folder, pair, valid, from, target, signal, onNotice: notify = () => {} } = options;
   const request = {
-    ...{ folder, valid, from, target, explicit, workshop, signal, notify },
+    ...{ folder, valid, from, target, signal, notify },
+    explicit: explicitSettings(choicesSchema.strip().parse(options)),
     corpora: isListOfPaths(corpus) ? corpus : [corpus],
     corpusOptions: corpusOptionsSchema.strip().parse(options),
     languages: pair === undefined ? undefined : parseLanguages(pair),
@@ -89,6 +97,33 @@ export async function train(options: TrainOptions): Promise<TrainResult> {
   if (target !== undefined && from === undefined) {
     throw new DragomanError("--target goes with --from. Name a new model's languages with --pair.");
   }
+  const launch = launchIn(process.env);
+  if (!launch) return trainHere(request, options, startedAt);
+
+  const { explicit, corpora, corpusOptions, languages } = request;
+  const choices = { ...explicit, out: folder, from, target, precision: options.precision };
+  const group = await joinGroup(launch, options, () =>
+    termsOf(choices, corpora, valid, { ...corpusOptions, languages }),
+  );
+  try {
+    if (group.mpi.rank > 0) return await follow(group, signal);
+    notify(`Training with ${group.description}.`);
+    return await lead(group, signal, (leading) =>
+      trainHere({ ...request, signal: leading.signal }, options, startedAt, leading),
+    );
+  } finally {
+    group.backend.dispose();
+  }
+}
+
+/** In the process that owns the run's folder. */
+async function trainHere(
+  request: Omit<RunRequest, "workshop">,
+  options: TrainOptions,
+  startedAt: number,
+  leading?: Leading,
+): Promise<TrainResult> {
+  const { folder, from, explicit, signal, notify } = request;
   // A folder that holds something else is refused before even a lock is put in it.
   const isNew = !(await findRun(folder));
   // Refuse a wrong shape before reading the corpus, unless the corpus has a say in it.
@@ -96,18 +131,19 @@ export async function train(options: TrainOptions): Promise<TrainResult> {
     applyPreset(explicit.preset ?? "tiny", explicit);
 
   const unlock = await lockFolder(folder, notify);
+  const workshop = new Workshop(folder, { threads: options.threads ?? defaultThreads(), signal }, notify);
   let backend: Backend | undefined;
   try {
-    backend = await openBackend(options);
-    const { run, state } = await startRun(request, backend);
-    return await completeRun({ ...run, startedAt, onProgress }, state).catch(async (error: unknown) => {
+    backend = leading?.backend ?? (await openBackend(options));
+    const { run, state } = await startRun({ ...request, workshop }, backend, leading);
+    return await completeRun({ ...run, startedAt, onProgress: options.onProgress }, state).catch(async (error: unknown) => {
       await run.report.stop();
       throw error;
     });
   } finally {
     workshop.dispose();
     unlock();
-    backend?.dispose();
+    if (!leading) backend?.dispose();
   }
 }
 

@@ -1,0 +1,56 @@
+/** The watchdog's thread. Each beat is a sum in which every rank says whether it has left. */
+import { writeSync } from "node:fs";
+import { workerData } from "node:worker_threads";
+import { messageOf } from "../errors.ts";
+import { isComplete, loadMpiLibrary, written } from "./mpi-library.ts";
+import { STATES, type Watch } from "./watchdog.ts";
+
+const BEAT_MILLISECONDS = 500;
+const POLL_MILLISECONDS = 20;
+
+const { path, communicator, rank, size, patienceSeconds, state }: Watch = workerData;
+const library = await loadMpiLibrary([path]);
+const { koffi, calls, constants } = library;
+/** MPI writes here after the call has returned, so it is not JavaScript's memory. */
+const memory = koffi.alloc("float", size);
+const hasLeft = new Float32Array(koffi.view(memory, 4 * size));
+
+const now = (): number => Atomics.load(state, 0);
+
+/** The main thread may be stuck in C, so the process ends from here. Every write to a run is atomic. */
+function endProcess(cause: string): void {
+  writeSync(
+    2,
+    `error: Rank ${rank} is stopping: ${cause}. The last checkpoint is whole, and the same command resumes.\n`,
+  );
+  koffi.load(null).func("void _exit(int)")(1);
+}
+
+function beat(): void {
+  hasLeft.fill(0)[rank] = Number(now() >= STATES.broken);
+  const { IN_PLACE, FLOAT, SUM } = constants;
+  const request = written((out) => calls.MPI_Iallreduce(IN_PLACE, memory, size, FLOAT, SUM, communicator, out));
+  // Polls are counted instead of time, so that a job that was suspended as a whole goes on.
+  for (let polls = 0; !isComplete(library, request); polls++) {
+    if (polls * POLL_MILLISECONDS > 1000 * patienceSeconds) {
+      endProcess(`another rank has not answered for ${patienceSeconds} s, so it has died or is cut off`);
+    }
+    Atomics.wait(state, 0, now(), POLL_MILLISECONDS);
+  }
+}
+
+try {
+  // At the end of a run one rank may leave a moment before another.
+  for (let beatsAlone = 0; ; ) {
+    beat();
+    if (hasLeft.every((left) => left > 0)) break;
+    const leaver = hasLeft.findIndex((left) => left > 0);
+    beatsAlone = leaver >= 0 && now() === STATES.training ? beatsAlone + 1 : 0;
+    if (beatsAlone * BEAT_MILLISECONDS > 1000 * patienceSeconds) endProcess(`rank ${leaver} has left the run`);
+    if (now() !== STATES.exiting) Atomics.wait(state, 0, now(), BEAT_MILLISECONDS);
+  }
+  Atomics.store(state, 0, STATES.released);
+  Atomics.notify(state, 0);
+} catch (error) {
+  endProcess(messageOf(error).replace(/;.*/, ""));
+}

@@ -1,0 +1,89 @@
+/** Brings the ranks of a launch together: each gets a device, and all are seen to have been asked for the same run. */
+import { availableParallelism, cpus, hostname } from "node:os";
+import type { Backend } from "../../backends/backend.ts";
+import { defaultThreads } from "../../backends/cpu/cores.ts";
+import { type DeviceOptions, openBackend } from "../../backends/devices.ts";
+import { type Collective, mpiCollective } from "../../collective/collective.ts";
+import type { Launch } from "../../collective/launcher.ts";
+import { Mpi } from "../../collective/mpi.ts";
+import { DragomanError, messageOf } from "../../errors.ts";
+import { counted } from "../../wording.ts";
+import type { Terms } from "./terms.ts";
+
+export interface Group {
+  readonly mpi: Mpi;
+  /** The caller disposes of it. */
+  readonly backend: Backend;
+  readonly collective: Collective;
+  /** For people. */
+  readonly description: string;
+  leave(state: "idle" | "broken"): void;
+}
+
+/** What ends the other ranks when rank 0 reports a fault. A command line prints it once, there. */
+export class ToldByRankZero extends DragomanError {}
+
+interface Report {
+  readonly host: string;
+  readonly terms?: Terms;
+  readonly fault?: string;
+}
+
+/** Why these ranks cannot train together, if they cannot. */
+export function objectionTo(reports: readonly Report[]): string | undefined {
+  const [first] = reports;
+  if (first.fault) return first.fault;
+  for (const [rank, { host, terms = {}, fault }] of reports.entries()) {
+    if (fault) return `Rank ${rank}, on ${host}: ${fault}`;
+    for (const key of new Set([...Object.keys(first.terms ?? {}), ...Object.keys(terms)])) {
+      const [theirs, ours] = [terms[key], first.terms?.[key]].map((value) => JSON.stringify(value) ?? "not given");
+      if (theirs === ours) continue;
+      return `Rank ${rank}, on ${host}, differs from rank 0 in ${key}: ${theirs} against ${ours}. Give every rank the same command and files.`;
+    }
+  }
+  return undefined;
+}
+
+/** Ranks on one host share its cores, unless the launcher has given each its own. */
+function threadsFor(neighbours: number): number {
+  const isBound = availableParallelism() < cpus().length;
+  return Math.max(1, isBound ? defaultThreads() : Math.min(defaultThreads(), Math.floor(cpus().length / neighbours)));
+}
+
+async function openDevice(options: DeviceOptions, place: number, neighbours: number): Promise<Backend> {
+  const threads = options.threads ?? threadsFor(neighbours);
+  const backend = await openBackend({ ...options, threads }, place);
+  // The automatic recipe is that of one process with the host to itself.
+  const shared = options.threads === undefined && !backend.downloadLater ? defaultThreads() / threads : 1;
+  return { ...backend, nominalFlops: backend.nominalFlops * shared ** 0.9 };
+}
+
+/** `termsOf` may fail, as opening the device may: all ranks then fail together. */
+export async function joinGroup(launch: Launch, options: DeviceOptions, termsOf: () => Promise<Terms>): Promise<Group> {
+  const mpi = await Mpi.of(launch);
+  const leave = (state: "idle" | "broken"): void => mpi.watchdog.enter(state);
+  mpi.watchdog.enter("training");
+  const host = hostname();
+  const hosts = mpi.gather(host);
+  const neighbours = [...hosts.keys()].filter((rank) => hosts[rank] === host);
+
+  let backend: Backend | undefined;
+  let report: Report;
+  try {
+    const terms = await termsOf();
+    backend = await openDevice(options, neighbours.indexOf(mpi.rank), neighbours.length);
+    report = { host, terms: { ...terms, "its kind of device": backend.description.split(" ")[0] } };
+  } catch (error) {
+    report = { host, fault: messageOf(error) };
+  }
+  await mpi.meet();
+  const objection = objectionTo(mpi.gather(report));
+  if (objection || !backend) {
+    backend?.dispose();
+    leave("idle");
+    throw new (mpi.rank === 0 ? DragomanError : ToldByRankZero)(objection);
+  }
+  const collective = mpiCollective(mpi, backend);
+  const description = `${counted(mpi.size, "rank")} on ${counted(new Set(hosts).size, "host")}, through ${collective.transport}`;
+  return { mpi, backend, collective, description, leave };
+}
