@@ -11,6 +11,7 @@ export const PROGRAMS = [
   "gpu/programs/checks",
   "gpu/programs/beam",
   "gpu/programs/multi30k",
+  "gpu/programs/ranks",
 ] as const;
 
 export type Program = (typeof PROGRAMS)[number];

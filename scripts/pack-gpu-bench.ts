@@ -13,7 +13,11 @@ const MOST_MIB = 64;
 const PACK = join(PACKAGE_FOLDER, "build/gpu-bench");
 
 /** The library's threads, and the names under which a bundle looks for them beside itself. */
-const WORKERS = { "src/translate/node-worker.ts": "node-worker.js", "src/train/data/worker.ts": "worker.mjs" };
+const WORKERS = {
+  "src/translate/node-worker.ts": "node-worker.js",
+  "src/train/data/worker.ts": "worker.mjs",
+  "src/collective/heartbeat.ts": "heartbeat.mjs",
+};
 
 /** Bundled CommonJS packages ask for Node's own modules with it. */
 const REQUIRE = 'const require = (await import("node:module")).createRequire(import.meta.url);';

@@ -9,6 +9,7 @@ import { type Options, type PartName, parseOptions, USAGE } from "./options.ts";
 import { beam } from "./parts/beam.ts";
 import { checks, sanitizer } from "./parts/checks.ts";
 import { multi30k } from "./parts/multi30k.ts";
+import { ranks } from "./parts/ranks.ts";
 import { training } from "./parts/training.ts";
 import { type Findings, formatTable } from "./table.ts";
 
@@ -19,6 +20,7 @@ const PARTS: Record<PartName, (options: Options) => Findings | Promise<Findings>
   tiny: (options) => training("tiny", options),
   beam,
   multi30k,
+  ranks,
   sanitizer,
 };
 

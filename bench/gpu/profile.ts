@@ -1,12 +1,10 @@
 /** Where a piece of work spends its time and its calls. The instruments are put in place for that work alone. */
 import type { Backend } from "../../src/backends/backend.ts";
-import type { CudaBackend } from "../../src/backends/cuda/backend.ts";
+import { cardOf } from "../../src/backends/cuda/backend.ts";
 import type { Card } from "../../src/backends/cuda/card.ts";
 import type { Product } from "../../src/backends/kernels.ts";
 import { withClocks } from "../clocks.ts";
 import type { KernelTime } from "../job.ts";
-
-export const cardOf = (backend: Backend): Card | undefined => (backend as Partial<CudaBackend>).card;
 
 async function withReplaced(target: object, replacements: object, work: () => Promise<unknown>): Promise<void> {
   const original = { ...target };

@@ -1,9 +1,11 @@
 /** Times training as src/train/loop.ts runs it on a GPU: a step's loss is read only once the next step is queued. */
+
+import { cardOf } from "../../src/backends/cuda/backend.ts";
 import type { Card } from "../../src/backends/cuda/card.ts";
 import type { Example } from "../../src/model/loss.ts";
 import type { Learner, StepResult } from "../../src/train/learner.ts";
 import type { AheadTiming, Job } from "../job.ts";
-import { cardOf, countDriverCalls, profileKernels } from "./profile.ts";
+import { countDriverCalls, profileKernels } from "./profile.ts";
 
 const PROFILED_STEPS = 5;
 

@@ -1,6 +1,6 @@
 /**
  * Compiled kernels trust their arguments, and a wrong address kills the process, so every backend checks here first.
- * This runs before each kernel call: nothing is allocated, and no message is built, unless a check fails.
+ * This runs before each kernel call, so no message is built unless a check fails.
  */
 import type {
   Adam,
@@ -26,6 +26,9 @@ function isCount(n: number): boolean {
 
 /** The checks on single arguments. It knows its kernel's name, for the messages. */
 export class Check {
+  /** Every layer of a decoding step is given the same history, which may hold many thousands of indices. */
+  private lastSound?: { indices: Indices; lowest: number; limit: number };
+
   constructor(
     private readonly kernel: string,
     readonly real: RealType,
@@ -68,11 +71,14 @@ export class Check {
     this.shape(name, indices, rows, columns, "int32");
     const { values } = indices;
     if (values.length !== rows * columns) this.fail(name, `has ${values.length} values for [${rows}, ${columns}]`);
+    const { lastSound: last } = this;
+    if (last?.indices === indices && last.lowest === lowest && last.limit === limit) return;
     for (let i = 0; i < values.length; i++) {
       if (values[i] < lowest || values[i] >= limit) {
         this.fail(name, `holds ${values[i]} in row ${Math.floor(i / columns)}, outside [${lowest}, ${limit})`);
       }
     }
+    this.lastSound = { indices, lowest, limit };
   }
 
   /** In [0, 1). */

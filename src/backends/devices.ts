@@ -48,9 +48,9 @@ async function openWasm({ precision }: DeviceOptions): Promise<Backend> {
   return createWasmBackend(await WebAssembly.compile(bytes), precision);
 }
 
-async function openCuda({ precision = "bfloat16" }: Opening): Promise<Backend> {
+async function openCuda({ precision = "bfloat16", place }: Opening): Promise<Backend> {
   if (precision === "int8") throw new NoGpu("it has no int8; use another precision or device");
-  return createCudaBackend(precision);
+  return createCudaBackend(precision, place);
 }
 
 const OPENERS = { cpu: openNative, wasm: openWasm, cuda: openCuda };

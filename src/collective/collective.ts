@@ -9,8 +9,8 @@ export interface Collective {
   readonly size: number;
   /** For people: "NCCL 2.27". */
   readonly transport: string;
-  /** Whether a sum runs beside the work that is queued after it. */
-  readonly overlaps: boolean;
+  /** The fewest numbers worth a sum of their own. Infinity, unless a sum runs beside the work that is queued after it. */
+  readonly bucketNumbers: number;
   /** Replaces a vector, once the work queued so far is done, by its sum over all ranks. */
   startSum(vector: Matrix): void;
   /** Work that is queued from now on sees every sum. */
@@ -37,7 +37,7 @@ export function mpiCollective(mpi: Mpi, backend: Backend): Collective {
     rank: mpi.rank,
     size: mpi.size,
     transport: mpi.name,
-    overlaps: false,
+    bucketNumbers: Infinity,
     startSum: (vector) => throughHost(backend, vector, (numbers) => mpi.sum(numbers)),
     finishSums() {},
   };

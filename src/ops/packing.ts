@@ -36,5 +36,5 @@ export function packSentences(pass: Pass, lists: readonly ArrayLike<number>[]): 
 /** Pairs each run of query rows with the run of key rows that it may see. */
 export function spansOf(pass: Pass, queries: readonly Rows[], keys: readonly Rows[]): Indices {
   const spans = queries.flatMap((rows, i) => [rows.first, rows.count, keys[i].first, keys[i].count]);
-  return pass.arena.indices(Int32Array.from(spans), 4);
+  return pass.arena.indices(new Int32Array(spans), 4);
 }

@@ -126,9 +126,10 @@ export function* beamSearch(
   // One of a row's candidates may be the end token, and a full beam may have to come from that row.
   const count = options.beam + 1;
   for (let length = 1, active = beams; active.length > 0; length++) {
-    const rows = active.flatMap((beam) => beam.alive);
-    const tokens = Int32Array.from(rows, (prefix) => prefix.token);
-    const parents = Int32Array.from(rows, (prefix) => prefix.parentRow);
+    const rows: Prefix[] = [];
+    for (const beam of active) rows.push(...beam.alive);
+    const tokens = new Int32Array(rows.map((prefix) => prefix.token));
+    const parents = new Int32Array(rows.map((prefix) => prefix.parentRow));
     const candidates = model.step(tokens, parents, count);
     let firstRow = 0;
     for (const beam of active) {

@@ -10,7 +10,7 @@ import { shareOf } from "./batches.ts";
 import { GradientSums } from "./gradient-sums.ts";
 import { Learner } from "./learner.ts";
 
-const silent = { rank: 0, size: 2, transport: "", overlaps: true, startSum() {}, finishSums() {} };
+const silent = { rank: 0, size: 2, transport: "", bucketNumbers: 100, startSum() {}, finishSums() {} };
 
 it.each([{ norm: "post" }, { norm: "pre", positions: "learned" }, MARIAN])(
   "sends each number once, only when it is whole, and most of them during the backward pass: %o",
@@ -18,7 +18,7 @@ it.each([{ norm: "post" }, { norm: "pre", positions: "learned" }, MARIAN])(
     const { backend, model, layout, buffers } = toyLearner(changes);
     const sent: number[][] = [];
     const startSum = (vector: Matrix) => sent.push([...read(backend, vector)]);
-    const sums = new GradientSums({ ...silent, startSum }, layout, buffers.gradients, 100);
+    const sums = new GradientSums({ ...silent, startSum }, layout, buffers.gradients);
     const pass = new Pass(new Arena(backend), 1);
     pass.onGradient = (gradient) => sums.reached(gradient);
     teacherForcedLosses(model, pass, randomExamples(1, 4), { smoothing: 0.1, gradientScale: 1 });

@@ -3,9 +3,6 @@ import { bytesOf, columnsOf, type Matrix } from "../backends/matrix.ts";
 import type { Collective } from "../collective/collective.ts";
 import type { Layout } from "../model/layout.ts";
 
-/** A smaller message would not fill a link. */
-const FEWEST_NUMBERS = 2 ** 22;
-
 export class GradientSums {
   /** Where each bucket starts in the buffer. The first holds the embeddings, whose gradient is the last to be whole. */
   private readonly starts = [0];
@@ -16,11 +13,10 @@ export class GradientSums {
     private readonly collective: Collective,
     layout: Layout,
     private readonly gradients: Matrix,
-    fewestNumbers: number = FEWEST_NUMBERS,
   ) {
-    for (const offset of collective.overlaps ? layout.layerOffsets : []) {
+    for (const offset of layout.layerOffsets) {
       const sizes = [offset - this.starts[this.starts.length - 1], gradients.columns - offset];
-      if (Math.min(...sizes) >= fewestNumbers) this.starts.push(offset);
+      if (Math.min(...sizes) >= collective.bucketNumbers) this.starts.push(offset);
     }
     this.unsent = this.starts.length;
   }

@@ -136,10 +136,12 @@ async function trainHere(
   try {
     backend = leading?.backend ?? (await openBackend(options));
     const { run, state } = await startRun({ ...request, workshop }, backend, leading);
-    return await completeRun({ ...run, startedAt, onProgress: options.onProgress }, state).catch(async (error: unknown) => {
-      await run.report.stop();
-      throw error;
-    });
+    return await completeRun({ ...run, startedAt, onProgress: options.onProgress }, state).catch(
+      async (error: unknown) => {
+        await run.report.stop();
+        throw error;
+      },
+    );
   } finally {
     workshop.dispose();
     unlock();

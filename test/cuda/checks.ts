@@ -3,6 +3,7 @@ import type { Backend } from "../../src/backends/backend.ts";
 import type { Precision } from "../../src/backends/devices.ts";
 import { checkCaseTable, checkEqualBits } from "./kernel-checks.ts";
 import { checkBeamSearch, checkGradients, checkGraphs, checkLossCurve, MARIAN } from "./model-checks.ts";
+import { checkNccl } from "./nccl-check.ts";
 
 export interface GpuCheck {
   readonly name: string;
@@ -18,6 +19,7 @@ const CHECKS: Record<string, (gpu: Backend) => string | Promise<string>> = {
   "whole-model gradients": checkGradients,
   "50-step loss curve": checkLossCurve,
   "graphs against plain launches": checkGraphs,
+  "NCCL with one rank": (gpu) => checkNccl(gpu),
   "beam search": checkBeamSearch,
   "beam search with Marian's options": (gpu) => checkBeamSearch(gpu, MARIAN),
 };

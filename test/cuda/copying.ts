@@ -1,5 +1,6 @@
 /** A small model, and a task that it starts to learn within a few steps: to copy its source. */
 import { type Backend, read, write } from "../../src/backends/backend.ts";
+import type { Collective } from "../../src/collective/collective.ts";
 import type { ModelConfig } from "../../src/model/config.ts";
 import { initialize } from "../../src/model/initialize.ts";
 import { viewOf } from "../../src/model/layout.ts";
@@ -20,8 +21,13 @@ const SETTINGS: Settings = {
 };
 
 /** The same weights on every backend, with noise added: biases of 0 and gains of 1 would hide mistakes. */
-export function copier(backend: Backend, changes: Partial<Settings> = {}, notify?: (message: string) => void): Learner {
-  const learner = new Learner(backend, { ...SETTINGS, ...changes }, notify);
+export function copier(
+  backend: Backend,
+  changes: Partial<Settings> = {},
+  notify?: (message: string) => void,
+  collective?: Collective,
+): Learner {
+  const learner = new Learner(backend, { ...SETTINGS, ...changes }, notify, collective);
   initialize(backend, learner.layout, learner.buffers.weights, 1);
   const random = new Random(2);
   for (const slot of learner.layout.slots) {

@@ -1,5 +1,6 @@
-import { cardOf, countDriverCalls } from "../../bench/gpu/profile.ts";
+import { countDriverCalls } from "../../bench/gpu/profile.ts";
 import { type Backend, read, write } from "../../src/backends/backend.ts";
+import { cardOf } from "../../src/backends/cuda/backend.ts";
 import { openBackend } from "../../src/backends/devices.ts";
 import { createReferenceBackend } from "../../src/backends/reference/backend.ts";
 import { CachedDecoder } from "../../src/model/decoder.ts";
@@ -10,7 +11,7 @@ import { copier, copies, END, gradientError, learnToCopy, type Settings } from "
 /** A few times what rounding alone gives, since a card's products sum in an order of their own. */
 const LIMITS = {
   float32: { gradient: 1e-5, loss: 1e-3, score: 1e-4, sameShare: 1 },
-  bfloat16: { gradient: 0.2, loss: 0.05, score: 0.1, sameShare: 0.75 },
+  bfloat16: { gradient: 0.1, loss: 0.05, score: 0.1, sameShare: 0.75 },
 };
 
 const limitsFor = ({ working }: Backend) => LIMITS[working === "bfloat16" ? working : "float32"];
@@ -65,7 +66,7 @@ export async function checkLossCurve(gpu: Backend): Promise<string> {
   const [first, last] = [actual[0], actual[actual.length - 1]];
   const difference = Math.max(...actual.map((loss, step) => Math.abs(loss - expected[step])));
   const figure = within(limitsFor(gpu).loss, difference, "The loss");
-  if (!(last < 0.9 * first)) throw new Error(`The loss went only from ${first} to ${last}`);
+  if (!(last < 0.8 * first)) throw new Error(`The loss went only from ${first} to ${last}`);
   return `loss ${first.toFixed(2)} to ${last.toFixed(2)}, largest difference ${figure}`;
 }
 

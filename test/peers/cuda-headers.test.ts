@@ -7,6 +7,7 @@ import {
   CUBLASLT_FUNCTIONS,
   DRIVER_FUNCTIONS,
   HEURISTIC_RESULT_BYTES,
+  NCCL_FUNCTIONS,
   NVRTC_FUNCTIONS,
 } from "../../src/backends/cuda/api.ts";
 import { LIBRARY_FILES } from "../../src/backends/cuda/locate.ts";
@@ -15,6 +16,7 @@ import { needCompiler, nvidiaFolder } from "../support/cuda.ts";
 const PRELUDE = `
 #include <cublasLt.h>
 #include <cuda.h>
+#include <nccl.h>
 #include <nvrtc.h>
 #include <cstddef>
 #include <string_view>
@@ -49,6 +51,7 @@ template <class T> constexpr bool is_written() { return !is_const_v<remove_point
 function conditionOn(T: string, parameter: string): string {
   const written = /^_(Out|Inout)_/.test(parameter);
   const type = parameter.replace(/^_\w+_ /, "").replace(/ \w+$/, "");
+  if (type === "ncclUniqueId") return `is_same_v<${T}, ncclUniqueId> && sizeof(ncclUniqueId) == NCCL_UNIQUE_ID_BYTES`;
   if (type === "uintptr_t") return `is_address<${T}>()`;
   if (!type.endsWith("*")) return `is_integer<${T}>(${koffi.sizeof(type)})`;
   if (type.endsWith("void*")) return `is_pointer_v<${T}>`;
@@ -73,7 +76,14 @@ function claimsOn([name, list]: [string, string]): Claim[] {
 /** The subjects of the claims that NVIDIA's headers refute, and any other error of the compiler's. */
 function refuted(context: TestContext, claims: readonly Claim[]): string[] {
   needCompiler(context);
-  const options = ["-std=c++17", "-fsyntax-only", "-isystem", join(nvidiaFolder(context), "include"), "-x", "c++", "-"];
+  const options = [
+    "-std=c++17",
+    "-fsyntax-only",
+    ...["include", "../nccl/include"].flatMap((path) => ["-isystem", join(nvidiaFolder(context), path)]),
+    "-x",
+    "c++",
+    "-",
+  ];
   const input = PRELUDE + claims.map(([condition, subject]) => `static_assert(${condition}, "${subject}");`).join("\n");
   const { status, stderr } = spawnSync("g++", options, {
     input,
@@ -96,7 +106,12 @@ it("the constants and the heuristic's result are as NVIDIA's headers have them",
 });
 
 it("every function is declared as NVIDIA's headers have it", (context) => {
-  const functions = Object.entries({ ...DRIVER_FUNCTIONS, ...NVRTC_FUNCTIONS, ...CUBLASLT_FUNCTIONS });
+  const functions = Object.entries({
+    ...DRIVER_FUNCTIONS,
+    ...NVRTC_FUNCTIONS,
+    ...CUBLASLT_FUNCTIONS,
+    ...NCCL_FUNCTIONS,
+  });
   expect(refuted(context, functions.flatMap(claimsOn))).toEqual([]);
 });
 

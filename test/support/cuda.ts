@@ -5,6 +5,7 @@
  *   EMULATED_CUDA_MEMORY_BYTES        the card's memory; 16 GiB by default
  *   EMULATED_CUDA_NO_DEVICE           1 for a driver that sees no GPU
  *   EMULATED_CUDA_DRIVER_VERSION      11080 for 11.8
+ *   EMULATED_CUDA_BUS                 the card's place on the bus, so that processes can seem to have different cards
  *   EMULATED_CUDA_CAPABILITY          75 for 7.5; 90 by default
  *   EMULATED_CUDA_FAILING_LAUNCH      the launch that brings `launches` to this number fails, and so does all after it
  *   EMULATED_CUDA_OTHER_SHAPE_STATUS  what a product returns if its algorithm was chosen for another shape
@@ -27,7 +28,7 @@ import { need } from "./peers.ts";
 export function nvidiaFolder(context: TestContext): string {
   need(context, process.platform === "linux", "NVIDIA's libraries are among the peers only on Linux");
   const lib = join(dirname(PYTHON), "../lib");
-  const files = ["include/crt/host_defines.h", "include/cuda.h", "include/nv/target"];
+  const files = ["include/crt/host_defines.h", "include/cuda.h", "include/nv/target", "../nccl/include/nccl.h"];
   files.push(...Object.values(LIBRARY_FILES).map((fileOf) => `lib/${fileOf(13)}`));
   const folder = namesIn(lib)
     .map((python) => join(lib, python, "site-packages/nvidia/cu13"))

@@ -7,6 +7,8 @@ export const DRIVER_FUNCTIONS = {
   cuInit: "unsigned int flags",
   cuDriverGetVersion: "_Out_ int* version",
   cuGetErrorString: "int status, _Out_ const char** text",
+  cuDeviceGetCount: "_Out_ int* count",
+  cuDeviceGetPCIBusId: "_Out_ uint8_t* id, int length, int device",
   cuDeviceGet: "_Out_ int* device, int ordinal",
   cuDeviceGetName: "_Out_ uint8_t* name, int length, int device",
   cuDeviceGetAttribute: "_Out_ int* value, int attribute, int device",
@@ -15,6 +17,7 @@ export const DRIVER_FUNCTIONS = {
   cuCtxSetCurrent: "uintptr_t context",
   cuStreamCreate: "_Out_ uintptr_t* stream, unsigned int flags",
   cuStreamSynchronize: "uintptr_t stream",
+  cuStreamWaitEvent: "uintptr_t stream, uintptr_t event, unsigned int flags",
   cuStreamDestroy_v2: "uintptr_t stream",
   cuEventCreate: "_Out_ uintptr_t* event, unsigned int flags",
   cuEventRecord: "uintptr_t event, uintptr_t stream",
@@ -78,6 +81,15 @@ export const CUBLASLT_FUNCTIONS = {
     "const void* algorithm, uintptr_t workspace, size_t workspaceBytes, uintptr_t stream",
 } as const;
 
+export const NCCL_FUNCTIONS = {
+  ncclGetVersion: "_Out_ int* version",
+  ncclGetUniqueId: "_Out_ void* id",
+  ncclCommInitRank: "_Out_ uintptr_t* communicator, int ranks, ncclUniqueId id, int rank",
+  ncclAllReduce:
+    "uintptr_t from, uintptr_t to, size_t count, int type, int operation, uintptr_t communicator, uintptr_t stream",
+  ncclCommAbort: "uintptr_t communicator",
+} as const;
+
 /** Under NVIDIA's names. */
 export const CONSTANTS = {
   CUDA_ERROR_OUT_OF_MEMORY: 2,
@@ -90,6 +102,10 @@ export const CONSTANTS = {
   CU_EVENT_DISABLE_TIMING: 2,
 
   NVRTC_ERROR_INVALID_OPTION: 5,
+
+  NCCL_UNIQUE_ID_BYTES: 128,
+  ncclSum: 0,
+  ncclFloat32: 7,
 
   CUDA_R_32F: 0,
   CUDA_R_16BF: 14,

@@ -18,6 +18,9 @@ export interface CudaBackend extends Backend {
   readonly card: Card;
 }
 
+export const cardOf = (backend: Backend | CudaBackend): Card | undefined =>
+  "card" in backend ? backend.card : undefined;
+
 /** The paper's batch goes through in one pass, unless the card turns out too small. */
 function sizesFor(card: Card): WorkSizes {
   const roomy = card.memory().totalBytes > 20 * 2 ** 30;
@@ -64,10 +67,10 @@ function assemble(
   };
 }
 
-/** The first visible NVIDIA GPU. In float32 its products use no tensor cores: that mode is for checking. */
-export async function createCudaBackend(working: keyof typeof FLOPS_EACH): Promise<CudaBackend> {
+/** In float32 its products use no tensor cores: that mode is for checking. */
+export async function createCudaBackend(working: keyof typeof FLOPS_EACH, place = 0): Promise<CudaBackend> {
   const libraries = await loadCudaLibraries();
-  const card = new Card(libraries.driver);
+  const card = new Card(libraries.driver, place);
   try {
     return assemble(card, libraries, working);
   } catch (error) {

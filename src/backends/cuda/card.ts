@@ -10,9 +10,11 @@ const OLDEST_ARCHITECTURE = 80;
 /** Kernels, cuBLASLt's too, take memory when first used. A batch can be split if it finds none, but they cannot. */
 const spareBytesOf = (totalBytes: number): number => Math.min(256 * 2 ** 20, Math.floor(totalBytes / 32));
 
-/** The first visible GPU, with one stream on which all work is queued in order. It owns every handle made on it. */
+/** A GPU, with one stream on which all kernels' work is queued in order. It owns every handle made on it. */
 export class Card {
   readonly name: string;
+  /** Tells it from the host's other GPUs, whichever of them a process can see. */
+  readonly busId: string;
   /** 90 for compute capability 9.0. */
   readonly architecture: number;
   readonly multiprocessors: number;
@@ -25,13 +27,18 @@ export class Card {
   /** CUDA's libraries can crash at exit if their handles are still open. A worker thread has this event too. */
   private readonly closeOnExit = (): void => this.close();
 
-  /** A failure's message is a clause: cause, then remedy. */
-  constructor(readonly driver: Driver) {
-    const device = received((out) => driver.cuDeviceGet(out, 0));
+  /** A host's processes take its visible GPUs in turn, by `place`. A failure's message is a clause: cause, then remedy. */
+  constructor(
+    readonly driver: Driver,
+    place: number,
+  ) {
+    const device = received((out) => driver.cuDeviceGet(out, place % received(driver.cuDeviceGetCount)));
     const attribute = (which: number): number => received((out) => driver.cuDeviceGetAttribute(out, which, device));
     const name = new Uint8Array(256);
     driver.cuDeviceGetName(name, name.length, device);
     this.name = textIn(name);
+    driver.cuDeviceGetPCIBusId(name, name.length, device);
+    this.busId = textIn(name);
     this.multiprocessors = attribute(CONSTANTS.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     this.architecture =
       10 * attribute(CONSTANTS.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
@@ -47,10 +54,7 @@ export class Card {
     );
     try {
       driver.cuCtxSetCurrent(context);
-      this.stream = this.own(
-        (out) => driver.cuStreamCreate(out, CONSTANTS.CU_STREAM_NON_BLOCKING),
-        driver.cuStreamDestroy_v2,
-      );
+      this.stream = this.newStream();
     } catch (error) {
       this.destroy(context);
       throw error;
@@ -70,6 +74,11 @@ export class Card {
     const cleanUp = this.cleanUps.get(handle);
     this.cleanUps.delete(handle);
     cleanUp?.();
+  }
+
+  newStream(): number {
+    const { driver } = this;
+    return this.own((out) => driver.cuStreamCreate(out, CONSTANTS.CU_STREAM_NON_BLOCKING), driver.cuStreamDestroy_v2);
   }
 
   newEvent(): number {

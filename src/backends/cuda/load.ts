@@ -66,25 +66,21 @@ function loadDriver(koffi: Koffi): Driver {
   return driver;
 }
 
-/** The first that loads, of the CUDA versions that the driver runs. */
-function findLibrary(
-  koffi: Koffi,
-  name: keyof typeof LIBRARY_FILES,
-  majors: readonly number[],
-): [LibraryHandle, string] {
+/** The first of these versions that loads, and its path. */
+export function findLibrary(koffi: Koffi, files: readonly string[], remedy: string): [LibraryHandle, string] {
   let failure = "was not found";
-  for (const path of candidatesFor(majors.map(LIBRARY_FILES[name]))) {
+  for (const path of candidatesFor(files)) {
     try {
       return [open(koffi, path), path];
     } catch (error) {
       if (isAbsolute(path)) failure = `did not load from ${path} (${messageOf(error)})`;
     }
   }
-  throw new DragomanError(`${LIBRARY_FILES[name](majors[0])} ${failure}; ${howToGetLibraries(majors[0])}`);
+  throw new DragomanError(`${files[0]} ${failure}; ${remedy}`);
 }
 
 export function loadNvrtc(koffi: Koffi, majors: readonly number[] = SUPPORTED_MAJORS): Nvrtc {
-  const [library, path] = findLibrary(koffi, "nvrtc", majors);
+  const [library, path] = findLibrary(koffi, majors.map(LIBRARY_FILES.nvrtc), howToGetLibraries(majors[0]));
   // NVRTC opens this by its bare name, which the system's loader finds outside its path only if it is loaded already.
   const beside = isAbsolute(path) ? namesIn(dirname(path)) : [];
   for (const name of beside.filter((file) => /nvrtc-builtins(\.so\.\d+\.\d+|64_\d+\.dll)$/.test(file))) {
@@ -104,7 +100,7 @@ export async function loadCudaLibraries(): Promise<CudaLibraries> {
     throw new DragomanError(`the driver runs CUDA ${Math.floor(version / 1000)}, and 12 is needed; upgrade the driver`);
   }
   const nvrtc = loadNvrtc(koffi, majors);
-  const [library] = findLibrary(koffi, "cublasLt", majors);
+  const [library] = findLibrary(koffi, majors.map(LIBRARY_FILES.cublasLt), howToGetLibraries(majors[0]));
   const cublasLt = bindCalls(library, CUBLASLT_FUNCTIONS, library.func("const char* cublasLtGetStatusString(int)"));
   return { koffi, driver, nvrtc, cublasLt };
 }

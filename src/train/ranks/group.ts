@@ -3,7 +3,8 @@ import { availableParallelism, cpus, hostname } from "node:os";
 import type { Backend } from "../../backends/backend.ts";
 import { defaultThreads } from "../../backends/cpu/cores.ts";
 import { type DeviceOptions, openBackend } from "../../backends/devices.ts";
-import { type Collective, mpiCollective } from "../../collective/collective.ts";
+import { chooseCollective } from "../../collective/choose.ts";
+import type { Collective } from "../../collective/collective.ts";
 import type { Launch } from "../../collective/launcher.ts";
 import { Mpi } from "../../collective/mpi.ts";
 import { DragomanError, messageOf } from "../../errors.ts";
@@ -83,7 +84,10 @@ export async function joinGroup(launch: Launch, options: DeviceOptions, termsOf:
     leave("idle");
     throw new (mpi.rank === 0 ? DragomanError : ToldByRankZero)(objection);
   }
-  const collective = mpiCollective(mpi, backend);
+  const collective = await chooseCollective(mpi, backend, options.onNotice).catch((error: unknown) => {
+    leave("broken");
+    throw error;
+  });
   const description = `${counted(mpi.size, "rank")} on ${counted(new Set(hosts).size, "host")}, through ${collective.transport}`;
   return { mpi, backend, collective, description, leave };
 }

@@ -35,10 +35,14 @@ export function shareState(mpi: Mpi, { backend, buffers: { gradients: _, ...stat
 export function packBatch(batch: readonly Example[]): Int32Array {
   const packed = new Int32Array(batch.reduce((sum, { source, target }) => sum + 2 + source.length + target.length, 0));
   let next = 0;
-  for (const sentence of batch.flatMap(({ source, target }) => [source, target])) {
+  const append = (sentence: Int32Array): void => {
     packed[next] = sentence.length;
     packed.set(sentence, next + 1);
     next += 1 + sentence.length;
+  };
+  for (const { source, target } of batch) {
+    append(source);
+    append(target);
   }
   return packed;
 }

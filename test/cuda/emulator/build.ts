@@ -1,4 +1,4 @@
-/** Builds the stand-in for CUDA. It is one library, under the names of NVIDIA's three. */
+/** Builds the stand-in for CUDA. It is one library, under the names of NVIDIA's four. */
 import { execFileSync } from "node:child_process";
 import {
   existsSync,
@@ -32,6 +32,7 @@ function compile(folder: string, nvidia: string): void {
       "-fno-semantic-interposition",
     ],
     ...["-isystem", join(nvidia, "include"), `-I${SOURCES}`, `-DEMULATOR_SOURCES=${JSON.stringify(SOURCES)}`],
+    ...["-isystem", join(nvidia, "../nccl/include")],
     ...["-x", "c++", "-", "-o", join(folder, DRIVER_FILE), "-Wl,-z,defs", "-ldl"],
     ...[`-L${join(nvidia, "lib")}`, `-l:${LIBRARY_FILES.cublasLt(13)}`],
     // Unlike a RUNPATH, an RPATH comes before LD_LIBRARY_PATH.
@@ -40,6 +41,7 @@ function compile(folder: string, nvidia: string): void {
   // As one unit, so that the headers are read once.
   execFileSync("g++", options, { input: parts.map((name) => `#include "${name}"\n`).join("") });
   for (const fileOf of Object.values(LIBRARY_FILES)) symlinkSync(DRIVER_FILE, join(folder, fileOf(13)));
+  symlinkSync(DRIVER_FILE, join(folder, "libnccl.so.2"));
 }
 
 /** Returns the library's folder. `nvidia` holds the real `include` and `lib`. */

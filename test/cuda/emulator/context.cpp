@@ -72,6 +72,16 @@ CUresult cuDriverGetVersion(int* version) {
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) { return device_status(*device = ordinal); }
 
+CUresult cuDeviceGetCount(int* count) {
+  *count = 1;
+  return device_status(0);
+}
+
+CUresult cuDeviceGetPCIBusId(char* id, int length, CUdevice device) {
+  snprintf(id, length, "0000:%02llx:00.0", setting("BUS"));
+  return device_status(device);
+}
+
 CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
   snprintf(name, length, "Emulated GPU");
   return device_status(device);

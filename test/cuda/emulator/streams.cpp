@@ -94,6 +94,16 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
+  if (const CUresult status = stream_status(stream)) return status;
+  if (!live<CUevent_st>.count(event)) return no_such("event");
+  if (flags || event->is_captured || capture_of(stream)) return refuse(CUDA_ERROR_NOT_SUPPORTED, "this is not emulated");
+  enqueue(stream, {{}, [awaited = *event] {
+                     if (live<CUstream_st>.count(awaited.stream)) awaited.stream->run_until(awaited.position);
+                   }});
+  return CUDA_SUCCESS;
+}
+
 CUresult cuEventSynchronize(CUevent event) {
   if (const CUresult status = work_status()) return status;
   if (!live<CUevent_st>.count(event)) return no_such("event");
