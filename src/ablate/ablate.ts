@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { launchIn } from "../collective/launcher.ts";
 import type { Corpus } from "../corpus/corpus.ts";
 import { DragomanError } from "../errors.ts";
 import { Layout } from "../model/layout.ts";
@@ -37,6 +38,8 @@ const LAST_STEP = { averageCheckpoints: 1, patience: 0, validateEvery: 1e9 } as 
 /** Trains and scores variations of one model. The same call again goes on where it stopped, or adds rows and seeds. */
 export async function ablate(options: AblateOptions): Promise<AblationResult> {
   validated(optionsSchema, options, "Ablation options");
+  if (launchIn(process.env))
+    throw new DragomanError("An ablation runs in one process. Start it without mpirun or srun.");
   const { rows: choice, seeds = 1, onResult, ...given } = options;
   const rows = chosenRows(choice, "rows");
   const shared = { ...given, ...LAST_STEP, extras: given.extras ?? false, seed: given.seed ?? 1 };
