@@ -31,7 +31,7 @@ export async function readRows(path: string): Promise<RowChoice> {
   return choice as RowChoice;
 }
 
-export function parseAssignment(assignment: string): Choices {
+function parseAssignment(assignment: string): Choices {
   const where = `--set ${assignment}`;
   const equals = assignment.indexOf("=");
   if (equals < 1) throw new DragomanError(`${where}: write key=value, as in --set dropout=0.2.`);

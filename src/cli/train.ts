@@ -1,44 +1,23 @@
-import { constants } from "node:os";
 import { Command, Option } from "commander";
 import { launchIn } from "../collective/launcher.ts";
 import { ToldByRankZero } from "../train/ranks/group.ts";
-import { type Choices, explicitSettings, PRESET_NAMES } from "../train/settings.ts";
+import { type Choices, PRESET_NAMES } from "../train/settings.ts";
 import { type TrainOptions, train } from "../train/train.ts";
 import { counted, formatDuration } from "../wording.ts";
-import { parseAssignment, readConfig } from "./config.ts";
+import { type ConfigFlags, settingsFrom } from "./config.ts";
 import { withCorpusFlags } from "./corpus-flags.ts";
 import { type DeviceFlags, number, withDeviceFlags } from "./flags.ts";
 import { trainingDisplay } from "./progress.ts";
+import { abortOnSignal } from "./signals.ts";
 import { say } from "./terminal.ts";
 
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-/** One Ctrl-C can arrive twice, from the terminal and from npm. */
-const ECHO_MILLISECONDS = 1000;
+type TrainFlags = DeviceFlags &
+  ConfigFlags &
+  Choices &
+  Pick<TrainOptions, "out" | "pair" | "valid" | "from" | "target">;
 
-interface TrainFlags extends DeviceFlags, Choices, Pick<TrainOptions, "out" | "pair" | "valid" | "from" | "target"> {
-  readonly config?: string;
-  readonly set?: readonly string[];
-}
-
-/** The first signal asks the run to save and stop. A later one ends the process as usual. */
-function abortOnSignal(): AbortSignal {
-  const controller = new AbortController();
-  const stop = (name: NodeJS.Signals): void => {
-    const stopListening = (): void => {
-      for (const each of STOP_SIGNALS) process.off(each, stop);
-    };
-    setTimeout(stopListening, ECHO_MILLISECONDS).unref();
-    process.exitCode = 128 + constants.signals[name];
-    controller.abort();
-  };
-  for (const name of STOP_SIGNALS) process.on(name, stop);
-  return controller.signal;
-}
-
-async function trainCorpora(corpus: string[], { config, set = [], ...flags }: TrainFlags): Promise<void> {
-  // Later ones win: the file, then each --set, then the named flags.
-  const choices = [config === undefined ? {} : await readConfig(config), ...set.map(parseAssignment)];
-  const settings: Choices = Object.assign({}, ...choices.map(explicitSettings));
+async function trainCorpora(corpus: string[], { config, set, ...flags }: TrainFlags): Promise<void> {
+  const settings = await settingsFrom({ config, set });
   const signal = abortOnSignal();
   const speaks = !launchIn(process.env)?.rank;
   const { onProgress, onNotice, close } = trainingDisplay();
