@@ -10,7 +10,7 @@ const FOUND = 3;
 const PACKED_BYTES = 2 ** 20;
 
 /**
- * Counts the words of cleaned text in its UTF-8, several times faster than decoding it would be. A word is known by
+ * Counts the words of cleaned text in its UTF-8, which spares decoding it. A word is known by
  * 64 bits of hash alone, so each byte is read once and each word touches one line of memory.
  */
 export class WordCounter {
@@ -31,11 +31,12 @@ export class WordCounter {
       const count = hashWords(bytes, next, found);
       if (count === 0) throw new RangeError("the text ends within a word");
       for (let i = 0; i < count; i += FOUND) {
-        if (found[i + 2] === next++) continue;
+        const start = next;
+        const end = found[i + 2];
+        next = end + 1;
+        if (end === start) continue;
         const slot = slotOf(this.slots, found[i], found[i + 1]);
-        if (this.slots[slot + 2]++ === 0)
-          this.addWord(slot, found[i], found[i + 1], bytes.subarray(next - 1, found[i + 2]));
-        next = found[i + 2] + 1;
+        if (this.slots[slot + 2]++ === 0) this.addWord(slot, found[i], found[i + 1], bytes.subarray(start, end));
       }
     }
   }
