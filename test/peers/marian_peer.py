@@ -78,7 +78,9 @@ def run(folder: Path, pairs: list[list[str]], new_tokens: int, forced: int) -> J
     greedy = []
     for first in range(0, len(pairs), 32):
         batch = tokenizer([source for source, _ in pairs[first : first + 32]], return_tensors="pt", padding=True)
-        output = model.generate(**batch, num_beams=1, max_new_tokens=new_tokens, forced_eos_token_id=None)
+        # Dragoman never ends at the first token, and forces no end at the last.
+        lengths = {"min_new_tokens": 1, "max_new_tokens": new_tokens, "forced_eos_token_id": None}
+        output = model.generate(**batch, num_beams=1, **lengths)
         greedy += tokenizer.batch_decode(output, skip_special_tokens=True)
     ids = [{"source": example.input_ids[0].tolist(), "target": example.labels[0].tolist()} for example in examples]
     return {"examples": ids, "greedy": greedy}
