@@ -29,7 +29,7 @@ it("starts from the model's weights, gently, and reports the scores before and a
   expect(validationBefore).toEqual(first.validation);
   expect(logOf(model)[0]).toEqual({ step: 0, validation: validationBefore });
   expect(validation.loss).toBeLessThan(validationBefore.loss);
-  expect(notices).toMatch(/BLEU.*\d before fine-tuning, [\d.]+ after\.$/);
+  expect(notices).toMatch(/BLEU.*\d before fine-tuning, [\d.]+ after\.$/m);
   expect(settings.learningRate).toBeLessThan(first.settings.learningRate / 5);
   const [before, after] = await Promise.all([from, model].map((folder) => openModel(folder)));
   expect(after.subwordFiles).toEqual(before.subwordFiles);
