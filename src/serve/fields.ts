@@ -6,6 +6,9 @@ import { invalid, Refusal } from "./refusal.ts";
 
 export type Fields = (name: string) => unknown;
 
+/** A refused body is read to its end, within reason: a client that is still sending would see only a broken pipe. */
+const MOST_SKIPPED_BYTES = 64 * 2 ** 20;
+
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
 
 export async function readFields(request: IncomingMessage, limit: number, ticket: Ticket): Promise<Fields> {
@@ -26,19 +29,20 @@ function readBody(request: IncomingMessage, limit: number, ticket: Ticket): Prom
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
-    const take = (chunk: Buffer): void => {
+    let refusal: unknown;
+    request.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > limit + MOST_SKIPPED_BYTES) reject(refusal);
+      if (refusal) return;
       try {
-        size += chunk.length;
         if (size > limit) throw invalid(`the body exceeds the limit of ${formatNumber(limit)} bytes`);
         ticket.read(size);
         chunks.push(chunk);
-      } catch (refusal) {
-        request.off("data", take);
-        reject(refusal);
+      } catch (error) {
+        refusal = error;
       }
-    };
-    request.on("data", take);
-    request.on("end", () => resolve(Buffer.concat(chunks.splice(0))));
+    });
+    request.on("end", () => (refusal ? reject(refusal) : resolve(Buffer.concat(chunks.splice(0)))));
     request.on("error", () => reject(invalid("the body was cut off")));
   });
 }

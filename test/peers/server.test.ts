@@ -17,7 +17,7 @@ async function started() {
 it("serves libretranslatepy", async (context) => {
   const { url, expected } = await started();
   expect(askPeer(context, "server_peer.py", { url, key: KEY, text: TEXT })).toMatchObject({
-    ...{ translated: expected, automatic: expected, refused: 403 },
+    ...{ translated: expected, automatic: expected, refused: 403, tooLong: 400 },
     detected: [{ language: "en" }],
     languages: [{ code: "en", name: "English", targets: ["en", "de"] }, { code: "de" }],
   });

@@ -21,6 +21,10 @@ def main() -> None:
         LibreTranslateAPI(url, "wrong").translate(text, "en", "de")
     except HTTPError as error:
         answer["refused"] = error.code
+    try:
+        client.translate("a" * 20_000_000, "en", "de")
+    except HTTPError as error:
+        answer["tooLong"] = error.code
     json.dump(answer, sys.stdout)
 
 
