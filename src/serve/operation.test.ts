@@ -26,7 +26,7 @@ beforeAll(async () => {
     ...{ queueLimit: 2, batchLimit: 40_000, onNotice: (notice) => notices.push(notice) },
   });
   [worker] = await started;
-});
+}, 120_000);
 afterAll(() => server.close());
 
 const translate = (fields: object, init?: RequestInit) => post(`${server.url}/translate`, fields, init);

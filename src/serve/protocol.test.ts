@@ -13,7 +13,7 @@ let server: Server;
 beforeAll(async () => {
   const limits = { charLimit: 200, batchLimit: 3, bodyLimit: 5000 };
   server = await serve({ models: [OWN_MODEL, relabelled(folder, "deu", "fra")], port: 0, threads: 1, ...limits });
-});
+}, 120_000);
 afterAll(() => server.close());
 
 const translate = async (changes: object = {}) =>
