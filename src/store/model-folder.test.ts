@@ -33,7 +33,7 @@ async function emptyBuffer() {
 it("writes again, byte for byte, the model that it read", async () => {
   const [copy, buffer] = [scratchFolder(), await emptyBuffer()];
   await loadBuffer(join(model, "model.safetensors"), buffer, "");
-  await saveConfigAndSubwords(copy, { ...(await openModel(model)), search: undefined });
+  await saveConfigAndSubwords(copy, await openModel(model));
   await saveBuffer(join(copy, "model.safetensors"), buffer);
   for (const file of ["config.json", "subwords.spm", "model.safetensors"]) {
     expect(readFileSync(join(copy, file)).equals(readFileSync(join(model, file))), file).toBe(true);
