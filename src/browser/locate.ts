@@ -1,0 +1,40 @@
+import { DragomanError } from "../errors.ts";
+
+/** The URL of each of a model's files, by its name in the folder. It suits a bundler, which renames files. */
+export type ModelFiles = Readonly<Record<string, string | URL>>;
+
+/** Where a model is. All URLs are absolute, because a worker would resolve others against its own script. */
+export interface Place {
+  /** Of the folder, or else of config.json. */
+  readonly url: string;
+  readonly files?: Readonly<Record<string, string>>;
+}
+
+const WHAT_A_MODEL_IS =
+  'Give the URL of a model\'s folder, or `bundledModel` after `import { bundledModel } from "dragoman/browser/bundled"`.';
+
+function absolute(url: string | URL): URL {
+  try {
+    return new URL(url, globalThis.document?.baseURI ?? location.href);
+  } catch {
+    throw new DragomanError(`${url} is not a URL. ${WHAT_A_MODEL_IS}`);
+  }
+}
+
+export function locate(model: string | URL | ModelFiles): Place {
+  if (!model) throw new DragomanError(`No model was named. ${WHAT_A_MODEL_IS}`);
+  if (typeof model === "string" || model instanceof URL) {
+    const folder = absolute(model);
+    folder.pathname = folder.pathname.replace(/\/*$/, "/");
+    folder.hash = "";
+    return { url: folder.href };
+  }
+  const files = Object.fromEntries(Object.entries(model).map(([name, url]) => [name, absolute(url).href]));
+  if (!files["config.json"]) throw new DragomanError(`The model's files lack "config.json". ${WHAT_A_MODEL_IS}`);
+  return { url: files["config.json"], files };
+}
+
+/** A folder's query, which may hold a version or a token, goes with each of its files. */
+export function urlOf({ url, files }: Place, file: string): string | undefined {
+  return files ? files[file] : new URL(file + new URL(url).search, url).href;
+}

@@ -1,0 +1,86 @@
+import { DragomanError, messageOf } from "../errors.ts";
+import { readModel } from "../store/read-model.ts";
+import { CONFIG_FILE, type StoredModel } from "../store/stored-model.ts";
+import type { Watchers } from "../translate/protocol.ts";
+import { blobFolder } from "./blob-folder.ts";
+import { type Files, keepFiles, keptFiles } from "./cache.ts";
+import { type Absence, type Download, download, isUnchanged, Unreachable } from "./download.ts";
+import { type Place, urlOf } from "./locate.ts";
+
+/** How long a server has to say whether a kept file has changed. */
+const PATIENCE_MILLISECONDS = 4000;
+
+/** Progress follows these alone. They are nearly all of a model, and a folder's URL tells no total beforehand. */
+const isWeights = (file: string): boolean => /\.(safetensors|bin)$/.test(file);
+
+/** A model's files as its reader asks for them: each from the cache if it is unchanged, or else from the server. */
+class Fetcher {
+  readonly found = new Map<string, Download>();
+  private readonly absent = new Map<string, Absence>();
+  private offline = false;
+
+  constructor(
+    private readonly place: Place,
+    private readonly kept: Files,
+    private readonly watchers: Watchers,
+  ) {}
+
+  /** The first file decides whether there is a model, and whether the kept one must serve without being checked. */
+  async start(): Promise<void> {
+    await this.find(CONFIG_FILE).catch((error: unknown) => {
+      this.watchers.signal?.throwIfAborted();
+      if (!(error instanceof Unreachable) || this.kept.size === 0) throw error;
+      this.offline = true;
+      this.watchers.onNotice?.("The model's server is out of reach. Using the copy that this browser has kept.");
+    });
+    const absence = this.absent.get(CONFIG_FILE);
+    if (!absence) return;
+    throw new DragomanError(
+      `There is no model at ${this.place.url}: asked for ${CONFIG_FILE}, ${absence.answer}. ` +
+        "Check the URL, and that the model's folder is among the site's static files (in Vite, under public/).",
+    );
+  }
+
+  async find(file: string): Promise<Blob | undefined> {
+    if (!this.found.has(file) && !this.absent.has(file)) {
+      const result = await this.fetch(file);
+      if ("answer" in result) this.absent.set(file, result);
+      else this.found.set(file, result);
+      const size = this.found.get(file)?.blob.size;
+      if (size && isWeights(file)) this.watchers.onProgress?.({ done: size, total: size });
+    }
+    return this.found.get(file)?.blob;
+  }
+
+  get anyIsNew(): boolean {
+    return Array.from(this.found).some(([file, download]) => download !== this.kept.get(file));
+  }
+
+  private async fetch(file: string): Promise<Download | Absence> {
+    const [url, kept] = [urlOf(this.place, file), this.kept.get(file)];
+    if (this.offline || url === undefined) return (url && kept) || { answer: "there is no such file" };
+    if (kept && (await isUnchanged(url, kept, AbortSignal.timeout(PATIENCE_MILLISECONDS)))) return kept;
+    const { signal, onProgress } = this.watchers;
+    return download(url, { signal, onProgress: isWeights(file) ? onProgress : undefined });
+  }
+}
+
+export async function openModel(url = "", options: Watchers & Pick<Place, "files">): Promise<StoredModel> {
+  const fetcher = new Fetcher({ url, files: options.files }, await keptFiles(url), options);
+  await fetcher.start();
+  const folder = blobFolder(url.replace(/[^/]*(\?.*)?$/, ""), (file) => fetcher.find(file));
+  const model = await readModel(folder, options);
+  return {
+    ...model,
+    async readWeights(take) {
+      await model.readWeights(take);
+      // Only now are the files known to be whole, and to agree with one another.
+      if (fetcher.anyIsNew) {
+        await keepFiles(url, fetcher.found).catch((error: unknown) => {
+          options.onNotice?.(`The browser did not keep the model, so it will be downloaded again: ${messageOf(error)}`);
+        });
+      }
+      fetcher.found.clear();
+    },
+  };
+}
