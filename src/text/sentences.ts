@@ -59,7 +59,8 @@ function sentenceStarts({ text, marks }: MarkedText, { start, end }: Span, langu
     const word = /([\p{L}\p{M}\d][\p{L}\p{M}\d.-]*)(?<!\.)\.$/u.exec(before)?.[1];
     let ends: boolean;
     if (/(?<![.!?。！？\u203c][ "”»)]*)\u203c$/.test(before)) {
-      // A pause parts the lines of an address or a chat, but may well stand inside a sentence of prose.
+      // A pause parts the lines of an address or a chat, but may well stand inside a sentence of prose. There it counts
+      // for as little as the stop after an initial.
       ends = !startsSmall(at) && (!isProse || endsSentence("X", after));
     } else if (startsSmall(at) && (!startsSmall(last) || /(\.\.|["'”’»)])$/.test(before))) {
       ends = false; // a small letter starts a sentence only where the one before started so too

@@ -6,22 +6,15 @@ import { type Mark, type MarkedText, pastTags, type Span, writtenIn } from "../t
 import { partsOf } from "../text/parts.ts";
 import { render } from "../text/render.ts";
 import type { Channel } from "./channel.ts";
+import { FAULTS, type Fault } from "./faults.ts";
 import { type Refusal, Sentence } from "./sentence.ts";
-import type { Fault, Piece } from "./translation.ts";
+import type { Piece } from "./translation.ts";
 
 /** No subword has more UTF-16 units, so a longer sentence need not be encoded to know that it has too many. */
 const MOST_CHARACTERS = 128 * 32;
 
 /** How much longer than the whole the translations of its halves must be, to show that the whole had left words out. */
 const LEAST_GAIN = 1.3;
-
-const SPLIT: Readonly<Record<Refusal | "shortened", string>> = {
-  long: "A sentence is too long for the model, so it was translated in parts.",
-  shortened: "The model left out much of a sentence, so it was translated in parts.",
-  marks: "A sentence was translated in parts, to keep its tags or placeholders in order.",
-};
-
-const NO_WORDS: Fault = { kind: "untranslated", message: "The model gave no words for a sentence, so it was copied." };
 
 export interface Document {
   readonly marked: MarkedText;
@@ -49,11 +42,12 @@ const lengthOf = (outcomes: readonly Outcome[]): number =>
     .filter(({ faults }) => !faults.some(({ kind }) => kind === "cut"))
     .reduce((sum, { candidates }) => sum + (candidates?.[0].text.length ?? 0), 0);
 
-async function inHalves(document: Document, span: Span, reason: keyof typeof SPLIT): Promise<Outcome[]> {
+async function inHalves(document: Document, span: Span, reason: Refusal | "shortened"): Promise<Outcome[]> {
   const parts = (reason === "marks" ? halvesAtMark : halves)(document.marked, span);
-  if (parts.some(({ start, end }) => end - start === span.end - span.start)) return [{ ...span, faults: [NO_WORDS] }];
+  if (parts.some(({ start, end }) => end - start === span.end - span.start))
+    return [{ ...span, faults: [FAULTS.noWords] }];
   const outcomes = await Promise.all(parts.map((part) => translateSpan(document, part)));
-  const notice: Outcome = { start: span.start, end: span.start, faults: [{ kind: "split", message: SPLIT[reason] }] };
+  const notice: Outcome = { start: span.start, end: span.start, faults: [FAULTS[reason]] };
   return [notice, ...outcomes.flat()];
 }
 
@@ -62,7 +56,7 @@ async function translateSpan(document: Document, span: Span): Promise<Outcome[]>
   if (span.end - span.start > MOST_CHARACTERS) return inHalves(document, span, "long");
   const result = await new Sentence(partsOf(marked, span, spelling(document)), channel, languages.source).translate();
   if (typeof result === "string") return inHalves(document, span, result);
-  if (result === undefined) return [{ ...span, faults: [NO_WORDS] }];
+  if (result === undefined) return [{ ...span, faults: [FAULTS.noWords] }];
 
   const neighbour = (at: number): string => writtenIn(marked, { start: at, end: at + 1 }, spelling(document));
   const surroundings = {

@@ -3,7 +3,6 @@ import type { Hypothesis } from "../search/beam.ts";
 import { dressed, inUsualCase, isInCapitals } from "../text/dress.ts";
 import { needsNoSpaces } from "../text/letters.ts";
 import { withoutLoops } from "../text/loops.ts";
-import { changedDigits } from "../text/numbers.ts";
 import { type Draft, draftOf, type Filled, isSlot, type Part, type Slot } from "../text/parts.ts";
 import { place } from "../text/placing.ts";
 import { keepsStructure, partsIn } from "../text/render.ts";
@@ -11,7 +10,8 @@ import { withEverySlot, withoutInventions } from "../text/repair.ts";
 import { Repertoire } from "../text/repertoire.ts";
 import { type Located, locate, MOST_SLOTS, type StandIn, StandIns } from "../text/stand-ins.ts";
 import type { Channel } from "./channel.ts";
-import type { Fault, SentenceAttention } from "./translation.ts";
+import { type Fault, faultsOf } from "./faults.ts";
+import type { SentenceAttention } from "./translation.ts";
 
 /** Models learn from sentences, and lose their way in anything much longer. */
 const MOST_TOKENS = 128;
@@ -82,7 +82,7 @@ export class Sentence {
       candidates: arranged.flatMap((parts, i) => (parts ? [{ parts, score: sound[i].hypothesis.score }] : [])),
       inCapitals: this.inCapitals,
       seemsShort: seemsShort(attempt),
-      faults: this.faultsOf(best, arranged[0]),
+      faults: faultsOf(this.words, wordsIn(arranged[0]), best),
       attention: await this.channel.attention(source, best.hypothesis),
     };
   }
@@ -154,25 +154,6 @@ export class Sentence {
     }
     return this.slots.length === 0 || keepsStructure(this.parts, parts) ? parts : undefined;
   }
-
-  private faultsOf({ hypothesis, loops, found }: Reading, parts: readonly Part[]): Fault[] {
-    const faults: Fault[] = [];
-    const { lost, invented } = changedDigits(this.words, wordsIn(parts));
-    if (lost.length + invented.length > 0) {
-      const listed = (runs: string[]): string => runs.slice(0, 5).join(", ") || "none";
-      const message = `The numbers differ: ${listed(lost)} in the text, and ${listed(invented)} in its translation.`;
-      faults.push({ kind: "digits", message });
-    }
-    if (found.includes(undefined)) {
-      faults.push({
-        kind: "placed",
-        message: "The model lost a placeholder, term or number, so its place is a guess.",
-      });
-    }
-    if (loops) faults.push({ kind: "loop", message: "The model repeated itself, and the repeats were taken out." });
-    if (hypothesis.cut) faults.push(CUT);
-    return faults;
-  }
 }
 
 /** Languages differ in both tokens and characters, so a translation must fall short in both. */
@@ -181,7 +162,5 @@ function seemsShort({ draft, source, readings: [{ hypothesis, loops, length, tex
   const hasFewCharacters = text.length < SHORTFALL.share * draft.text.length || needsNoSpaces(draft.text);
   return hasFewCharacters && length < SHORTFALL.share * source.length;
 }
-
-export const CUT: Fault = { kind: "cut", message: "The translation reached the length limit and was cut." };
 
 const wordsIn = (parts: readonly Part[]): string => parts.filter((part) => typeof part === "string").join(" ");

@@ -8,9 +8,9 @@ import { sentencesOf } from "../text/sentences.ts";
 import { Terms } from "../text/terms.ts";
 import { Channel } from "./channel.ts";
 import { translateDocument } from "./document.ts";
+import { FAULTS } from "./faults.ts";
 import { defaultTag, localeOf, missingTag, splitTag } from "./language-tag.ts";
 import type { TextOptions } from "./options.ts";
-import { CUT } from "./sentence.ts";
 import type { SentenceModel } from "./sentence-model.ts";
 import { assemble, type Piece, type Translation } from "./translation.ts";
 
@@ -78,7 +78,7 @@ async function asItStands(text: string, channel: Channel): Promise<Piece> {
   const hypotheses = await channel.search(source);
   return {
     candidates: hypotheses.map(({ tokens, score }) => ({ text: subwords.target.decode(tokens), score })),
-    warnings: hypotheses[0].cut ? [{ ...CUT, line: 1 }] : [],
+    warnings: hypotheses[0].cut ? [{ ...FAULTS.cut, line: 1 }] : [],
     attention: await channel.attention(source, hypotheses[0]),
   };
 }

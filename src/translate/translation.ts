@@ -36,8 +36,6 @@ export interface Translation extends Alternative {
   readonly attention?: readonly SentenceAttention[];
 }
 
-export type Fault = Omit<Warning, "line">;
-
 /** A sentence with its translations, best first, or what stands between two sentences. */
 export interface Piece {
   readonly candidates: readonly Alternative[];
