@@ -21,6 +21,25 @@ export function withoutInventions(output: string, unwanted: readonly string[]): 
   return text;
 }
 
+/** A glossary's ordinary words, for which a name would be a poor stand-in. */
+export const isCommonWord = ({ isPlain, source, targets }: StandIn): boolean =>
+  isPlain && source !== targets[0] && /^\p{Ll}+$/u.test(source);
+
+/** Takes the model's own word for such a term as its place, if attention points at just one. */
+export function withAlignedTerms(located: Located, standIns: readonly StandIn[], alignment: Alignment): Located {
+  const { source, target, shares } = alignment;
+  const isLost = (slot: number): boolean => !located.found[slot] && isCommonWord(standIns[slot]);
+  const found = located.found.map((span, slot) => {
+    if (!isLost(slot)) return span;
+    const origin = source.findIndex((word) => word.slot === slot);
+    const words = target.filter((word, t) => !word.isPunctuation && shares[t][origin] > 0.5);
+    const isClear =
+      words.length === 1 && !located.extra.some(({ start, end }) => start < words[0].end && words[0].start < end);
+    return isClear ? words[0] : undefined;
+  });
+  return { ...located, found, failed: located.failed.filter((slot) => !(isLost(slot) && found[slot])) };
+}
+
 interface Edit extends Span {
   readonly text: string;
   readonly slot?: number;

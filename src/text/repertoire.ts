@@ -65,11 +65,17 @@ export class Repertoire {
     return this.knows(plain) && (!this.knows(fancy) || rarity(fancy) > rarity(plain)) ? plain : fancy;
   }
 
-  /** A word in small letters, with a capital or as it is: whichever has the fewest pieces, and so is commonest. */
+  /** A word in small letters, with a capital or as it is: whichever has the fewest or the earliest pieces. */
   usualCase(word: string): string {
     const small = word.toLowerCase();
-    const cost = (form: string): number => (this.knows(form) ? this.subwords.encode(form).length : Infinity);
-    return [small, capitalised(small), word].reduce((best, form) => (cost(form) < cost(best) ? form : best));
+    const tokensOf = (form: string): number[] => this.subwords.encode(form);
+    function isCommoner(form: string, other: string): boolean {
+      const [own, others] = [tokensOf(form), tokensOf(other)];
+      // "Tom" is a far earlier piece than the "tom" of "tomato", but "What" is near "what".
+      return own.length < others.length || (others.length === 1 && own.length === 1 && 2 * own[0] < others[0]);
+    }
+    const forms = [small, capitalised(small), word].filter((form) => this.knows(form));
+    return forms.reduce((best, form) => (isCommoner(form, best) ? form : best), forms[0] ?? small);
   }
 
   /**

@@ -6,7 +6,7 @@ import { withoutLoops } from "../text/loops.ts";
 import { type Draft, draftOf, type Filled, isSlot, type Part, type Slot } from "../text/parts.ts";
 import { place } from "../text/placing.ts";
 import { keepsStructure, partsIn } from "../text/render.ts";
-import { withEverySlot, withoutInventions } from "../text/repair.ts";
+import { isCommonWord, withAlignedTerms, withEverySlot, withoutInventions } from "../text/repair.ts";
 import { Repertoire } from "../text/repertoire.ts";
 import { type Located, locate, MOST_SLOTS, type StandIn, StandIns } from "../text/stand-ins.ts";
 import type { Channel } from "./channel.ts";
@@ -121,6 +121,11 @@ export class Sentence {
       const loops = tokens !== hypothesis.tokens;
       return { hypothesis, text: styled, length: tokens.length, loops, ...locate(styled, standIns) };
     });
+    const [best] = readings;
+    if (best.failed.some((slot) => isCommonWord(standIns[slot]))) {
+      const alignment = await this.channel.align(draft, { text: best.text, slots: best.found });
+      readings[0] = { ...best, ...withAlignedTerms(best, standIns, alignment) };
+    }
     return { draft, standIns, source, readings };
   }
 

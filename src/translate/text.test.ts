@@ -190,6 +190,14 @@ describe("terms", () => {
     ]);
   });
 
+  it("puts an ordinary word's translation in place of the model's own", async () => {
+    const model = scripted(reverse);
+    expect([await model.textOf("The cart is full.", terms), model.shown]).toEqual([
+      "full is Korb The.",
+      ["The cart is full."],
+    ]);
+  });
+
   it("finds terms in a script without spaces", async () => {
     const model = scripted((text) => text.replace("我爱", "I love ").replace("。", "."), { pair: "zh-en", known: /^/ });
     expect(await model.textOf("我爱北京。", { glossary: { 北京: "Peking" } })).toBe("I love Peking.");
