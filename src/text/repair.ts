@@ -18,7 +18,8 @@ export function withoutInventions(output: string, unwanted: readonly string[]): 
       .replace(/ {2,}/g, " ")
       .trim();
   }
-  return text;
+  // "100%sicher" is a word, but would break a format string.
+  return text.replace(/%(?=[sd])/g, "% ");
 }
 
 /** A glossary's ordinary words, for which a name would be a poor stand-in. */
