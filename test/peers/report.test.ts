@@ -1,12 +1,12 @@
-import { existsSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
-import { afterAll, expect, type TestContext, test } from "vitest";
+import type { BrowserContextOptions } from "playwright-core";
+import { expect, type TestContext, test } from "vitest";
 import type { ReportData } from "../../src/report/data.ts";
 import { htmlOf } from "../../src/report/html.ts";
+import { suiteBrowser } from "../support/chromium.ts";
 import { scratchFolder } from "../support/folders.ts";
-import { need } from "../support/peers.ts";
 import { AWKWARD_PAIRS } from "../support/reports.ts";
 
 /** Two layers of sixteen heads. Head h of layer l puts 10 (l + 1) + h per cent on the first key of the first query. */
@@ -43,16 +43,10 @@ const DATA: ReportData = {
   })),
 };
 
-const executablePath = process.env.PATH?.split(delimiter)
-  .map((folder) => join(folder, "chromium"))
-  .find(existsSync);
-let browser: Browser | undefined;
-afterAll(() => browser?.close());
+const launched = suiteBrowser();
 
 async function open(context: TestContext, data: ReportData, options: BrowserContextOptions = {}) {
-  need(context, executablePath !== undefined, "chromium is not on the PATH");
-  // Playwright itself turns off Chromium's background networking.
-  browser ??= await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  const browser = await launched(context);
   const file = join(scratchFolder(), "report.html");
   const write = async (latest: ReportData) => writeFileSync(file, await htmlOf(latest));
   await write(data);
