@@ -43,6 +43,7 @@ async function run(filter: Filter, singles: readonly string[], bulk: readonly st
   const figures = [
     bulk.length > 0 && `${(bulk.length / result.bulkSeconds).toFixed(1)} sentences/s`,
     `${(1000 * result.latencySeconds).toFixed(1)} ms alone`,
+    bulk.length > 0 && `${(result.translations.join("").length / bulk.length).toFixed(0)} characters each`,
     `first in ${result.firstSeconds.toFixed(2)} s`,
     `${formatNumber(result.peakBytes / 2 ** 20)} MiB`,
   ];
