@@ -11,7 +11,7 @@ import { type Filter, type Measures, measure } from "./filter.ts";
 
 /** Random weights never end a sentence, so both sides write this many tokens: newstest2014's mean. */
 const FIXED_LENGTH = 28;
-const BATCHES = [32, 16, 64];
+const BATCHES = [16, 32, 64];
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -56,13 +56,13 @@ const least = (results: readonly Result[], key: "bulkSeconds" | "latencySeconds"
 
 /** CTranslate2's best settings: first the library and the threads, then the size of the batches. */
 async function tune(precision: Precision): Promise<{ bulk: Filter; single: Filter }> {
-  const [singles, bulk] = [spread(4), spread(Number(flags.trial))];
-  const trials: Result[] = [];
-  for (const filter of ctranslate2(setup, precision, BATCHES[0])) trials.push(await run(filter, singles, bulk));
-  const leader = trials.indexOf(least(trials, "bulkSeconds"));
-  for (const batch of BATCHES.slice(1))
-    trials.push(await run(ctranslate2(setup, precision, batch)[leader], singles, bulk));
-  return { bulk: least(trials, "bulkSeconds").filter, single: least(trials, "latencySeconds").filter };
+  const trial = Number(flags.trial);
+  const [libraries, sizes]: Result[][] = [[], []];
+  for (const filter of ctranslate2(setup, precision, BATCHES[0])) libraries.push(await run(filter, spread(10), spread(trial)));
+  const leader = libraries.indexOf(least(libraries, "bulkSeconds"));
+  // Large batches need more sentences, or a core would be left idle at the end.
+  for (const batch of BATCHES) sizes.push(await run(ctranslate2(setup, precision, batch)[leader], spread(2), spread(4 * trial)));
+  return { bulk: least(sizes, "bulkSeconds").filter, single: least(libraries, "latencySeconds").filter };
 }
 
 async function compare(precision: Precision): Promise<void> {

@@ -7,6 +7,8 @@ import { STATES, type Watch } from "./watchdog.ts";
 
 const BEAT_MILLISECONDS = 500;
 const POLL_MILLISECONDS = 20;
+/** Starting, and one step on a GPU, may take this many times the patience. */
+const SLOW_FACTOR = 10;
 
 const { path, communicator, rank, size, patienceSeconds, state }: Watch = workerData;
 const library = await loadMpiLibrary([path]);
@@ -29,7 +31,7 @@ function endProcess(cause: string): void {
 function beat(): void {
   hasLeft.fill(0)[rank] = Number(now() >= STATES.broken);
   const { IN_PLACE, FLOAT, SUM } = constants;
-  const request = written((out) => calls.MPI_Iallreduce(IN_PLACE, memory, size, FLOAT, SUM, communicator, out));
+  const request = written((out) => calls.MPI_Iallreduce(IN_PLACE, memory, size, FLOAT, SUM, communicator[0], out));
   // Polls are counted instead of time, so that a job that was suspended as a whole goes on.
   for (let polls = 0; !isComplete(library, request); polls++) {
     if (polls * POLL_MILLISECONDS > 1000 * patienceSeconds) {
@@ -39,10 +41,20 @@ function beat(): void {
   }
 }
 
+const slowSeconds = SLOW_FACTOR * patienceSeconds;
+if (Atomics.wait(state, 0, STATES.starting, 1000 * slowSeconds) === "timed-out") {
+  endProcess(`another rank has not started within ${slowSeconds} s`);
+}
+
 try {
   // At the end of a run one rank may leave a moment before another.
-  for (let beatsAlone = 0; ; ) {
+  for (let beatsAlone = 0, beatsWaiting = 0, lastWait = 0; ; ) {
     beat();
+    const wait = Atomics.load(state, 1);
+    [beatsWaiting, lastWait] = [wait === lastWait && wait % 2 !== 0 ? beatsWaiting + 1 : 0, wait];
+    if (beatsWaiting * BEAT_MILLISECONDS > 1000 * slowSeconds) {
+      endProcess(`a step on its GPU has taken ${slowSeconds} s, so a link between GPUs may be cut`);
+    }
     if (hasLeft.every((left) => left > 0)) break;
     const leaver = hasLeft.findIndex((left) => left > 0);
     beatsAlone = leaver >= 0 && now() === STATES.training ? beatsAlone + 1 : 0;

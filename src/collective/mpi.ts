@@ -26,9 +26,9 @@ export class Mpi {
   }
 
   private static async start(launch: Launch): Promise<Mpi> {
-    const patience = Watchdog.patienceIn(process.env);
     const library = await loadMpiLibrary(launch.libraries);
     const { calls, constants, name } = library;
+    const watchdog = new Watchdog(library, launch);
     const threading = written((provided) => calls.MPI_Init_thread(null, null, THREAD_MULTIPLE, provided));
     calls.MPI_Comm_set_errhandler(constants.COMM_WORLD, constants.ERRORS_RETURN);
     const rank = written((out) => calls.MPI_Comm_rank(constants.COMM_WORLD, out));
@@ -41,7 +41,8 @@ export class Mpi {
     }
     if (threading !== THREAD_MULTIPLE)
       throw new DragomanError(`This ${name} lacks MPI_THREAD_MULTIPLE. Use a build that has it.`);
-    return new Mpi(library, rank, size, new Watchdog(library, rank, size, patience));
+    watchdog.startBeating();
+    return new Mpi(library, rank, size, watchdog);
   }
 
   get name(): string {

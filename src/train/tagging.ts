@@ -13,7 +13,7 @@ export function tagging(
   target?: string,
 ): ((pair: Pair) => Pair) | undefined {
   const tags = model.subwords.source.languageTags ?? [];
-  const usual = defaultTag(model as SentenceModel, target);
+  const usual = defaultTag(model, target);
   if (tags.length === 0) return undefined;
   return ([source, translation]) => {
     try {

@@ -4,7 +4,7 @@ import { defaultThreads } from "../backends/cpu/cores.ts";
 import { type DeviceOptions, openBackend } from "../backends/devices.ts";
 import { launchIn } from "../collective/launcher.ts";
 import type { CleaningOptions } from "../corpus/clean.ts";
-import { type Corpus, corpusOptionsSchema, parseLanguages, type ReadingOptions } from "../corpus/corpus.ts";
+import { type Corpus, corporaOf, corpusOptionsSchema, parseLanguages, type ReadingOptions } from "../corpus/corpus.ts";
 import { DragomanError } from "../errors.ts";
 import { validated } from "../validate.ts";
 import { counted } from "../wording.ts";
@@ -75,10 +75,6 @@ const optionsSchema = choicesSchema.extend({
   ...{ onNotice: checkedElsewhere, onProgress: checkedElsewhere },
 });
 
-function isListOfPaths(corpus: TrainOptions["corpus"]): corpus is readonly string[] {
-  return Array.isArray(corpus) && corpus.length > 0 && corpus.every((entry) => typeof entry === "string");
-}
-
 /**
  * Learns subwords and a model from parallel text, fine-tunes a model on it, or resumes the run in `out`.
  * Under mpirun or srun, all ranks call it alike, and train together.
@@ -90,7 +86,7 @@ export async function train(options: TrainOptions): Promise<TrainResult> {
   const request = {
     ...{ folder, valid, from, target, signal, notify },
     explicit: explicitSettings(choicesSchema.strip().parse(options)),
-    corpora: isListOfPaths(corpus) ? corpus : [corpus],
+    corpora: corporaOf(corpus),
     corpusOptions: corpusOptionsSchema.strip().parse(options),
     languages: pair === undefined ? undefined : parseLanguages(pair),
   };

@@ -11,12 +11,21 @@ export function coresInQuota(cpuMax: string): number {
 }
 
 /** A container sees all of its host's cores, and threads beyond its quota would only use that up by waiting. */
-export function usableCores(): number {
+export function usableCores(visible: number = availableParallelism()): number {
   try {
-    return Math.min(availableParallelism(), coresInQuota(readFileSync("/sys/fs/cgroup/cpu.max", "utf8")));
+    return Math.min(visible, coresInQuota(readFileSync("/sys/fs/cgroup/cpu.max", "utf8")));
   } catch {
-    return availableParallelism();
+    return visible;
   }
 }
 
-export const defaultThreads = (): number => Math.min(MOST_DEFAULT_THREADS, usableCores());
+export const defaultThreads = (cores: number = usableCores()): number => Math.min(MOST_DEFAULT_THREADS, cores);
+
+/** Such as "0-7,16-23". Nothing, where the system does not say. */
+export function allowedCores(): string | undefined {
+  try {
+    return /^Cpus_allowed_list:\s*(.*)/m.exec(readFileSync("/proc/self/status", "utf8"))?.[1];
+  } catch {
+    return undefined;
+  }
+}

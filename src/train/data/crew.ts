@@ -1,10 +1,7 @@
-import { existsSync } from "node:fs";
-import { extname } from "node:path";
-import { Worker } from "node:worker_threads";
 import { giveWay } from "../../pacing.ts";
+import { startWorker } from "../../threads.ts";
 import { type JobName, Jobs, runJob } from "./jobs.ts";
 
-const WORKER_FILE = new URL(`worker${extname(import.meta.url)}`, import.meta.url);
 /** Jobs that wait for each thread, so that none runs dry while the main one is busy. */
 const JOBS_AHEAD = 4;
 
@@ -19,16 +16,8 @@ function thisThread(): Member {
   return { do: async (name, ...args) => runJob(jobs, name, args) as never, stop: async () => {} };
 }
 
-function startWorker(): Worker {
-  // Some of a process's flags, such as --input-type, would keep a worker from starting.
-  if (!WORKER_FILE.pathname.endsWith(".ts")) return new Worker(WORKER_FILE, { execArgv: [] });
-  // Run from its sources, as in the tests. No loader of TypeScript carries over to a worker.
-  const start = `import("tsx/esm/api").then((tsx) => (tsx.register(), import(${JSON.stringify(WORKER_FILE.href)})))`;
-  return new Worker(start, { eval: true, execArgv: [] });
-}
-
 function otherThread(): Member {
-  const worker = startWorker();
+  const worker = startWorker("worker", import.meta.url);
   const waiting: { resolve: (result: never) => void; reject: (error: unknown) => void }[] = [];
   let failure: unknown;
   worker.on("message", (result) => waiting.shift()?.resolve(result as never));
@@ -55,9 +44,7 @@ export class Crew {
     threads: number,
     private readonly signal?: AbortSignal,
   ) {
-    // A bundler leaves the worker's file behind.
-    this.members =
-      threads > 1 && existsSync(WORKER_FILE) ? Array.from({ length: threads }, otherThread) : [thisThread()];
+    this.members = threads > 1 ? Array.from({ length: threads }, otherThread) : [thisThread()];
   }
 
   /** The results of jobs 0 up to `count`, in that order. Only a few are under way at a time, which bounds memory. */

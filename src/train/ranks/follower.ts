@@ -5,7 +5,7 @@ import { exchange, type Order, shareState, unpackBatch } from "./orders.ts";
 
 type Ending<Result> = Extract<Order<Result>, { kind: "end" | "stop" }>;
 
-async function obey<Result>({ mpi, backend, collective }: Group, signal?: AbortSignal): Promise<Ending<Result>> {
+async function obey<Result>({ mpi, backend, collective, inStep }: Group, signal?: AbortSignal): Promise<Ending<Result>> {
   let learner: Learner | undefined;
   let unread: (() => StepResult) | undefined;
   for (;;) {
@@ -16,9 +16,11 @@ async function obey<Result>({ mpi, backend, collective }: Group, signal?: AbortS
       learner = new Learner(backend, order.settings, undefined, collective);
       shareState(mpi, learner);
     } else {
+      inStep(true);
       const queued = await learner?.queueStep(unpackBatch(order.batch), order.step, order.rate);
       unread?.(); // keeps a GPU one step ahead, and no more
       unread = queued;
+      inStep(false);
     }
   }
 }

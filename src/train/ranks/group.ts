@@ -1,7 +1,7 @@
 /** Brings the ranks of a launch together: each gets a device, and all are seen to have been asked for the same run. */
-import { availableParallelism, cpus, hostname } from "node:os";
+import { cpus, hostname } from "node:os";
 import type { Backend } from "../../backends/backend.ts";
-import { defaultThreads } from "../../backends/cpu/cores.ts";
+import { allowedCores, defaultThreads, usableCores } from "../../backends/cpu/cores.ts";
 import { type DeviceOptions, openBackend } from "../../backends/devices.ts";
 import { chooseCollective } from "../../collective/choose.ts";
 import type { Collective } from "../../collective/collective.ts";
@@ -18,6 +18,8 @@ export interface Group {
   readonly collective: Collective;
   /** For people. */
   readonly description: string;
+  /** Tells the watchdog when a step begins and ends. */
+  inStep(isIn: boolean): void;
   leave(state: "idle" | "broken"): void;
 }
 
@@ -45,18 +47,14 @@ export function objectionTo(reports: readonly Report[]): string | undefined {
   return undefined;
 }
 
-/** Ranks on one host share its cores, unless the launcher has given each its own. */
-function threadsFor(neighbours: number): number {
-  const isBound = availableParallelism() < cpus().length;
-  return Math.max(1, isBound ? defaultThreads() : Math.min(defaultThreads(), Math.floor(cpus().length / neighbours)));
-}
-
-async function openDevice(options: DeviceOptions, place: number, neighbours: number): Promise<Backend> {
-  const threads = options.threads ?? threadsFor(neighbours);
+/** A launcher may bind ranks to a core each, to a socket, or not at all. Those with the same cores divide them. */
+async function openDevice(options: DeviceOptions, place: number, sharers: number): Promise<Backend> {
+  const threads = options.threads ?? defaultThreads(Math.max(1, Math.floor(usableCores() / sharers)));
   const backend = await openBackend({ ...options, threads }, place);
+  if (options.threads !== undefined || backend.downloadLater) return backend;
   // The automatic recipe is that of one process with the host to itself.
-  const shared = options.threads === undefined && !backend.downloadLater ? defaultThreads() / threads : 1;
-  return { ...backend, nominalFlops: backend.nominalFlops * shared ** 0.9 };
+  const alone = defaultThreads(usableCores(cpus().length));
+  return { ...backend, nominalFlops: backend.nominalFlops * (alone / threads) ** 0.9 };
 }
 
 /** `termsOf` may fail, as opening the device may: all ranks then fail together. */
@@ -65,14 +63,15 @@ export async function joinGroup(launch: Launch, options: DeviceOptions, termsOf:
   const leave = (state: "idle" | "broken"): void => mpi.watchdog.enter(state);
   mpi.watchdog.enter("training");
   const host = hostname();
-  const hosts = mpi.gather(host);
+  const [hosts, cores] = [mpi.gather(host), mpi.gather(allowedCores())];
   const neighbours = [...hosts.keys()].filter((rank) => hosts[rank] === host);
+  const sharers = neighbours.filter((rank) => cores[rank] === cores[mpi.rank]);
 
   let backend: Backend | undefined;
   let report: Report;
   try {
     const terms = await termsOf();
-    backend = await openDevice(options, neighbours.indexOf(mpi.rank), neighbours.length);
+    backend = await openDevice(options, neighbours.indexOf(mpi.rank), sharers.length);
     report = { host, terms: { ...terms, "its kind of device": backend.description.split(" ")[0] } };
   } catch (error) {
     report = { host, fault: messageOf(error) };
@@ -89,5 +88,6 @@ export async function joinGroup(launch: Launch, options: DeviceOptions, termsOf:
     throw error;
   });
   const description = `${counted(mpi.size, "rank")} on ${counted(new Set(hosts).size, "host")}, through ${collective.transport}`;
-  return { mpi, backend, collective, description, leave };
+  const isOnGpu = backend.downloadLater !== undefined;
+  return { mpi, backend, collective, description, leave, inStep: (isIn) => mpi.watchdog.waitsForGpu(isIn && isOnGpu) };
 }

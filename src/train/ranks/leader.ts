@@ -32,7 +32,7 @@ class LeadingLearner extends Learner {
   ): Promise<() => StepResult> {
     const { mpi } = this.group;
     await giveWay(signal);
-    this.isInStep = true;
+    this.setInStep(true);
     if (!this.hasStarted) {
       await exchange(mpi, { kind: "start", settings: this.runSettings }, false);
       shareState(mpi, this);
@@ -40,9 +40,20 @@ class LeadingLearner extends Learner {
     }
     const { stopWanted } = await exchange(mpi, { kind: "step", step, rate, batch: packBatch(batch) }, false);
     const result = await super.queueStep(batch, step, rate);
-    this.isInStep = false;
+    this.setInStep(false);
     if (stopWanted) await this.onStopWanted();
-    return result;
+    // A GPU's fault in the step surfaces only here.
+    return () => {
+      this.setInStep(true);
+      const figures = result();
+      this.setInStep(false);
+      return figures;
+    };
+  }
+
+  private setInStep(isIn: boolean): void {
+    this.isInStep = isIn;
+    this.group.inStep(isIn);
   }
 }
 
