@@ -1,6 +1,6 @@
 /** Reads the headings of a table, or the keys of JSON records. */
 import { DragomanError } from "../errors.ts";
-import { closeness, type Languages, languageCalled, pairFlag, sameCode } from "./languages.ts";
+import { closeness, isNameOf, type Languages, languageCalled, pairFlag, sameCode } from "./languages.ts";
 
 /** Where the sentences stand, counting from 0. */
 export interface Columns {
@@ -17,11 +17,17 @@ interface LanguageColumn {
 }
 
 const SOURCE_HEADING = /^(source|src|original|input|text|sentence)$/i;
+const ROW_NUMBER = /^(id|no)$/i;
 const TARGET_HEADING = /^(target|tgt|trg|output|translation|translated)$/i;
+
+/** In a label, this stands before what the heading has in brackets, and "_" between other words. */
+const QUALIFIED = "(";
+const SEPARATOR = /[_(]/;
 
 export function isHeader(cells: readonly string[], wanted?: Languages): boolean {
   const labels = labelsOf(cells);
-  return languageColumns(labels, wanted).length >= 2 || sideColumns(labels) !== undefined;
+  const isNumbered = labels.length > 2 && ROW_NUMBER.test(labels[0]) && labels.slice(1).some((label) => languageOfLabel(label, []));
+  return languageColumns(labels, wanted).length >= 2 || sideColumns(labels) !== undefined || isNumbered;
 }
 
 /** The columns that a header gives to the two sides. `place` is for messages. */
@@ -59,6 +65,8 @@ function labelsOf(cells: readonly string[]): string[] {
     if (cell.length > 60) return "";
     const words = cell.normalize("NFC").split(/[\s_.()[\]:*]+/);
     const telling = words.filter((word) => !/^(|text|sentences?|translations?)$/i.test(word));
+    const isQualified = telling.length > 1 && /^\s*\p{L}{4,}\s*\([^()]*\)\s*$/u.test(cell);
+    if (isQualified) return `${telling[0]}${QUALIFIED}${telling.slice(1).join("_")}`;
     return telling.length > 0 ? telling.join("_") : cell.trim();
   });
 }
@@ -70,23 +78,25 @@ function sideColumns(labels: readonly string[]): Columns | undefined {
   return source >= 0 && target >= 0 ? { source, target } : undefined;
 }
 
-/** "English (US)" and "Source (en)" name a language too. */
-function languageOfLabel(label: string): string | undefined {
-  const words = label.split("_").filter((word) => !SOURCE_HEADING.test(word) && !TARGET_HEADING.test(word));
+/** "English (US)", "Chinese (Simplified)" and "Source (en)" name a language too. So does "Englisch", beside German. */
+function languageOfLabel(label: string, wanted: readonly string[]): string | undefined {
+  const words = label.split(SEPARATOR).filter((word) => !SOURCE_HEADING.test(word) && !TARGET_HEADING.test(word));
   const [name, ...rest] = words;
   const hasRegion = rest.length === 1 && /^[A-Z]{2}$/.test(rest[0]);
-  return languageCalled(hasRegion ? `${languageCalled(name)}-${rest[0]}` : words.join("_"));
+  const exact = languageCalled(hasRegion ? `${languageCalled(name)}-${rest[0]}` : words.join("_"));
+  const [plain] = label.split(QUALIFIED);
+  return exact ?? (plain === label ? wanted.find((code) => isNameOf(code, label, wanted)) : languageCalled(plain));
 }
 
 function languageColumns(labels: readonly string[], wanted?: Languages): LanguageColumn[] {
   const codes = wanted ? [wanted.source, wanted.target] : [];
   let columns = labels.flatMap((label, index) => {
-    const language = languageOfLabel(label) ?? codes.find((code) => sameCode(code, label));
+    const language = languageOfLabel(label, codes) ?? codes.find((code) => sameCode(code, label));
     return language === undefined ? [] : [{ index, label, language }];
   });
   const isWanted = (column: LanguageColumn): boolean => codes.some((code) => closeness(column.language, code) > 0);
-  // Beside two other languages, these head a column of numbers sooner than Indonesian or Norwegian.
-  if (columns.length > 2) columns = columns.filter((column) => isWanted(column) || !/^(id|no)$/i.test(column.label));
+  // Beside two other columns, these head a column of numbers sooner than Indonesian or Norwegian.
+  if (labels.length > 2) columns = columns.filter((column) => isWanted(column) || !ROW_NUMBER.test(column.label));
   // "German, Deutsch" is a pair from a word list. So are "It, Es" and "cat, kat", although each word is a code.
   if (new Set(columns.map((column) => column.language)).size < 2) return [];
   const couldBeWord = (column: LanguageColumn): boolean =>
@@ -98,7 +108,7 @@ function chooseColumns(place: string, columns: LanguageColumn[], wanted?: Langua
   const names = columns.map((column) => column.language);
   if (!wanted) {
     if (columns.length > 2) throw tooManyLanguages(place, names);
-    return columns[0].label.split("_").some((word) => TARGET_HEADING.test(word)) ? columns.toReversed() : columns;
+    return columns[0].label.split(SEPARATOR).some((word) => TARGET_HEADING.test(word)) ? columns.toReversed() : columns;
   }
   const [source, target] = [wanted.source, wanted.target].map((code) => {
     const best = Math.max(1, ...names.map((name) => closeness(name, code)));

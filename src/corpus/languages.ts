@@ -42,6 +42,14 @@ export function languageCalled(label: string): string | undefined {
   return englishNames.of(baseLanguage(code)) === undefined ? undefined : code;
 }
 
+/** Whether the label is this language's name in one of these languages. */
+export function isNameOf(code: string, label: string, locales: readonly string[]): boolean {
+  const [language, ...known] = [code, ...locales].map(languageCalled);
+  if (language === undefined || label.length < 4 || label.length > 30) return false;
+  const nameIn = (locale: string) => new Intl.DisplayNames(locale, { type: "language" }).of(baseLanguage(language));
+  return known.some((locale) => locale !== undefined && nameIn(locale)?.toLowerCase() === label.toLowerCase());
+}
+
 /** A code without its script and region. */
 export function baseLanguage(code: string): string {
   return code.split(/[-_]/)[0];

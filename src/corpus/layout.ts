@@ -1,7 +1,7 @@
 /** Where the sentences of a table stand. */
 import { DragomanError } from "../errors.ts";
 import { type Columns, columnsGiven, columnsOfHeader, isHeader, listed } from "./header.ts";
-import { closeness, type Languages, languageCalled } from "./languages.ts";
+import { closeness, type Languages, languageCalled, pairFlag } from "./languages.ts";
 import { usualWidth } from "./opening.ts";
 import type { CorpusOptions } from "./options.ts";
 
@@ -59,6 +59,10 @@ function unnamedColumns(name: string, rows: Rows, width: number, wanted?: Langua
   const [left, right] = text.length >= 2 ? text : [0, 1];
 
   const anki = ankiLanguages(name, full);
+  const other = anki?.other;
+  if (other && wanted && Object.values(wanted).every((code) => languageCalled(code) && closeness(code, other) === 0)) {
+    throw new DragomanError(`${name} holds en and ${other}, not ${pairFlag(wanted)}. Check --pair, or pick the sides with --columns.`);
+  }
   // WMT's files are named like news-commentary-v16.de-en.tsv.
   const inName = /(?:^|[._/\\-])([a-z]{2})-([a-z]{2})\.[^/\\]+$/.exec(name);
   const reversed =

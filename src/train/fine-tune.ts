@@ -1,6 +1,6 @@
 /** What a run takes from the model that it starts from, and its recipe, which must not wipe out what that has learned. */
 import { type Languages, languagesOf } from "../corpus/corpus.ts";
-import { pairFlag } from "../corpus/languages.ts";
+import { closeness, pairFlag } from "../corpus/languages.ts";
 import { DragomanError } from "../errors.ts";
 import type { ModelConfig } from "../model/config.ts";
 import type { StoredModel } from "../store/stored-model.ts";
@@ -29,6 +29,12 @@ export function checkSameShape({ name, config }: StoredModel, explicit: Partial<
   );
 }
 
+/** A file's own order of languages may be merely alphabetical. */
+function towards(target: string | undefined, stated: Languages | undefined): Languages | undefined {
+  const isBackwards = target && stated && closeness(stated.source, target.replace(/[<>]/g, "")) > 0;
+  return isBackwards ? { source: stated.target, target: stated.source } : stated;
+}
+
 /** The languages that the corpus is read for, and those that the new model states. */
 export async function tunedLanguages(
   { name, languages: own, subwords }: StoredModel,
@@ -37,11 +43,12 @@ export async function tunedLanguages(
     corpora,
     corpusOptions,
     notify,
-  }: Pick<TextRequest, "corpora" | "corpusOptions" | "notify"> & { readonly languages?: Languages },
+    target,
+  }: Pick<TextRequest, "corpora" | "corpusOptions" | "notify"> & { readonly languages?: Languages; readonly target?: string },
 ): Promise<{ ofText?: Languages; ofModel?: Languages }> {
   // A model with several targets names a group of languages, which no corpus does.
   const hasOneTarget = !subwords.source.languageTags?.length;
-  const ofText = given ?? (hasOneTarget ? own : undefined) ?? (await languagesOf(corpora[0], corpusOptions));
+  const ofText = given ?? (hasOneTarget ? own : undefined) ?? towards(target, await languagesOf(corpora[0], corpusOptions));
   if (hasOneTarget && own && given && pairFlag(own) !== pairFlag(given)) {
     notify(
       `${name} translates ${pairFlag(own)}, not ${pairFlag(given)}. Other languages take far more text and steps.`,

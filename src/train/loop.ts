@@ -161,7 +161,8 @@ export class TrainingLoop {
     const { checkpoints } = this.run;
     const { step } = this.state;
     if (step === this.saved.step) return;
-    this.state = { ...this.state, elapsedSeconds: this.elapsedSeconds(), logBytes: this.log.bytes };
+    const { steps, minutes } = this.run.settings;
+    this.state = { ...this.state, elapsedSeconds: this.elapsedSeconds(), logBytes: this.log.bytes, budget: { steps, minutes } };
     this.log.flush();
     await checkpoints.save(this.state);
     if (this.becomesModel(this.state)) await checkpoints.publish();

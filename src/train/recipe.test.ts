@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { flopsPerToken } from "./presets.ts";
 import { planModel, planTraining } from "./recipe.ts";
 import { learningRateAt } from "./schedule.ts";
-import { explicitSettings, settingsSchema } from "./settings.ts";
+import { PRESET_NAMES, explicitSettings, settingsSchema } from "./settings.ts";
 
 const plan = (choices, resources) => planTraining(planModel(explicitSettings(choices), resources), resources);
 
@@ -83,7 +83,7 @@ describe("the automatic recipe", () => {
   });
 
   it("never picks a smaller preset for more text and a larger budget", () => {
-    const rank = ({ preset }) => settingsSchema.shape.preset.options.indexOf(preset);
+    const rank = ({ preset }) => PRESET_NAMES.indexOf(preset);
     const property = fc.property(someOf(budget), resources, whole(0, 2), whole(0, 2), (less, given, text, time) => {
       const more = Object.fromEntries(Object.entries(less).map(([key, value]) => [key, value * time]));
       const larger = plan(more, { ...given, targetTokens: given.targetTokens * text });

@@ -76,10 +76,11 @@ async function startFrom(
   return { ...FIRST_STATE, before };
 }
 
-/** `earlier` are the settings that the run last had. */
-async function resume({ settings, checkpoints, finished, notify }: Parts, earlier: Settings): Promise<RunState> {
+/** `last` are the settings that the run last had. */
+async function resume({ settings, checkpoints, finished, notify }: Parts, last: Settings): Promise<RunState> {
   const state = await checkpoints.restore(notify);
-  const spent = (budget: Settings): number => spentShare(budget, state.step, state.elapsedSeconds);
+  const earlier = state.budget ?? last;
+  const spent = (budget: Pick<Settings, "steps" | "minutes">): number => spentShare(budget, state.step, state.elapsedSeconds);
   notify(`Resuming after step ${formatNumber(state.step)}.`);
   if (finished && spent(settings) < 1)
     notify("The finished model stays until validation finds a better one, or the run ends.");

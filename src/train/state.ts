@@ -28,6 +28,8 @@ const stateSchema = z.strictObject({
   lowestLoss: z.number().optional(),
   /** Validations since either of those two improved. */
   stalled: count,
+  /** The run's, when this was saved. run.json gets a new one before any checkpoint does. */
+  budget: z.strictObject({ steps: count.optional(), minutes: z.number().optional() }).optional(),
   /** The length of log.jsonl. */
   logBytes: count,
 });

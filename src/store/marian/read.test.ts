@@ -130,17 +130,14 @@ describe.each(["before", "after"])("a matrix stored %s the shared one", (order) 
     return order === "before" ? { ...extra, ...tensors } : { ...tensors, ...extra };
   };
 
-  it("is tied if it is equal", async () => {
-    const { config } = await changed(beside(OUTPUT_WEIGHT, (shared) => shared));
-    expect(config.tieOutput).toBe(true);
+  it("is ignored if it is an output layer that the config ties", async () => {
+    const parameters = await parametersOf(await changed(beside(OUTPUT_WEIGHT, doubled)));
+    expect(parameters).toEqual(await parametersOf(await openModel(marianFolder())));
   });
 
-  it.each([
-    [OUTPUT_WEIGHT, "output.weight"],
-    [SOURCE_EMBEDDING, "sourceEmbedding"],
-  ])("is kept apart if it differs: %s", async (theirs, ours) => {
-    const parameters = await parametersOf(await changed(beside(theirs, doubled)));
-    expect(parameters[ours].numbers).toEqual(doubled(parameters.embedding).numbers);
+  it("is kept apart if it is a source embedding that differs", async () => {
+    const parameters = await parametersOf(await changed(beside(SOURCE_EMBEDDING, doubled)));
+    expect(parameters.sourceEmbedding.numbers).toEqual(doubled(parameters.embedding).numbers);
   });
 });
 

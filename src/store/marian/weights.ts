@@ -78,8 +78,8 @@ async function areEqual(file: OpenFile, a: FileTensor, b: FileTensor): Promise<b
 }
 
 /**
- * As in transformers: a matrix that is stored under its own name is used, and an absent one is tied as the config says.
- * So copies that differ are separate matrices, whatever the config says and whatever their order.
+ * An embedding that is stored under its own name is used, and an absent one is tied as the config says. A tied output
+ * layer is always the target's embedding: some published models hold an untrained lm_head beside it.
  */
 async function findEmbeddings(file: OpenFile, inventory: Inventory, config: ModelConfig) {
   const { vocabSize, sourceVocabSize, dModel, tieOutput } = config;
@@ -90,11 +90,10 @@ async function findEmbeddings(file: OpenFile, inventory: Inventory, config: Mode
   const shared = sourceVocabSize ? undefined : (matrix(SHARED) ?? ownTarget ?? ownSource ?? tied ?? lacks(SHARED));
   const source = ownSource ?? shared ?? lacks(SOURCE_EMBEDDING);
   const target = ownTarget ?? shared ?? tied ?? lacks(TARGET_EMBEDDING);
-  const outputWeight = output ?? shared ?? target;
   return {
     target,
     source: !sourceVocabSize && (await areEqual(file, source, target)) ? undefined : source,
-    output: tieOutput && (await areEqual(file, outputWeight, target)) ? undefined : outputWeight,
+    output: tieOutput ? undefined : output,
   };
 }
 

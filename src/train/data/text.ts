@@ -2,6 +2,8 @@
 import { createHash } from "node:crypto";
 import { CleanCorpus, type CleaningOptions, VALIDATION_CLEANING } from "../../corpus/clean.ts";
 import type { Corpus, CorpusOptions, Languages, Pair } from "../../corpus/corpus.ts";
+import { closeness, pairFlag } from "../../corpus/languages.ts";
+import { DragomanError } from "../../errors.ts";
 import { giveWay } from "../../pacing.ts";
 import { counted } from "../../wording.ts";
 import type { BlockFile } from "./block-file.ts";
@@ -49,7 +51,7 @@ const BYTES_PER_TOKEN = 4.5;
 /** With `copying`, the cleaned text is appended to `copy`. */
 export async function readRunText(request: TextRequest, copy: BlockFile, copying = true): Promise<RunText> {
   const { corpora, corpusOptions, signal, notify } = request;
-  const given = await readValidation(request);
+  const { pairs: given, languages: ofValidation } = await readValidation(request);
   const unseen = new Set(given?.map(([source]) => source));
   const holdOut = request.validation && !given ? new HoldOut() : undefined;
   const hash = createHash("sha256");
@@ -69,6 +71,7 @@ export async function readRunText(request: TextRequest, copy: BlockFile, copying
     targetBytes += Buffer.byteLength(pair[1]);
   });
   writer.flush();
+  checkSameDirection(corpus.languages, ofValidation);
   for (const line of [...corpus.describe(), direction]) notify(line);
 
   const held = holdOut?.chosen() ?? [];
@@ -99,16 +102,24 @@ async function forEachPair(
   }
 }
 
-async function readValidation(request: TextRequest): Promise<Pair[] | undefined> {
+async function readValidation(request: TextRequest): Promise<{ pairs?: Pair[]; languages?: Languages }> {
   const { valid, corpusOptions, signal, notify } = request;
-  if (!request.validation || valid === undefined) return undefined;
+  if (!request.validation || valid === undefined) return {};
   const corpus = new CleanCorpus([valid], { ...corpusOptions, ...VALIDATION_CLEANING }, signal);
   const pairs: Pair[] = [];
   await forEachPair(corpus, request, (pair) => pairs.push(pair));
   const { empty } = corpus.counts.dropped;
   const left = empty > 0 ? `, and left out ${counted(empty, "more pair")} with an empty side` : "";
   notify(`Read ${counted(pairs.length, "validation pair")}${left}.`);
-  return pairs;
+  return { pairs, languages: corpus.languages };
+}
+
+/** A pipe tells its languages only as it is read, which is after the validation text. */
+function checkSameDirection(training?: Languages, validation?: Languages): void {
+  if (!training || !validation || closeness(training.source, validation.source) > 0) return;
+  throw new DragomanError(
+    `The corpus runs ${pairFlag(training)}, and the validation text ${pairFlag(validation)}. Name the direction with --pair.`,
+  );
 }
 
 /** A table with no header is read left to right whatever the languages are called, so a person should see the result. */
