@@ -58,10 +58,12 @@ const least = (results: readonly Result[], key: "bulkSeconds" | "latencySeconds"
 async function tune(precision: Precision): Promise<{ bulk: Filter; single: Filter }> {
   const trial = Number(flags.trial);
   const [libraries, sizes]: Result[][] = [[], []];
-  for (const filter of ctranslate2(setup, precision, BATCHES[0])) libraries.push(await run(filter, spread(10), spread(trial)));
+  for (const filter of ctranslate2(setup, precision, BATCHES[0]))
+    libraries.push(await run(filter, spread(10), spread(trial)));
   const leader = libraries.indexOf(least(libraries, "bulkSeconds"));
   // Large batches need more sentences, or a core would be left idle at the end.
-  for (const batch of BATCHES) sizes.push(await run(ctranslate2(setup, precision, batch)[leader], spread(2), spread(4 * trial)));
+  for (const batch of BATCHES)
+    sizes.push(await run(ctranslate2(setup, precision, batch)[leader], spread(2), spread(4 * trial)));
   return { bulk: least(sizes, "bulkSeconds").filter, single: least(libraries, "latencySeconds").filter };
 }
 

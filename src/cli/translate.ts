@@ -4,7 +4,7 @@ import { nameOf } from "../files/bytes.ts";
 import { openText, readLines, type Source } from "../files/lines.ts";
 import { MOST_HTML_CHARACTERS } from "../text/fault.ts";
 import type { Translation } from "../translate/translation.ts";
-import { TextTooLong, type TranslateOptions, type Translator } from "../translate/translator.ts";
+import { TextRefused, type TranslateOptions, type Translator } from "../translate/translator.ts";
 import { number } from "./flags.ts";
 import { inputFrom, printLines, say } from "./terminal.ts";
 import { type TranslatorFlags, usingTranslator, withTranslatorFlags } from "./translator-flags.ts";
@@ -26,7 +26,7 @@ async function translated(
   { input, texts, linesBefore }: { input: Source; texts: readonly string[]; linesBefore: number },
 ): Promise<Translation[]> {
   const translations = await translator.translate(texts, options).catch((error: unknown) => {
-    if (!(error instanceof TextTooLong)) throw error;
+    if (!(error instanceof TextRefused)) throw error;
     const line = options.format === "html" ? "" : `, line ${linesBefore + error.index + 1}`;
     throw new DragomanError(`${nameOf(input)}${line} ${error.fault}`);
   });

@@ -37,7 +37,14 @@ export class Watchdog {
     { rank, size }: Launch,
   ) {
     const { state, communicator } = this;
-    const watch: Watch = { path: library.path, rank, size, patienceSeconds: patienceIn(process.env), state, communicator };
+    const watch: Watch = {
+      path: library.path,
+      rank,
+      size,
+      patienceSeconds: patienceIn(process.env),
+      state,
+      communicator,
+    };
     startWorker("heartbeat", import.meta.url, { workerData: watch }).unref();
   }
 

@@ -26,7 +26,8 @@ const SEPARATOR = /[_(]/;
 
 export function isHeader(cells: readonly string[], wanted?: Languages): boolean {
   const labels = labelsOf(cells);
-  const isNumbered = labels.length > 2 && ROW_NUMBER.test(labels[0]) && labels.slice(1).some((label) => languageOfLabel(label, []));
+  const isNumbered =
+    labels.length > 2 && ROW_NUMBER.test(labels[0]) && labels.slice(1).some((label) => languageOfLabel(label, []));
   return languageColumns(labels, wanted).length >= 2 || sideColumns(labels) !== undefined || isNumbered;
 }
 

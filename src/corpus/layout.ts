@@ -61,7 +61,9 @@ function unnamedColumns(name: string, rows: Rows, width: number, wanted?: Langua
   const anki = ankiLanguages(name, full);
   const other = anki?.other;
   if (other && wanted && Object.values(wanted).every((code) => languageCalled(code) && closeness(code, other) === 0)) {
-    throw new DragomanError(`${name} holds en and ${other}, not ${pairFlag(wanted)}. Check --pair, or pick the sides with --columns.`);
+    throw new DragomanError(
+      `${name} holds en and ${other}, not ${pairFlag(wanted)}. Check --pair, or pick the sides with --columns.`,
+    );
   }
   // WMT's files are named like news-commentary-v16.de-en.tsv.
   const inName = /(?:^|[._/\\-])([a-z]{2})-([a-z]{2})\.[^/\\]+$/.exec(name);

@@ -3,7 +3,7 @@ import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import { WorkerStopped } from "../translate/connection.ts";
-import { TextTooLong } from "../translate/protocol.ts";
+import { TextRefused } from "../translate/protocol.ts";
 import { nameOf } from "./codes.ts";
 import { detect } from "./detect.ts";
 import { describeFailure } from "./failure.ts";
@@ -103,7 +103,7 @@ export function createApp(service: Service, settings: Settings, onNotice?: (mess
     if (error instanceof Refusal) {
       return json({ error: error.message }, error.status, error.status === 429 ? { "Retry-After": "1" } : {});
     }
-    if (error instanceof TextTooLong) return json({ error: `Invalid request: ${error.message}` }, 400);
+    if (error instanceof TextRefused) return json({ error: `Invalid request: ${error.message}` }, 400);
     onNotice?.(`A request failed: ${describeFailure(error)}`);
     const reason = error instanceof WorkerStopped ? error.message : "The server's log says where it failed.";
     return json({ error: `Cannot translate text. ${reason}` }, 500);

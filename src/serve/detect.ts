@@ -24,6 +24,8 @@ const FRANC_CODES = [
 const familyOf = (code: string): string => code.split("-")[0].replace(/^no$/, "nb");
 const FRANC_CODE_OF = new Map(FRANC_CODES.map((code) => [familyOf(standardCode(code)), code]));
 
+export const isDetectable = (language: string): boolean => FRANC_CODE_OF.has(familyOf(language));
+
 /** The likeliest of some languages first. When nothing can be told, it is the first of them, with no confidence. */
 export function detect(texts: readonly string[], format: "text" | "html", among: readonly string[]): Detection[] {
   const sample = sampleOf(texts, format);

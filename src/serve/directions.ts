@@ -20,7 +20,7 @@ export class Directions {
       if (!languages) {
         throw new DragomanError(
           `The model ${name} does not name its languages, which clients ask by. Train it with --pair, or add ` +
-            '"languages": { "source": "en", "target": "de" } to its config.json.',
+            '"languages": { "source": "en", "target": "de" } to its config.json. A Marian folder has "source_lang" and "target_lang" in tokenizer_config.json.',
         );
       }
       const tags = languageTags.length > 0 ? languageTags : [undefined];

@@ -1,7 +1,7 @@
 import type { Engine } from "../translate/engine.ts";
 import type { Translation, Warning } from "../translate/translation.ts";
 import { nameOf } from "./codes.ts";
-import { type Detection, detect } from "./detect.ts";
+import { type Detection, detect, isDetectable } from "./detect.ts";
 import { Directions, type Hop } from "./directions.ts";
 import type { TranslateParameters } from "./parameters.ts";
 import { Refusal } from "./refusal.ts";
@@ -60,7 +60,10 @@ export class Service {
     if (sources.length === 0) {
       throw new Refusal(400, `${nameOf(target)} (${target}) is not available as a target language`);
     }
-    return detect(texts, format, [...sources, target])[0];
+    const [best] = detect(texts, format, [...sources, target]);
+    // The target may have won only because the detector does not know the text's language.
+    const unknown = sources.find((source) => !isDetectable(source));
+    return best.language === target && unknown ? { language: unknown, confidence: 0 } : best;
   }
 
   private async translateAlong(

@@ -36,6 +36,12 @@ function refuse(fault: string): never {
   throw new TextFault(`${fault}. Translate it in smaller parts.`);
 }
 
+/** In XHTML, <title/> is closed. HTML would read the whole rest as its text, so it is shown a void tag of equal length. */
+const withVoidTags = (xhtml: string): string =>
+  xhtml.replace(/<(title|script|style|textarea|iframe)(?=(?:\s[^<>]{0,2000})?\/>)/g, (tag) =>
+    "<meta".padEnd(tag.length),
+  );
+
 /** In order, and without overlap. What the parser ignores, such as a doctype or a stray end tag, lies between them. */
 export function htmlTokens(source: string): HtmlToken[] {
   if (source.length > MOST_HTML_CHARACTERS)
@@ -82,9 +88,12 @@ export function htmlTokens(source: string): HtmlToken[] {
     },
   };
   const options = { treeAdapter, sourceCodeLocationInfo: true, scriptingEnabled: false };
+  const parsable = /^\s*<\?xml|xmlns=["']http:\/\/www\.w3\.org\/1999\/xhtml/.test(source)
+    ? withVoidTags(source)
+    : source;
   // A document ignores a lone <td>, and a fragment ignores <html translate="no">.
-  if (/<(!doctype|html|head|body)[\s>]/i.test(source)) parse(source, options);
-  else parseFragment(source, options);
+  if (/<(!doctype|html|head|body)[\s>]/i.test(source)) parse(parsable, options);
+  else parseFragment(parsable, options);
 
   for (const element of elements) {
     const { startTag, endTag } = element.sourceCodeLocation ?? {};

@@ -6,12 +6,21 @@ import type { Filled } from "./parts.ts";
 import { findInventions } from "./patterns.ts";
 import type { Located, StandIn } from "./stand-ins.ts";
 
+/** Turkish "%5", German "10 %ige" and French "5 $US" only look like placeholders, if the source gives cause for them. */
+function isLanguage(text: string, { start, end }: Span, source: string): boolean {
+  const found = text.slice(start, end);
+  if (/^\$[A-Z]{2,3}$/.test(found)) return /\$|dollar/i.test(source);
+  const isPercentage = /^%\d$/.test(found) || (/^%[a-z]$/.test(found) && /^\p{L}/u.test(text.slice(end, end + 1)));
+  return isPercentage && /%|per ?cent/i.test(source);
+}
+
 /** Takes out placeholders, addresses, tags and emoji, which the model was never shown, and all of `unwanted`. */
-export function withoutInventions(output: string, unwanted: readonly string[]): string {
+export function withoutInventions(output: string, source: string, unwanted: readonly string[]): string {
   let text = withoutControls(output);
   for (let before = ""; before !== text; ) {
     before = text;
-    for (const { start, end } of findInventions(text).reverse()) text = `${text.slice(0, start)} ${text.slice(end)}`;
+    const inventions = findInventions(text).filter((span) => !isLanguage(text, span, source));
+    for (const { start, end } of inventions.reverse()) text = `${text.slice(0, start)} ${text.slice(end)}`;
     for (const each of unwanted) text = text.replaceAll(each, " ");
     text = text
       .replace(/[\ufffc\ufffd]/g, "")

@@ -44,11 +44,15 @@ export async function tunedLanguages(
     corpusOptions,
     notify,
     target,
-  }: Pick<TextRequest, "corpora" | "corpusOptions" | "notify"> & { readonly languages?: Languages; readonly target?: string },
+  }: Pick<TextRequest, "corpora" | "corpusOptions" | "notify"> & {
+    readonly languages?: Languages;
+    readonly target?: string;
+  },
 ): Promise<{ ofText?: Languages; ofModel?: Languages }> {
   // A model with several targets names a group of languages, which no corpus does.
   const hasOneTarget = !subwords.source.languageTags?.length;
-  const ofText = given ?? (hasOneTarget ? own : undefined) ?? towards(target, await languagesOf(corpora[0], corpusOptions));
+  const ofText =
+    given ?? (hasOneTarget ? own : undefined) ?? towards(target, await languagesOf(corpora[0], corpusOptions));
   if (hasOneTarget && own && given && pairFlag(own) !== pairFlag(given)) {
     notify(
       `${name} translates ${pairFlag(own)}, not ${pairFlag(given)}. Other languages take far more text and steps.`,

@@ -162,7 +162,12 @@ export class TrainingLoop {
     const { step } = this.state;
     if (step === this.saved.step) return;
     const { steps, minutes } = this.run.settings;
-    this.state = { ...this.state, elapsedSeconds: this.elapsedSeconds(), logBytes: this.log.bytes, budget: { steps, minutes } };
+    this.state = {
+      ...this.state,
+      elapsedSeconds: this.elapsedSeconds(),
+      logBytes: this.log.bytes,
+      budget: { steps, minutes },
+    };
     this.log.flush();
     await checkpoints.save(this.state);
     if (this.becomesModel(this.state)) await checkpoints.publish();

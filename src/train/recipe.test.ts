@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { flopsPerToken } from "./presets.ts";
 import { planModel, planTraining } from "./recipe.ts";
 import { learningRateAt } from "./schedule.ts";
-import { PRESET_NAMES, explicitSettings, settingsSchema } from "./settings.ts";
+import { explicitSettings, PRESET_NAMES, settingsSchema } from "./settings.ts";
 
 const plan = (choices, resources) => planTraining(planModel(explicitSettings(choices), resources), resources);
 

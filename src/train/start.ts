@@ -80,7 +80,8 @@ async function startFrom(
 async function resume({ settings, checkpoints, finished, notify }: Parts, last: Settings): Promise<RunState> {
   const state = await checkpoints.restore(notify);
   const earlier = state.budget ?? last;
-  const spent = (budget: Pick<Settings, "steps" | "minutes">): number => spentShare(budget, state.step, state.elapsedSeconds);
+  const spent = (budget: Pick<Settings, "steps" | "minutes">): number =>
+    spentShare(budget, state.step, state.elapsedSeconds);
   notify(`Resuming after step ${formatNumber(state.step)}.`);
   if (finished && spent(settings) < 1)
     notify("The finished model stays until validation finds a better one, or the run ends.");

@@ -9,6 +9,15 @@ export interface TranslateOptions extends TextOptions, Pick<Watchers, "signal" |
 /** A list goes to the worker in parts, which bounds its memory. A part holds enough to sort into batches of like length. */
 const PART = { texts: 8192, characters: 1_000_000 };
 
+function unlessAborted(work: Promise<void>, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal?.reason);
+    signal?.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+    signal?.throwIfAborted();
+  });
+}
+
 /** Models in a worker, as their callers see them. A worker that dies is replaced at the next call. */
 export class Engine {
   private readonly calls = new Set<Promise<unknown>>();
@@ -55,7 +64,7 @@ export class Engine {
     const translations: Translation[] = [];
     // An empty list goes too, so that its options are checked.
     do {
-      if (!this.connection.alive) await this.replaceWorker();
+      if (!this.connection.alive) await unlessAborted(this.replaceWorker(), signal);
       const first = translations.length;
       const part = await this.connection.ask(
         { kind: "translate", model, texts: partFrom(first, texts), first, options },

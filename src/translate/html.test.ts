@@ -119,3 +119,9 @@ it.each([
 ])("refuses HTML past its limits (%#)", async (source, message) => {
   expect(await refusal(scripted(copy).translate(source, html))).toMatch(message);
 });
+
+it("reads past the self-closed title and script of XHTML", async () => {
+  const page = (word: string) =>
+    `<?xml version="1.0"?><html><head><title/><script src="a.js" /></head><body><p>${word}</p></body></html>`;
+  expect(await scripted(shouting).textOf(page("Hello"), html)).toBe(page("HALLO"));
+});

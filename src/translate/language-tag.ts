@@ -29,7 +29,10 @@ function choices(tags: readonly string[]): string {
 }
 
 /** The tag for texts that bring none. Refuses a `target` that the model cannot write. */
-export function defaultTag({ name, languages, subwords }: Pick<SentenceModel, "name" | "languages" | "subwords">, target?: string): string | undefined {
+export function defaultTag(
+  { name, languages, subwords }: Pick<SentenceModel, "name" | "languages" | "subwords">,
+  target?: string,
+): string | undefined {
   const tags = subwords.source.languageTags ?? [];
   if (target === undefined) return tags.length === 1 ? tags[0] : languages && tagFor(languages.target, tags);
   const tag = tagFor(target, tags);

@@ -6,7 +6,7 @@ import { TextFault } from "../text/fault.ts";
 import { validated } from "../validate.ts";
 import { Call } from "./call.ts";
 import { textOptionsSchema } from "./options.ts";
-import { type ModelDescription, TextTooLong, type TranslateRequest, type Watchers } from "./protocol.ts";
+import { type ModelDescription, TextRefused, type TranslateRequest, type Watchers } from "./protocol.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { Searcher } from "./searcher.ts";
 import type { SentenceModel } from "./sentence-model.ts";
@@ -53,7 +53,7 @@ export class LoadedModel {
         done++;
         return translation;
       } catch (error) {
-        throw error instanceof TextFault ? new TextTooLong(first + index, error.message) : error;
+        throw error instanceof TextFault ? new TextRefused(first + index, error.message) : error;
       }
     };
 

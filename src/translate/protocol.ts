@@ -64,8 +64,8 @@ export type FromWorker = { readonly id: number } & (
   | { readonly kind: "failure"; readonly error: PackedError }
 );
 
-/** A text that `split: false` cannot give to the model. */
-export class TextTooLong extends DragomanError {
+/** One text of a list that cannot be translated as it is. */
+export class TextRefused extends DragomanError {
   constructor(
     readonly index: number,
     readonly fault: string,
@@ -76,17 +76,17 @@ export class TextTooLong extends DragomanError {
 
 /** `postMessage` keeps the language's own classes of error, and forgets all others. */
 type PackedError =
-  | { readonly type: "TextTooLong"; readonly index: number; readonly fault: string }
+  | { readonly type: "TextRefused"; readonly index: number; readonly fault: string }
   | { readonly type: "DragomanError"; readonly message: string }
   | { readonly type: "other"; readonly error: Error };
 
 export function packError(error: unknown): PackedError {
-  if (error instanceof TextTooLong) return { type: "TextTooLong", index: error.index, fault: error.fault };
+  if (error instanceof TextRefused) return { type: "TextRefused", index: error.index, fault: error.fault };
   if (error instanceof DragomanError) return { type: "DragomanError", message: error.message };
   return { type: "other", error: error instanceof Error ? error : new Error(String(error)) };
 }
 
 export function unpackError(packed: PackedError): Error {
-  if (packed.type === "TextTooLong") return new TextTooLong(packed.index, packed.fault);
+  if (packed.type === "TextRefused") return new TextRefused(packed.index, packed.fault);
   return packed.type === "DragomanError" ? new DragomanError(packed.message) : packed.error;
 }

@@ -82,7 +82,7 @@ export class Sentence {
       candidates: arranged.flatMap((parts, i) => (parts ? [{ parts, score: sound[i].hypothesis.score }] : [])),
       inCapitals: this.inCapitals,
       seemsShort: seemsShort(attempt),
-      faults: faultsOf(this.words, wordsIn(arranged[0]), best),
+      faults: faultsOf(this.words, wordsIn(arranged[0]), best, this.channel.model.subwords.target.unknownToken),
       attention: await this.channel.attention(source, best.hypothesis),
     };
   }
@@ -116,7 +116,7 @@ export class Sentence {
     const unwanted = this.unwanted();
     const readings = (await this.channel.search(source)).map((hypothesis): Reading => {
       const tokens = withoutLoops(hypothesis.tokens, source, (unit) => subwords.target.decode(unit));
-      const output = withoutInventions(subwords.target.decode(tokens), unwanted);
+      const output = withoutInventions(subwords.target.decode(tokens), text, unwanted);
       const styled = undress(output);
       const loops = tokens !== hypothesis.tokens;
       return { hypothesis, text: styled, length: tokens.length, loops, ...locate(styled, standIns) };

@@ -14,9 +14,10 @@ export interface Warning {
    * - `loop`: the model repeated itself.
    * - `placed`: the model lost a placeholder or term, which was put back where it seemed to belong.
    * - `split`: a sentence was too long, and was translated in parts.
+   * - `unknown`: the model wrote its unknown token, so something is missing.
    * - `untranslated`: some text was copied as it stands.
    */
-  readonly kind: "cut" | "digits" | "loop" | "placed" | "split" | "untranslated";
+  readonly kind: "cut" | "digits" | "loop" | "placed" | "split" | "unknown" | "untranslated";
   /** The line of the text on which the sentence starts, from 1. */
   readonly line: number;
   readonly message: string;

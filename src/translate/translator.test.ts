@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { PAIRS, refusal, suiteFolder, trainSmall } from "../../test/support/runs.ts";
-import { TextTooLong, Translator } from "./translator.ts";
+import { TextRefused, Translator } from "./translator.ts";
 
 const model = suiteFolder();
 const SOURCES = PAIRS.slice(0, 8).map(([source]) => source);
@@ -45,7 +45,7 @@ it("translates an over-long line in parts, and says so", async () => {
 it("refuses an over-long text that it may not split", async () => {
   const call = translator.translate([FIRST, "dog ".repeat(300)], { split: false });
   expect(await refusal(call)).toMatch(/index 1 has \d+ tokens, and the model takes 200/);
-  await expect(call).rejects.toBeInstanceOf(TextTooLong);
+  await expect(call).rejects.toBeInstanceOf(TextRefused);
 });
 
 it("gives distinct alternatives, best first, without changing the best", async () => {
@@ -58,8 +58,8 @@ it("gives distinct alternatives, best first, without changing the best", async (
 });
 
 it("warns of a translation that reached the length limit", async () => {
-  const whole = await translator.translate(FIRST, { beam: 1 });
-  const cut = await translator.translate(FIRST, { beam: 1, maxLength: 2 });
+  const whole = await translator.translate(FIRST, { beam: 1, split: false });
+  const cut = await translator.translate(FIRST, { beam: 1, maxLength: 2, split: false });
   expect([kindsOf(whole), kindsOf(cut)]).toEqual([[], ["cut"]]);
   expect(whole.text.startsWith(cut.text) && cut.text.length < whole.text.length).toBe(true);
 });

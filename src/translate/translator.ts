@@ -5,7 +5,7 @@ import { Engine } from "./engine.ts";
 import { startNodeThread } from "./node-thread.ts";
 
 export type { TranslateOptions } from "./engine.ts";
-export { TextTooLong } from "./protocol.ts";
+export { TextRefused } from "./protocol.ts";
 
 export interface LoadOptions extends DeviceOptions, OpenOptions {}
 

@@ -5,7 +5,10 @@ import { exchange, type Order, shareState, unpackBatch } from "./orders.ts";
 
 type Ending<Result> = Extract<Order<Result>, { kind: "end" | "stop" }>;
 
-async function obey<Result>({ mpi, backend, collective, inStep }: Group, signal?: AbortSignal): Promise<Ending<Result>> {
+async function obey<Result>(
+  { mpi, backend, collective, inStep }: Group,
+  signal?: AbortSignal,
+): Promise<Ending<Result>> {
   let learner: Learner | undefined;
   let unread: (() => StepResult) | undefined;
   for (;;) {
