@@ -10,10 +10,11 @@ export default defineConfig({
           include: ["{src,demo,test}/**/*.test.ts"],
           exclude: ["test/peers/**"],
           testTimeout: 120_000,
+          hookTimeout: 120_000,
         },
       },
       // Needs the Python peers and ../shared; a test says so when it is skipped for want of them.
-      { test: { name: "peers", include: ["test/peers/**/*.test.ts"], testTimeout: 600_000 } },
+      { test: { name: "peers", include: ["test/peers/**/*.test.ts"], testTimeout: 600_000, hookTimeout: 600_000 } },
     ],
   },
 });
