@@ -10,7 +10,7 @@ const outdir = join(PACKAGE_FOLDER, "dist", "bundle");
 // No splitting: Vite refuses a worker of several chunks, unless it is configured for one.
 await build({
   absWorkingDir: join(PACKAGE_FOLDER, "src", "browser"),
-  entryPoints: ["index.ts", "bundled.ts", "worker.ts"],
+  entryPoints: ["index.ts", "bundled.ts", "worker.ts", "helper.ts"],
   outdir,
   bundle: true,
   format: "esm",

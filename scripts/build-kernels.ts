@@ -3,12 +3,15 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { COMMON_FLAGS, WASM_FILE } from "../src/backends/cpu/build-settings.ts";
 import { nativeLibrary } from "../src/backends/cpu/compile.ts";
+import { PAGE_BYTES, PAGES } from "../src/backends/cpu/wasm-memory.ts";
 import { fingerprint, readSources } from "../src/backends/sources.ts";
 import { messageOf } from "../src/errors.ts";
 
 const WASM_FLAGS = [
-  ...["-msimd128", "-mbulk-memory", "-mnontrapping-fptoint", "-DINSTRUCTION_SET=wasm"],
-  ...["-nostdlib", "-fno-exceptions", "-Wl,--no-entry,--export-dynamic,--export=__heap_base,--strip-all"],
+  ...["-msimd128", "-matomics", "-mbulk-memory", "-mnontrapping-fptoint", "-DINSTRUCTION_SET=wasm"],
+  ...["-nostdlib", "-fno-exceptions", "-Wl,--no-entry,--export-dynamic,--strip-all"],
+  "-Wl,--export=__heap_base,--export=__stack_pointer,--import-memory,--shared-memory",
+  `-Wl,--initial-memory=${PAGES.initial * PAGE_BYTES},--max-memory=${PAGES.most * PAGE_BYTES}`,
 ];
 
 async function buildWasm(): Promise<void> {

@@ -1,5 +1,4 @@
-// The native platform: a thread pool, memory, and which instruction sets this processor runs.
-#include <atomic>
+// The native platform: threads, memory, and which instruction sets this processor runs.
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
@@ -19,7 +18,7 @@
 #include <xmmintrin.h>
 #endif
 
-#include "team.h"
+#include "pool.h"
 
 namespace {
 
@@ -37,119 +36,74 @@ void relax() {}
 struct FlushSubnormals {};
 #endif
 
-// Waits actively, but lets other threads have the core: a pool that only spins collapses on a busy machine.
-template <class Condition>
-bool spin_until(Condition met, std::chrono::microseconds patience) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
-  do {
-    for (int i = 0; i < 256; i++) {
-      if (met()) return true;
-      relax();
-    }
-    std::this_thread::yield();
-  } while (std::chrono::steady_clock::now() < deadline);
-  return false;
-}
-
 // Longer than the gap between two kernels, so that workers sleep only when the work has stopped.
 constexpr std::chrono::microseconds PATIENCE{1000};
 
-struct alignas(64) Member {
-  std::atomic<int> next{0};  // the first task of its run that nobody has taken
-  int end = 0;
-  std::unique_ptr<Scratch> scratch{new Scratch};
-  std::thread thread;
+struct Waiting {
+  std::mutex mutex;
+  std::condition_variable alarm;
+
+  // Lets other threads have the core: a pool that only spins collapses on a busy machine.
+  template <class Condition>
+  static bool spin_until(Condition met) {
+    const auto deadline = std::chrono::steady_clock::now() + PATIENCE;
+    do {
+      for (int i = 0; i < 256; i++) {
+        if (met()) return true;
+        relax();
+      }
+      std::this_thread::yield();
+    } while (std::chrono::steady_clock::now() < deadline);
+    return false;
+  }
+
+  void sleep(JobNumber& job, unsigned seen) {
+    std::unique_lock<std::mutex> lock(mutex);
+    alarm.wait(lock, [&] { return job != seen; });
+  }
+
+  void wake(JobNumber&) {
+    const std::lock_guard<std::mutex> lock(mutex);
+    alarm.notify_all();
+  }
 };
 
 }  // namespace
 
-struct Team {
-  std::vector<Member> members;  // member 0 is the caller
-  Task task = nullptr;
-  const void* closure = nullptr;
-  alignas(64) std::atomic<uint64_t> job{0};  // odd while a job is open
-  alignas(64) std::atomic<int> busy{0};      // workers that may be reading the job
-  std::atomic<int> asleep{0};
-  std::atomic<bool> stopping{false};
-  std::mutex mutex;
-  std::condition_variable alarm;
+struct Team : Pool<Waiting> {
+  std::vector<std::thread> threads;
 
-  explicit Team(int size) : members(size) {}
+  explicit Team(int count) {
+    members = new Member[count];
+    size = count;
+  }
 
   ~Team() {
-    stopping = true;
-    wake();
-    for (Member& member : members)
-      if (member.thread.joinable()) member.thread.join();
-  }
-
-  void wake() {
-    const std::lock_guard<std::mutex> lock(mutex);
-    alarm.notify_all();
-  }
-
-  // Does this member's run of tasks, then whatever the others have not reached.
-  void drain(size_t self) {
-    for (size_t i = 0; i < members.size(); i++) {
-      Member& owner = members[(self + i) % members.size()];
-      // Looking first keeps a finished run's counter from being written by every thread.
-      for (int index; owner.next < owner.end && (index = owner.next++) < owner.end;)
-        task(closure, index, *members[self].scratch);
-    }
-  }
-
-  void serve(size_t self) {
-    [[maybe_unused]] const FlushSubnormals flush;
-    for (uint64_t seen = 0; !stopping;) {
-      const auto changed = [&] { return job != seen || stopping; };
-      if (!spin_until(changed, PATIENCE)) {
-        std::unique_lock<std::mutex> lock(mutex);
-        asleep++;
-        alarm.wait(lock, changed);
-        asleep--;
-      }
-      seen = job;
-      if (seen % 2 == 0) continue;
-      busy++;
-      if (job == seen) drain(self);  // or else the caller has finished alone and closed the job
-      busy--;
-    }
-  }
-
-  void share(int count) {
-    const int64_t size = members.size();
-    for (int64_t i = 0; i < size; i++) {
-      members[i].next = int((count * i + size - 1) / size);
-      members[i].end = int((count * (i + 1) + size - 1) / size);
-    }
-    job++;
-    if (asleep > 0) wake();
-    drain(0);
-    job++;
-    while (!spin_until([&] { return busy == 0; }, PATIENCE)) continue;
+    stop();
+    for (std::thread& thread : threads) thread.join();
+    delete[] members;
   }
 };
 
-int team_size(const Team* team) { return int(team->members.size()); }
+int team_size(const Team* team) { return team->size; }
 
-Scratch& team_scratch(Team* team) { return *team->members[0].scratch; }
+Scratch& team_scratch(Team* team) { return team->members[0].scratch; }
 
 void team_run(Team* team, int count, Task task, const void* closure) {
   [[maybe_unused]] const FlushSubnormals flush;
-  if (count == 1 || team_size(team) == 1) {
-    for (int index = 0; index < count; index++) task(closure, index, team_scratch(team));
-    return;
-  }
-  team->task = task;
-  team->closure = closure;
-  team->share(count);
+  team->run(count, task, closure);
 }
 
 // Null if the system refuses the threads or their memory.
 EXPORT Team* dragoman_start_team(int size) {
   try {
     auto team = std::make_unique<Team>(size);
-    for (int i = 1; i < size; i++) team->members[i].thread = std::thread(&Team::serve, team.get(), i);
+    for (int member = 1; member < size; member++) {
+      team->threads.emplace_back([pool = team.get(), member] {
+        [[maybe_unused]] const FlushSubnormals flush;
+        pool->serve(member);
+      });
+    }
     return team.release();
   } catch (const std::exception&) {
     return nullptr;

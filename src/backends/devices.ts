@@ -2,8 +2,9 @@ import { readFile } from "node:fs/promises";
 import { DragomanError, messageOf } from "../errors.ts";
 import type { Backend } from "./backend.ts";
 import { WASM_FILE } from "./cpu/build-settings.ts";
-import { defaultThreads } from "./cpu/cores.ts";
+import { defaultThreads, usableCores } from "./cpu/cores.ts";
 import { createNativeBackend, loadNativeLibrary } from "./cpu/native.ts";
+import { startNodeHelper } from "./cpu/start-node-helper.ts";
 import { createWasmBackend } from "./cpu/wasm.ts";
 import { createCudaBackend } from "./cuda/backend.ts";
 import { NoGpu } from "./cuda/load.ts";
@@ -40,12 +41,13 @@ async function openNative({ threads = defaultThreads(), precision, onNotice }: D
   return createNativeBackend(library, wanted, threads, precision);
 }
 
-async function openWasm({ precision }: DeviceOptions): Promise<Backend> {
+async function openWasm({ threads = defaultThreads(), precision }: DeviceOptions): Promise<Backend> {
   if (precision === "bfloat16") throw new DragomanError("it has no bfloat16; use another precision or device");
   const bytes = await readFile(WASM_FILE).catch(() => {
     throw new DragomanError(`${WASM_FILE} is missing; run \`npm run build\``);
   });
-  return createWasmBackend(await WebAssembly.compile(bytes), precision);
+  const options = { threads, cores: usableCores(), precision, startHelper: startNodeHelper };
+  return createWasmBackend(await WebAssembly.compile(bytes), options);
 }
 
 async function openCuda({ precision = "bfloat16", place }: Opening): Promise<Backend> {

@@ -1,9 +1,13 @@
 import * as z from "zod";
 import type { Backend } from "../backends/backend.ts";
 import { createWasmBackend } from "../backends/cpu/wasm.ts";
+import type { StartHelper } from "../backends/cpu/wasm-team.ts";
 import { DragomanError, messageOf } from "../errors.ts";
 import type { Watchers } from "../translate/protocol.ts";
 import { oneOf, validated, wholeNumber } from "../validate.ts";
+
+/** A page shares its machine, and a phone's further cores are slow ones. */
+const MOST_DEFAULT_THREADS = 4;
 
 const optionsSchema = z.object({
   precision: oneOf("int8", "float32").default("int8"),
@@ -25,7 +29,30 @@ async function compileKernels(signal?: AbortSignal): Promise<WebAssembly.Module>
   }
 }
 
+const startWebHelper: StartHelper = (assignment) => {
+  const worker = new Worker(new URL("./helper.js", import.meta.url), { type: "module" });
+  worker.postMessage(assignment);
+  const started = new Promise((resolve, reject) => {
+    worker.onmessage = resolve;
+    worker.onerror = (event) => {
+      event.preventDefault();
+      reject(new Error(event.message ?? "helper.js did not load"));
+    };
+  });
+  return { started, stop: () => worker.terminate() };
+};
+
 export async function openBackend(options: Watchers): Promise<Backend> {
-  const { precision } = validated(optionsSchema, options, "Loading options");
-  return createWasmBackend(await compileKernels(options.signal), precision);
+  const { precision, threads: asked } = validated(optionsSchema, options, "Loading options");
+  const cores = navigator.hardwareConcurrency;
+  // Only an isolated page may share memory among its workers.
+  const threads = crossOriginIsolated ? (asked ?? Math.min(MOST_DEFAULT_THREADS, cores)) : 1;
+  if (asked && asked > threads) {
+    options.onNotice?.(
+      "Using one thread. For more, serve the page and its scripts with the headers " +
+        "Cross-Origin-Opener-Policy: same-origin and Cross-Origin-Embedder-Policy: require-corp.",
+    );
+  }
+  const module = await compileKernels(options.signal);
+  return createWasmBackend(module, { threads, cores, precision, startHelper: startWebHelper });
 }

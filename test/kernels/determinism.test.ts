@@ -15,8 +15,7 @@ function digestOf(...results: Result[]): string {
   return results.reduce((hash, { numbers }) => hash.update(numbers), createHash("sha1")).digest("hex");
 }
 
-// WebAssembly runs on one thread, whatever is asked for.
-it.each(variants.filter(({ name }) => name !== "wasm"))(
+it.each(variants)(
   "$name gives equal bits on 1, 2 and 3 threads",
   async ({ open }) => {
     const cases = Object.entries(CASE_TABLE).flatMap(([kernel, list]) => list.map((each) => ({ kernel, ...each })));
