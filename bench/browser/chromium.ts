@@ -6,5 +6,6 @@ export const CHROMIUM = process.env.PATH?.split(delimiter)
   .map((folder) => join(folder, "chromium"))
   .find(existsSync);
 
-export const launchChromium = (args: readonly string[] = []): Promise<Browser> =>
-  chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic", ...args] });
+/** Playwright itself turns off Chromium's background networking. */
+export const launchChromium = (): Promise<Browser> =>
+  chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });

@@ -15,25 +15,22 @@ function digestOf(...results: Result[]): string {
   return results.reduce((hash, { numbers }) => hash.update(numbers), createHash("sha1")).digest("hex");
 }
 
-it.each(variants)(
-  "$name gives equal bits on 1, 2 and 3 threads",
-  async ({ open }) => {
-    const cases = Object.entries(CASE_TABLE).flatMap(([kernel, list]) => list.map((each) => ({ kernel, ...each })));
-    async function digestsOn(threads: number) {
-      const backend = await open(threads);
-      try {
-        return cases.map(
-          (each) => `${each.kernel} ${each.name}: ${digestOf(...runCase(each, backend, "dense").values())}`,
-        );
-      } finally {
-        backend.dispose();
-      }
+it.each(variants)("$name gives equal bits on 1, 2 and 3 threads", async ({ open }) => {
+  const cases = Object.entries(CASE_TABLE).flatMap(([kernel, list]) => list.map((each) => ({ kernel, ...each })));
+  async function digestsOn(threads: number) {
+    const backend = await open(threads);
+    try {
+      return cases.map(
+        (each) => `${each.kernel} ${each.name}: ${digestOf(...runCase(each, backend, "dense").values())}`,
+      );
+    } finally {
+      backend.dispose();
     }
-    const onOne = await digestsOn(1);
-    expect(await digestsOn(2)).toEqual(onOne);
-    expect(await digestsOn(3)).toEqual(onOne);
-  },
-);
+  }
+  const onOne = await digestsOn(1);
+  expect(await digestsOn(2)).toEqual(onOne);
+  expect(await digestsOn(3)).toEqual(onOne);
+});
 
 /** Of the sentences in a batch. Together they are shared among threads and take the paths for large inputs. */
 const LENGTHS = [1, 7, 16, 2, 33, 1, 9, 70, 4];

@@ -24,7 +24,12 @@ const PROGRAM = `
 `;
 
 it("has helpers that sleep when idle, end on dispose, and never keep a program alive", async () => {
-  const { stdout } = await promisify(execFile)(process.execPath, ["--import=tsx", "--input-type=module", "-e", PROGRAM]);
+  const { stdout } = await promisify(execFile)(process.execPath, [
+    "--import=tsx",
+    "--input-type=module",
+    "-e",
+    PROGRAM,
+  ]);
   const { device, idle } = JSON.parse(stdout);
   expect(device).toBe("wasm (SIMD, 2 threads)");
   expect(idle).toBeLessThan(150); // of 500 ms

@@ -1,0 +1,39 @@
+/** Runs the functions of in-page.ts in Chromium, on an isolated page. */
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
+import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
+import { launchChromium } from "./chromium.ts";
+import type * as InPage from "./in-page.ts";
+import { ISOLATION, serveSite } from "./site.ts";
+
+export const BUNDLE_FOLDER = join(PACKAGE_FOLDER, "dist", "bundle");
+
+export const gzippedBytes = (folder: string): number =>
+  readdirSync(folder).reduce((sum, name) => sum + gzipSync(readFileSync(join(folder, name))).length, 0);
+
+export type Run = <Name extends keyof typeof InPage>(
+  name: Name,
+  job: Parameters<(typeof InPage)[Name]>[0],
+) => Promise<Awaited<ReturnType<(typeof InPage)[Name]>>>;
+
+export async function onStage(folders: Record<string, string>, work: (run: Run) => Promise<void>): Promise<void> {
+  const bench = join(PACKAGE_FOLDER, "build", "bench", "browser");
+  await build({ entryPoints: [fileURLToPath(new URL("in-page.ts", import.meta.url))], outdir: bench });
+  const site = await serveSite({ ...folders, bench, dragoman: BUNDLE_FOLDER }, ISOLATION);
+  const browser = await launchChromium();
+  console.log(`Chromium ${browser.version()}`);
+  try {
+    await work(async (name, job) => {
+      const page = await browser.newPage();
+      await page.goto(site.url);
+      const call = `import("/bench/in-page.js").then((module) => module.${name}(${JSON.stringify(job)}))`;
+      return page.evaluate<never>(call).finally(() => page.close());
+    });
+  } finally {
+    await browser.close();
+    site.close();
+  }
+}

@@ -1,0 +1,189 @@
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build, createServer } from "vite";
+import { beforeAll, expect, type TestContext, test, vi } from "vitest";
+import { ISOLATION, STRICT_POLICY, serveSite } from "../../bench/browser/site.ts";
+import { BUNDLE_FOLDER, gzippedBytes } from "../../bench/browser/stage.ts";
+import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
+import { exportModel } from "../../src/store/export.ts";
+import { Translator } from "../../src/translate/translator.ts";
+import { suiteBrowser } from "../support/chromium.ts";
+import { PAIRS, suiteFolder, trainSmall, weightsOf } from "../support/runs.ts";
+
+const folder = suiteFolder();
+const [model, other, marian] = ["model", "other", "marian"].map((name) => join(folder, name));
+const openBrowser = suiteBrowser();
+const TEXTS = PAIRS.slice(0, 8).map(([source]) => source);
+const OPTIONS = { maxLength: 12 };
+
+/** What Node gives, to the last bit of each score. */
+const inNode: Record<string, unknown> = {};
+
+beforeAll(async () => {
+  await trainSmall(model, { norm: "post" });
+  await exportModel({ model, out: other });
+  await exportModel({ model, out: marian, format: "marian" });
+  for (const path of [model, marian]) {
+    const translator = await Translator.load(path, { device: "wasm", threads: 1, precision: "int8" });
+    inNode[path] = await translator.translate(TEXTS, OPTIONS);
+    await translator.dispose();
+  }
+}, 600_000);
+
+/** A page under the strict policy, with the site's log of requests and the policy's reports of violations. */
+async function openSite(context: TestContext, headers = {}) {
+  const browser = await openBrowser(context);
+  const folders = { dragoman: BUNDLE_FOLDER, model, marian };
+  const policy = `${STRICT_POLICY["Content-Security-Policy"]}; report-uri /violation`;
+  const site = await serveSite(folders, { "Content-Security-Policy": policy, ...headers });
+  const page = await browser.newPage();
+  context.onTestFinished(() => page.close().then(site.close));
+  const requests: string[] = [];
+  const answerWith = (answer: NonNullable<typeof site.intercept>) => {
+    requests.length = 0;
+    site.intercept = (request, response) => {
+      requests.push(`${request.method} ${request.url}`);
+      return answer(request, response);
+    };
+  };
+  answerWith(() => false);
+  await page.goto(site.url, { timeout: 0 });
+
+  /** `more` is the source of further options. */
+  const load = (url: string, more = "") =>
+    page.evaluate(`(async () => {
+      const { Translator } = await import("/dragoman/index.js");
+      const [seen, stop] = [{ progress: [], notices: [] }, new AbortController()];
+      try {
+        const translator = await Translator.load(${JSON.stringify(url)}, {
+          signal: stop.signal,
+          onProgress: (progress) => seen.progress.push(progress),
+          onNotice: (notice) => seen.notices.push(notice),
+          ${more}
+        });
+        const translations = await translator.translate(${JSON.stringify(TEXTS)}, ${JSON.stringify(OPTIONS)});
+        const { text: html } = await translator.translate("<br>", { format: "html" });
+        await translator.dispose();
+        return { ...seen, translations, html, device: translator.device };
+      } catch (error) {
+        return { error: error.name + ": " + error.message };
+      }
+    })()`);
+  const kept = () => page.evaluate(async () => (await (await caches.open("dragoman")).keys()).length);
+  return { folders, requests, answerWith, load, kept };
+}
+
+test("the scripts and the WebAssembly take at most 200 kB gzipped", () => {
+  expect(gzippedBytes(BUNDLE_FOLDER)).toBeLessThan(200_000);
+});
+
+test("an isolated page has threads, and gives Node's results for both formats of model", async (context) => {
+  const { load, requests } = await openSite(context, ISOLATION);
+  expect(await load("model", "threads: 3")).toMatchObject({
+    ...{ device: "wasm (SIMD, int8, 3 threads)", translations: inNode[model], html: "<br>", notices: [] },
+  });
+  expect(await load("/marian/", "threads: 1")).toMatchObject({ translations: inNode[marian] });
+  expect(requests).not.toContain("POST /violation");
+});
+
+test("a model is kept, serves offline, and is fetched again when it changes", async (context) => {
+  const { load, folders, requests, answerWith, kept } = await openSite(context);
+  const first = await load("/model", "threads: 2");
+  expect(first).toMatchObject({ device: "wasm (SIMD, int8, 1 thread)", translations: inNode[model] });
+  expect(first.notices).toEqual([expect.stringContaining("Cross-Origin-Embedder-Policy")]);
+  expect(first.progress.at(-1)).toEqual({ done: weightsOf(model).length, total: weightsOf(model).length });
+
+  answerWith(() => false);
+  expect(await load("/model")).toMatchObject({ translations: inNode[model], notices: [] });
+  expect(requests.filter((line) => line.startsWith("GET /model"))).toEqual([]);
+
+  answerWith(({ url }, response) => url.startsWith("/model") && Boolean(response.destroy()));
+  const offline = { translations: inNode[model], notices: [expect.stringContaining("out of reach")] };
+  expect(await load("/model")).toMatchObject(offline);
+
+  answerWith(() => false);
+  folders.model = other;
+  expect((await load("/model")).progress.at(-1).total).toBe(weightsOf(other).length);
+  expect(requests).toContain("GET /model/model.safetensors");
+  expect(await kept()).toBe(1);
+});
+
+test("a download that is cancelled, cut off or damaged is not kept", async (context) => {
+  const { load, answerWith, kept } = await openSite(context);
+  const weights = weightsOf(model);
+  const sendHalf = (length: number, then: (response) => void) =>
+    answerWith(({ url }, response) => {
+      if (!url.endsWith(".safetensors")) return false;
+      response.writeHead(200, { "Content-Length": length });
+      response.write(weights.subarray(0, weights.length >> 1), () => then(response));
+      return true;
+    });
+  const dropped = new Promise((resolve) => sendHalf(weights.length, (response) => response.on("close", resolve)));
+  expect((await load("/model", "onProgress: () => stop.abort()")).error).toMatch(/^AbortError/);
+  await dropped;
+  sendHalf(weights.length, (response) => response.socket.end());
+  expect((await load("/model")).error).toMatch(/^DragomanError: .*model\.safetensors.* Check the connection/);
+  sendHalf(weights.length >> 1, (response) => response.end());
+  expect((await load("/model")).error).toMatch(/^DragomanError: .*model\.safetensors is damaged/);
+  expect(await kept()).toBe(0);
+});
+
+test("each mistake in setting a site up gets its remedy", async (context) => {
+  const { load, answerWith } = await openSite(context);
+  const lose = (file: string) =>
+    answerWith(({ url }, response) => url.endsWith(file) && !!response.writeHead(404).end());
+  expect((await load("")).error).toMatch(/No model was named.*bundledModel/);
+  expect((await load("/absent")).error).toMatch(/no model at .*\/absent\/: .*answered 404/);
+  expect((await load("/model", "threads: 0")).error).toMatch(/"threads" must be a whole number/);
+  answerWith(({ url }, response) => url.startsWith("/model") && !!response.end("<!DOCTYPE html><title>App</title>"));
+  expect((await load("/model")).error).toMatch(/no model at .* a web page.*public\//);
+  lose("kernels.wasm");
+  expect((await load("/model")).error).toMatch(/kernels\.wasm did not load: the server answered 404/);
+  lose("worker.js");
+  expect((await load("/model")).error).toMatch(/worker did not start/);
+});
+
+test.for(["build", "dev"])("it runs in a Vite project with no configuration: %s", async (mode, context) => {
+  const browser = await openBrowser(context);
+  const root = join(folder, mode);
+  const installed = join(root, "node_modules", "dragoman");
+  mkdirSync(installed, { recursive: true });
+  cpSync(join(PACKAGE_FOLDER, "package.json"), join(installed, "package.json"));
+  cpSync(BUNDLE_FOLDER, join(installed, "dist", "bundle"), { recursive: true });
+  cpSync(model, join(installed, "models", "en-de"), { recursive: true });
+  writeFileSync(join(root, "package.json"), '{ "type": "module" }');
+  writeFileSync(join(root, "index.html"), '<!doctype html><script type="module" src="/main.js"></script>');
+  writeFileSync(
+    join(root, "main.js"),
+    `import { Translator } from "dragoman";
+    import { Translator as Same } from "dragoman/browser";
+    import { bundledModel } from "dragoman/browser/bundled";
+    globalThis.result = Translator.load(bundledModel, { threads: 2 }).then(async (translator) => [
+      Translator === Same,
+      translator.device,
+      await translator.translate(${JSON.stringify(TEXTS)}, ${JSON.stringify(OPTIONS)}),
+    ]);`,
+  );
+
+  const headers = { ...STRICT_POLICY, ...ISOLATION };
+  const config = { root, configFile: false, logLevel: "error", server: { headers, port: 0 } } as const;
+  // Vite picks a package's files by this, and Vitest has set it to "test".
+  vi.stubEnv("NODE_ENV", mode === "dev" ? "development" : "production");
+  let url: string;
+  if (mode === "dev") {
+    const server = await (await createServer(config)).listen();
+    context.onTestFinished(() => server.close());
+    url = server.resolvedUrls.local[0];
+  } else {
+    await build(config);
+    const site = await serveSite({ assets: join(root, "dist", "assets") }, headers);
+    const html = readFileSync(join(root, "dist", "index.html"));
+    site.intercept = ({ url }, response) => url === "/" && !!response.setHeader("Content-Type", "text/html").end(html);
+    context.onTestFinished(site.close);
+    url = site.url;
+  }
+  const page = await browser.newPage();
+  context.onTestFinished(() => page.close());
+  await page.goto(url, { timeout: 0 });
+  expect(await page.evaluate("result")).toEqual([true, "wasm (SIMD, int8, 2 threads)", inNode[model]]);
+});
