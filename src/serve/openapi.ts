@@ -1,5 +1,6 @@
 /** The server's description in OpenAPI 3.1. */
 import { VERSION } from "../version.ts";
+import { ATTENTION_LIMITS } from "./attention.ts";
 import type { Settings } from "./options.ts";
 import { MOST_ALTERNATIVES } from "./parameters.ts";
 
@@ -39,12 +40,22 @@ const get = (summary: string, schema: object): object => ({
   get: { summary, responses: { 200: reply("OK", schema) } },
 });
 
+const maps = {
+  ...listOf(listOf({ ...string, contentEncoding: "base64" })),
+  description: "By layer and head: [queries, keys], row after row, with a weight from 0 to 255 in each byte.",
+};
+const ATTENTION = {
+  ...listOf(record({ source: listOf(string), target: listOf(string), encoder: maps, decoder: maps, cross: maps })),
+  description: `If asked for: the subwords and weights of the first sentences, up to ${ATTENTION_LIMITS.weights} weights.`,
+};
+
 const TRANSLATION = record(
   { translatedText: perText(string, "Like each field here, a list if q is.") },
   {
     detectedLanguage: perText(detection, "If source is auto. A list gets one language, repeated."),
     alternatives: perText(listOf(string), "If any were asked for. HTML gets none."),
     warnings: perText(listOf(record({ kind: string, line: integer, message: string })), "If there are any."),
+    attention: ATTENTION,
   },
 );
 
@@ -78,6 +89,11 @@ export function openApi({ charLimit, batchLimit, apiKey }: Settings): object {
         {
           format: { ...string, enum: ["text", "html"], default: "text" },
           alternatives: { ...integer, maximum: MOST_ALTERNATIVES, default: 0 },
+          attention: {
+            ...boolean,
+            default: false,
+            description: `For one text of at most ${ATTENTION_LIMITS.characters} characters.`,
+          },
         },
         TRANSLATION,
       ),

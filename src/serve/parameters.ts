@@ -1,4 +1,5 @@
 /** The parameters of LibreTranslate's requests. Where it has a message for a fault, ours begins with the same words. */
+import { ATTENTION_LIMITS } from "./attention.ts";
 import type { Fields } from "./fields.ts";
 import type { Limits } from "./options.ts";
 import { invalid, Refusal } from "./refusal.ts";
@@ -19,6 +20,7 @@ export interface TranslateParameters extends Texts {
   readonly target: string;
   readonly format: "text" | "html";
   readonly alternatives: number;
+  readonly attention: boolean;
 }
 
 export function textsOf(fields: Fields, { charLimit, batchLimit }: Limits): Texts {
@@ -41,7 +43,15 @@ export function translateParameters(fields: Fields, limits: Limits): TranslatePa
   if (format !== "text" && format !== "html") {
     throw new Refusal(400, `${format} format is not supported: use text or html`);
   }
-  return { ...texts, source, target, format, alternatives: alternativesOf(fields("alternatives") || 0) };
+  const alternatives = alternativesOf(fields("alternatives") || 0);
+  return {
+    ...texts,
+    source,
+    target,
+    format,
+    alternatives,
+    attention: attentionOf(fields("attention") || false, texts),
+  };
 }
 
 function wordOf(fields: Fields, name: string, otherwise?: string): string {
@@ -56,4 +66,14 @@ function alternativesOf(value: unknown): number {
   if (Number.isNaN(count)) throw invalid("alternatives parameter is not a number");
   if (count > MOST_ALTERNATIVES) throw invalid(`alternatives parameter must be <= ${MOST_ALTERNATIVES}`);
   return Math.max(0, count);
+}
+
+function attentionOf(value: unknown, { texts, list }: Texts): boolean {
+  if (value === false || value === "false") return false;
+  if (value !== true && value !== "true") throw invalid("attention must be true or false");
+  const { characters } = ATTENTION_LIMITS;
+  if (list || Array.from(texts[0].slice(0, 2 * characters + 1)).length > characters) {
+    throw invalid(`attention needs q to be one text of at most ${characters} characters`);
+  }
+  return true;
 }

@@ -1,12 +1,13 @@
 import type { Engine } from "../translate/engine.ts";
 import type { Translation, Warning } from "../translate/translation.ts";
+import { type PackedAttention, packAttention } from "./attention.ts";
 import { nameOf } from "./codes.ts";
 import { type Detection, detect, isDetectable } from "./detect.ts";
 import { Directions, type Hop } from "./directions.ts";
 import type { TranslateParameters } from "./parameters.ts";
 import { Refusal } from "./refusal.ts";
 
-type Result = Pick<Translation, "text" | "alternatives" | "warnings">;
+type Result = Pick<Translation, "text" | "alternatives" | "warnings" | "attention">;
 
 /** Each field is a list, with an entry for each text, if the request's `q` was. */
 export interface TranslateReply {
@@ -14,6 +15,7 @@ export interface TranslateReply {
   readonly detectedLanguage?: Detection | Detection[];
   readonly alternatives?: string[] | string[][];
   readonly warnings?: readonly Warning[] | (readonly Warning[])[];
+  readonly attention?: readonly PackedAttention[];
 }
 
 /** What LibreTranslate's requests mean, apart from HTTP. */
@@ -45,6 +47,7 @@ export class Service {
       alternatives:
         request.alternatives > 0 ? field(({ alternatives }) => alternatives.map(({ text }) => text)) : undefined,
       warnings: results.some(({ warnings }) => warnings.length > 0) ? field(({ warnings }) => warnings) : undefined,
+      attention: request.attention ? packAttention(results[0].attention ?? []) : undefined,
     };
   }
 
@@ -68,16 +71,16 @@ export class Service {
 
   private async translateAlong(
     hops: readonly Hop[],
-    { texts, format, alternatives }: TranslateParameters,
+    { texts, format, alternatives, attention }: TranslateParameters,
     signal: AbortSignal,
   ): Promise<Result[]> {
     let results: Result[] = texts.map((text) => ({ text, alternatives: [], warnings: [] }));
     for (const hop of hops) {
-      const wanted = hop === hops.at(-1) && format === "text" ? alternatives : 0;
+      const extras = hop === hops.at(-1) ? { alternatives: format === "text" ? alternatives : 0, attention } : {};
       const translations = await this.engine.translate(
         hop.model,
         results.map(({ text }) => text),
-        { format, alternatives: wanted, target: hop.target, beam: this.beam, signal },
+        { format, ...extras, target: hop.target, beam: this.beam, signal },
       );
       results = results.map(({ warnings }, i) => ({
         ...translations[i],
