@@ -5,10 +5,14 @@ import { say } from "./terminal.ts";
 
 export function exportCommand(): Command {
   return new Command("export")
-    .description("write a model as a compact folder, or for transformers and CTranslate2")
+    .description("write a model as a compact folder, as a web page, or for transformers and CTranslate2")
     .addOption(modelOption())
     .requiredOption("--out <folder>", "a new or empty folder")
-    .addOption(new Option("--format <name>", "whose format").choices(EXPORT_FORMATS).default("dragoman"))
+    .addOption(
+      new Option("--format <name>", "web is a page that translates in the browser")
+        .choices(EXPORT_FORMATS)
+        .default("dragoman"),
+    )
     .addOption(
       new Option("--precision <type>", "of the matrices (default: int8; float32 for marian)").choices(
         EXPORT_PRECISIONS,

@@ -12,6 +12,7 @@ import { checkKey } from "./key.ts";
 import { METRICS_TYPE, Metrics } from "./metrics.ts";
 import { openApi } from "./openapi.ts";
 import type { Settings } from "./options.ts";
+import { PAGE_FILES, pageFile } from "./page.ts";
 import { textsOf, translateParameters } from "./parameters.ts";
 import { Queue, type Ticket } from "./queue.ts";
 import { Refusal } from "./refusal.ts";
@@ -82,6 +83,7 @@ export function createApp(service: Service, settings: Settings, onNotice?: (mess
     ...{ suggestions: false, filesTranslation: false, supportedFilesFormat: [] },
     language: { source: named(directions.languages[0]), target: named(directions.languages.at(1) ?? "en") },
   };
+  for (const [path, file] of Object.entries(PAGE_FILES)) app.get(path, () => pageFile(file));
   app.get("/languages", () => json(languages));
   app.get("/frontend/settings", () => json(frontend));
   app.get("/health", () => json({ status: "ok" }));

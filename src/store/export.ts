@@ -7,8 +7,9 @@ import { oneOf, validated } from "../validate.ts";
 import { saveOwnModel } from "./model-folder.ts";
 import { openModel } from "./open.ts";
 import type { OpenOptions, StoredModel } from "./stored-model.ts";
+import { saveWebFolder } from "./web.ts";
 
-export const EXPORT_FORMATS = ["dragoman", "marian"] as const;
+export const EXPORT_FORMATS = ["dragoman", "marian", "web"] as const;
 export const EXPORT_PRECISIONS = ["int8", "float32"] as const;
 
 export interface ExportOptions extends OpenOptions {
@@ -16,7 +17,10 @@ export interface ExportOptions extends OpenOptions {
   readonly model?: string;
   /** A folder that is empty, or does not exist yet. */
   readonly out: string;
-  /** `dragoman` by default. transformers loads `marian`, and CTranslate2 converts it. */
+  /**
+   * `dragoman` by default. transformers loads `marian`, and CTranslate2 converts it. `web` is a page for any static
+   * host, which runs the model in the browser.
+   */
   readonly format?: (typeof EXPORT_FORMATS)[number];
   /** Of the matrices. By default int8, a quarter of the size; the `marian` format has float32 only. */
   readonly precision?: (typeof EXPORT_PRECISIONS)[number];
@@ -63,7 +67,7 @@ export async function exportModel(options: ExportOptions): Promise<void> {
   await createAtomically(path, async (temporary) => {
     await mkdir(temporary, { recursive: true });
     if (format === "marian") await (await import("./marian/write.ts")).saveMarianModel(temporary, model);
-    else await saveOwnModel(temporary, model, precision ?? "int8");
+    else await (format === "web" ? saveWebFolder : saveOwnModel)(temporary, model, precision ?? "int8");
     await rmdir(path).catch(() => {}); // Windows cannot rename onto an empty folder
   });
 }

@@ -1,0 +1,36 @@
+import type { Progress } from "../src/translate/protocol.ts";
+import { part } from "./dom.ts";
+import { hideFailure, showFailure } from "./failure.ts";
+import { LanguagePicker } from "./languages.ts";
+import type { Provider } from "./provider.ts";
+import { runTranslator } from "./translator.ts";
+
+const [loading, label, bar] = [part("div", "loading"), part("label", "loading-label"), part("progress", "download")];
+
+function showDownload({ done, total }: Progress): void {
+  const [have, all] = [done, total].map((bytes) => (bytes / 1e6).toFixed(1));
+  label.textContent = `Downloading the model: ${total > 0 ? `${have} of ${all}` : have} MB`;
+  if (total > 0) Object.assign(bar, { max: total, value: done });
+}
+
+/** Text can be typed while this waits for the provider. */
+export async function start(provider: Provider): Promise<void> {
+  document.getElementById("unstarted")?.remove();
+  const privacy = part("p", "privacy");
+  privacy.classList.toggle("private", provider.staysOnDevice);
+  privacy.textContent = provider.staysOnDevice
+    ? "Your text stays on this device"
+    : `Your text is sent to the server at ${location.host}`;
+
+  hideFailure();
+  label.textContent = "Loading the model";
+  bar.removeAttribute("value");
+  loading.hidden = !provider.staysOnDevice;
+  try {
+    runTranslator(new LanguagePicker(await provider.languages()), await provider.open(showDownload));
+  } catch (error) {
+    showFailure(error, () => start(provider));
+  } finally {
+    loading.hidden = true;
+  }
+}
