@@ -27,7 +27,8 @@ async function copyBuilt(from: string, to: string, isWanted: (name: string) => b
 
 export async function saveWebFolder(path: string, model: StoredModel, precision: StoredPrecision): Promise<void> {
   await copyBuilt(DEVICE_PAGE_FOLDER, path, () => true);
-  await copyBuilt(join(PACKAGE_FOLDER, "dist", "bundle"), path, (name) => /(worker\.js|\.wasm)$/.test(name));
+  // The workers and the WebAssembly. The library's entry points are not needed, since the page has its own.
+  await copyBuilt(join(PACKAGE_FOLDER, "dist", "bundle"), path, (name) => !/^(index|bundled)\./.test(name));
   await writeFile(join(path, "_headers"), HEADERS);
   const { languages, subwords } = model;
   await writeFile(

@@ -6,8 +6,9 @@ import { type Server, serve } from "../../src/serve/serve.ts";
 import { exportModel } from "../../src/store/export.ts";
 import { Translator } from "../../src/translate/translator.ts";
 import { suiteBrowser } from "../support/chromium.ts";
+import { marianFolder } from "../support/marian.ts";
 import { AWKWARD_PAIRS } from "../support/reports.ts";
-import { changeJson, suiteFolder } from "../support/runs.ts";
+import { changeFile, changeJson, suiteFolder } from "../support/runs.ts";
 import { post, relabelled } from "../support/server.ts";
 import { hostFolder, press, shows, trainPageModel } from "./page-setup.ts";
 
@@ -190,7 +191,8 @@ test("the static page translates under a sub-path with the exported headers, and
   const { page, faults, requests } = await open(context, url);
   await shows(page, "#privacy", "Your text stays on this device");
   await shows(page, "footer", /Runs in this browser/);
-  expect(await page.evaluate(() => crossOriginIsolated)).toBe(true);
+  const cores = await page.evaluate(() => navigator.hardwareConcurrency);
+  expect(await page.locator("footer").textContent()).toContain(`${Math.min(4, cores)} thread`);
   expect(await page.locator(".languages :checked").allTextContents()).toEqual(["English", "German"]);
   expect(requests.filter((request) => !request.startsWith(`GET ${url}`))).toEqual([]);
 
@@ -219,4 +221,16 @@ test("a download that fails is reported and tried again, for a model that names 
   expect(await page.locator("#loading-label").textContent()).toMatch(/^Downloading the model: ([\d.]+) of \1 MB$/);
   expect(await page.getByRole("progressbar").count()).toBe(0);
   expect(await page.locator(".languages :checked").allTextContents()).toEqual(["Source", "Target"]);
+});
+
+test("a Marian model with several target languages offers each of them", async (context) => {
+  const [marian, out] = [marianFolder(), join(folder, "several")];
+  changeFile(join(marian, "vocab.json"), (bytes) => bytes.toString().replace('"z"', '">>nld<<"'));
+  await exportModel({ model: marian, out, format: "web" });
+  const { page, faults } = await open(context, await hostFolder(out));
+  await page.getByLabel("Translate into").selectOption("Dutch");
+  await page.fill("#input", "the the");
+  await page.locator("#output[lang=nl]:not(:empty)").waitFor();
+  expect(await page.locator("#to option").allTextContents()).toEqual(["Dutch", "German"]);
+  expect(faults).toEqual([]);
 });

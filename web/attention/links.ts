@@ -13,7 +13,10 @@ const percentOf = (weight: number): string => `${Math.round(100 * weight)}%`;
 /** A subword that goes on from the one before gets a faint hyphen. */
 function wordOf(piece: string, place: number, { pieces }: Side): HTMLElement {
   if (MARKERS.has(piece)) return element("bdi", { class: "marker", lang: "en" }, spoken(piece));
-  const goesOn = /^\p{L}/u.test(piece) && /[\p{L}\p{M}]$/u.test(pieces[place - 1] ?? "") && pieces[0].startsWith("▁");
+  const goesOn =
+    /^\p{L}/u.test(piece) &&
+    /[\p{L}\p{M}]$/u.test(pieces[place - 1] ?? "") &&
+    pieces.some((each) => each.startsWith("▁"));
   return element("bdi", { class: goesOn ? "continued" : undefined }, spoken(piece));
 }
 
