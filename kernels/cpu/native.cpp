@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <unordered_set>
 #include <vector>
 
 #ifdef __linux__
@@ -94,6 +95,17 @@ void team_run(Team* team, int count, Task task, const void* closure) {
   team->run(count, task, closure);
 }
 
+// What a thread has not returned by its end. A worker that is killed runs no more JavaScript, but this still runs.
+static thread_local struct Holdings {
+  std::unordered_set<Team*> teams;
+  std::unordered_set<void*> blocks;
+
+  ~Holdings() {
+    for (Team* team : teams) delete team;
+    for (void* block : blocks) free(block);
+  }
+} holdings;
+
 // Null if the system refuses the threads or their memory.
 EXPORT Team* dragoman_start_team(int size) {
   try {
@@ -104,13 +116,17 @@ EXPORT Team* dragoman_start_team(int size) {
         pool->serve(member);
       });
     }
+    holdings.teams.insert(team.get());
     return team.release();
   } catch (const std::exception&) {
     return nullptr;
   }
 }
 
-EXPORT void dragoman_stop_team(Team* team) { delete team; }
+EXPORT void dragoman_stop_team(Team* team) {
+  holdings.teams.erase(team);
+  delete team;
+}
 
 EXPORT void* dragoman_allocate(size_t bytes) {
   constexpr size_t HUGE_PAGE = 2 << 20;
@@ -121,10 +137,14 @@ EXPORT void* dragoman_allocate(size_t bytes) {
   // Walking down a matrix's columns touches a new 4 kB page at every row.
   if (large) madvise(memory, bytes, MADV_HUGEPAGE);
 #endif
+  holdings.blocks.insert(memory);
   return memory;
 }
 
-EXPORT void dragoman_free(void* memory) { free(memory); }
+EXPORT void dragoman_free(void* memory) {
+  holdings.blocks.erase(memory);
+  free(memory);
+}
 
 EXPORT void dragoman_copy(void* to, const void* from, size_t bytes) { memcpy(to, from, bytes); }
 

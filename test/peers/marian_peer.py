@@ -42,7 +42,7 @@ def as_views(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
     """The layers' tensors as views of one storage, their matrices column after column."""
     names = [name for name in tensors if ".layers." in name]
     storage = torch.cat([tensors[name].t().flatten() for name in names])
-    for name, part in zip(names, storage.split([tensors[name].numel() for name in names]), strict=True):
+    for name, part in zip(names, torch.split(storage, [tensors[name].numel() for name in names]), strict=True):
         tensors[name] = part.view(tensors[name].t().shape).t()
     return tensors
 

@@ -17,9 +17,7 @@ class Question(TypedDict):
 
 
 def bleu(question: Question) -> dict[str, object]:
-    metric = BLEU(
-        tokenize=question["tokenize"], lowercase=question["lowercase"], force=True
-    )
+    metric = BLEU(tokenize=question["tokenize"], lowercase=question["lowercase"], force=True)
     result = metric.corpus_score(question["hypotheses"], question["references"])
     return {
         "score": result.score,
@@ -39,10 +37,7 @@ def chrf(question: Question) -> dict[str, object]:
 
 def main() -> None:
     questions: list[Question] = json.load(sys.stdin.buffer)
-    answers = [
-        bleu(question) if question["tokenize"] else chrf(question)
-        for question in questions
-    ]
+    answers = [bleu(question) if question["tokenize"] else chrf(question) for question in questions]
     json.dump(answers, sys.stdout)
 
 

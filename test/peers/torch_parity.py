@@ -48,9 +48,7 @@ ALL = slice(None)
 
 
 def sinusoids(length: int, width: int) -> Tensor:
-    angles = torch.outer(
-        torch.arange(length), 10000.0 ** (-torch.arange(0, width, 2) / width)
-    )
+    angles = torch.outer(torch.arange(length), 10000.0 ** (-torch.arange(0, width, 2) / width))
     return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
 
 
@@ -170,10 +168,7 @@ def train(question: Question) -> list[dict[str, object]]:
             parameter[rows] = numbers.view_as(parameter[rows])
 
     def by_name(part: Callable[[Tensor], Tensor]) -> dict[str, list[float]]:
-        return {
-            name: part(parameter)[rows].flatten().tolist()
-            for name, (parameter, rows) in places.items()
-        }
+        return {name: part(parameter)[rows].flatten().tolist() for name, (parameter, rows) in places.items()}
 
     adam = torch.optim.Adam(
         model.parameters(),
