@@ -58,9 +58,15 @@ const least = (results: readonly Result[], key: "bulkSeconds" | "latencySeconds"
 async function tune(precision: Precision): Promise<{ bulk: Filter; single: Filter }> {
   const trial = Number(flags.trial);
   const [libraries, sizes]: Result[][] = [[], []];
-  for (const filter of ctranslate2(setup, precision, BATCHES[0]))
-    libraries.push(await run(filter, spread(10), spread(trial)));
-  const leader = libraries.indexOf(least(libraries, "bulkSeconds"));
+  const filters = ctranslate2(setup, precision, BATCHES[0]);
+  for (const filter of filters) {
+    // MKL's int8 is some thirty times slower on AMD's processors, and two sentences are enough to show that.
+    const { latencySeconds } = await measure(filter, spread(2), []);
+    if (libraries.some((other) => latencySeconds > 10 * other.latencySeconds))
+      console.log(`    ${filter.name}: far slower`);
+    else libraries.push(await run(filter, spread(10), spread(trial)));
+  }
+  const leader = filters.indexOf(least(libraries, "bulkSeconds").filter);
   // Large batches need more sentences, or a core would be left idle at the end.
   for (const batch of BATCHES)
     sizes.push(await run(ctranslate2(setup, precision, batch)[leader], spread(2), spread(4 * trial)));
