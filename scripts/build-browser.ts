@@ -1,23 +1,37 @@
 /** Bundles "dragoman/browser" into one folder that can be served as it is. It needs the WebAssembly kernels built. */
-import { copyFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { WASM_FILE } from "../src/backends/cpu/build-settings.ts";
 import { PACKAGE_FOLDER } from "../src/backends/sources.ts";
 
+const sources = join(PACKAGE_FOLDER, "src", "browser");
 const outdir = join(PACKAGE_FOLDER, "dist", "bundle");
 
 // No splitting: Vite refuses a worker of several chunks, unless it is configured for one.
-await build({
-  absWorkingDir: join(PACKAGE_FOLDER, "src", "browser"),
+const { metafile } = await build({
+  absWorkingDir: sources,
   entryPoints: ["index.ts", "bundled.ts", "worker.ts", "helper.ts"],
   outdir,
   bundle: true,
   format: "esm",
   target: "es2022",
   minify: true,
+  metafile: true,
 });
 copyFileSync(WASM_FILE, join(outdir, "kernels.wasm"));
+
+function licenceOf(folder: string): string {
+  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  if (!file) throw new Error(`${folder} has no licence`);
+  return `${basename(folder)}\n\n${readFileSync(join(folder, file), "utf8")}`;
+}
+
+const packages = Object.keys(metafile.inputs).flatMap(
+  (path) => path.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [],
+);
+const licences = Array.from(new Set(packages), (folder) => licenceOf(join(sources, folder)));
+writeFileSync(join(outdir, "LICENSES.txt"), licences.join("\n\n"));
 
 // Vite's dev server moves a dependency's script away from its worker, unless the entry is not a .js file.
 for (const name of ["index", "bundled"]) writeFileSync(join(outdir, `${name}.jsx`), `export * from "./${name}.js";\n`);

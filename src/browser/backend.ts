@@ -10,6 +10,7 @@ import { oneOf, validated, wholeNumber } from "../validate.ts";
 const MOST_DEFAULT_THREADS = 4;
 
 const optionsSchema = z.object({
+  device: oneOf("auto", "wasm").optional(),
   precision: oneOf("int8", "float32").default("int8"),
   threads: wholeNumber(1, 64).optional(),
 });

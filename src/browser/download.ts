@@ -18,6 +18,8 @@ export class Unreachable extends DragomanError {}
 /** A store that may not be listed, such as S3, answers 403 for a missing file. */
 const ABSENT = [401, 403, 404, 410];
 const PROGRESS_MILLISECONDS = 50;
+/** How long a server has to say whether a kept file has changed. */
+const PATIENCE_MILLISECONDS = 4000;
 
 /** Another origin's ETag is hidden unless it is exposed, but its Last-Modified never is. */
 function versionOf(url: string, { headers }: Response): string {
@@ -40,8 +42,11 @@ async function request(url: string, init: RequestInit): Promise<Response> {
   return response;
 }
 
-export async function isUnchanged(url: string, { version }: Download, signal: AbortSignal): Promise<boolean> {
-  const response = await request(url, { method: "HEAD", signal });
+export async function isUnchanged(url: string, { version }: Download, signal?: AbortSignal): Promise<boolean> {
+  const waiting = new AbortController();
+  signal?.addEventListener("abort", () => waiting.abort());
+  const timer = setTimeout(() => waiting.abort(new Error("the server is silent")), PATIENCE_MILLISECONDS);
+  const response = await request(url, { method: "HEAD", signal: waiting.signal }).finally(() => clearTimeout(timer));
   return response.ok && version !== "" && versionOf(url, response) === version;
 }
 

@@ -7,9 +7,6 @@ import { type Files, keepFiles, keptFiles } from "./cache.ts";
 import { type Absence, type Download, download, isUnchanged, Unreachable } from "./download.ts";
 import { type Place, urlOf } from "./locate.ts";
 
-/** How long a server has to say whether a kept file has changed. */
-const PATIENCE_MILLISECONDS = 4000;
-
 /** Progress follows these alone. They are nearly all of a model, and a folder's URL tells no total beforehand. */
 const isWeights = (file: string): boolean => /\.(safetensors|bin)$/.test(file);
 
@@ -59,8 +56,8 @@ class Fetcher {
   private async fetch(file: string): Promise<Download | Absence> {
     const [url, kept] = [urlOf(this.place, file), this.kept.get(file)];
     if (this.offline || url === undefined) return (url && kept) || { answer: "there is no such file" };
-    if (kept && (await isUnchanged(url, kept, AbortSignal.timeout(PATIENCE_MILLISECONDS)))) return kept;
     const { signal, onProgress } = this.watchers;
+    if (kept && (await isUnchanged(url, kept, signal))) return kept;
     return download(url, { signal, onProgress: isWeights(file) ? onProgress : undefined });
   }
 }

@@ -44,7 +44,8 @@ export class Translator extends BaseTranslator {
       if (!refused && !(error instanceof WorkerStopped)) throw error;
       throw new DragomanError(
         "Dragoman's worker did not start. Serve all the files of dragoman/dist/bundle from the page's own origin, " +
-          "and let its content security policy allow scripts from 'self'.",
+          "with the page's Cross-Origin-Embedder-Policy if it has one, and let its content security policy allow " +
+          "scripts from 'self'.",
         { cause: error },
       );
     }

@@ -100,6 +100,8 @@ test("a model is kept, serves offline, and is fetched again when it changes", as
   answerWith(({ url }, response) => url.startsWith("/model") && Boolean(response.destroy()));
   const offline = { translations: inNode[model], notices: [expect.stringContaining("out of reach")] };
   expect(await load("/model")).toMatchObject(offline);
+  answerWith(({ url }) => url.startsWith("/model")); // and never answers
+  expect(await load("/model")).toMatchObject(offline);
 
   answerWith(() => false);
   folders.model = other;
@@ -135,6 +137,7 @@ test("each mistake in setting a site up gets its remedy", async (context) => {
   expect((await load("")).error).toMatch(/No model was named.*bundledModel/);
   expect((await load("/absent")).error).toMatch(/no model at .*\/absent\/: .*answered 404/);
   expect((await load("/model", "threads: 0")).error).toMatch(/"threads" must be a whole number/);
+  expect((await load("/model", 'device: "cuda"')).error).toMatch(/"device" must be "auto" or "wasm"/);
   answerWith(({ url }, response) => url.startsWith("/model") && !!response.end("<!DOCTYPE html><title>App</title>"));
   expect((await load("/model")).error).toMatch(/no model at .* a web page.*public\//);
   lose("kernels.wasm");
