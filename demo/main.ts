@@ -8,7 +8,8 @@ import { generatePairs } from "./grammar.ts";
 
 const TRAINING_PAIRS = 20_000;
 const TEST_PAIRS = 300;
-const SHOWN_PAIRS = 6;
+const SHOWN_PAIRS = 4;
+const REAL_SENTENCES = ["Could you tell me when the next train leaves?", "My sister has never learned to swim."];
 
 /** The minutes are a ceiling for slow machines: the schedule follows whichever runs out first. */
 const SMALL_RUN = { layers: 2, dModel: 64, dFF: 256, vocabSize: 1000, batchTokens: 768, steps: 900, minutes: 1.1 };
@@ -37,8 +38,14 @@ try {
   await rm(out, { recursive: true, force: true });
 }
 
-console.log(`The corpus is generated and has few words, so real text is far harder and scores far lower.
-To train on your own text (a TSV file, or the stem of two files such as corpus.en and corpus.de), from this folder:
+console.log("That corpus is generated and has few words. The bundled model learned from real sentences:\n");
+const bundled = await Translator.load();
+for (const [i, { text }] of (await bundled.translate(REAL_SENTENCES)).entries()) {
+  console.log(`  ${REAL_SENTENCES[i]}\n  ${text}\n`);
+}
+await bundled.dispose();
+
+console.log(`To train on your own text (a TSV file, or the stem of two files such as corpus.en and corpus.de), from this folder:
 
   npx dragoman train corpus --pair en-de --out my-model
   echo "Hello!" | npx dragoman translate --model my-model`);
