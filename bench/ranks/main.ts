@@ -1,9 +1,9 @@
 /** Ranks of one thread against one process of one thread, and a projection to many GPUs. See docs/benchmarks.md. */
-import { execFileSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { parseArgs } from "node:util";
+import { parseArgs, promisify } from "node:util";
 import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
 import { formatNumber } from "../../src/wording.ts";
 import { DATA_FOLDER } from "../workloads.ts";
@@ -19,11 +19,11 @@ const { values: flags } = parseArgs({
   },
 });
 
-const [WARM_UP, STEPS] = [5, 45];
+const [WARM_UP, STEPS] = [3, 24];
 const RUN = `--pair en-de --preset tiny --vocab-size 8000 --batch-tokens 4096 --steps ${STEPS} --device cpu --threads 1`;
 const SETTINGS = ["validation=false", "extras=false", "dropout=0.1", "attentionDropout=0.1"];
 
-function tokensPerSecond(launcher: readonly string[]): number {
+async function tokensPerSecond(launcher: readonly string[]): Promise<number> {
   const out = mkdtempSync(join(tmpdir(), "dragoman-bench-"));
   try {
     const train = [
@@ -40,7 +40,7 @@ function tokensPerSecond(launcher: readonly string[]): number {
       ...RUN.split(" "),
       ...SETTINGS.flatMap((one) => ["--set", one]),
     ];
-    execFileSync(program, words, { stdio: "pipe" });
+    await promisify(execFile)(program, words);
     const log = readFileSync(join(out, "log.jsonl"), "utf8").trim().split("\n");
     const [first, last] = [WARM_UP, STEPS].map((step): { targetTokens: number; seconds: number } =>
       JSON.parse(log[step - 1]),
@@ -52,12 +52,16 @@ function tokensPerSecond(launcher: readonly string[]): number {
 }
 
 const launcher = [...flags.launcher.split(" "), "-n", flags.ranks];
-const ratios = Array.from({ length: Number(flags.rounds) }, () => {
-  const [alone, together] = [tokensPerSecond([]), tokensPerSecond(launcher)];
+const ratios: number[] = [];
+for (let round = 0; round < Number(flags.rounds); round++) {
+  const [alone, together] = [await tokensPerSecond([]), await tokensPerSecond(launcher)];
+  // Cores that share a cache or a clock slow one another, so this is the most that ranks could reach.
+  const apart = await Promise.all(Array.from({ length: Number(flags.ranks) }, () => tokensPerSecond([])));
+  const [ratio, ceiling] = [together / alone, (apart.length * Math.min(...apart)) / alone];
   console.log(
-    `One process ${formatNumber(alone)} tokens/s, ${flags.ranks} ranks ${formatNumber(together)}: ${(together / alone).toFixed(2)}x`,
+    `One process ${formatNumber(alone)} tokens/s; ${flags.ranks} ranks ${ratio.toFixed(2)}x; as many processes that do not talk ${ceiling.toFixed(2)}x`,
   );
-  return together / alone;
-});
+  ratios.push(ratio);
+}
 if (ratios.length > 0) console.log(`Median: ${ratios.sort((a, b) => a - b)[ratios.length >> 1].toFixed(2)}x`);
 if (flags["step-ms"]) printProjection(Number(flags["step-ms"]));

@@ -23,6 +23,9 @@ const { values: flags, positionals } = parseArgs({
     every: { type: "string", default: "1" },
     /** Sentences on which CTranslate2's settings are tried. */
     trial: { type: "string", default: "128" },
+    /** Skips those trials, for oneDNN with a batch of this size on each core. */
+    batch: { type: "string" },
+    rounds: { type: "string", default: "1" },
   },
 });
 
@@ -73,20 +76,35 @@ async function tune(precision: Precision): Promise<{ bulk: Filter; single: Filte
   return { bulk: least(sizes, "bulkSeconds").filter, single: least(libraries, "latencySeconds").filter };
 }
 
+type Figure = "bulkSeconds" | "latencySeconds" | "peakBytes";
+
+/** The two take turns, since the machine's speed drifts. Gives the median of the peer's figure over ours. */
+async function race(
+  ours: Filter,
+  peer: Filter,
+  singles: readonly string[],
+  bulk: readonly string[],
+): Promise<(figure: Figure) => number> {
+  const rounds: Result[][] = [];
+  while (rounds.length < Number(flags.rounds))
+    rounds.push([await run(ours, singles, bulk), await run(peer, singles, bulk)]);
+  return (figure) => rounds.map(([a, b]) => b[figure] / a[figure]).sort((a, b) => a - b)[rounds.length >> 1];
+}
+
 async function compare(precision: Precision): Promise<void> {
-  console.log(`${precision}, ${setup.threads} threads\n  Trials of CTranslate2's settings`);
-  const peer = await tune(precision);
+  console.log(`${precision}, ${setup.threads} threads`);
   const ours = dragoman(setup, precision);
-  console.log("  One sentence at a time");
-  const single = [await run(ours, spread(41), []), await run(peer.single, spread(41), [])];
-  console.log(`  ${formatNumber(lines.length)} sentences`);
-  const bulk = [await run(ours, spread(2), lines), await run(peer.bulk, spread(2), lines)];
-  const same = bulk[0].translations.filter((text, i) => text === bulk[1].translations[i]).length / lines.length;
-  const ratio = ([a, b]: Result[], key: "bulkSeconds" | "latencySeconds" | "peakBytes"): number => b[key] / a[key];
+  const peer = flags.batch ? { bulk: ctranslate2(setup, precision, Number(flags.batch))[0] } : await tune(precision);
+  const memory = (ratio: (figure: Figure) => number): string => `in ${(1 / ratio("peakBytes")).toFixed(2)}x its memory`;
+  if ("single" in peer) {
+    const ratio = await race(ours, peer.single, spread(41), []);
+    console.log(
+      `  One sentence at a time: ${ratio("latencySeconds").toFixed(2)}x CTranslate2's speed, ${memory(ratio)}.`,
+    );
+  }
+  const ratio = await race(ours, peer.bulk, spread(2), lines);
   console.log(
-    `  Speed: ${ratio(bulk, "bulkSeconds").toFixed(2)}x CTranslate2's best, and ${ratio(single, "latencySeconds").toFixed(2)}x alone. ` +
-      `Peak memory: ${(1 / ratio(bulk, "peakBytes")).toFixed(2)}x, and ${(1 / ratio(single, "peakBytes")).toFixed(2)}x alone.` +
-      (flags.marian ? ` The same translation on ${(100 * same).toFixed(1)}% of lines.` : ""),
+    `  ${formatNumber(lines.length)} sentences: ${ratio("bulkSeconds").toFixed(2)}x CTranslate2's speed, ${memory(ratio)}.`,
   );
 }
 

@@ -1,4 +1,4 @@
-import { type Backend, read, write } from "../backends/backend.ts";
+import type { Backend } from "../backends/backend.ts";
 import { columnsOf, type Matrix } from "../backends/matrix.ts";
 import type { Mpi } from "./mpi.ts";
 
@@ -17,17 +17,20 @@ export interface Collective {
   finishSums(): void;
 }
 
-/** Bounds the host's copy. */
-const NUMBERS_AT_A_TIME = 2 ** 20;
+/** The host's copy is reused, and small enough to stay in the cache. */
+const STRETCH = 2 ** 17;
+let copy: Float32Array | undefined;
 
 /** Calls `change` on a copy of each stretch of a float32 vector, and writes that back. */
 export function throughHost(backend: Backend, vector: Matrix, change: (numbers: Float32Array) => void): void {
-  for (let first = 0; first < vector.columns; first += NUMBERS_AT_A_TIME) {
-    const stretch = columnsOf(vector, first, Math.min(NUMBERS_AT_A_TIME, vector.columns - first));
-    const numbers = read(backend, stretch);
-    if (!(numbers instanceof Float32Array)) throw new RangeError(`Ranks exchange float32, not ${vector.type}`);
+  if (vector.type !== "float32") throw new RangeError(`Ranks exchange float32, not ${vector.type}`);
+  copy ??= new Float32Array(STRETCH);
+  for (let first = 0; first < vector.columns; first += STRETCH) {
+    const { address, columns } = columnsOf(vector, first, Math.min(STRETCH, vector.columns - first));
+    const numbers = copy.subarray(0, columns);
+    backend.download(address, numbers);
     change(numbers);
-    write(backend, stretch, numbers);
+    backend.upload(address, numbers);
   }
 }
 
