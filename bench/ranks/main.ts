@@ -19,7 +19,7 @@ const { values: flags } = parseArgs({
   },
 });
 
-const [WARM_UP, STEPS] = [3, 24];
+const [WARM_UP, STEPS] = [15, 50];
 const RUN = `--pair en-de --preset tiny --vocab-size 8000 --batch-tokens 4096 --steps ${STEPS} --device cpu --threads 1`;
 const SETTINGS = ["validation=false", "extras=false", "dropout=0.1", "attentionDropout=0.1"];
 
