@@ -3,11 +3,13 @@ const TURN_MILLISECONDS = 50;
 
 let turnStarted = performance.now();
 
+/** Lets messages arrive and settled promises run their course. A timer waits a millisecond, but a browser has no other. */
+export const nextTurn = (): Promise<void> => new Promise((resume) => (globalThis.setImmediate ?? setTimeout)(resume));
+
 /** For long loops to await between pieces of work: it lets the event loop run now and then, and throws on an abort. */
 export async function giveWay(signal?: AbortSignal): Promise<void> {
   if (performance.now() - turnStarted > TURN_MILLISECONDS) {
-    // A timer waits a millisecond, but it is all that a browser has.
-    await new Promise((resume) => (globalThis.setImmediate ?? setTimeout)(resume));
+    await nextTurn();
     turnStarted = performance.now();
   }
   signal?.throwIfAborted();

@@ -13,3 +13,10 @@ export async function loadKoffi(): Promise<Koffi> {
   }
   return koffi;
 }
+
+/** The number that a call writes through a pointer. */
+export function received(call: (out: [number]) => void): number {
+  const out: [number] = [0];
+  call(out);
+  return out[0];
+}

@@ -1,8 +1,10 @@
 /** The watchdog's thread. Each beat is a sum in which every rank says whether it has left. */
+
 import { writeSync } from "node:fs";
 import { workerData } from "node:worker_threads";
+import { received } from "../backends/koffi.ts";
 import { messageOf } from "../errors.ts";
-import { isComplete, loadMpiLibrary, written } from "./mpi-library.ts";
+import { isComplete, loadMpiLibrary } from "./mpi-library.ts";
 import { STATES, type Watch } from "./watchdog.ts";
 
 const BEAT_MILLISECONDS = 500;
@@ -31,7 +33,7 @@ function endProcess(cause: string): void {
 function beat(): void {
   hasLeft.fill(0)[rank] = Number(now() >= STATES.broken);
   const { IN_PLACE, FLOAT, SUM } = constants;
-  const request = written((out) => calls.MPI_Iallreduce(IN_PLACE, memory, size, FLOAT, SUM, communicator[0], out));
+  const request = received((out) => calls.MPI_Iallreduce(IN_PLACE, memory, size, FLOAT, SUM, communicator[0], out));
   // Polls are counted instead of time, so that a job that was suspended as a whole goes on.
   for (let polls = 0; !isComplete(library, request); polls++) {
     if (polls * POLL_MILLISECONDS > 1000 * patienceSeconds) {

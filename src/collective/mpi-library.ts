@@ -1,6 +1,6 @@
 /** MPI's C interface, in its two binary forms. */
 import type { LibraryHandle } from "koffi";
-import { type Koffi, loadKoffi } from "../backends/koffi.ts";
+import { type Koffi, loadKoffi, received } from "../backends/koffi.ts";
 import { DragomanError, messageOf } from "../errors.ts";
 
 /** `handle` stands for the type of communicators, requests and the like. */
@@ -88,14 +88,7 @@ export async function loadMpiLibrary(paths: readonly string[]): Promise<MpiLibra
   );
 }
 
-/** The number that a call writes through a pointer. */
-export function written(call: (out: [number]) => void): number {
-  const out: [number] = [0];
-  call(out);
-  return out[0];
-}
-
 /** Also lets MPI make progress on the request. */
 export function isComplete({ calls, constants }: MpiLibrary, request: number): boolean {
-  return written((done) => calls.MPI_Test([request], done, constants.STATUS_IGNORE)) !== 0;
+  return received((done) => calls.MPI_Test([request], done, constants.STATUS_IGNORE)) !== 0;
 }

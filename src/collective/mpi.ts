@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { deserialize, serialize } from "node:v8";
+import { received } from "../backends/koffi.ts";
 import { DragomanError } from "../errors.ts";
 import type { Launch } from "./launcher.ts";
-import { isComplete, loadMpiLibrary, type MpiLibrary, THREAD_MULTIPLE, written } from "./mpi-library.ts";
+import { isComplete, loadMpiLibrary, type MpiLibrary, THREAD_MULTIPLE } from "./mpi-library.ts";
 import { Watchdog } from "./watchdog.ts";
 
 /** Longer than the usual gap between two steps. */
@@ -29,10 +30,10 @@ export class Mpi {
     const library = await loadMpiLibrary(launch.libraries);
     const { calls, constants, name } = library;
     const watchdog = new Watchdog(library, launch);
-    const threading = written((provided) => calls.MPI_Init_thread(null, null, THREAD_MULTIPLE, provided));
+    const threading = received((provided) => calls.MPI_Init_thread(null, null, THREAD_MULTIPLE, provided));
     calls.MPI_Comm_set_errhandler(constants.COMM_WORLD, constants.ERRORS_RETURN);
-    const rank = written((out) => calls.MPI_Comm_rank(constants.COMM_WORLD, out));
-    const size = written((out) => calls.MPI_Comm_size(constants.COMM_WORLD, out));
+    const rank = received((out) => calls.MPI_Comm_rank(constants.COMM_WORLD, out));
+    const size = received((out) => calls.MPI_Comm_size(constants.COMM_WORLD, out));
     if (size !== launch.size) {
       throw new DragomanError(
         `The launcher started ${launch.size} ranks, but ${name} sees ${size}. Name the launcher's own MPI library in ` +
@@ -52,7 +53,7 @@ export class Mpi {
   /** Waits for all ranks. Unlike the other calls, it soon leaves the core and the event loop to others. */
   async meet(): Promise<void> {
     const { calls, constants } = this.library;
-    const request = written((out) => calls.MPI_Ibarrier(constants.COMM_WORLD, out));
+    const request = received((out) => calls.MPI_Ibarrier(constants.COMM_WORLD, out));
     const since = performance.now();
     while (!isComplete(this.library, request)) if (performance.now() - since > SPINNING_MILLISECONDS) await sleep(2);
   }

@@ -2,10 +2,11 @@
  * MPI and NCCL wait for ever on a rank that is cut off, and a short time limit on their calls would not do: preparing a
  * corpus or one step may rightly take long. So a thread in each rank exchanges a heartbeat, whatever the main one does.
  */
+import { received } from "../backends/koffi.ts";
 import { DragomanError } from "../errors.ts";
 import { startWorker } from "../threads.ts";
 import type { Launch } from "./launcher.ts";
-import { type MpiLibrary, written } from "./mpi-library.ts";
+import type { MpiLibrary } from "./mpi-library.ts";
 
 const DEFAULT_PATIENCE_SECONDS = 60;
 
@@ -51,7 +52,7 @@ export class Watchdog {
   /** MPI has started, and is ended when the process exits. */
   startBeating(): void {
     const { calls, constants } = this.library;
-    this.communicator[0] = written((out) => calls.MPI_Comm_dup(constants.COMM_WORLD, out));
+    this.communicator[0] = received((out) => calls.MPI_Comm_dup(constants.COMM_WORLD, out));
     this.enter("idle");
     process.on("exit", () => {
       // In the middle of a run the others wait for this rank, and leaving without a word is what ends them.

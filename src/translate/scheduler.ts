@@ -1,3 +1,4 @@
+import { nextTurn } from "../pacing.ts";
 import type { Call, Searches, Sentence } from "./call.ts";
 import type { SentenceSearch } from "./sentence-model.ts";
 
@@ -7,9 +8,6 @@ interface Batch {
   readonly sentences: readonly Sentence[];
   readonly calls: ReadonlySet<Call>;
 }
-
-/** Long enough for messages to arrive and for settled promises to run their course. A browser has only timers. */
-const nextTurn = (): Promise<void> => new Promise((resume) => (globalThis.setImmediate ?? setTimeout)(resume));
 
 /**
  * Runs one batch at a time. The call that has waited longest chooses the model and the search, and the batch is dealt

@@ -1,12 +1,12 @@
 /** A small model, and a task that it starts to learn within a few steps: to copy its source. */
-import { type Backend, read, write } from "../../src/backends/backend.ts";
+import { type Backend, read } from "../../src/backends/backend.ts";
 import type { Collective } from "../../src/collective/collective.ts";
 import type { ModelConfig } from "../../src/model/config.ts";
-import { initialize } from "../../src/model/initialize.ts";
 import { viewOf } from "../../src/model/layout.ts";
 import type { Example } from "../../src/model/loss.ts";
 import { Random } from "../../src/random.ts";
 import { Learner, type LearnerSettings } from "../../src/train/learner.ts";
+import { withNoisyWeights } from "../support/noisy-weights.ts";
 
 export type Settings = ModelConfig & LearnerSettings;
 
@@ -20,22 +20,13 @@ const SETTINGS: Settings = {
   ...{ adamBeta1: 0.9, adamBeta2: 0.98, adamEpsilon: 1e-9, clipNorm: 1, microBatchTokens: 10_000, seed: 1 },
 };
 
-/** The same weights on every backend, with noise added: biases of 0 and gains of 1 would hide mistakes. */
 export function copier(
   backend: Backend,
   changes: Partial<Settings> = {},
   notify?: (message: string) => void,
   collective?: Collective,
 ): Learner {
-  const learner = new Learner(backend, { ...SETTINGS, ...changes }, notify, collective);
-  initialize(backend, learner.layout, learner.buffers.weights, 1);
-  const random = new Random(2);
-  for (const slot of learner.layout.slots) {
-    const view = viewOf(learner.buffers.weights, slot);
-    const noisy = Float32Array.from(read(backend, view), (weight) => weight + 0.03 * random.normal());
-    write(backend, view, noisy);
-  }
-  return learner;
+  return withNoisyWeights(new Learner(backend, { ...SETTINGS, ...changes }, notify, collective), 0.03);
 }
 
 /** Low tokens are the most frequent. A target is shorter than its source, so that one cannot stand in for the other. */

@@ -1,10 +1,9 @@
 import { expect, onTestFinished } from "vitest";
-import { type Backend, read, write } from "../../src/backends/backend.ts";
+import { type Backend, read } from "../../src/backends/backend.ts";
 import type { Matrix } from "../../src/backends/matrix.ts";
 import { createReferenceBackend } from "../../src/backends/reference/backend.ts";
 import type { ModelConfig } from "../../src/model/config.ts";
 import { CachedDecoder } from "../../src/model/decoder.ts";
-import { initialize } from "../../src/model/initialize.ts";
 import { viewOf } from "../../src/model/layout.ts";
 import type { Example } from "../../src/model/loss.ts";
 import type { Transformer } from "../../src/model/transformer.ts";
@@ -14,6 +13,7 @@ import { asFactor, Pass } from "../../src/ops/pass.ts";
 import { Random } from "../../src/random.ts";
 import { beamSearch, type Hypothesis, PAPER_SEARCH, type SearchOptions } from "../../src/search/beam.ts";
 import { Learner, type LearnerSettings } from "../../src/train/learner.ts";
+import { withNoisyWeights } from "./noisy-weights.ts";
 
 export type Settings = ModelConfig & LearnerSettings;
 
@@ -61,17 +61,8 @@ export function forThisTest(backend: Backend): Backend {
 export const normals = (random: Random, count: number): number[] =>
   Array.from({ length: count }, () => random.normal());
 
-/** The same weights on every backend, with noise added: biases of 0 and gains of 1 would hide mistakes. */
 export function toyLearner(changes: Partial<Settings> = {}, backend = createReferenceBackend()): Learner {
-  const learner = new Learner(backend, { ...TOY, ...changes });
-  initialize(backend, learner.layout, learner.buffers.weights, 1);
-  const random = new Random(2);
-  for (const slot of learner.layout.slots) {
-    const view = viewOf(learner.buffers.weights, slot);
-    const noisy = Float32Array.from(read(backend, view), (weight) => weight + 0.1 * random.normal());
-    write(backend, view, noisy);
-  }
-  return learner;
+  return withNoisyWeights(new Learner(backend, { ...TOY, ...changes }), 0.1);
 }
 
 /** `length` tokens, of which only the last is the end token. */

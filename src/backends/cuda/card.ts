@@ -1,7 +1,8 @@
 import { DragomanError } from "../../errors.ts";
 import { OutOfMemory } from "../backend.ts";
+import { received } from "../koffi.ts";
 import { CONSTANTS } from "./api.ts";
-import { hasStatus, received, textIn } from "./library.ts";
+import { hasStatus, textIn } from "./library.ts";
 import type { Driver } from "./load.ts";
 
 /** bfloat16 tensor cores came with compute capability 8.0. */

@@ -2,9 +2,10 @@ import { createHash, randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DragomanError, messageOf } from "../../errors.ts";
+import { received } from "../koffi.ts";
 import { cacheFolder, fingerprint, readSources } from "../sources.ts";
 import { CONSTANTS } from "./api.ts";
-import { hasStatus, received, textIn } from "./library.ts";
+import { hasStatus, textIn } from "./library.ts";
 import type { Nvrtc } from "./load.ts";
 
 const CHECKSUM_BYTES = 32;

@@ -1,6 +1,7 @@
+import { received } from "../koffi.ts";
 import { CONSTANTS } from "./api.ts";
 import type { Card } from "./card.ts";
-import { CudaError, received } from "./library.ts";
+import { CudaError } from "./library.ts";
 import type { Transfers } from "./transfers.ts";
 
 /** Batches come in a handful of shapes. Past these limits, the rest are queued kernel by kernel. */

@@ -1,8 +1,8 @@
-import type { Koffi } from "../koffi.ts";
+import { type Koffi, received } from "../koffi.ts";
 import type { Card } from "./card.ts";
 import type { Compiler } from "./compiler.ts";
 import type { Graphs } from "./graphs.ts";
-import { CudaError, received } from "./library.ts";
+import { CudaError } from "./library.ts";
 import { STRUCTURE_WORDS, Structure } from "./structure.ts";
 
 /** A file of kernels/cuda as compiled with certain names set: "norm.cu REAL=bfloat16 PACK=8 PACKS_PER_LANE=2". */

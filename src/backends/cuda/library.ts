@@ -31,13 +31,6 @@ export function bindCalls<Functions extends Record<string, string>>(
   return Object.fromEntries(entries);
 }
 
-/** The number that a call writes through a pointer. */
-export function received(call: (out: [number]) => void): number {
-  const out: [number] = [0];
-  call(out);
-  return out[0];
-}
-
 export const hasStatus = (error: unknown, status: number): boolean =>
   error instanceof CudaError && error.status === status;
 

@@ -3,9 +3,9 @@ import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import type { LibraryHandle } from "koffi";
 import { DragomanError, messageOf } from "../../errors.ts";
-import { type Koffi, loadKoffi } from "../koffi.ts";
+import { type Koffi, loadKoffi, received } from "../koffi.ts";
 import { CONSTANTS, CUBLASLT_FUNCTIONS, DRIVER_FUNCTIONS, NVRTC_FUNCTIONS } from "./api.ts";
-import { bindCalls, type Calls, hasStatus, received } from "./library.ts";
+import { bindCalls, type Calls, hasStatus } from "./library.ts";
 import { candidatesFor, chosenFolders, DRIVER_FILE, howToGetLibraries, LIBRARY_FILES, namesIn } from "./locate.ts";
 
 export type Driver = Calls<typeof DRIVER_FUNCTIONS>;

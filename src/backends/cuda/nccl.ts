@@ -1,9 +1,9 @@
 /** Sums over GPUs through NCCL, on a stream of their own, so that they run beside the backward pass. */
-import { loadKoffi } from "../koffi.ts";
+import { loadKoffi, received } from "../koffi.ts";
 import type { Matrix } from "../matrix.ts";
 import { CONSTANTS, NCCL_FUNCTIONS } from "./api.ts";
 import type { Card } from "./card.ts";
-import { bindCalls, type Calls, received } from "./library.ts";
+import { bindCalls, type Calls } from "./library.ts";
 import { findLibrary } from "./load.ts";
 
 export type NcclCalls = Calls<typeof NCCL_FUNCTIONS>;
