@@ -10,13 +10,15 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["{src,demo,test}/**/*.test.ts"],
-          exclude: ["test/peers/**"],
+          exclude: ["test/{peers,package}/**"],
           testTimeout: 120_000,
           hookTimeout: 120_000,
         },
       },
       // Needs the Python peers and ../shared; a test says so when it is skipped for want of them.
       { test: { name: "peers", include: ["test/peers/**/*.test.ts"], testTimeout: 600_000, hookTimeout: 600_000 } },
+      // Needs npm's registry, git and a compiler.
+      { test: { name: "package", include: ["test/package/*.test.ts"], testTimeout: 600_000, hookTimeout: 600_000 } },
     ],
   },
 });

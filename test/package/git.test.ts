@@ -1,0 +1,4 @@
+import { gitUrl } from "./installing.ts";
+import { checkInstall } from "./suite.ts";
+
+checkInstall(gitUrl);

@@ -1,0 +1,59 @@
+/** Installs the package as a user would, in a folder outside the checkout. */
+import { execFile } from "node:child_process";
+import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { delimiter, join, relative } from "node:path";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
+import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
+
+export const execute = promisify(execFile);
+
+const NOT_IN_A_CLONE = /^(\.git|\.venv|node_modules|dist|build|runs)$/;
+
+const COMPILER = /^(c\+\+|g\+\+|clang\+\+|cc|gcc|clang)$/;
+
+/** A folder to serve as the whole PATH: this `node`, and links to the present PATH's other programs. */
+export function pathWith(folder: string, node: string, { compiler }: { compiler: boolean }): string {
+  const programs = new Map([["node", node]]);
+  for (const each of (process.env.PATH ?? "").split(delimiter).filter(existsSync)) {
+    for (const name of readdirSync(each))
+      if (!programs.has(name) && (compiler || !COMPILER.test(name))) programs.set(name, join(each, name));
+  }
+  mkdirSync(folder);
+  for (const [name, program] of programs) symlinkSync(program, join(folder, name));
+  return folder;
+}
+
+export async function packed(folder: string): Promise<string> {
+  await execute("npm", ["pack", "--ignore-scripts", "--pack-destination", folder], { cwd: PACKAGE_FOLDER });
+  return join(folder, readdirSync(folder).filter((name) => name.endsWith(".tgz"))[0]);
+}
+
+/** A repository of the files as they are now, committed or not. */
+export async function gitUrl(folder: string): Promise<string> {
+  const cwd = join(folder, "repository");
+  cpSync(PACKAGE_FOLDER, cwd, {
+    recursive: true,
+    filter: (path) => !NOT_IN_A_CLONE.test(relative(PACKAGE_FOLDER, path)),
+  });
+  const author = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+  for (const words of [["init"], ["add", "."], [...author, "commit", "-m", "Test"]])
+    await execute("git", words, { cwd });
+  return `git+${pathToFileURL(cwd)}`;
+}
+
+/** Into a new project, with no compiler in reach and no compiled kernels in the cache. */
+export async function install(specifier: string, project: string): Promise<void> {
+  mkdirSync(project);
+  writeFileSync(join(project, "package.json"), JSON.stringify({ type: "module" }));
+  const PATH = pathWith(`${project}-tools`, process.execPath, { compiler: false });
+  // `npm run` hands down its own project's settings, such as its prefix.
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_|CXX$|NODE_ENV$)/.test(name));
+  const env = { ...Object.fromEntries(inherited), PATH, DRAGOMAN_CACHE: `${project}-cache` };
+  await execute("npm", ["install", "--no-audit", "--no-fund", "--prefer-offline", specifier], { cwd: project, env });
+}
+
+export function bytesIn(folder: string): number {
+  const paths = readdirSync(folder, { recursive: true, encoding: "utf8" });
+  return paths.reduce((sum, path) => sum + lstatSync(join(folder, path)).size, 0);
+}
