@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** SIGBREAK is Ctrl-Break on Windows, where SIGHUP means that the console was closed. */
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"] as const;
 /** One Ctrl-C can arrive twice, from the terminal and from npm. */
 const ECHO_MILLISECONDS = 1000;
 
