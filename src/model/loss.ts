@@ -41,15 +41,17 @@ export function teacherForcedLosses(
   examples: readonly Example[],
   options: LossOptions,
 ): Matrix {
+  // Dropout's masks go by row, so R-Drop's second copy gets its own.
+  const copies = options.rDrop ? [...examples, ...examples] : examples;
   const sources = packSentences(
     pass,
-    examples.map(({ source }) => source),
+    copies.map(({ source }) => source),
   );
   const inputs = packSentences(
     pass,
-    examples.map(({ target }) => shiftRight(target, model.startToken)),
+    copies.map(({ target }) => shiftRight(target, model.startToken)),
   );
-  const targets = new Int32Array(inputs.tokens.rows);
+  const targets = new Int32Array(examples.reduce((sum, { target }) => sum + target.length, 0));
   for (const [i, { target }] of examples.entries()) targets.set(target, inputs.sentences[i].first);
   return crossEntropy(model.forward(sources, inputs), model.weights.output, targets, options);
 }

@@ -17,6 +17,8 @@ import { GradientSums } from "./gradient-sums.ts";
 
 export interface LearnerSettings {
   readonly labelSmoothing: number;
+  /** R-Drop's α. */
+  readonly rDrop?: number;
   readonly adamBeta1: number;
   readonly adamBeta2: number;
   readonly adamEpsilon: number;
@@ -55,7 +57,7 @@ export class Learner {
     private readonly collective?: Collective,
   ) {
     if (backend.packed?.type === "int8") throw new DragomanError("int8 only translates. Train in float32 or bfloat16.");
-    this.partTokens = settings.microBatchTokens ?? backend.sizes.passTokens;
+    this.partTokens = (settings.microBatchTokens ?? backend.sizes.passTokens) / (settings.rDrop ? 2 : 1);
     this.layout = new Layout(settings);
     const [weights, gradients, mean, variance] = Array.from({ length: 4 }, () => this.layout.allocate(backend));
     this.buffers = { weights, gradients, mean, variance };
@@ -97,7 +99,7 @@ export class Learner {
    * Each rank works on its share, and all end with the whole gradient.
    */
   async addGradients(batch: readonly Example[], step: number, signal?: AbortSignal): Promise<void> {
-    const { labelSmoothing: smoothing, seed } = this.settings;
+    const { labelSmoothing: smoothing, rDrop, seed } = this.settings;
     const gradientScale = 1 / targetTokensOf(batch);
     const { sums, collective: { rank, size } = { rank: 0, size: 1 } } = this;
     await this.sumLosses(shareOf(batch, rank, size), signal, (examples, part, isLast) => {
@@ -106,7 +108,7 @@ export class Learner {
       if (overlaps) pass.onGradient = (gradient) => sums.reached(gradient);
       // A unit's kernels are held back, so sums could not go between them.
       this.addLosses(examples, !overlaps, (these) => {
-        const losses = teacherForcedLosses(this.model, pass, these, { smoothing, gradientScale });
+        const losses = teacherForcedLosses(this.model, pass, these, { smoothing, gradientScale, rDrop });
         pass.backward();
         return losses;
       });

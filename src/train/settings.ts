@@ -37,6 +37,7 @@ export const settingsSchema = modelSchema.extend({
   labelSmoothing: fraction,
   /** `false` rules out any trick that costs time beyond the paper's recipe. */
   extras: trueOrFalse,
+  rDrop: z.number({ error: "must be a number, 0 or more" }).min(0).optional(),
 
   validation: trueOrFalse,
   validateEvery: stepCount,
