@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { codeOf, DragomanError, messageOf } from "../../errors.ts";
@@ -31,23 +31,25 @@ function howToGetCompiler(): string {
   return "install g++ or clang++ (`apt install g++`), or name one in CXX";
 }
 
-/** A command and its first arguments, since CXX may be "ccache g++". */
-async function findCompiler(): Promise<string[]> {
+interface Compiler {
+  /** A command and its first arguments, since CXX may be "ccache g++". */
+  readonly words: readonly string[];
+  readonly version: string;
+}
+
+async function findCompiler(): Promise<Compiler> {
   const named = process.env.CXX?.trim();
   const candidates = named ? [named.split(/\s+/)] : [["c++"], ["g++"], ["clang++"]];
   for (const [command, ...options] of candidates) {
-    const works = await run(command, [...options, "--version"]).then(
-      () => true,
-      () => false,
-    );
-    if (works) return [command, ...options];
+    const answer = await run(command, [...options, "--version"]).catch(() => undefined);
+    if (answer) return { words: [command, ...options], version: answer.stdout };
   }
   const cause = named ? `CXX names "${named}", which does not run` : "no C++ compiler was found";
   throw new DragomanError(`${cause}; ${howToGetCompiler()}`);
 }
 
-async function build(compiler: readonly string[], folder: string): Promise<string> {
-  const [command, ...options] = compiler;
+async function build(compiler: Compiler, folder: string): Promise<string> {
+  const [command, ...options] = compiler.words;
   const invoke = (...words: string[]) => run(command, [...options, ...COMMON_FLAGS, "-fPIC", "-pthread", ...words]);
   const compile = async (name: string, source: string, flags: readonly string[]): Promise<string> => {
     const object = join(folder, `${name}.o`);
@@ -78,6 +80,16 @@ export async function nativeLibrary(onCompile?: () => void): Promise<string> {
   if (existsSync(library)) return library;
 
   const compiler = await findCompiler();
+  // A compiler that is too old would otherwise spend seconds on failing at every start.
+  const failureNote = `${library}-${fingerprint(compiler)}.failed`;
+  const failure = (complaint: string): DragomanError =>
+    new DragomanError(
+      `${compiler.words[0]} could not build the kernels (${complaint}); ${howToGetCompiler()}` +
+        (existsSync(failureNote) ? `, or delete ${failureNote} to try this one again` : ""),
+    );
+  const noted = await readFile(failureNote, "utf8").catch(() => undefined);
+  if (noted !== undefined) throw failure(noted);
+
   const folder = await mkdir(cache, { recursive: true, mode: 0o700 })
     .then(() => mkdtemp(join(cache, "building-")))
     .catch((error: unknown) => {
@@ -89,11 +101,12 @@ export async function nativeLibrary(onCompile?: () => void): Promise<string> {
     await rename(await build(compiler, folder), library);
     return library;
   } catch (error) {
-    const complaint =
-      messageOf(error)
-        .split("\n")
-        .find((line) => line.includes("error")) ?? messageOf(error).trim();
-    throw new DragomanError(`${compiler[0]} could not build the kernels (${complaint}); ${howToGetCompiler()}`);
+    // With no such line the compiler was interrupted, or the disk is at fault.
+    const complaint = /^.*:\d+: (fatal )?error: .*$|^.*error: un(recognized|known|supported) .*$/m.exec(
+      messageOf(error),
+    )?.[0];
+    if (complaint) await writeFile(failureNote, complaint).catch(() => {});
+    throw failure(complaint ?? messageOf(error).trim().split("\n").slice(-1)[0]);
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
