@@ -21,7 +21,7 @@ async function readYaml(path: string): Promise<unknown> {
   return parseYaml(text, path, 'Write "key: value" on each line, and start a comment with #.');
 }
 
-export async function readConfig(path: string): Promise<Choices> {
+async function readConfig(path: string): Promise<Choices> {
   return validated(choicesSchema, (await readYaml(path)) ?? {}, path);
 }
 

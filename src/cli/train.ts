@@ -36,6 +36,7 @@ async function trainCorpora(corpus: string[], { config, set, ...flags }: TrainFl
 
 /** Quoted so that it can be pasted. */
 function shellWord(text: string): string {
+  if (process.platform === "win32") return /^[\w./\\:-]+$/.test(text) ? text : `"${text}"`;
   return /^[\w./:@+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 

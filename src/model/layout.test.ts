@@ -31,6 +31,7 @@ it.each(NORMS)("gives each parameter a name and an aligned place of its own, wit
 
 it("refuses a model too large for the kernels to count", () => {
   expect(() => new Layout({ ...BASE, vocabSize: 1_000_000, dModel: 4096 })).toThrow(DragomanError);
+  expect(() => new Layout({ ...BASE, heads: 32, dV: 4096 })).toThrow("heads times dV is 131072");
 });
 
 it("starts from weights that follow from the seed", () => {

@@ -10,6 +10,8 @@ import { type Declaration, type Weights, weightTree } from "./weights.ts";
 const ALIGNMENT = 16;
 /** Kernels count columns in 32 bits. */
 const MOST_PARAMETERS = 2_000_000_000;
+/** Of a packed product. The config bounds the other widths by itself. */
+const MOST_INPUTS = 65_536;
 
 const NOWHERE: Parameter = { value: { type: "float32", address: 0, rows: 0, columns: 0, stride: 0 } };
 
@@ -29,6 +31,10 @@ export class Layout {
   private length = 0;
 
   constructor(private readonly config: ModelConfig) {
+    if (config.heads * config.dV > MOST_INPUTS)
+      throw new DragomanError(
+        `heads times dV is ${config.heads * config.dV}, and the limit is ${MOST_INPUTS}. Lower one.`,
+      );
     weightTree(config, (declaration) => {
       const count = declaration.shape.reduce((product, size) => product * size);
       this.slots.push({ ...declaration, offset: this.length, count });

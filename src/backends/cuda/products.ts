@@ -27,7 +27,7 @@ interface Plan {
 }
 
 /** Up to the next of four steps in each doubling. Batches differ by a few tokens, and a look-up is slow. */
-export function roundedTokens(tokens: number): number {
+function roundedTokens(tokens: number): number {
   const unit = 2 ** Math.max(3, Math.floor(Math.log2(tokens)) - 2);
   return Math.ceil(tokens / unit) * unit;
 }

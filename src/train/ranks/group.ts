@@ -33,7 +33,7 @@ interface Report {
 }
 
 /** Why these ranks cannot train together, if they cannot. */
-export function objectionTo(reports: readonly Report[]): string | undefined {
+function objectionTo(reports: readonly Report[]): string | undefined {
   const [first] = reports;
   if (first.fault) return first.fault;
   for (const [rank, { host, terms = {}, fault }] of reports.entries()) {
