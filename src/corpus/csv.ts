@@ -4,7 +4,6 @@ import { CsvError, type InfoRecord, type Options, Parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
 import { DragomanError } from "../errors.ts";
 import { MAX_LINE_BYTES } from "../files/lines.ts";
-import { usualWidth } from "./opening.ts";
 import { unwrapped } from "./pair.ts";
 
 /** As in Excel. */
@@ -25,7 +24,6 @@ export const lenientCsv = (delimiter: string): Options => ({
 export async function* csvRows(
   name: string,
   delimiter: string,
-  opening: readonly string[],
   batches: AsyncIterable<string[]>,
 ): AsyncGenerator<string[][]> {
   const options = lenientCsv(delimiter);
@@ -40,22 +38,21 @@ export async function* csvRows(
     catchUpWithEmptyLines();
     const cells = (record as { record: string[] }).record;
     const breaks = cells.reduce((sum, cell) => (cell.includes("\n") ? sum + cell.split("\n").length - 1 : sum), 0);
-    // Leniency must not let an unbalanced mark swallow the rows after it, so this throws on one.
-    if (breaks > 0) parse(raw, { ...options, relax_quotes: false });
+    // Leniency must not let an unbalanced mark swallow the rows after it. It leaves a mark in a cell, and this throws.
+    if (breaks > 0 && cells.some((cell) => cell.includes('"'))) parse(raw, { ...options, relax_quotes: false });
     rows.push(cells.map(unwrapped));
     for (let i = 0; i < breaks; i++) rows.push([]);
     line += breaks + 1;
+    // The parser builds an Error, stack and all, for each row that is not as wide as its first. So every row is that.
+    Object.assign(parser.info, { records: 0 });
     return null;
   }
 
-  const parser = new Parser({ ...options, raw: true, from: 2, max_record_size: MAX_LINE_BYTES, on_record: collect });
+  const parser = new Parser({ ...options, raw: true, max_record_size: MAX_LINE_BYTES, on_record: collect });
   const write = promisify((text: string, done: (error?: Error | null) => void) => parser.write(text, done));
   const ended = finished(parser.resume());
   ended.catch(() => {}); // a failed write throws the same error
   try {
-    // The parser is slow on every row that is not as wide as its first, and a file's first may be a title.
-    const widths = opening.map((each) => each.replace(/"[^"]*"/g, "").split(delimiter, MOST_CELLS).length);
-    await write(`${delimiter.repeat(usualWidth(widths) - 1)}\n`);
     for await (const lines of batches) {
       await write(`${lines.join("\n")}\n`);
       catchUpWithEmptyLines();

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ENGLISH, fileOf, PAIRS, ROWS, read, rowsOf, SWAPPED } from "../../test/support/corpora.ts";
 import { MAX_LINE_BYTES } from "../files/lines.ts";
 import { languagesOf, type Pair } from "./corpus.ts";
@@ -146,6 +146,14 @@ describe("CSV files", () => {
       ['A 5" nail', 'Ein Nagel, 5"'],
       ['"Hi" he said', "Hallo"],
     ]);
+  });
+
+  test("cost no error for each row of another width", async () => {
+    const path = csv(`en,de\n${"Yes.,Ja.\nYes.,Ja.,\nYes.,Ja.,,\n".repeat(100)}`);
+    const traces = vi.spyOn(Error, "captureStackTrace");
+    onTestFinished(() => traces.mockRestore());
+    expect(await read(path, "en-de", { delimiter: "," })).toEqual(Array(300).fill(["Yes.", "Ja."]));
+    expect(traces.mock.calls.length).toBeLessThan(10);
   });
 
   test("are not cut at commas that are punctuation", async () => {

@@ -18,7 +18,7 @@ export function readTable(file: TextFile, options: CorpusOptions): AsyncGenerato
     const given = format === "tsv" || options.delimiter === "tab" ? "\t" : options.delimiter;
     const delimiter = given ?? findDelimiter(name, opening, format === "csv" || /\.csv(\.gz)?$/i.test(name));
     const isCsv = delimiter !== "\t" || format === "csv";
-    const rows = isCsv ? csvRows(name, delimiter, opening, lines) : tsvRows(opening, lines);
+    const rows = isCsv ? csvRows(name, delimiter, lines) : tsvRows(opening, lines);
     const size = (cells: string[]): number => cells.reduce((sum, cell) => sum + cell.length + 1, 0);
     return withOpening(rows, size, (first, all) => pairsOfRows(name, first, all, options, isCsv));
   });
