@@ -1,23 +1,60 @@
-import { open, rename, rm } from "node:fs/promises";
-import { dirname } from "node:path";
+import { open, readdir, rename, rm, rmdir } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, DragomanError, messageOf } from "../errors.ts";
 
 /** Ends the name of a file or folder that is still being written. */
 export const UNFINISHED = ".unfinished";
 
+const WAITS_FOR_A_FILE_IN_USE = [10, 30, 100, 300, 1000, 3000];
+
+/** Windows renames nothing that another program has open, and virus scanners open every new file for a moment. */
+export async function renameWhenFree(from: string, to: string): Promise<void> {
+  for (const milliseconds of process.platform === "win32" ? WAITS_FOR_A_FILE_IN_USE : []) {
+    try {
+      return await rename(from, to);
+    } catch (error) {
+      if (!["EPERM", "EACCES", "EBUSY"].includes(codeOf(error) ?? "")) throw error;
+      await sleep(milliseconds);
+    }
+  }
+  await rename(from, to);
+}
+
+type Make = (temporary: string) => Promise<void>;
+
 /**
  * Has `make` write a file or folder under another name, then renames it. Whenever the process dies, `path` is either
  * as it was or complete.
  */
-export async function createAtomically(path: string, make: (temporary: string) => Promise<void>): Promise<void> {
-  const temporary = path + UNFINISHED;
+export function createAtomically(path: string, make: Make): Promise<void> {
+  return usingTemporary(path, path + UNFINISHED, async (temporary) => {
+    await make(temporary);
+    await flush(temporary);
+    await renameWhenFree(temporary, path);
+    await flush(dirname(path));
+  });
+}
+
+/**
+ * Has `make` write a folder inside `path`, then moves its files up. A folder that exists is not replaced, because it
+ * may be a mount point, or where a shell stands.
+ */
+export function fillFolder(path: string, make: Make): Promise<void> {
+  return usingTemporary(path, join(path, UNFINISHED), async (temporary) => {
+    await make(temporary);
+    for (const name of await readdir(temporary)) await renameWhenFree(join(temporary, name), join(path, name));
+    await rmdir(temporary);
+    await flush(path);
+  });
+}
+
+/** Clears away what an earlier try left at `temporary`, and what this one leaves if it fails. */
+async function usingTemporary(path: string, temporary: string, use: Make): Promise<void> {
   const discard = (): Promise<void> => rm(temporary, { recursive: true, force: true });
   try {
     await discard();
-    await make(temporary);
-    await flush(temporary);
-    await rename(temporary, path);
-    await flush(dirname(path));
+    await use(temporary);
   } catch (error) {
     await discard().catch(() => {});
     throw writeFailure(path, error);

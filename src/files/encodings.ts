@@ -4,7 +4,7 @@ import { count, type DecodeLines, lineDecoder, TextFault } from "./line-decoder.
 
 const UTF8_BOM = Buffer.from("\ufeff");
 
-export interface EncodedText {
+interface EncodedText {
   /** Roughly the first characters, by which to tell the format. */
   start: string;
   /** They have no byte-order mark, and end their lines as ASCII does. */

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, it } from "vitest";
@@ -60,11 +60,24 @@ it("fills an empty folder, but never one that holds something", async () => {
   expect(await refusal(exportModel({ model, out: `${out}.txt` }))).toMatch(/is not a folder/);
 });
 
+it("keeps the very folder it is given, in spite of what the Finder or a killed export left there", async () => {
+  const out = scratchFolder();
+  writeFileSync(join(out, ".DS_Store"), "");
+  mkdirSync(join(out, ".unfinished"));
+  writeFileSync(join(out, ".unfinished", "vocab.json"), "{");
+  const { ino } = statSync(out);
+  await exportModel({ model, out });
+  expect(statSync(out).ino).toBe(ino);
+  expect(readdirSync(out).sort()).toEqual([".DS_Store", "config.json", "model.safetensors", "subwords.spm"]);
+});
+
 it("leaves nothing behind when the model turns out to be damaged", async () => {
   const [damaged, parent] = [await exported(), scratchFolder()];
   changeFile(join(damaged, "model.safetensors"), flipLastBit);
-  expect(await refusal(exportModel({ model: damaged, out: join(parent, "out") }))).toMatch(/checksum/);
-  expect(readdirSync(parent)).toEqual([]);
+  for (const out of [join(parent, "out"), parent]) {
+    expect(await refusal(exportModel({ model: damaged, out }))).toMatch(/checksum/);
+    expect(readdirSync(parent)).toEqual([]);
+  }
 });
 
 it("stops when it is aborted", async () => {

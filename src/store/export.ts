@@ -1,8 +1,10 @@
-import { mkdir, readdir, realpath, rmdir } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdir, readdir } from "node:fs/promises";
 import { resolve } from "node:path";
 import * as z from "zod";
 import { codeOf, DragomanError } from "../errors.ts";
-import { createAtomically, writeFailure } from "../files/atomic.ts";
+import { createAtomically, fillFolder, UNFINISHED, writeFailure } from "../files/atomic.ts";
+import { isSystemClutter } from "../files/clutter.ts";
 import { oneOf, validated } from "../validate.ts";
 import { saveOwnModel } from "./model-folder.ts";
 import { openModel } from "./open.ts";
@@ -36,17 +38,18 @@ const optionsSchema = z.strictObject({
 });
 
 async function refuseIfTaken(out: string): Promise<void> {
-  const held = await readdir(out).catch((error: unknown) => {
+  const names = await readdir(out).catch((error: unknown): string[] => {
     if (codeOf(error) === "ENOENT") return [];
     if (codeOf(error) === "ENOTDIR") throw new DragomanError(`${out} is not a folder. Name a new folder.`);
     throw writeFailure(out, error);
   });
-  if (held.length > 0) {
-    throw new DragomanError(`${out} already holds ${held[0]}, and nothing is overwritten. Name a new folder.`);
+  const held = names.find((name) => name !== UNFINISHED && !isSystemClutter(name));
+  if (held !== undefined) {
+    throw new DragomanError(`${out} already holds ${held}, and nothing is overwritten. Name a new folder.`);
   }
 }
 
-/** Writes a model, without its checkpoints, to a folder that appears only once it is whole. */
+/** Writes a model, without its checkpoints, to a folder. Its files appear only once all are whole. */
 export async function exportModel(options: ExportOptions): Promise<void> {
   validated(optionsSchema, options, "Export options");
   const { out, format, precision, signal } = options;
@@ -63,11 +66,9 @@ export async function exportModel(options: ExportOptions): Promise<void> {
         take(slot, numbers);
       }),
   };
-  const path = await realpath(out).catch(() => resolve(out));
-  await createAtomically(path, async (temporary) => {
+  await (existsSync(out) ? fillFolder : createAtomically)(resolve(out), async (temporary) => {
     await mkdir(temporary, { recursive: true });
     if (format === "marian") await (await import("./marian/write.ts")).saveMarianModel(temporary, model);
     else await (format === "web" ? saveWebFolder : saveOwnModel)(temporary, model, precision ?? "int8");
-    await rmdir(path).catch(() => {}); // Windows cannot rename onto an empty folder
   });
 }

@@ -3,10 +3,10 @@
  * by name, and refs/main names the commit.
  */
 import { randomUUID } from "node:crypto";
-import { copyFile, mkdir, readdir, readFile, rename, rm, stat, symlink, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, readdir, readFile, rm, stat, symlink, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
-import { UNFINISHED, writeFailure } from "../../files/atomic.ts";
+import { renameWhenFree, UNFINISHED, writeFailure } from "../../files/atomic.ts";
 
 /** A download that has been silent for longer than this was killed. */
 const ABANDONED_MILLISECONDS = 10 * 60_000;
@@ -31,7 +31,7 @@ async function place(path: string, make: (temporary: string) => Promise<void>): 
   try {
     await mkdir(dirname(path), { recursive: true });
     await make(temporary);
-    await rename(temporary, path);
+    await renameWhenFree(temporary, path);
   } catch (error) {
     await rm(temporary, { force: true }).catch(() => {});
     throw writeFailure(path, error);
