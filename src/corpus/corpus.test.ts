@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ENGLISH, fileOf, folderOf, GERMAN, PAIRS, ROWS, read } from "../../test/support/corpora.ts";
 import { scratchFolder } from "../../test/support/folders.ts";
 import { languagesOf, type Pair } from "./corpus.ts";
@@ -22,6 +22,19 @@ describe("parallel files", () => {
     const stem = stemOf({ "train.en": ENGLISH, "train.de_at": GERMAN });
     mkdirSync(stem);
     expect(await read(stem, "en-de-AT")).toEqual(PAIRS);
+  });
+
+  test.for(["", ".en"])("are found from Wörter%s however the accent is stored", async (ending) => {
+    const stem = "Wörter".normalize("NFD");
+    const folder = folderOf({ [`${stem}.en`]: ENGLISH, [`${stem}.de`]: GERMAN });
+    expect(await read(join(folder, `Wörter${ending}`), "en-de")).toEqual(PAIRS);
+  });
+
+  test.for(["win32", "darwin"])("are found in any case on %s", async (platform) => {
+    const stem = stemOf({ "Train.en": ENGLISH, "Train.de": GERMAN });
+    const system = vi.spyOn(process, "platform", "get").mockReturnValue(platform);
+    onTestFinished(() => system.mockRestore());
+    expect(await read(stem, "en-de")).toEqual(PAIRS);
   });
 
   test("may end in .txt, or in another code for the language, unless two codes fit", async () => {

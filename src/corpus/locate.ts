@@ -4,31 +4,48 @@ import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join, sep } from "node:path";
 import { codeOf, DragomanError } from "../errors.ts";
 import { explained, nameOf, type Source } from "../files/bytes.ts";
+import { isSystemClutter } from "../files/clutter.ts";
 import { filesInZip, isZip } from "../files/zip.ts";
 import { type Languages, languageCalled, pairFlag, sameCode } from "./languages.ts";
 import type { CorpusOptions } from "./options.ts";
 import { endingsOf, matchSides, pairRemedy, type Side, sideOf, statedLanguages } from "./sides.ts";
 
 /** One file that holds both languages, or the source's file and the target's. */
-export type CorpusFiles = { file: Source } | { sides: Source[]; isSgml: boolean; languages?: Languages };
+type CorpusFiles = { file: Source } | { sides: Source[]; isSgml: boolean; languages?: Languages };
 
 /** What archives hold beside a corpus. OPUS adds .ids, .scores and .xml files. */
 const NOT_A_CORPUS = /^([._]|(readme|licen[cs]e|copying|citation)\b)|\.(ids|scores?|md|pdf|html?|ya?ml|dtd)$/i;
 
 /** Resolves a file, one side of a parallel corpus, the stem that both sides share, a zip, or a name inside a zip. */
-export async function locateCorpus(path: string, options: CorpusOptions): Promise<CorpusFiles> {
+export async function locateCorpus(given: string, options: CorpusOptions): Promise<CorpusFiles> {
+  // In order of name, which puts a plain file before its gzipped copy.
+  const names = (await readdir(dirname(given)).catch((): string[] => [])).sort();
+  const base = basename(given);
+  const folder = given.slice(0, given.lastIndexOf(base));
+  const path = folder + asSpeltAmong(names, base) + given.slice(folder.length + base.length);
   const found = await statOf(path);
   if (found?.isFile() && (await isZip(path))) return locateInZip(path, options);
   const zip = found ? undefined : await enclosingZip(path);
   if (zip) return locateAmong(await filesInZip(zip), zip + path.slice(zip.length).replaceAll(sep, "/"), options);
 
-  // In order of name, which puts a plain file before its gzipped copy.
-  const names = await readdir(dirname(path)).catch(() => []);
-  const folder = path.slice(0, path.lastIndexOf(basename(path)));
-  const others = names.sort().flatMap((name) => (folder + name === path ? [] : [folder + name]));
+  const others = names.flatMap((name) => (folder + name === path ? [] : [folder + name]));
   if (!found?.isDirectory()) return locateAmong(found ? [path, ...others] : others, path, options);
   if (others.some((other) => sideOf(other)?.stem === path)) return locateAmong(others, path, options);
   throw new DragomanError(`${path} is a folder. Name a corpus inside it, such as ${join(path, "train.tsv")}.`);
+}
+
+/**
+ * A name or a stem as the folder's listing has it. macOS stores "ö" as two characters where a keyboard gives one, and
+ * it and Windows take a name in any case.
+ */
+function asSpeltAmong(names: readonly string[], start: string): string {
+  if (names.some((name) => name.startsWith(start))) return start;
+  const ignoresCase = process.platform === "win32" || process.platform === "darwin";
+  const folded = (text: string): string => (ignoresCase ? text.toLowerCase() : text).normalize("NFC");
+  const wanted = folded(start);
+  const name = names.find((each) => folded(each).startsWith(wanted)) ?? "";
+  for (let end = 1; end <= name.length; end++) if (folded(name.slice(0, end)) === wanted) return name.slice(0, end);
+  return start;
 }
 
 /** Undefined if nothing is there. */
@@ -103,7 +120,8 @@ async function locateInZip(zip: string, options: CorpusOptions): Promise<CorpusF
   if (all.some((file) => [`${zip}/[Content_Types].xml`, `${zip}/mimetype`].includes(nameOf(file)))) {
     throw new DragomanError(`${zip} is a spreadsheet or another office document. Save it as CSV in UTF-8.`);
   }
-  const files = all.filter((file) => !NOT_A_CORPUS.test(basename(nameOf(file))));
+  const mayBeCorpus = (name: string): boolean => !NOT_A_CORPUS.test(name) && !isSystemClutter(name);
+  const files = all.filter((file) => mayBeCorpus(basename(nameOf(file))));
   const { languages } = options;
   const isLanguage = ({ ending }: Side): boolean =>
     languageCalled(ending) !== undefined || [languages?.source, languages?.target].includes(ending);

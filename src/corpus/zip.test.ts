@@ -28,9 +28,9 @@ test("a zip from Anki states its languages, and can be turned round", async () =
   expect(rowsOf(await read(path, "de-en"))).toBe(SWAPPED);
 });
 
-test("a zip may have any name, and hold folders, gzipped files and what macOS adds", async () => {
+test("a zip may have any name, and hold folders, gzipped files and what macOS and Windows add", async () => {
   const files = { "data/": "", "data/a.tsv.gz": gzipSync(ROWS), "__MACOSX/data/._a.tsv.gz": "", ".DS_Store": "" };
-  expect(await read(fileOf("download", zipOf(files)))).toEqual(PAIRS);
+  expect(await read(fileOf("download", zipOf({ ...files, "data/desktop.ini": "" })))).toEqual(PAIRS);
 });
 
 test("one of several corpora is named by its path inside the zip", async () => {
