@@ -1,7 +1,7 @@
 import { DragomanError } from "../errors.ts";
 import { counted } from "../wording.ts";
 
-export interface SideFile<Item> {
+interface SideFile<Item> {
   name: string;
   batches: AsyncGenerator<Item[]>;
 }

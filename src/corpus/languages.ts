@@ -51,7 +51,7 @@ export function isNameOf(code: string, label: string, locales: readonly string[]
 }
 
 /** A code without its script and region. */
-export function baseLanguage(code: string): string {
+function baseLanguage(code: string): string {
   return code.split(/[-_]/)[0];
 }
 

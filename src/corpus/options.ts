@@ -3,11 +3,10 @@ import { oneOf, trueOrFalse, wholeNumber } from "../validate.ts";
 import type { Languages } from "./languages.ts";
 
 export const FORMATS = ["parallel", "tsv", "csv", "jsonl", "tmx", "sgml"] as const;
-export type Format = (typeof FORMATS)[number];
 
 /** What settles how a file is read, where the file itself leaves that open. */
 export interface ReadingOptions {
-  readonly format?: Format;
+  readonly format?: (typeof FORMATS)[number];
   /** Of files that are neither UTF-8 nor UTF-16, such as "windows-1251" or "shift_jis". */
   readonly encoding?: string;
   /** The source's and the target's column or JSON key, by name or by number from 1: "2,4" or "original,german". */

@@ -12,17 +12,18 @@ export type SubwordFiles = Readonly<Record<string, Uint8Array>>;
 
 export const SENTENCEPIECE_FILE = "subwords.spm";
 export const WORDPIECE_FILE = "tokenizer.json";
-const MARIAN = { source: "source.spm", target: "target.spm", ids: "vocab.json", targetIds: "target_vocab.json" };
+export const MARIAN_FILES = {
+  source: "source.spm",
+  target: "target.spm",
+  ids: "vocab.json",
+  targetIds: "target_vocab.json",
+};
 
 const REMEDY = "Copy or download the model again.";
 
-/** Every name that `openSubwords` looks for. Give it those that a folder has. */
-export const SUBWORD_FILE_NAMES: readonly string[] = [SENTENCEPIECE_FILE, ...Object.values(MARIAN), WORDPIECE_FILE];
-
-/** Marian's files come before a tokenizer.json, which converters for other tools leave beside them. */
 function kindOf(files: SubwordFiles): "sentencepiece" | "marian" | "wordpiece" | undefined {
   if (SENTENCEPIECE_FILE in files) return "sentencepiece";
-  if (Object.values(MARIAN).some((name) => name in files)) return "marian";
+  if (Object.values(MARIAN_FILES).some((name) => name in files)) return "marian";
   return WORDPIECE_FILE in files ? "wordpiece" : undefined;
 }
 
@@ -34,15 +35,15 @@ export function openSubwords(files: SubwordFiles, folder: string): SubwordPair {
   };
   const kind = kindOf(files);
   if (kind === undefined) {
-    const others = `${MARIAN.source} or ${WORDPIECE_FILE}`;
+    const others = `${MARIAN_FILES.source} or ${WORDPIECE_FILE}`;
     throw new DragomanError(`${folder}/${SENTENCEPIECE_FILE} is missing, with no ${others} in its place. ${REMEDY}`);
   }
   if (kind === "marian") {
-    const targetIds = MARIAN.targetIds in files ? named(MARIAN.targetIds) : undefined;
+    const targetIds = MARIAN_FILES.targetIds in files ? named(MARIAN_FILES.targetIds) : undefined;
     return openMarian({
-      source: named(MARIAN.source),
-      target: named(MARIAN.target),
-      ids: named(MARIAN.ids),
+      source: named(MARIAN_FILES.source),
+      target: named(MARIAN_FILES.target),
+      ids: named(MARIAN_FILES.ids),
       targetIds,
     });
   }
@@ -57,7 +58,7 @@ export function openSubwords(files: SubwordFiles, folder: string): SubwordPair {
  */
 export function marianFilesOf(files: SubwordFiles): SubwordFiles {
   const kind = kindOf(files);
-  if (kind === "marian") return Object.fromEntries(Object.entries(files).filter(([name]) => name !== WORDPIECE_FILE));
+  if (kind === "marian") return files;
   if (kind !== "sentencepiece") {
     throw new DragomanError(
       "Marian's format cannot hold word-piece subwords. Train with `--set subwords=bpe`, or export as `--format dragoman`.",
@@ -65,5 +66,5 @@ export function marianFilesOf(files: SubwordFiles): SubwordFiles {
   }
   const model = files[SENTENCEPIECE_FILE];
   const names = [...readSpm(model).pieces.map(({ text }) => text), MARIAN_PIECES.pad];
-  return { [MARIAN.source]: model, [MARIAN.target]: model, [MARIAN.ids]: bytesOf(idsAsJson(names)) };
+  return { [MARIAN_FILES.source]: model, [MARIAN_FILES.target]: model, [MARIAN_FILES.ids]: bytesOf(idsAsJson(names)) };
 }

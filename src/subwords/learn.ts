@@ -3,10 +3,8 @@ import { type BpeOptions, learnBpe } from "./learn-bpe.ts";
 import { learnWordPieces } from "./learn-wordpiece.ts";
 import type { WordCounts } from "./word-counts.ts";
 
-export const SUBWORD_KINDS = ["bpe", "wordpiece"] as const;
-
-export interface SubwordOptions extends BpeOptions {
-  kind: (typeof SUBWORD_KINDS)[number];
+interface SubwordOptions extends BpeOptions {
+  kind: "bpe" | "wordpiece";
 }
 
 /** Learns one vocabulary for both languages. `size` must be at least MIN_VOCABULARY_SIZE. */

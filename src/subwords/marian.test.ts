@@ -74,11 +74,6 @@ describe("Marian's files", () => {
     expect(separate.source.encode("ab")).toEqual(idsOf("▁ab"));
   });
 
-  test("a converter's tokenizer.json beside them is left alone", () => {
-    expect(openWith("tokenizer.json", "{}")().source.size).toBe(NAMES.length);
-    expect(marianFilesOf({ ...files, "tokenizer.json": bytesOf("{}") })).toEqual(files);
-  });
-
   test("vocab.json may hold any names, in any layout", () => {
     const name = fc.string({ unit: fc.constantFrom(...'"\\:,{}[] 1ñ🎉') });
     const property = fc.property(fc.uniqueArray(name), fc.constantFrom("", " ", "\r\n\t"), (others, gap) => {

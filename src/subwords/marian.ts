@@ -17,7 +17,7 @@ export interface NamedFile {
   readonly name: string;
 }
 
-export interface MarianFiles {
+interface MarianFiles {
   readonly source: NamedFile;
   readonly target: NamedFile;
   readonly ids: NamedFile;

@@ -10,7 +10,7 @@ export interface HubFile {
   readonly hash: string;
 }
 
-export interface HubModel {
+interface HubModel {
   readonly commit: string;
   readonly files: ReadonlyMap<string, HubFile>;
   download(file: HubFile): AsyncIterable<Uint8Array>;

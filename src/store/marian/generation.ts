@@ -31,7 +31,7 @@ const IDLE_VALUES = {
   suppress_tokens: null,
 };
 
-export interface Generation {
+interface Generation {
   readonly search: SearchStyle;
   readonly startToken: number;
   /** The keys of settings that would change the output of transformers, and do not change Dragoman's. */

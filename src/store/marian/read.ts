@@ -1,7 +1,7 @@
 /** Reads a Marian model as transformers keeps it, which is how the OPUS-MT models are published. */
 import * as z from "zod";
 import { DragomanError } from "../../errors.ts";
-import { openSubwords } from "../../subwords/files.ts";
+import { MARIAN_FILES, openSubwords } from "../../subwords/files.ts";
 import { trueOrFalse, validated } from "../../validate.ts";
 import { type Folder, type OpenFile, pathOf, readJsonIn, readWhole, streamFile, usingFile } from "../folder.ts";
 import { readHeader, verifyChecksum } from "../safetensors.ts";
@@ -33,7 +33,8 @@ async function readTokenizer(folder: Folder): Promise<Pick<StoredModel, "languag
   const settings = file ? validated(tokenizerSchema, file.json, file.path) : {};
   const { source_lang: source, target_lang: target, separate_vocabs: separate } = settings;
   const subwordFiles: Record<string, Uint8Array> = {};
-  for (const name of ["source.spm", "target.spm", "vocab.json", ...(separate ? ["target_vocab.json"] : [])]) {
+  for (const name of Object.values(MARIAN_FILES)) {
+    if (name === MARIAN_FILES.targetIds && !separate) continue;
     subwordFiles[name] = await usingFile(folder, name, REMEDY, readWhole);
   }
   const languages = source && target ? { source, target } : undefined;

@@ -31,7 +31,7 @@ interface Checked extends FileTensor {
   readonly name: string;
 }
 
-export interface MarianWeights {
+interface MarianWeights {
   readonly config: ModelConfig;
   readonly parts: ReadonlyMap<Slot, readonly Checked[]>;
 }

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { scratchFolder } from "../../../test/support/folders.ts";
@@ -36,6 +36,14 @@ it.each([{ format: "marian" }, { precision: "float32" }])("keeps all of a Marian
   const [before, after] = [await openModel(folder), await exported(folder, options)];
   for (const key of ["config", "languages", "search", "subwordFiles"]) expect(after[key], key).toEqual(before[key]);
   expect(await parametersOf(after)).toEqual(await parametersOf(before));
+});
+
+it("leaves behind the tokenizer.json that a converter put beside Marian's files", async () => {
+  const folder = marianFolder();
+  writeFileSync(join(folder, "tokenizer.json"), "{}");
+  const { name, subwordFiles } = await exported(folder, { format: "marian" });
+  expect(subwordFiles).toEqual((await openModel(marianFolder())).subwordFiles);
+  expect(readdirSync(name)).not.toContain("tokenizer.json");
 });
 
 it.each([

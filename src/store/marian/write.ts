@@ -5,7 +5,7 @@ import { writeDurably } from "../../files/atomic.ts";
 import { jsonText } from "../../files/json.ts";
 import { Layout, type Slot } from "../../model/layout.ts";
 import { columnInHalves } from "../../model/transformer.ts";
-import { marianFilesOf, openSubwords } from "../../subwords/files.ts";
+import { MARIAN_FILES, marianFilesOf, openSubwords } from "../../subwords/files.ts";
 import { MARIAN_PIECES } from "../../subwords/marian.ts";
 import type { Subwords } from "../../subwords/subwords.ts";
 import { CONFIG_FILE, type StoredModel, WEIGHTS_FILE } from "../stored-model.ts";
@@ -102,7 +102,7 @@ export async function saveMarianModel(path: string, model: StoredModel): Promise
       tokenizer_class: "MarianTokenizer",
       source_lang: languages?.source,
       target_lang: languages?.target,
-      separate_vocabs: "target_vocab.json" in files,
+      separate_vocabs: MARIAN_FILES.targetIds in files,
       model_max_length: config.maxPositions,
       clean_up_tokenization_spaces: false,
     },
