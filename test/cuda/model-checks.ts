@@ -6,6 +6,7 @@ import { createReferenceBackend } from "../../src/backends/reference/backend.ts"
 import { CachedDecoder } from "../../src/model/decoder.ts";
 import { beamSearch, type Hypothesis, PAPER_SEARCH, penaltyOf } from "../../src/search/beam.ts";
 import type { Learner } from "../../src/train/learner.ts";
+import { marianOptions } from "../support/marian-options.ts";
 import { copier, copies, END, gradientError, learnToCopy, type Settings } from "./copying.ts";
 
 /** A few times what rounding alone gives, since a card's products sum in an order of their own. */
@@ -32,11 +33,8 @@ async function onCpu<Result>(use: (cpu: Backend) => Promise<Result>): Promise<Re
   }
 }
 
-/** Every way in which Marian's models differ from the paper's. Their vocabularies are odd. */
-export const MARIAN: Partial<Settings> = {
-  ...{ activation: "swish", positions: "sinusoidal-halves", scaleEmbedding: false, tieOutput: false },
-  ...{ vocabSize: 41, sourceVocabSize: 43, logitBias: true, startToken: 40 },
-};
+/** The vocabularies of Marian's models are odd. */
+export const MARIAN = marianOptions(41);
 
 const SHAPES: Record<string, Partial<Settings>> = {
   "post-norm": { norm: "post", encoderLayers: 2, decoderLayers: 2 },

@@ -13,6 +13,7 @@ import { asFactor, Pass } from "../../src/ops/pass.ts";
 import { Random } from "../../src/random.ts";
 import { beamSearch, type Hypothesis, PAPER_SEARCH, type SearchOptions } from "../../src/search/beam.ts";
 import { Learner, type LearnerSettings } from "../../src/train/learner.ts";
+import { marianOptions } from "./marian-options.ts";
 import { withNoisyWeights } from "./noisy-weights.ts";
 
 export type Settings = ModelConfig & LearnerSettings;
@@ -44,11 +45,7 @@ export const TOY: Settings = {
   seed: 1,
 };
 
-/** Every way in which a model may differ from the paper's. */
-export const MARIAN = {
-  ...{ activation: "swish", positions: "sinusoidal-halves", scaleEmbedding: false, tieOutput: false },
-  ...{ sourceVocabSize: 15, logitBias: true, startToken: 12 },
-} as const;
+export const MARIAN = marianOptions(TOY.vocabSize);
 
 export const NORMS = ["post", "pre"] as const;
 
