@@ -8,6 +8,7 @@ import { nameOf } from "./codes.ts";
 import { detect } from "./detect.ts";
 import { describeFailure } from "./failure.ts";
 import { type Fields, readFields } from "./fields.ts";
+import type { Health } from "./health.ts";
 import { checkKey } from "./key.ts";
 import { METRICS_TYPE, Metrics } from "./metrics.ts";
 import { openApi } from "./openapi.ts";
@@ -24,7 +25,12 @@ type Env = { Bindings: HttpBindings };
 /** nginx's status for a client that left before its reply. Only the metrics see it. */
 const CLIENT_LEFT = 499;
 
-export function createApp(service: Service, settings: Settings, onNotice?: (message: string) => void): Hono<Env> {
+export function createApp(
+  service: Service,
+  health: Health,
+  settings: Settings,
+  onNotice?: (message: string) => void,
+): Hono<Env> {
   const app = new Hono<Env>({ strict: false });
   const [queue, metrics] = [new Queue(settings), new Metrics()];
   const { directions } = service;
@@ -86,7 +92,11 @@ export function createApp(service: Service, settings: Settings, onNotice?: (mess
   for (const [path, file] of Object.entries(PAGE_FILES)) app.get(path, () => pageFile(file));
   app.get("/languages", () => json(languages));
   app.get("/frontend/settings", () => json(frontend));
-  app.get("/health", () => json({ status: "ok" }));
+  app.get("/health", async () =>
+    (await health.check())
+      ? json({ status: "ok" })
+      : json({ error: "The worker stopped, and a new one cannot load the models. The server's log says why." }, 503),
+  );
   app.get("/spec", () => json(openApi(settings)));
   app.get("/metrics", (c) => {
     checkKey(settings.apiKey, c.req.query("api_key"), c.req.header("authorization"));

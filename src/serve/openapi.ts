@@ -36,8 +36,8 @@ const FAILURES = {
 
 const ENCODINGS = ["application/json", "application/x-www-form-urlencoded", "multipart/form-data"];
 
-const get = (summary: string, schema: object): object => ({
-  get: { summary, responses: { 200: reply("OK", schema) } },
+const get = (summary: string, schema: object, failures: object = {}): object => ({
+  get: { summary, responses: { 200: reply("OK", schema), ...failures } },
 });
 
 const maps = {
@@ -100,7 +100,9 @@ export function openApi({ charLimit, batchLimit, apiKey }: Settings): object {
       "/detect": post("Detect which of the server's languages a text is in", { q }, {}, listOf(detection)),
       "/languages": get("List the languages", listOf(record({ ...language, targets: listOf(string) }))),
       "/frontend/settings": get("Give the settings that a page needs", FRONTEND_SETTINGS),
-      "/health": get("Say that the server is up", record({ status: { const: "ok" } })),
+      "/health": get("Say whether the server can translate", record({ status: { const: "ok" } }), {
+        503: failure("The worker stopped, and a new one cannot load the models."),
+      }),
       "/metrics": {
         get: {
           summary: "Give metrics for Prometheus",

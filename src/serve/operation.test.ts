@@ -1,11 +1,14 @@
 import { once } from "node:events";
+import { renameSync } from "node:fs";
 import { request } from "node:http";
 import { connect } from "node:net";
+import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import type { Worker } from "node:worker_threads";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { scratchFolder } from "../../test/support/folders.ts";
 import { OWN_MODEL } from "../../test/support/marian.ts";
-import { post, untilMetrics } from "../../test/support/server.ts";
+import { post, relabelled, untilMetrics } from "../../test/support/server.ts";
 import { describeFailure } from "./failure.ts";
 import { Queue } from "./queue.ts";
 import { type Server, serve } from "./serve.ts";
@@ -89,6 +92,26 @@ it("fails the requests in flight when the worker dies, goes on, and logs none of
   expect((await translate(SMALL)).body).toEqual(before.body);
   expect(notices.join()).toContain("A request failed: WorkerStopped");
   expect(notices.join()).not.toContain("Quimby");
+});
+
+it("is unhealthy for as long as a new worker cannot load the model, and recovers with no translation asked", async () => {
+  const model = relabelled(scratchFolder(), "en", "de");
+  const started = once(process, "worker");
+  const own = await serve({ models: [model], port: 0, threads: 1 });
+  onTestFinished(() => own.close());
+  const health = async () => {
+    const response = await fetch(`${own.url}/health`);
+    return [response.status, await response.json()];
+  };
+  renameSync(join(model, "model.safetensors"), join(model, "away"));
+  expect(await health()).toEqual([200, { status: "ok" }]);
+  await (await started)[0].terminate();
+  expect(await health()).toEqual([503, { error: expect.stringContaining("cannot load the models") }]);
+  expect((await post(`${own.url}/translate`, SMALL)).status).toBe(500);
+  expect((await health())[0]).toBe(503);
+  renameSync(join(model, "away"), join(model, "model.safetensors"));
+  expect(await health()).toEqual([200, { status: "ok" }]);
+  expect((await post(`${own.url}/translate`, SMALL)).status).toBe(200);
 });
 
 it("leaves out of the log an error's message, and its cause's, whatever they look like", () => {

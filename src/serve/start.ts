@@ -4,6 +4,7 @@ import { startNodeThread } from "../translate/node-thread.ts";
 import type { LoadOptions } from "../translate/translator.ts";
 import { validated } from "../validate.ts";
 import { createApp } from "./app.ts";
+import { Health } from "./health.ts";
 import { listen } from "./listen.ts";
 import { type ServeOptions, serveOptionsSchema } from "./options.ts";
 import { Service } from "./service.ts";
@@ -21,10 +22,13 @@ export async function startServer(options: ServeOptions): Promise<Server> {
   const settings = validated(serveOptionsSchema, options, "Server options");
   const { device, precision, threads, signal, onNotice } = options;
   const loading: LoadOptions = { device, precision, threads, signal, onNotice };
+  const models = settings.models?.length ? settings.models : [undefined];
+  // A call with no texts replaces a dead worker, and does nothing else.
+  const health: Health = new Health(() => engine.translate(0, [], {}));
   // One worker holds all the models, so that they take turns on the cores and never fight for them.
-  const engine = await Engine.load(startNodeThread, settings.models?.length ? settings.models : [undefined], loading);
+  const engine = await Engine.load(health.watching(startNodeThread), models, loading);
   try {
-    const app = createApp(new Service(engine, settings.beam), settings, onNotice);
+    const app = createApp(new Service(engine, settings.beam), health, settings, onNotice);
     // The program that calls us keeps its own Request and Response.
     const answer = getRequestListener(app.fetch, { hostname: "localhost", overrideGlobalObjects: false });
     const listener = await listen(answer, settings.host, settings.port);
