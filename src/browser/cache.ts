@@ -3,6 +3,7 @@
  * of two versions.
  */
 import type { Download } from "./download.ts";
+import { isOnServer } from "./locate.ts";
 
 export type Files = ReadonlyMap<string, Download>;
 
@@ -12,7 +13,7 @@ const INDEX_HEADER = "Dragoman-Files";
 type Index = { name: string; size: number; version: string }[];
 
 /** There is no Cache API on plain HTTP, and it takes no extension's URL, whose files are on the device anyway. */
-const canKeep = (url: string): boolean => "caches" in globalThis && url.startsWith("http");
+const canKeep = (url: string): boolean => "caches" in globalThis && isOnServer(url);
 
 /** Empty if there is none, or if the browser denies the page its storage. */
 export async function keptFiles(url: string): Promise<Files> {

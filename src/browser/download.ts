@@ -1,5 +1,6 @@
 import { DragomanError, messageOf } from "../errors.ts";
 import type { Watchers } from "../translate/protocol.ts";
+import { isOnServer } from "./locate.ts";
 
 export interface Download {
   readonly blob: Blob;
@@ -7,7 +8,7 @@ export interface Download {
   readonly version: string;
 }
 
-/** What a server sent in place of a file that it lacks, as a clause. */
+/** What came in place of a file that is not there, as a clause. */
 export interface Absence {
   readonly answer: string;
 }
@@ -67,7 +68,11 @@ async function bodyOf(response: Response, onProgress: Watchers["onProgress"]): P
 }
 
 export async function download(url: string, { signal, onProgress }: Watchers): Promise<Download | Absence> {
-  const response = await request(url, { signal });
+  const response = await request(url, { signal }).catch((error: unknown) => {
+    if (isOnServer(url)) throw error;
+  });
+  // For a file that an extension lacks there is no 404: the request itself fails.
+  if (!response) return { answer: "the browser found no such file" };
   if (ABSENT.includes(response.status)) return { answer: `the server answered ${response.status}` };
   if (!response.ok) throw new DragomanError(`${url} cannot be fetched: the server answered ${response.status}.`);
   const blob = await bodyOf(response, onProgress).catch(() => {

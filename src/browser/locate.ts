@@ -34,6 +34,9 @@ export function locate(model: string | URL | ModelFiles): Place {
   return { url: files["config.json"], files };
 }
 
+/** Otherwise it is on the device, as an extension's own files are. */
+export const isOnServer = (url: string): boolean => /^https?:/.test(url);
+
 /** A folder's query, which may hold a version or a token, goes with each of its files. */
 export function urlOf({ url, files }: Place, file: string): string | undefined {
   return files ? files[file] : new URL(file + new URL(url).search, url).href;

@@ -33,7 +33,10 @@ export class Translator extends BaseTranslator {
   /** Opens the model's folder at a URL. The browser keeps it, and downloads it again only when it has changed. */
   static async load(model: string | URL | ModelFiles, options: LoadOptions = {}): Promise<Translator> {
     if (typeof Worker === "undefined") {
-      throw new DragomanError('There are no Web Workers here. In Node, import "dragoman", not "dragoman/browser".');
+      throw new DragomanError(
+        'There are no Web Workers here. In Node, import "dragoman", not "dragoman/browser". ' +
+          "In an extension's service worker, open an offscreen document, and translate there.",
+      );
     }
     const { url, files } = locate(model);
     const request = { ...options, files };
@@ -45,7 +48,7 @@ export class Translator extends BaseTranslator {
       throw new DragomanError(
         "Dragoman's worker did not start. Serve all the files of dragoman/dist/bundle from the page's own origin, " +
           "with the page's Cross-Origin-Embedder-Policy if it has one, and let its content security policy allow " +
-          "scripts from 'self'.",
+          "scripts from 'self'. An extension must translate in a page of its own, not in a content script.",
         { cause: error },
       );
     }
