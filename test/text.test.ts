@@ -13,6 +13,9 @@ const home = suiteFolder();
 const dragoman = (flags: string, input?: string) => run(home, `translate --model model --threads 1 ${flags}`, input);
 const [FIRST, SECOND] = ["Do we work behind the house?", "Has he eaten the apples?"];
 const PAGE = `<!DOCTYPE html>\r\n<p>${FIRST.replace("house", "<b>house</b>")}\r\n<p>${"x".repeat(300)}`;
+const CITY = "Łódź";
+const latin2 = (text: string) => Buffer.from(text.replaceAll(CITY, "\xa3\xf3d\xbc"), "latin1");
+const legacyPage = (charset: string) => `<!DOCTYPE html>\n<meta charset="${charset}">\n<pre>${CITY}</pre>`;
 let translator: Translator;
 
 beforeAll(async () => {
@@ -22,6 +25,12 @@ beforeAll(async () => {
     "terms.csv": '\ufeffGerman;English\r\n"Haus; Hof";house\r\n\r\n',
     "keep.txt": "\ufeff apples \r\n\r\n",
     "twice.tsv": "house\tHaus\nhouse\tHeim\n",
+    "latin2.txt": latin2(`${FIRST.replace("house", CITY)}\n${SECOND}\n`),
+    "latin2.tsv": latin2(`apples\t${CITY}\n`),
+    "latin2.keep": latin2(`${CITY}\n`),
+    "latin2.html": latin2(legacyPage("ISO-8859-2")),
+    "mislabelled.html": latin2(legacyPage("ISO-8859-1")),
+    "bogus.html": legacyPage("none"),
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(home, name), text);
   translator = await Translator.load(join(home, "model"), { threads: 1 });
@@ -70,7 +79,23 @@ it("reads an HTML file as one document, and names the line of a warning", async 
   expect(stderr).toContain("warning: page.html, line 3: A run of 300 characters");
 });
 
+it("reads its input and its terms in the encoding that is named", async () => {
+  const { stdout } = await dragoman(
+    "latin2.txt --encoding iso-8859-2 --glossary latin2.tsv --do-not-translate latin2.keep",
+  );
+  expect(stdout).toMatch(/^.*Łódź.*\n.*Łódź.*\n$/);
+});
+
 it.each([
+  ["latin2.html", `\ufeff${legacyPage("ISO-8859-2")}`],
+  ["mislabelled.html --encoding iso-8859-2", `\ufeff${legacyPage("ISO-8859-1")}`],
+  ["bogus.html", legacyPage("none")],
+])("reads %s in the right encoding, and writes what a browser takes for UTF-8", async (flags, page) => {
+  expect((await dragoman(flags)).stdout).toBe(page);
+});
+
+it.each([
+  ["--encoding klingon", "", /--encoding "klingon" is not known/],
   ["--glossary twice.tsv", "", /twice\.tsv translates "house" as both/],
   ["--target fra", "", /cannot translate into "fra"/],
   ["--format html", "<div>".repeat(300), /Standard input is HTML nested more than 256/],

@@ -26,4 +26,7 @@ export function withDeviceFlags(command: Command): Command {
 export const modelOption = (): Option =>
   new Option("--model <model>", "a model's folder, or a Hugging Face name (default: the bundled model)");
 
+export const encodingOption = (): Option =>
+  new Option("--encoding <name>", "of files that are not Unicode (default: windows-1252)");
+
 export const tokenizeOption = (): Option => new Option("--tokenize <name>", "BLEU's tokenizer").choices(TOKENIZERS);

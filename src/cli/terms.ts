@@ -1,12 +1,12 @@
 /** The files that --glossary and --do-not-translate name. */
-import { type Languages, readAllPairs } from "../corpus/corpus.ts";
+import { type CorpusOptions, readAllPairs } from "../corpus/corpus.ts";
 import { DragomanError } from "../errors.ts";
-import { readAllLines } from "../files/lines.ts";
+import { readLines } from "../files/lines.ts";
 
 /** A table of terms and their translations, in any form that a corpus may have. */
-export async function readGlossary(path: string, languages?: Languages): Promise<Record<string, string>> {
+export async function readGlossary(path: string, options: CorpusOptions): Promise<Record<string, string>> {
   const glossary = new Map<string, string>();
-  for (const [term, translation] of await readAllPairs(path, { languages })) {
+  for (const [term, translation] of await readAllPairs(path, options)) {
     const isHeader = glossary.size === 0 && /^(terms?|words?)$/i.test(term) && /^translations?$/i.test(translation);
     if (isHeader) continue;
     if (term === "" || translation === "") {
@@ -22,6 +22,11 @@ export async function readGlossary(path: string, languages?: Languages): Promise
 }
 
 /** One term a line. */
-export async function readTerms(path: string): Promise<string[]> {
-  return (await readAllLines(path)).map((line) => line.trim()).filter((term) => term !== "");
+export async function readTerms(path: string, encoding?: string): Promise<string[]> {
+  const batches: string[][] = [];
+  for await (const lines of readLines(path, encoding)) batches.push(lines);
+  return batches
+    .flat()
+    .map((line) => line.trim())
+    .filter((term) => term !== "");
 }

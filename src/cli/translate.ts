@@ -1,11 +1,11 @@
 import { Command, Option } from "commander";
 import { DragomanError } from "../errors.ts";
 import { nameOf } from "../files/bytes.ts";
-import { openText, readLines, type Source } from "../files/lines.ts";
-import { MOST_HTML_CHARACTERS } from "../text/fault.ts";
+import { readLines, type Source } from "../files/lines.ts";
 import type { Translation } from "../translate/translation.ts";
 import { TextRefused, type TranslateOptions, type Translator } from "../translate/translator.ts";
-import { number } from "./flags.ts";
+import { encodingOption, number } from "./flags.ts";
+import { markedAsUtf8, readPage } from "./html-file.ts";
 import { inputFrom, printLines, say } from "./terminal.ts";
 import { type TranslatorFlags, usingTranslator, withTranslatorFlags } from "./translator-flags.ts";
 
@@ -37,23 +37,8 @@ async function translated(
   });
 }
 
-/** Reads no further than it takes for the translator to refuse a page. */
-async function readHtml(input: Source): Promise<string> {
-  let html = "";
-  for await (const piece of (await openText(input)).markup()) {
-    html += piece;
-    if (html.length > MOST_HTML_CHARACTERS) break;
-  }
-  return html;
-}
-
-/** The output is UTF-8 whatever the document declares. A browser believes a byte-order mark before a declaration. */
-function markedAsUtf8(html: string): string {
-  return /<meta\s[^<>]*charset\s*=\s*["']?(?!utf-?8)\w/i.test(html.slice(0, 2048)) ? `\ufeff${html}` : html;
-}
-
 async function translateFile(file: string | undefined, flags: TranslateFlags): Promise<void> {
-  const { alternatives, attention, json } = flags;
+  const { alternatives, attention, encoding, json } = flags;
   if ((alternatives || attention) && !json) {
     const more = attention ? "attention" : "alternatives";
     throw new DragomanError(`Plain output has one line for each input line. Add --json to see ${more}.`);
@@ -64,12 +49,13 @@ async function translateFile(file: string | undefined, flags: TranslateFlags): P
   await usingTranslator(flags, async (translator, shared) => {
     const options = { ...shared, alternatives, attention, format };
     if (format === "html") {
-      const [page] = await translated(translator, options, { input, texts: [await readHtml(input)], linesBefore: 0 });
+      const texts = [await readPage(input, encoding)];
+      const [page] = await translated(translator, options, { input, texts, linesBefore: 0 });
       process.stdout.write(json ? `${asJson(page)}\n` : markedAsUtf8(page.text));
       return;
     }
     let linesBefore = 0;
-    for await (const texts of readLines(input)) {
+    for await (const texts of readLines(input, encoding)) {
       const translations = await translated(translator, options, { input, texts, linesBefore });
       await printLines(translations.map((translation) => (json ? asJson(translation) : translation.text)));
       linesBefore += texts.length;
@@ -81,8 +67,9 @@ export function translateCommand(): Command {
   const format = new Option("--format <name>", "html reads the input as one document (default: by the file's name)");
   return withTranslatorFlags(new Command("translate"))
     .description("translate each line of a file, or of standard input")
-    .argument("[file]")
+    .argument("[file]", 'text or HTML; with none, or "-", standard input')
     .addOption(format.choices(["text", "html"]))
+    .addOption(encodingOption())
     .option("--json", "print one object a line, with the score, alternatives and warnings")
     .option("--alternatives <n>", "other translations to give, with --json", number)
     .option("--attention", "give each sentence's subwords and attention weights, with --json")

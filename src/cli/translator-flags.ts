@@ -10,15 +10,17 @@ export interface TranslatorFlags
   readonly model?: string;
   readonly glossary?: string;
   readonly doNotTranslate?: string;
+  /** Each command adds this flag with those of its input, and it holds for the files of terms too. */
+  readonly encoding?: string;
 }
 
 export function withTranslatorFlags(command: Command): Command {
   return withDeviceFlags(
     command
       .addOption(modelOption())
-      .option("--beam <n>", "beam size; 1 is greedy (default: 4)", number)
-      .option("--alpha <x>", "exponent of the length penalty (default: 0.6)", number)
-      .option("--max-length <n>", "most output tokens (default: the input's length + 50)", number)
+      .option("--beam <n>", "beam size; 1 is greedy (default: the model's, or 4)", number)
+      .option("--alpha <x>", "exponent of the length penalty (default: the model's, or 0.6)", number)
+      .option("--max-length <n>", "most output tokens for a sentence (default: its own tokens + 50)", number)
       .option("--no-split", "give each line to the model, and print its output, as they stand")
       .option("--target <language>", "for a model with several target languages, such as fra")
       .option("--glossary <file>", "a table of terms and the translations that they must get")
@@ -43,7 +45,7 @@ export async function usingTranslator(
 }
 
 async function termsOf(
-  { glossary, doNotTranslate, target }: TranslatorFlags,
+  { glossary, doNotTranslate, target, encoding }: TranslatorFlags,
   { languages }: Translator,
 ): Promise<TranslateOptions> {
   if (glossary === undefined && doNotTranslate === undefined) return {};
@@ -51,7 +53,7 @@ async function termsOf(
   const { readGlossary, readTerms } = await import("./terms.ts");
   const columns = languages && { source: languages.source, target: target ?? languages.target };
   return {
-    glossary: glossary === undefined ? undefined : await readGlossary(glossary, columns),
-    doNotTranslate: doNotTranslate === undefined ? undefined : await readTerms(doNotTranslate),
+    glossary: glossary === undefined ? undefined : await readGlossary(glossary, { languages: columns, encoding }),
+    doNotTranslate: doNotTranslate === undefined ? undefined : await readTerms(doNotTranslate, encoding),
   };
 }
