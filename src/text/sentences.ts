@@ -1,11 +1,12 @@
 import { fullStopsOf } from "./abbreviations.ts";
 import { hasLetter, isSpace } from "./letters.ts";
-import { isSymbol, isTag, isWord, type MarkedText, type Span, spanOf } from "./marked.ts";
+import { isSymbol, isTag, isWord, type MarkedText, type Span, spanOf, writtenIn } from "./marked.ts";
 
 /** Tabs and other control characters part cells and lines, and no sentence runs across one. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what parts the lines
 const LINE = /[^\x00-\x1f\x7f-\x9f\u2028\u2029]+/g;
-const LIST_NUMBER = /^ *(?:\d[.)]|\(?[a-z]\)|[-*] \[[ x]\]) /;
+const LIST_NUMBER = /^(?:\d\.|\(?(?:[a-z]|\d{1,3})\)|[-*] \[[ x]\])$/;
+const LONGEST_LIST_NUMBER = 5;
 const MAY_HOLD_TWO = /[\p{Sentence_Terminal}…\ufffc][^\p{L}]{0,200}[\p{L}\ufffc]/u;
 
 /** In Node 20 each step of the segmenter takes time in proportion to its whole text, so it is shown a window at a time. */
@@ -26,7 +27,7 @@ export function sentencesOf(marked: MarkedText, language: string | undefined): S
   const sentences: Span[] = [];
   for (const match of marked.text.matchAll(LINE)) {
     const line = spanOf(match);
-    let start = line.start + (LIST_NUMBER.exec(match[0])?.[0].length ?? 0);
+    let start = pastListNumber(marked, line);
     const cuts = MAY_HOLD_TWO.test(match[0]) ? sentenceStarts(marked, { start, end: line.end }, language) : [];
     for (const end of [...cuts, line.end]) {
       const sentence = trimmed(marked, { start, end });
@@ -35,6 +36,16 @@ export function sentencesOf(marked: MarkedText, language: string | undefined): S
     }
   }
   return sentences;
+}
+
+/** It is judged as it was written, since its digits, and brackets that the model does not know, are marks by now. */
+function pastListNumber(marked: MarkedText, line: Span): number {
+  let { start } = line;
+  while (marked.text[start] === " ") start++;
+  for (let end = start + 1; end < line.end && end <= start + LONGEST_LIST_NUMBER; end++) {
+    if (marked.text[end] === " " && LIST_NUMBER.test(writtenIn(marked, { start, end }))) return end + 1;
+  }
+  return line.start;
 }
 
 function sentenceStarts({ text, marks }: MarkedText, { start, end }: Span, language: string | undefined): number[] {

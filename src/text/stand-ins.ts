@@ -112,7 +112,7 @@ export function locate(output: string, standIns: readonly StandIn[]): Located {
 
 /** A number may have letters beside it, as in "1990er", and a word a genitive s. */
 function isWhole(text: string, start: number, end: number): boolean {
-  if (/^\d(.*\d)?$/.test(text.slice(start, end))) {
+  if (/^-?\d(.*\d)?$/.test(text.slice(start, end))) {
     return !/\d[.,:]?$/.test(text.slice(Math.max(0, start - 2), start)) && !/^[.,:]?\d/.test(text.slice(end, end + 2));
   }
   return standsAlone(text, start, text[end] === "s" && !joins(text[end + 1]) ? end + 1 : end);

@@ -37,6 +37,15 @@ describe("sentences", () => {
     expect(shown).toEqual(text.split("|"));
   });
 
+  it.each(["2.", "2)", "12.", "12)", "(2)", "(12)", "b)", "- [x]"])(
+    "leaves the list number %s in front",
+    async (number) => {
+      for (const traits of [{}, { known: /^[▁\w.-]+$/ }]) {
+        expect(await scripted(reverse, traits).textOf(`  ${number} Go home.`)).toBe(`  ${number} home Go.`);
+      }
+    },
+  );
+
   it("splits chat in small letters, and at emoji", async () => {
     expect(await shownFor("we won. ask dr. weber! ok")).toEqual(["We won.", "Ask dr. weber!", "Ok."]);
     expect(await shownFor("We won. 🎉 The party is on Friday.")).toEqual(["We won.", "The party is on Friday."]);
@@ -205,6 +214,12 @@ describe("terms", () => {
 });
 
 describe("numbers", () => {
+  it.each(["-5", "-15", "-150", "-1,500"])("keeps the sign of %s, if the model drops it", async (number) => {
+    const text = `It was ${number} degrees on days 10-12.`;
+    const model = scripted((sentence) => sentence.replace(" -", " "));
+    expect(await model.translate(text)).toMatchObject({ text, warnings: [] });
+  });
+
   it("lets the model change separators, and mends other changes", async () => {
     const text = "It cost 7,300,115 dollars.";
     for (const [written, expected] of [
