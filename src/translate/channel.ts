@@ -25,7 +25,7 @@ export class Channel {
     const search = { beam, alpha, lengthPenalty, maxLength, nBest: alternatives + 1 };
     const hypotheses = await this.model.search(this.whole(source), search);
     if (hypotheses.length > 0) return hypotheses;
-    throw new DragomanError(`The model ${this.model.name} computes numbers that are not finite. Train it again.`);
+    throw new DragomanError(`${this.model.name} computes numbers that are not finite. Train it again.`);
   }
 
   /** Undefined unless the options ask for it. */

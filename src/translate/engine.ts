@@ -101,8 +101,9 @@ async function connect(start: StartThread, request: LoadRequest, watchers: Watch
 /** The worker checks the options, but a function would not reach it. */
 function plainData<Options extends object>(options: Options, where: string): Options {
   const key = Object.entries(options).find(([, value]) => typeof value === "function")?.[0];
-  if (key) throw new DragomanError(`${where}: "${key}" cannot be a function. Did you mean "onProgress"?`);
-  return options;
+  if (!key) return options;
+  const meant = /notice/i.test(key) && key !== "onNotice" ? "onNotice" : "onProgress";
+  throw new DragomanError(`${where}: "${key}" cannot be a function. Did you mean "${meant}"?`);
 }
 
 function partFrom(first: number, texts: readonly string[]): string[] {

@@ -16,6 +16,8 @@ import { Scheduler } from "./scheduler.ts";
 
 /** How models and devices are opened, which differs between Node and a browser. */
 export interface Platform {
+  /** Refuses wrong options before anything is downloaded. */
+  checkOptions?(options: object): void;
   openModel(model: string | undefined, options: Watchers): Promise<StoredModel>;
   openBackend(options: Watchers): Promise<Backend>;
 }
@@ -70,6 +72,7 @@ export class Host {
   }
 
   private async load({ models, options }: LoadRequest, watchers: Watchers): Promise<Loaded> {
+    this.platform.checkOptions?.(options);
     const found: StoredModel[] = [];
     for (const model of models) found.push(await this.platform.openModel(model, { ...options, ...watchers }));
     this.backend = await this.platform.openBackend({ ...options, ...watchers });

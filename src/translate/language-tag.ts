@@ -14,17 +14,20 @@ export function localeOf(code: string | undefined): Intl.Locale | undefined {
   }
 }
 
+/** "fra", from ">>fra<<" or from itself. */
+export const codeIn = (tag: string): string => tag.replace(/^>>|<<$/g, "");
+
 function tagFor(language: string, tags: readonly string[]): string | undefined {
-  const code = language.replace(/^>>|<<$/g, "");
+  const code = codeIn(language);
   const locale = localeOf(code)?.baseName;
   return (
     tags.find((tag) => tag.toLowerCase() === `>>${code.toLowerCase()}<<`) ??
-    tags.find((tag) => locale !== undefined && localeOf(tag.slice(2, -2))?.baseName === locale)
+    tags.find((tag) => locale !== undefined && localeOf(codeIn(tag))?.baseName === locale)
   );
 }
 
 function choices(tags: readonly string[]): string {
-  const codes = tags.map((tag) => tag.slice(2, -2));
+  const codes = tags.map(codeIn);
   return codes.slice(0, 30).join(", ") + (codes.length > 30 ? ` and ${codes.length - 30} more` : "");
 }
 
@@ -41,7 +44,7 @@ export function defaultTag(
   if (tags.length === 0 && (localeOf(own)?.language ?? own) === (localeOf(target)?.language ?? target))
     return undefined;
   const known = tags.length > 0 ? `one of ${choices(tags)}` : own;
-  throw new DragomanError(`The model ${name} cannot translate into "${target}". Give ${known} as the target.`);
+  throw new DragomanError(`${name} cannot translate into "${target}". Give ${known} as the target.`);
 }
 
 /** Takes the tag off the start of a text. To a model without tags it is ordinary text. */

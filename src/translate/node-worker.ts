@@ -1,10 +1,23 @@
 /** The entry point of a translator's worker thread in Node. */
 import { parentPort } from "node:worker_threads";
+import * as z from "zod";
 import { openBackend } from "../backends/devices.ts";
 import { openModel } from "../store/open.ts";
+import { validated } from "../validate.ts";
 import { Host } from "./host.ts";
 
-const host = new Host({ openModel, openBackend }, (message) => parentPort?.postMessage(message));
+/** Only the keys: the device checks their values. */
+const given = z.unknown().optional();
+const optionsSchema = z.strictObject({
+  device: given,
+  precision: given,
+  threads: given,
+  signal: given,
+  onNotice: given,
+});
+const checkOptions = (options: object): void => void validated(optionsSchema, options, "Loading options");
+
+const host = new Host({ checkOptions, openModel, openBackend }, (message) => parentPort?.postMessage(message));
 parentPort?.on("message", (message) => host.receive(message));
 // After an uncaught error, the device's memory and threads would outlive the worker.
 process.on("exit", () => host.freeDevice());

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { searchSchema } from "../store/stored-model.ts";
 import { oneOf, trueOrFalse, wholeNumber } from "../validate.ts";
 
 /** How a text is translated. These are plain data, so they can go to a worker. */
@@ -29,10 +30,7 @@ export interface TextOptions {
 
 const term = z.string({ error: "must be a string" }).regex(/\S/, { error: "must hold more than spaces" });
 
-export const textOptionsSchema = z.strictObject({
-  beam: wholeNumber(1, 100).optional(),
-  alpha: z.number({ error: "must be a number from 0 to 10" }).min(0).max(10).optional(),
-  lengthPenalty: oneOf("paper", "power").optional(),
+export const textOptionsSchema = searchSchema.partial().extend({
   alternatives: wholeNumber(0, 100).optional(),
   maxLength: wholeNumber(1, 1_000_000).optional(),
   split: trueOrFalse.optional(),

@@ -9,7 +9,7 @@ import { Terms } from "../text/terms.ts";
 import { Channel } from "./channel.ts";
 import { translateDocument } from "./document.ts";
 import { FAULTS } from "./faults.ts";
-import { defaultTag, localeOf, missingTag, splitTag } from "./language-tag.ts";
+import { codeIn, defaultTag, localeOf, missingTag, splitTag } from "./language-tag.ts";
 import type { TextOptions } from "./options.ts";
 import type { SentenceModel } from "./sentence-model.ts";
 import { assemble, type Piece, type Translation } from "./translation.ts";
@@ -39,7 +39,7 @@ function settingOf(options: TextOptions, model: SentenceModel): Setting {
   const tag = split === false && options.target === undefined ? undefined : defaultTag(model, options.target);
   const setting = {
     ...{ model, tag, terms: hasTerms ? new Terms(doNotTranslate, glossary) : undefined },
-    ...{ source: localeOf(model.languages?.source), target: localeOf(tag?.slice(2, -2) ?? model.languages?.target) },
+    ...{ source: localeOf(model.languages?.source), target: localeOf(tag ? codeIn(tag) : model.languages?.target) },
   };
   settings.set(options, setting);
   return setting;

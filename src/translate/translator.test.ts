@@ -1,5 +1,6 @@
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it, vi } from "vitest";
 import { PAIRS, refusal, suiteFolder, trainSmall } from "../../test/support/runs.ts";
+import { evaluate } from "./evaluate.ts";
 import { TextRefused, Translator } from "./translator.ts";
 
 const model = suiteFolder();
@@ -109,6 +110,29 @@ it("finishes its calls when disposed of, and refuses new ones", async () => {
   await other.dispose();
   expect(await pending).toEqual(await translator.translate(FIRST));
   expect(await refusal(other.translate(FIRST))).toContain("disposed");
+});
+
+it.each([
+  [{ thread: 1 }, /unknown key "thread". Did you mean "threads"/],
+  [{ onnotice() {} }, /Did you mean "onNotice"/],
+])("refuses to load with %o", async (options, message) => {
+  expect(await refusal(Translator.load(model, options))).toMatch(message);
+});
+
+it.each([
+  [{ tokenize: "moses" }, /"tokenize" must be "13a"/],
+  [{ tokenise: "zh" }, /Did you mean "tokenize"/],
+  [{ attention: true }, /unknown key "attention"/],
+])("refuses to evaluate with %j, before it translates", async (options, message) => {
+  const onProgress = vi.fn();
+  expect(await refusal(evaluate(translator, PAIRS.slice(0, 2), { ...options, onProgress }))).toMatch(message);
+  expect(onProgress).not.toHaveBeenCalled();
+});
+
+it("evaluates with the tokenizer of the target that is asked for, when the model has several", async () => {
+  const several = { languages: { source: "en", target: "mul" }, translate: async () => [{ text: "你好。" }] };
+  const { signature } = await evaluate(several, [["Hello.", "你好。"]], { target: ">>cmn_Hans<<" });
+  expect(signature).toContain("tok:zh");
 });
 
 it.each([
