@@ -9,11 +9,17 @@ import { oneOf, validated, wholeNumber } from "../validate.ts";
 /** A page shares its machine, and a phone's further cores are slow ones. */
 const MOST_DEFAULT_THREADS = 4;
 
-const optionsSchema = z.object({
+const checkedElsewhere = z.unknown().optional();
+
+const optionsSchema = z.strictObject({
   device: oneOf("auto", "wasm").optional(),
   precision: oneOf("int8", "float32").default("int8"),
   threads: wholeNumber(1, 64).optional(),
+  ...{ files: checkedElsewhere, signal: checkedElsewhere, onProgress: checkedElsewhere, onNotice: checkedElsewhere },
 });
+
+export const checkOptions = (options: object): z.infer<typeof optionsSchema> =>
+  validated(optionsSchema, options, "Loading options");
 
 async function compileKernels(signal?: AbortSignal): Promise<WebAssembly.Module> {
   const url = new URL("./kernels.wasm", import.meta.url);
@@ -44,7 +50,7 @@ const startWebHelper: StartHelper = (assignment) => {
 };
 
 export async function openBackend(options: Watchers): Promise<Backend> {
-  const { precision, threads: asked } = validated(optionsSchema, options, "Loading options");
+  const { precision, threads: asked } = checkOptions(options);
   const cores = navigator.hardwareConcurrency;
   // Only an isolated page may share memory among its workers.
   const threads = crossOriginIsolated ? (asked ?? Math.min(MOST_DEFAULT_THREADS, cores)) : 1;

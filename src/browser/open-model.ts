@@ -14,22 +14,18 @@ const isWeights = (file: string): boolean => /\.(safetensors|bin)$/.test(file);
 class Fetcher {
   readonly found = new Map<string, Download>();
   private readonly absent = new Map<string, Absence>();
-  private offline = false;
 
   constructor(
     private readonly place: Place,
     private readonly kept: Files,
     private readonly watchers: Watchers,
+    /** Then the kept files serve without being checked. */
+    private readonly offline: boolean,
   ) {}
 
-  /** The first file decides whether there is a model, and whether the kept one must serve without being checked. */
+  /** The first file decides whether there is a model. */
   async start(): Promise<void> {
-    await this.find(CONFIG_FILE).catch((error: unknown) => {
-      this.watchers.signal?.throwIfAborted();
-      if (!(error instanceof Unreachable) || this.kept.size === 0) throw error;
-      this.offline = true;
-      this.watchers.onNotice?.("The model's server is out of reach. Using the copy that this browser has kept.");
-    });
+    await this.find(CONFIG_FILE);
     const absence = this.absent.get(CONFIG_FILE);
     if (!absence) return;
     throw new DragomanError(
@@ -62,8 +58,7 @@ class Fetcher {
   }
 }
 
-export async function openModel(url = "", options: Watchers & Pick<Place, "files">): Promise<StoredModel> {
-  const fetcher = new Fetcher({ url, files: options.files }, await keptFiles(url), options);
+async function readThrough(fetcher: Fetcher, url: string, options: Watchers): Promise<StoredModel> {
   await fetcher.start();
   const folder = blobFolder(url.replace(/[^/]*(\?.*)?$/, ""), (file) => fetcher.find(file));
   const model = await readModel(folder, options);
@@ -80,4 +75,17 @@ export async function openModel(url = "", options: Watchers & Pick<Place, "files
       fetcher.found.clear();
     },
   };
+}
+
+export async function openModel(url = "", options: Watchers & Pick<Place, "files">): Promise<StoredModel> {
+  const [place, kept] = [{ url, files: options.files }, await keptFiles(url)];
+  try {
+    return await readThrough(new Fetcher(place, kept, options, false), url, options);
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    if (!(error instanceof Unreachable) || kept.size === 0) throw error;
+    options.onNotice?.("The model's server is out of reach. Using the copy that this browser has kept.");
+    // From the start, since the files that did come may be those of a newer model.
+    return readThrough(new Fetcher(place, kept, options, true), url, options);
+  }
 }

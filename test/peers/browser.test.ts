@@ -103,8 +103,12 @@ test("a model is kept, serves offline, and is fetched again when it changes", as
   answerWith(({ url }) => url.startsWith("/model")); // and never answers
   expect(await load("/model")).toMatchObject(offline);
 
-  answerWith(() => false);
   folders.model = other;
+  answerWith(({ url }, response) => url.endsWith(".safetensors") && Boolean(response.writeHead(503).end()));
+  expect(await load("/model")).toMatchObject(offline);
+  expect(requests).toContain("GET /model/config.json");
+
+  answerWith(() => false);
   expect((await load("/model")).progress.at(-1).total).toBe(weightsOf(other).length);
   expect(requests).toContain("GET /model/model.safetensors");
   expect(await kept()).toBe(1);
@@ -131,13 +135,15 @@ test("a download that is cancelled, cut off or damaged is not kept", async (cont
 });
 
 test("each mistake in setting a site up gets its remedy", async (context) => {
-  const { load, answerWith } = await openSite(context);
+  const { load, requests, answerWith } = await openSite(context);
   const lose = (file: string) =>
     answerWith(({ url }, response) => url.endsWith(file) && !!response.writeHead(404).end());
   expect((await load("")).error).toMatch(/No model was named.*bundledModel/);
   expect((await load("/absent")).error).toMatch(/no model at .*\/absent\/: .*answered 404/);
   expect((await load("/model", "threads: 0")).error).toMatch(/"threads" must be a whole number/);
   expect((await load("/model", 'device: "cuda"')).error).toMatch(/"device" must be "auto" or "wasm"/);
+  expect((await load("/model", "thread: 2")).error).toMatch(/unknown key "thread". Did you mean "threads"/);
+  expect(requests.filter((line) => line.includes(" /model"))).toEqual([]);
   answerWith(({ url }, response) => url.startsWith("/model") && !!response.end("<!DOCTYPE html><title>App</title>"));
   expect((await load("/model")).error).toMatch(/no model at .* a web page.*public\//);
   lose("kernels.wasm");
