@@ -138,6 +138,10 @@ test("the attention view shows the model's weights, by pointer and by keyboard",
   await page.locator(".queries input").nth(3).check();
   await page.getByRole("radio", { name: "Layer 2, head 1" }).check();
   await expectRow([second.decoder[1][0]], 3, second.target.length);
+
+  expect(await page.locator("figcaption").textContent()).not.toContain("Stand-ins");
+  await translates(page, "The dog sees {name}.");
+  await shows(page, "figcaption", /Stand-ins/);
   expect(faults).toEqual([]);
 });
 

@@ -14,6 +14,21 @@ const [details, list, maps] = [part("details", "attention"), part("select", "sen
 
 const say = (note: string): void => maps.replaceChildren(element("p", { class: "note", role: "status" }, note));
 
+const OTHER_WORDS =
+  "The model was given other words than yours. Stand-ins hold the place of text that is copied unchanged, and the " +
+  "second of two chained models reads the first one's translation.";
+
+/** Only letters and digits are compared, in one case and form, since a model's subwords may change the rest. */
+function hasOtherWords({ source }: PackedAttention, sentence: string): boolean {
+  const plain = (text: string): string =>
+    text
+      .normalize("NFKC")
+      .toUpperCase()
+      .replace(/[^\p{L}\p{N}]/gu, "");
+  const betweenMarkers = source.join("").split(/<[^<>]+>|>>[^<>]+<</);
+  return betweenMarkers.some((text) => !plain(sentence).includes(plain(text)));
+}
+
 export class AttentionView {
   private readonly asking = new Latest(maps, (error) => this.show([], messageOf(error)));
   private job?: Job;
@@ -89,6 +104,9 @@ export class AttentionView {
       choose(head);
     });
     const caption = element("figcaption", {}, title, element("p", { class: "note" }, kind.meaning));
+    const sentence = list.selectedOptions.item(0)?.textContent ?? "";
+    if (parts.some((each) => hasOtherWords(each, sentence)))
+      caption.append(element("p", { class: "note" }, OTHER_WORDS));
     maps.replaceChildren(picker, element("figure", { class: "detail" }, caption, ...diagrams.map(({ root }) => root)));
   }
 }
