@@ -100,7 +100,7 @@ it("describes routes that exist, and every field of a translation", async () => 
     );
   }
   const { properties } = paths["/translate"].post.responses[200].content["application/json"].schema;
-  expect(properties).toMatchObject({ translatedText: {}, detectedLanguage: {}, alternatives: {}, warnings: {} });
+  expect(Object.keys(properties).join(" ")).toBe("translatedText detectedLanguage alternatives warnings attention");
 });
 
 it.each([
