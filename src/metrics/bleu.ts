@@ -1,8 +1,7 @@
-import { DragomanError } from "../errors.ts";
-import { checkOptions, type References, type Segment, segmentsOf } from "./input.ts";
+import { type MetricSettings, type References, type Segment, segmentsOf, settingsOf } from "./input.ts";
 import { addCounts, clippedMatches, countNgrams, ngramTotal } from "./ngrams.ts";
 import { signatureOf } from "./signature.ts";
-import { isPaperStyle, TOKENIZERS, type Tokenizer, tokensOf } from "./tokenizers.ts";
+import { isPaperStyle, type Tokenizer, tokensOf } from "./tokenizers.ts";
 
 const MAX_ORDER = 4;
 
@@ -39,23 +38,13 @@ export interface BleuStatistics {
 /** Corpus BLEU (Papineni et al. 2002) of plain, untokenized lines, as sacreBLEU computes it. */
 export function bleu(hypotheses: readonly string[], references: References, options: BleuOptions = {}): BleuScore {
   const segments = segmentsOf(hypotheses, references);
-  const settings = bleuSettings(options);
+  const settings = settingsOf(options);
   const lines = segments.map((segment) => bleuStatistics(segment, settings));
   const signature = bleuSignature(segments[0].references.length, settings);
   return { ...bleuFrom(lines.reduce(addBleuStatistics), settings), signature };
 }
 
-/** The options, checked and with their defaults. */
-export function bleuSettings(options: BleuOptions): Required<BleuOptions> {
-  checkOptions(options);
-  const { tokenize = "13a", lowercase = false } = options;
-  if (!TOKENIZERS.includes(tokenize)) {
-    throw new DragomanError(`There is no tokenizer "${String(tokenize)}". Choose one of ${TOKENIZERS.join(", ")}.`);
-  }
-  return { tokenize, lowercase };
-}
-
-export function bleuSignature(referenceCount: number, { tokenize, lowercase }: Required<BleuOptions>): string {
+export function bleuSignature(referenceCount: number, { tokenize, lowercase }: MetricSettings): string {
   return signatureOf(
     referenceCount,
     lowercase,
@@ -63,7 +52,7 @@ export function bleuSignature(referenceCount: number, { tokenize, lowercase }: R
   );
 }
 
-export function bleuStatistics(segment: Segment, { tokenize, lowercase }: Required<BleuOptions>): BleuStatistics {
+export function bleuStatistics(segment: Segment, { tokenize, lowercase }: MetricSettings): BleuStatistics {
   const cased = (text: string): string => (lowercase ? text.toLowerCase() : text);
   // Moses's rules read case, so there it goes last.
   const split = (line: string): string[] =>
@@ -92,7 +81,7 @@ function addBleuStatistics(a: BleuStatistics, b: BleuStatistics): BleuStatistics
 }
 
 /** BLEU = BP (p1 p2 p3 p4)^(1/4), where BP = min(1, exp(1 - r / c)) for lengths r of reference and c of hypothesis. */
-export function bleuFrom(statistics: BleuStatistics, { tokenize }: BleuOptions): Omit<BleuScore, "signature"> {
+export function bleuFrom(statistics: BleuStatistics, { tokenize }: MetricSettings): Omit<BleuScore, "signature"> {
   const { hypothesisLength, referenceLength } = statistics;
   const brevityPenalty = hypothesisLength < referenceLength ? Math.exp(1 - referenceLength / hypothesisLength) : 1;
   // The paper's scorer, multi-bleu.perl, does not smooth.

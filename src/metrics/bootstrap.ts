@@ -1,9 +1,9 @@
 /** Paired bootstrap resampling (Koehn 2004), with sacreBLEU's method and defaults. */
 import { DragomanError } from "../errors.ts";
 import { Random } from "../random.ts";
-import { type BleuOptions, bleuFrom, bleuSettings, bleuSignature, bleuStatistics } from "./bleu.ts";
+import { type BleuOptions, bleuFrom, bleuSignature, bleuStatistics } from "./bleu.ts";
 import { chrfFrom, chrfSignature, chrfStatistics } from "./chrf.ts";
-import { checkLines, type References, type Segment, segmentsOf } from "./input.ts";
+import { checkLines, type MetricSettings, type References, type Segment, segmentsOf, settingsOf } from "./input.ts";
 
 const SAMPLES = 1000;
 const SEED = 12345;
@@ -52,7 +52,7 @@ export function pairedBootstrap(
     );
   }
   const systems = [segments, segmentsOf(baseline, references)];
-  const settings = bleuSettings(options);
+  const settings = settingsOf(options);
   const referenceCount = segments[0].references.length;
   return {
     bleu: differenceIn(bleuMetric(referenceCount, settings), systems),
@@ -60,7 +60,7 @@ export function pairedBootstrap(
   };
 }
 
-const bleuMetric = (referenceCount: number, settings: Required<BleuOptions>): Metric => ({
+const bleuMetric = (referenceCount: number, settings: MetricSettings): Metric => ({
   countsOf(segment) {
     const { hypothesisLength, referenceLength, matches, totals } = bleuStatistics(segment, settings);
     return [hypothesisLength, referenceLength, ...matches, ...totals];
@@ -73,7 +73,7 @@ const bleuMetric = (referenceCount: number, settings: Required<BleuOptions>): Me
   signature: bleuSignature(referenceCount, settings),
 });
 
-const chrfMetric = (referenceCount: number, settings: Required<BleuOptions>): Metric => ({
+const chrfMetric = (referenceCount: number, settings: MetricSettings): Metric => ({
   countsOf(segment) {
     const { matches, hypothesisTotals, referenceTotals } = chrfStatistics(segment, settings);
     return [...matches, ...hypothesisTotals, ...referenceTotals];

@@ -1,4 +1,4 @@
-import { checkOptions, type References, type Segment, segmentsOf } from "./input.ts";
+import { type MetricSettings, type References, type Segment, segmentsOf, settingsOf } from "./input.ts";
 import { addCounts, clippedMatches, countNgrams, ngramTotal } from "./ngrams.ts";
 import { signatureOf } from "./signature.ts";
 import { charactersOf } from "./whitespace.ts";
@@ -29,19 +29,18 @@ export interface ChrfStatistics {
 /** Corpus chrF2 (Popović 2015), an F-score of character n-grams that ignores spaces, as sacreBLEU computes it. */
 export function chrf(hypotheses: readonly string[], references: References, options: ChrfOptions = {}): ChrfScore {
   const segments = segmentsOf(hypotheses, references);
-  checkOptions(options);
-  const { lowercase = false } = options;
-  const lines = segments.map((segment) => chrfStatistics(segment, { lowercase }));
-  const signature = chrfSignature(segments[0].references.length, { lowercase });
+  const settings = settingsOf(options);
+  const lines = segments.map((segment) => chrfStatistics(segment, settings));
+  const signature = chrfSignature(segments[0].references.length, settings);
   return { score: chrfFrom(lines.reduce(addChrfStatistics)), signature };
 }
 
-export function chrfSignature(referenceCount: number, { lowercase }: Required<ChrfOptions>): string {
+export function chrfSignature(referenceCount: number, { lowercase }: MetricSettings): string {
   return signatureOf(referenceCount, lowercase, `eff:yes|nc:${MAX_ORDER}|nw:0|space:no`);
 }
 
 /** Against the reference that gives the line its best score; the first wins a tie. */
-export function chrfStatistics(segment: Segment, { lowercase }: Required<ChrfOptions>): ChrfStatistics {
+export function chrfStatistics(segment: Segment, { lowercase }: MetricSettings): ChrfStatistics {
   const split = (line: string): string[] => charactersOf(lowercase ? line.toLowerCase() : line);
   const hypothesis = split(segment.hypothesis);
   const found = countNgrams(hypothesis, MAX_ORDER);

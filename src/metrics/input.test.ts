@@ -17,9 +17,10 @@ const MISTAKES: [input: unknown[], message: string][] = [
   [[["a"], [["a"], [null]]], "references[1][0] must be a string, not null"],
   [[["a"], [["a"], "a"]], "references[1] must be an array"],
   [[["a"], ["a", ["a"]]], "references[1] must be a string, not an array"],
-  [[["a"], ["a"], "zh"], "options must be an object"],
-  [[["a"], ["a"], null], "options must be an object"],
-  [[["a"], ["a"], { lowercase: "no" }], "options.lowercase must be true or false, not a string"],
+  [[["a"], ["a"], "zh"], 'Scoring options: expected keys with values, not "zh"'],
+  [[["a"], ["a"], null], "Scoring options: expected keys with values, not null"],
+  [[["a"], ["a"], { lowercase: "no" }], '"lowercase" must be true or false, but is "no"'],
+  [[["a"], ["a"], { tokenizer: "zh" }], 'unknown key "tokenizer". Did you mean "tokenize"?'],
 ];
 
 describe.for([bleu, chrf].map((metric) => ({ name: metric.name, metric })))("$name", ({ metric }) => {
@@ -39,6 +40,6 @@ describe.for([bleu, chrf].map((metric) => ({ name: metric.name, metric })))("$na
 test.for(["moses", "toString"])("the unknown tokenizer %s is refused with the choices", (tokenize) => {
   const call = (): unknown => Reflect.apply(bleu, undefined, [["a"], ["a"], { tokenize }]);
   expect(call).toThrow(
-    `There is no tokenizer "${tokenize}". Choose one of 13a, intl, zh, char, none, paper-de, paper-fr.`,
+    `"tokenize" must be "13a" or "intl" or "zh" or "char" or "none" or "paper-de" or "paper-fr", but is "${tokenize}".`,
   );
 });

@@ -1,4 +1,8 @@
+import * as z from "zod";
 import { DragomanError } from "../errors.ts";
+import { oneOf, trueOrFalse, validated } from "../validate.ts";
+import { counted } from "../wording.ts";
+import { TOKENIZERS } from "./tokenizers.ts";
 
 /** One list of lines, or several such lists: one for each reference translation of the whole text. */
 export type References = readonly string[] | readonly (readonly string[])[];
@@ -17,7 +21,7 @@ export function segmentsOf(hypotheses: readonly string[], references: References
     if (list.length === hypotheses.length) continue;
     const name = lists.length === 1 ? "the reference" : `reference ${i + 1}`;
     throw new DragomanError(
-      `The hypotheses have ${countOfLines(hypotheses)} but ${name} has ${countOfLines(list)}. ` +
+      `The hypotheses have ${counted(hypotheses.length, "line")} but ${name} has ${counted(list.length, "line")}. ` +
         "Every reference needs one line for each hypothesis, in the same order.",
     );
   }
@@ -27,15 +31,16 @@ export function segmentsOf(hypotheses: readonly string[], references: References
   return hypotheses.map((hypothesis, line) => ({ hypothesis, references: lists.map((list) => list[line]) }));
 }
 
-/** Checks the options that every metric has, for callers without a type checker. */
-export function checkOptions(options: unknown): void {
-  if (typeof options !== "object" || options === null || Array.isArray(options)) {
-    throw new DragomanError(`options must be an object such as { lowercase: true }, not ${kindOf(options)}.`);
-  }
-  if ("lowercase" in options && options.lowercase !== undefined && typeof options.lowercase !== "boolean") {
-    throw new DragomanError(`options.lowercase must be true or false, not ${kindOf(options.lowercase)}.`);
-  }
-}
+/** chrF has no use for `tokenize`, but takes it so that one object serves every metric. */
+const optionsSchema = z.strictObject({
+  tokenize: oneOf(...TOKENIZERS).default("13a"),
+  lowercase: trueOrFalse.default(false),
+});
+
+export type MetricSettings = Readonly<z.infer<typeof optionsSchema>>;
+
+/** A caller's options, checked and with their defaults. */
+export const settingsOf = (options: unknown): MetricSettings => validated(optionsSchema, options, "Scoring options");
 
 function referenceLists(references: unknown): (readonly string[])[] {
   if (Array.isArray(references) && Array.isArray(references[0])) {
@@ -54,10 +59,6 @@ export function checkLines(lines: unknown, name: string): asserts lines is reado
   }
   const wrong = lines.findIndex((line: unknown) => typeof line !== "string");
   if (wrong >= 0) throw new DragomanError(`${name}[${wrong}] must be a string, not ${kindOf(lines[wrong])}.`);
-}
-
-function countOfLines(lines: readonly string[]): string {
-  return lines.length === 1 ? "1 line" : `${lines.length} lines`;
 }
 
 function kindOf(value: unknown): string {
