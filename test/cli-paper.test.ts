@@ -35,6 +35,21 @@ test("score labels paper-style BLEU, and compares with a baseline", async () => 
   });
 });
 
+test("score takes --encoding for those of its files that are not Unicode", async () => {
+  const line = "Мы читаем хорошую книгу дома";
+  write("utf-8.ru", [line]);
+  const codePage = new TextDecoder("windows-1251").decode(Uint8Array.from({ length: 256 }, (_, byte) => byte));
+  writeFileSync(
+    join(folder, "old.ru"),
+    Uint8Array.from(`${line}\n`, (letter) => codePage.indexOf(letter)),
+  );
+  expect((await run(folder, "score utf-8.ru old.ru")).stderr).toMatch(/old\.ru, line 1: .*--encoding/);
+  for (const files of ["utf-8.ru old.ru", "old.ru utf-8.ru"]) {
+    const { stdout } = await run(folder, `score ${files} --encoding windows-1251 --json`);
+    expect(JSON.parse(stdout)).toMatchObject({ bleu: 100, chrf: 100 });
+  }
+});
+
 test("ablate prints its rows beside the paper's, and takes rows from a file", async () => {
   const table = await run(folder, `${ABLATE} --steps 3 --out table --rows A1 --seeds 2`);
   expect(table.stdout).toMatch(

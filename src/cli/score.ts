@@ -10,7 +10,7 @@ import { type EvaluateOptions, evaluate } from "../translate/evaluate.ts";
 import { counted } from "../wording.ts";
 import { inColumns } from "./columns.ts";
 import { withReadingFlags } from "./corpus-flags.ts";
-import { tokenizeOption } from "./flags.ts";
+import { encodingOption, tokenizeOption } from "./flags.ts";
 import { inputFrom, printLines, say } from "./terminal.ts";
 import { type TranslatorFlags, usingTranslator, withTranslatorFlags } from "./translator-flags.ts";
 
@@ -18,7 +18,7 @@ interface JsonFlag {
   readonly json?: boolean;
 }
 
-interface ScoreFlags extends BleuOptions, JsonFlag {
+interface ScoreFlags extends BleuOptions, JsonFlag, Pick<ReadingOptions, "encoding"> {
   readonly baseline?: string;
 }
 
@@ -66,11 +66,11 @@ const isComposed = (lines: readonly string[]): boolean => lines.every((line) => 
 
 async function scoreFiles(file: string, referenceFiles: string[], flags: ScoreFlags): Promise<void> {
   const input = inputFrom(file);
-  const hypotheses = await readAllLines(input);
+  const hypotheses = await readAllLines(input, flags.encoding);
   if (hypotheses.length === 0) throw new DragomanError(`${nameOf(input)} is empty. Give one translation on each line.`);
   const otherFiles = flags.baseline === undefined ? referenceFiles : [...referenceFiles, flags.baseline];
   const others: string[][] = [];
-  for (const otherFile of otherFiles) others.push(await readAllLines(otherFile));
+  for (const otherFile of otherFiles) others.push(await readAllLines(otherFile, flags.encoding));
 
   // Blank lines at the end, which only some of the files have, are an editor's doing.
   const files = [hypotheses, ...others];
@@ -100,10 +100,11 @@ export function scoreCommand(): Command {
   return new Command("score")
     .description("BLEU and chrF of translations against references")
     .argument("<hypotheses>", 'a file, or "-" for standard input')
-    .argument("<reference...>")
+    .argument("<reference...>", "one file for each reference translation")
     .addOption(tokenizeOption())
     .option("--lowercase", "ignore case")
     .option("--baseline <file>", "another system's translations, to compare with by paired bootstrap")
+    .addOption(encodingOption())
     .option("--json", "print one object")
     .action(scoreFiles);
 }
