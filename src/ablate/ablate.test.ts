@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { generatePairs } from "../../demo/grammar.ts";
 import { scratchFolder } from "../../test/support/folders.ts";
 import { logOf, PAIRS, refusal, suiteFolder, weightsOf } from "../../test/support/runs.ts";
@@ -87,9 +87,26 @@ test("minutes bind the first run, and the others take as many steps; text is hel
   expect(logOf(thin.runs[0].model).at(-1).step).toBe(logOf(base.runs[0].model).at(-1).step);
 });
 
+test("a row is not set beside a base that was made again with other steps", async () => {
+  const request = { ...REQUEST, out: join(scratchFolder(), "table"), seeds: 1, minutes: 60 };
+  const [base, row] = (await ablate(request)).rows;
+  rmSync(base.runs[0].model, { recursive: true });
+  // This time the hour is over after three steps.
+  const now = performance.now.bind(performance);
+  let lost = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => now() + lost);
+  onTestFinished(() => clock.mockRestore());
+  const onProgress = ({ step }) => {
+    if (step === 3) lost += 3_600_000;
+  };
+  const { settings, rows } = await ablate({ ...request, onProgress });
+  expect(settings.steps).toBeLessThan(12);
+  expect(rows[1]).toMatchObject({ runs: [], error: expect.stringContaining(`${row.runs[0].model} had 12 steps`) });
+});
+
 test("a folder that holds something else is left alone", async () => {
   const folder = scratchFolder();
-  writeFileSync(join(folder, "notes.txt"), "");
+  for (const name of ["desktop.ini", "notes.txt"]) writeFileSync(join(folder, name), "");
   expect(await refusal(ablate({ ...REQUEST, out: folder }))).toContain("holds notes.txt");
   expect(existsSync(join(folder, "ablation.json"))).toBe(false);
 });

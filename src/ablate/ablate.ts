@@ -61,13 +61,14 @@ export async function ablate(options: AblateOptions): Promise<AblationResult> {
   for (let seed = base.seed; seed < base.seed + seeds; seed++) {
     for (const [i, row] of table.entries()) {
       const model = folder.runFolder(row.name, seed);
-      const finish = (): Promise<TrainResult> => {
+      const settings = { ...base, ...row.change, seed };
+      const complete = async (): Promise<RunScores> => {
+        if (model === first.model) return score(first, settings.steps, valid, shared);
         notify(`Row ${row.name}, seed ${seed}${i === 0 ? "" : `: ${describeChange(row.change)}`}.`);
-        return train({ ...shared, ...base, ...row.change, seed, out: model });
+        return score(await train({ ...shared, ...settings, out: model }), settings.steps, valid, shared);
       };
       try {
-        const scores =
-          (await readScores(model)) ?? (await score(model === first.model ? first : await finish(), valid, shared));
+        const scores = (await readScores(model, settings.steps)) ?? (await complete());
         table[i] = withRun(row, { seed, model, ...scores });
       } catch (error) {
         if (!(error instanceof DragomanError) || i === 0) throw error;
@@ -94,6 +95,7 @@ function distinctRows(rows: readonly Row[], base: Base, notify: (message: string
 
 async function score(
   { model, settings, validation }: TrainResult,
+  steps: number,
   valid: Corpus,
   options: TrainOptions,
 ): Promise<RunScores> {
@@ -112,7 +114,7 @@ async function score(
     signal,
   }).finally(() => translator.dispose());
   const perplexity = Math.exp(validation.loss);
-  const scores = { perplexity, bleu, parameters: new Layout(settings).parameterCount, signature };
+  const scores = { perplexity, bleu, signature, parameters: new Layout(settings).parameterCount, steps };
   await saveScores(model, scores);
   onNotice?.(`Perplexity ${perplexity.toFixed(2)}, BLEU ${bleu.toFixed(1)} with beam search.`);
   return scores;

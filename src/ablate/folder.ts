@@ -5,9 +5,11 @@ import { join } from "node:path";
 import * as z from "zod";
 import { codeOf, DragomanError } from "../errors.ts";
 import { replaceFile, UNFINISHED, writeFailure } from "../files/atomic.ts";
+import { isSystemClutter } from "../files/clutter.ts";
 import { jsonText } from "../files/json.ts";
 import { readVersioned } from "../store/format.ts";
 import { validated } from "../validate.ts";
+import { counted } from "../wording.ts";
 import { BASE_ROW, type Change } from "./table3.ts";
 
 const FORMAT = 1;
@@ -21,7 +23,14 @@ const recordSchema = z.strictObject({
   rows: z.record(z.string(), z.record(z.string(), z.unknown())),
 });
 
-const scoresSchema = z.object({ perplexity: z.number(), bleu: z.number(), parameters: z.int(), signature: z.string() });
+const scoresSchema = z.object({
+  perplexity: z.number(),
+  bleu: z.number(),
+  signature: z.string(),
+  parameters: z.int(),
+  /** The run's budget. */
+  steps: z.int(),
+});
 
 export type RunScores = Readonly<z.infer<typeof scoresSchema>>;
 
@@ -42,7 +51,7 @@ export class AblationFolder {
       const { rows } = validated(recordSchema, await readVersioned(file, FORMAT, ELSEWHERE), file);
       return new AblationFolder(path, new Map(Object.entries(rows)));
     }
-    const other = names.find((name) => !name.startsWith(".") && name !== RECORD_FILE + UNFINISHED);
+    const other = names.find((name) => !isSystemClutter(name) && name !== RECORD_FILE + UNFINISHED);
     if (other) throw new DragomanError(`${path} holds ${other}, and is not an ablation. ${ELSEWHERE}`);
     return new AblationFolder(path, new Map());
   }
@@ -72,14 +81,17 @@ export class AblationFolder {
   }
 }
 
-/** Nothing if the run is not done. */
-export async function readScores(run: string): Promise<RunScores | undefined> {
+/** Nothing if the run is not done. `steps` is the budget that it should have had. */
+export async function readScores(run: string, steps: number): Promise<RunScores | undefined> {
   const file = join(run, SCORES_FILE);
   if (!existsSync(file)) return undefined;
-  return validated(
-    scoresSchema,
-    await readVersioned(file, FORMAT, "Delete it, and the run will be scored again."),
-    file,
+  const stored = await readVersioned(file, FORMAT, "Delete it, and the run will be scored again.");
+  const scores = validated(scoresSchema, stored, file);
+  if (scores.steps === steps) return scores;
+  // A base that is made again in as many minutes seldom takes as many steps.
+  throw new DragomanError(
+    `${run} had ${counted(scores.steps, "step")}, but the base now calls for ${counted(steps, "step")}. ` +
+      "Delete that folder, and the run will be made again.",
   );
 }
 

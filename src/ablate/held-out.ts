@@ -1,4 +1,4 @@
-import { type Corpus, corpusOptionsSchema, languagesOf, type Pair, parseLanguages } from "../corpus/corpus.ts";
+import { corporaOf, corpusOptionsSchema, languagesOf, type Pair, parseLanguages } from "../corpus/corpus.ts";
 import { DragomanError } from "../errors.ts";
 import { Workshop } from "../train/data/workshop.ts";
 import { findRun } from "../train/run-folder.ts";
@@ -7,8 +7,7 @@ import type { TrainOptions } from "../train/train.ts";
 /** The pairs that a run with these options held out for validation. The choice depends on the corpus alone. */
 export async function heldOutPairs(run: string, options: TrainOptions): Promise<readonly Pair[]> {
   const { corpus, pair, signal } = options;
-  const listsPaths = typeof corpus !== "string" && typeof corpus[0] === "string";
-  const corpora = (listsPaths ? corpus : [corpus]) as readonly Corpus[];
+  const corpora = corporaOf(corpus);
   const given = corpusOptionsSchema.strip().parse(options);
   const languages = pair === undefined ? await languagesOf(corpora[0], given) : parseLanguages(pair);
   const corpusOptions = { ...given, languages };

@@ -43,7 +43,7 @@ function spreadOf(values: readonly number[]): Spread {
 }
 
 export function withRun(row: AblationRow, run: AblationRun): AblationRow {
-  const runs = [...row.runs, run].sort((a, b) => a.seed - b.seed);
+  const runs = [...row.runs, run];
   const [perplexity, bleu] = (["perplexity", "bleu"] as const).map((key) => spreadOf(runs.map((each) => each[key])));
   return { ...row, runs, perplexity, bleu };
 }
