@@ -17,7 +17,7 @@ warmupSteps: 4000
 dropout: 0.3
 labelSmoothing: 0.1
 
-# Averaging (6.1). The paper gives ten minutes between the base model's checkpoints; here a step took 1 s.
+# Averaging (6.1). The paper gives an interval for the base model alone: ten minutes. A big step took 1 s.
 checkpointEvery: 600
 averageCheckpoints: 20
 
