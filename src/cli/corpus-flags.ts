@@ -1,12 +1,12 @@
 import { type Command, Option } from "commander";
 import { FORMATS } from "../corpus/options.ts";
-import { number } from "./flags.ts";
+import { encodingOption, number } from "./flags.ts";
 
 /** The flags of `ReadingOptions`. */
 export function withReadingFlags(command: Command): Command {
   return command
     .addOption(new Option("--format <name>", "of the corpus (default: found from the file)").choices(FORMATS))
-    .option("--encoding <name>", "of files that are not Unicode (default: windows-1252)")
+    .addOption(encodingOption())
     .option("--columns <source,target>", "a table's columns or JSON keys, by name or by number from 1")
     .option("--delimiter <character>", "between the cells of a CSV file (default: found from the file)");
 }

@@ -1,7 +1,7 @@
 /** The files that --glossary and --do-not-translate name. */
 import { type CorpusOptions, readAllPairs } from "../corpus/corpus.ts";
 import { DragomanError } from "../errors.ts";
-import { readLines } from "../files/lines.ts";
+import { readAllLines } from "../files/lines.ts";
 
 /** A table of terms and their translations, in any form that a corpus may have. */
 export async function readGlossary(path: string, options: CorpusOptions): Promise<Record<string, string>> {
@@ -23,10 +23,5 @@ export async function readGlossary(path: string, options: CorpusOptions): Promis
 
 /** One term a line. */
 export async function readTerms(path: string, encoding?: string): Promise<string[]> {
-  const batches: string[][] = [];
-  for await (const lines of readLines(path, encoding)) batches.push(lines);
-  return batches
-    .flat()
-    .map((line) => line.trim())
-    .filter((term) => term !== "");
+  return (await readAllLines(path, encoding)).map((line) => line.trim()).filter((term) => term !== "");
 }

@@ -1,17 +1,21 @@
 import { Command, Option } from "commander";
 import { readLines } from "../files/lines.ts";
 import { openModel } from "../store/open.ts";
-import { modelOption } from "./flags.ts";
+import { encodingOption, modelOption } from "./flags.ts";
 import { inputFrom, printLines, say } from "./terminal.ts";
 
 interface TokenizeFlags {
   readonly model?: string;
+  readonly encoding?: string;
   readonly side?: "source" | "target";
 }
 
-async function tokenizeFile(file: string | undefined, { model, side = "source" }: TokenizeFlags): Promise<void> {
+async function tokenizeFile(
+  file: string | undefined,
+  { model, encoding, side = "source" }: TokenizeFlags,
+): Promise<void> {
   const subwords = (await openModel(model, { onNotice: say })).subwords[side];
-  for await (const lines of readLines(inputFrom(file))) {
+  for await (const lines of readLines(inputFrom(file), encoding)) {
     await printLines(lines.map((line) => [...subwords.encode(line), subwords.endToken].join(" ")));
   }
 }
@@ -24,5 +28,6 @@ export function tokenizeCommand(): Command {
     .addOption(
       new Option("--side <side>", "whose subwords, if the two sides have their own").choices(["source", "target"]),
     )
+    .addOption(encodingOption())
     .action(tokenizeFile);
 }

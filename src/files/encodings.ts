@@ -1,6 +1,6 @@
 import { codeOf, DragomanError } from "../errors.ts";
 import { peek } from "./bytes.ts";
-import { count, type DecodeLines, lineDecoder, TextFault } from "./line-decoder.ts";
+import { count, type DecodeLines, LineFault, lineDecoder } from "./line-decoder.ts";
 
 const UTF8_BOM = Buffer.from("\ufeff");
 
@@ -73,15 +73,15 @@ function asciiScore(head: Buffer, order: Utf16): number {
   return count(text, /[\t\n\r ]/g) * head.length + count(text, /[!-~]/g);
 }
 
-function binaryFault(start: string): TextFault | undefined {
+function binaryFault(start: string): LineFault | undefined {
   if (start.startsWith("PK\x03\x04")) {
-    return new TextFault("this is a zip archive or an office document, not text. Unpack it, or save it as UTF-8 text.");
+    return new LineFault("this is a zip archive or an office document, not text. Unpack it, or save it as UTF-8 text.");
   }
   // Real corpora hold the odd control character; a tenth of compressed or random bytes are such.
   // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being counted
   const controls = count(start, /[\x00-\x08\x0e-\x1a\x1c-\x1f]/g);
   if (controls < 4 || controls < start.length / 25) return undefined;
-  return new TextFault("this is a binary file, not text. Unpack it, or save it as UTF-8 text.");
+  return new LineFault("this is a binary file, not text. Unpack it, or save it as UTF-8 text.");
 }
 
 async function* skip(chunks: AsyncGenerator<Buffer>, bytes: number): AsyncGenerator<Buffer> {
@@ -99,6 +99,6 @@ async function* utf16ToUtf8(chunks: AsyncGenerator<Buffer>, order: Utf16): Async
     decoder.decode();
   } catch (error) {
     if (codeOf(error) !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw error;
-    throw new TextFault("the UTF-16 text is cut off or damaged here or further on. Copy or save the file again.");
+    throw new LineFault("the UTF-16 text is cut off or damaged here or further on. Copy or save the file again.");
   }
 }

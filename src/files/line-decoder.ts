@@ -1,7 +1,7 @@
 import { isAscii, isUtf8 } from "node:buffer";
 
 /** Bytes that are not text. The reader of lines adds the file's name and the line's number. */
-export class TextFault extends Error {
+export class LineFault extends Error {
   /** How many lines lie between the last one delivered and the fault. */
   readonly linesAhead: number;
 
@@ -21,7 +21,7 @@ export function lineDecoder(marked: boolean, codePage?: TextDecoder): DecodeLine
     const zeros = bytes.indexOf("\0\0\0\0\0\0\0\0");
     if (zeros >= 0) {
       const cause = "the text turns into binary data, as an unfinished download does. Copy or download the file again.";
-      throw new TextFault(cause, bytes.toString("latin1", 0, zeros));
+      throw new LineFault(cause, bytes.toString("latin1", 0, zeros));
     }
     if (isAscii(bytes)) return bytes.toString("latin1");
     if (encoding !== "code page" && isUtf8(bytes)) {
@@ -38,7 +38,7 @@ export function lineDecoder(marked: boolean, codePage?: TextDecoder): DecodeLine
     const invalid = text.indexOf("\ufffd");
     if (invalid < 0) return text;
     const cause = `this line is not valid ${codePage.encoding}. Name the right encoding with --encoding.`;
-    throw new TextFault(cause, text.slice(0, invalid));
+    throw new LineFault(cause, text.slice(0, invalid));
   };
 }
 
@@ -47,18 +47,18 @@ function requireWindows1252(latin1: string, earlier: "utf-8" | "code page" | und
   const { valid, invalid, firstValid, firstInvalid } = utf8Evidence(latin1);
   if (earlier === "code page" && valid > invalid) {
     const cause = "this line is UTF-8, but earlier ones are not. Save the whole file as UTF-8.";
-    throw new TextFault(cause, latin1.slice(0, firstValid));
+    throw new LineFault(cause, latin1.slice(0, firstValid));
   }
   if (earlier === "utf-8" || (earlier === undefined && valid >= invalid)) {
     const cause = "this line is not valid UTF-8, though the rest of the file is. Mend or delete the line.";
-    throw new TextFault(cause, latin1.slice(0, firstInvalid));
+    throw new LineFault(cause, latin1.slice(0, firstInvalid));
   }
   // Western languages scatter their accents; Cyrillic, Greek and Asian code pages fill whole words with high bytes.
   if (earlier === undefined && count(latin1, /[\x80-\xff]{4}/g) * 4 > invalid / 2 && invalid >= 8) {
     const cause =
       "the encoding is not UTF-8, UTF-16 or Windows-1252. Save the file as UTF-8, " +
-      "or name a corpus's encoding, as in --encoding windows-1251.";
-    throw new TextFault(cause, latin1.slice(0, firstInvalid));
+      "or name its encoding, as in --encoding windows-1251.";
+    throw new LineFault(cause, latin1.slice(0, firstInvalid));
   }
 }
 

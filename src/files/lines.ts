@@ -1,7 +1,7 @@
 import { DragomanError } from "../errors.ts";
 import { CR, LF, nameOf, readBytes, type Source } from "./bytes.ts";
 import { detectEncoding } from "./encodings.ts";
-import { TextFault } from "./line-decoder.ts";
+import { LineFault } from "./line-decoder.ts";
 
 export type { Source };
 
@@ -25,7 +25,7 @@ export async function openText(source: Source, encoding?: string): Promise<TextF
   const name = nameOf(source);
   let delivered = 0;
   function fail(error: unknown): never {
-    if (!(error instanceof TextFault)) throw error;
+    if (!(error instanceof LineFault)) throw error;
     throw new DragomanError(`${name}, line ${delivered + error.linesAhead + 1}: ${error.message}`);
   }
   const { start, chunks, decode } = await detectEncoding(readBytes(source), encoding).catch(fail);
@@ -61,9 +61,9 @@ export async function* readLines(source: Source, encoding?: string): AsyncGenera
   yield* (await openText(source, encoding)).lines();
 }
 
-export async function readAllLines(source: Source): Promise<string[]> {
+export async function readAllLines(source: Source, encoding?: string): Promise<string[]> {
   const batches: string[][] = [];
-  for await (const batch of readLines(source)) batches.push(batch);
+  for await (const batch of readLines(source, encoding)) batches.push(batch);
   return batches.flat();
 }
 
@@ -83,7 +83,7 @@ async function* blocksEndingIn(last: number, chunks: AsyncIterable<Buffer>): Asy
       if (endsWithCr()) return yield* rereadWithCr(slice);
       const [whole, part] =
         last === LF ? ["the line", "on each line"] : ["the text up to the next tag", "in each element"];
-      throw new TextFault(`${whole} is longer than ${MAX_LINE_BYTES / 2 ** 20} MiB. Put one sentence ${part}.`);
+      throw new LineFault(`${whole} is longer than ${MAX_LINE_BYTES / 2 ** 20} MiB. Put one sentence ${part}.`);
     }
     if (end > 0) {
       ending ??= LF;

@@ -5,7 +5,7 @@ import { checkVersion } from "../files/contents.ts";
 import { modelSchema } from "../model/config.ts";
 import { Layout } from "../model/layout.ts";
 import { PAPER_SEARCH } from "../search/beam.ts";
-import { openSubwords, SENTENCEPIECE_FILE } from "../subwords/files.ts";
+import { openSubwords } from "../subwords/files.ts";
 import { validated } from "../validate.ts";
 import { type Folder, type OpenFile, pathOf, readJsonIn, readWhole, streamFile, usingFile } from "./folder.ts";
 import { CONFIG_FILE, checkVocabulary, type StoredModel, searchSchema, WEIGHTS_FILE } from "./stored-model.ts";
@@ -23,10 +23,7 @@ const configSchema = modelSchema.extend({
   languages: languagesSchema.optional(),
   search: searchSchema.optional(),
   /** By file name. It also tells which files there are, since a URL's folder cannot be listed. */
-  subwordsSha256: z.preprocess(
-    (value) => (typeof value === "string" ? { [SENTENCEPIECE_FILE]: value } : value),
-    z.record(z.string().regex(/^\w[\w.-]*$/), z.string()),
-  ),
+  subwordsSha256: z.record(z.string().regex(/^\w[\w.-]*$/), z.string()),
 });
 
 /** All of a model but its weights. */

@@ -5,6 +5,7 @@ import * as z from "zod";
 import type { Languages } from "../corpus/languages.ts";
 import { codeOf, DragomanError } from "../errors.ts";
 import { replaceFile, UNFINISHED } from "../files/atomic.ts";
+import { isSystemClutter } from "../files/clutter.ts";
 import { jsonText } from "../files/json.ts";
 import { modelSchema } from "../model/config.ts";
 import { RUN_FORMAT, readVersioned } from "../store/format.ts";
@@ -18,9 +19,7 @@ import { type Settings, settingsSchema } from "./settings.ts";
 const RUN_FILE = "run.json";
 const ELSEWHERE = "Train in another folder.";
 
-/** What systems and file managers leave in a folder that a person would call empty. */
-const CLUTTER = new Set([".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", LOCK_FILE]);
-const isClutter = (name: string): boolean => CLUTTER.has(name) || name.endsWith(UNFINISHED) || name.startsWith(".nfs");
+const isClutter = (name: string): boolean => isSystemClutter(name) || name === LOCK_FILE || name.endsWith(UNFINISHED);
 
 const fingerprintSchema = z.strictObject({ pairs: z.int(), sha256: z.string() });
 

@@ -15,8 +15,6 @@ export interface SearchSettings extends Omit<SearchOptions, "endToken"> {
   /** The most output tokens. */
   readonly maxLength?: number;
   readonly signal?: AbortSignal;
-  /** Called with the number of sources in each batch that is done. */
-  readonly onBatch?: (count: number) => void;
 }
 
 /** Beam search over any number of sentences, in batches of like length. One search at a time. */
@@ -46,7 +44,6 @@ export class Searcher {
         );
         for (const [i, hypotheses] of found.entries()) results[members[i]] = hypotheses;
         first += members.length;
-        settings.onBatch?.(members.length);
       } catch (error) {
         if (!(error instanceof OutOfMemory) || members.length === 1) throw error;
         this.decoder.dispose();

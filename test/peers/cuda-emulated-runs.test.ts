@@ -118,13 +118,9 @@ describe("on a card with little memory", () => {
     async function search() {
       const searcher = new Searcher(model, { endToken: END, bannedTokens: [] });
       const before = emulatorCounts().allocatedBytes;
-      let batches = 0;
-      const found = await searcher.search(sources, {
-        ...PAPER_SEARCH,
-        nBest: 1,
-        maxLength: 6,
-        onBatch: () => batches++,
-      });
+      const searchBatch = vi.spyOn(searcher, "searchBatch");
+      const found = await searcher.search(sources, { ...PAPER_SEARCH, nBest: 1, maxLength: 6 });
+      const batches = searchBatch.mock.settledResults.filter(({ type }) => type === "fulfilled").length;
       const after = emulatorCounts().allocatedBytes;
       searcher.dispose();
       return { found, batches, before, after };

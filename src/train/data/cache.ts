@@ -1,10 +1,10 @@
 /** Subwords and ids that runs share. Nothing depends on it: whatever is missing or damaged is made again. */
 import { createHash, type Hash, randomUUID } from "node:crypto";
-import { mkdir, readdir, rename, rm, stat, utimes } from "node:fs/promises";
+import { mkdir, readdir, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { cacheFolder } from "../../backends/sources.ts";
 import { codeOf, DragomanError } from "../../errors.ts";
-import { UNFINISHED } from "../../files/atomic.ts";
+import { renameWhenFree, UNFINISHED } from "../../files/atomic.ts";
 import { giveWay } from "../../pacing.ts";
 import { VERSION } from "../../version.ts";
 import { BlockFile } from "./block-file.ts";
@@ -64,7 +64,7 @@ export class CorpusCache {
     try {
       await mkdir(this.folder, { recursive: true, mode: 0o700 });
       await this.write(temporary, name, blocks);
-      await rename(temporary, join(this.folder, name));
+      await renameWhenFree(temporary, join(this.folder, name));
       await this.trim(name);
     } catch (error) {
       await rm(temporary, { force: true }).catch(() => {});
