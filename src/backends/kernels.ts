@@ -194,7 +194,7 @@ export function correctedAdam({ rate, beta1, beta2, epsilon, step }: Adam): { st
 export interface Kernels {
   /** This and the next two take matrices of either type. */
   fill(out: Matrix, value: number): void;
-  /** out = keep * out + weight * x. When `keep` is 0, `out` is not read. */
+  /** out = keep * out + weight * x. When `keep` is 0, `out` is not read. The two may be the same matrix. */
   blend(out: Matrix, keep: number, x: Matrix, weight: number): void;
   /** out[0, c] += the sum of column c of x. */
   addColumnSums(out: Matrix, x: Matrix): void;

@@ -44,6 +44,19 @@ describe("Batches", () => {
     }
   });
 
+  it("swaps the sides of about half of the examples when asked, and of others in each epoch", () => {
+    const batches = new Batches({ length: examples.length, at: (index) => examples[index] }, 1_000_000, 1);
+    const swappedIn = (epoch: number): number[] => {
+      const [plain, mixed] = [false, true].map((both) => batches.from({ epoch, index: 0 }, both).batch);
+      const swapped = plain.filter((example, i) => mixed[i] !== example);
+      for (const example of swapped)
+        expect(mixed[plain.indexOf(example)]).toEqual({ source: example.target, target: example.source });
+      expect(Math.abs(swapped.length / examples.length - 0.5)).toBeLessThan(0.2);
+      return swapped.map((example) => examples.indexOf(example)).sort();
+    };
+    expect(swappedIn(0)).not.toEqual(swappedIn(1));
+  });
+
   it("gives an example beyond the budget a batch of its own", () => {
     const batches = batchesOf(examples, 1, 1, examples.length).map(({ batch }) => batch);
     expect(batches.map((batch) => batch.length)).toEqual(examples.map(() => 1));

@@ -1,5 +1,5 @@
 import type { Example } from "../model/loss.ts";
-import { Random } from "../random.ts";
+import { keyOf, Random } from "../random.ts";
 
 /** Examples by number. */
 export interface Examples {
@@ -32,11 +32,16 @@ export class Batches {
     this.order = new Uint32Array(examples.length);
   }
 
-  /** The batch at the cursor, and the cursor after it. A batch runs on into the next epoch, so none is a remnant. */
-  from({ epoch, index }: Cursor): { batch: Example[]; next: Cursor } {
+  /**
+   * The batch at the cursor, and the cursor after it. A batch runs on into the next epoch, so none is a remnant.
+   * With `bothDirections`, each example has an even chance of having its sides swapped.
+   */
+  from({ epoch, index }: Cursor, bothDirections = false): { batch: Example[]; next: Cursor } {
     const batch: Example[] = [];
     for (let tokens = 0; batch.length < this.order.length; ) {
-      const example = this.examples.at(this.orderOf(epoch)[index]);
+      const stored = this.examples.at(this.orderOf(epoch)[index]);
+      const isSwapped = bothDirections && keyOf(this.seed, epoch, index) % 2 === 1;
+      const example = isSwapped ? { source: stored.target, target: stored.source } : stored;
       tokens += example.target.length;
       if (tokens > this.batchTokens && batch.length > 0) break;
       batch.push(example);

@@ -1,4 +1,5 @@
 import { counted, formatNumber } from "../wording.ts";
+import { EXTRA_KEYS } from "./extras.ts";
 import type { Learner } from "./learner.ts";
 import { expectedStepsOf } from "./recipe.ts";
 import type { Settings } from "./settings.ts";
@@ -14,6 +15,7 @@ export function describePlan(s: Settings, { backend, layout }: Learner, epochTok
   const preset = s.preset ? `preset ${s.preset}, ` : "";
   const cooldown = s.cooldown > 0 ? `, cooling down over the last ${Math.round(100 * s.cooldown)}%` : "";
   const expectedSteps = expectedStepsOf(s, { targetTokens: epochTokens, nominalFlops: backend.nominalFlops });
+  const extras = EXTRA_KEYS.filter((key) => s[key]).map((key) => `${key}=${s[key]}`);
   const tooShort =
     "This budget ends within the warm-up, so the model will learn little. Lower warmupSteps, or train longer.";
   return [
@@ -23,6 +25,7 @@ export function describePlan(s: Settings, { backend, layout }: Learner, epochTok
     `Budget: ${describeBudget(s, epochTokens)}, in batches of ${counted(s.batchTokens, "target token")}.`,
     `Schedule: learning rate ${Number(s.learningRate.toPrecision(3))} after ${counted(s.warmupSteps, "warm-up step")}` +
       `${cooldown}; dropout ${s.dropout}.`,
+    ...(extras.length > 0 ? [`Extras: ${extras.join(", ")}.`] : []),
     ...(expectedSteps < s.warmupSteps ? [tooShort] : []),
   ];
 }

@@ -69,7 +69,8 @@ export function planFineTuning(config: ModelConfig, explicit: Partial<Settings>,
   const batchTokens = explicit.batchTokens ?? (tokens < 100_000 ? 512 : tokens < 10e6 ? 1024 : 4096);
   const budget =
     explicit.steps || explicit.minutes ? {} : { steps: Math.max(FEWEST_STEPS, Math.round(tokens / batchTokens)) };
-  const plan = planTraining({ ...model, ...budget, batchTokens }, resources);
+  // The extras were tried on new models only.
+  const plan = planTraining({ ...model, ...budget, batchTokens, extras: false }, resources);
   const everyShare = (share: number): number => Math.ceil(share * expectedStepsOf(plan, resources));
   return {
     ...plan,

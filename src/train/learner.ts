@@ -1,5 +1,4 @@
 import { allocateMatrix, type Backend, OutOfMemory, read, readLater } from "../backends/backend.ts";
-import type { Adam } from "../backends/kernels.ts";
 import { columnsOf, type Matrix, rowsOf } from "../backends/matrix.ts";
 import type { Collective } from "../collective/collective.ts";
 import { DragomanError } from "../errors.ts";
@@ -14,16 +13,12 @@ import { keyOf } from "../random.ts";
 import { counted } from "../wording.ts";
 import { inParts, shareOf, targetTokensOf } from "./batches.ts";
 import { GradientSums } from "./gradient-sums.ts";
+import { type Buffers, Optimizer, type OptimizerSettings } from "./optimizer.ts";
 
-export interface LearnerSettings {
+export interface LearnerSettings extends OptimizerSettings {
   readonly labelSmoothing: number;
   /** R-Drop's α. */
   readonly rDrop?: number;
-  readonly adamBeta1: number;
-  readonly adamBeta2: number;
-  readonly adamEpsilon: number;
-  /** 0 for no clipping. */
-  readonly clipNorm: number;
   /** By default, what suits the device. */
   readonly microBatchTokens?: number;
   readonly seed: number;
@@ -40,7 +35,8 @@ export interface StepResult {
 export class Learner {
   readonly layout: Layout;
   readonly model: Transformer;
-  readonly buffers: Pick<Adam, "weights" | "gradients" | "mean" | "variance">;
+  readonly buffers: Buffers;
+  private readonly optimizer: Optimizer;
   private readonly arena: Arena;
   /** [1, 3]: the summed smoothed loss, the summed -log p, and the gradient's squared norm. */
   private readonly totals: Matrix;
@@ -62,12 +58,13 @@ export class Learner {
     const [weights, gradients, mean, variance] = Array.from({ length: 4 }, () => this.layout.allocate(backend));
     this.buffers = { weights, gradients, mean, variance };
     this.model = new Transformer(backend, settings, this.layout.tree(backend, weights, gradients));
+    this.optimizer = new Optimizer(backend, this.layout, this.buffers, settings);
     this.arena = new Arena(backend);
     this.totals = allocateMatrix(backend, 1, 3);
     this.sums = collective && new GradientSums(collective, this.layout, gradients);
   }
 
-  /** One update. If the gradient is not finite, or the signal stops it, the weights and Adam's state stay as they were. */
+  /** One update. If the signal stops it, nothing changes. If the gradient is not finite, the weights only decay. */
   async step(batch: readonly Example[], step: number, rate: number, signal?: AbortSignal): Promise<StepResult> {
     return (await this.queueStep(batch, step, rate, signal))();
   }
@@ -79,13 +76,9 @@ export class Learner {
     rate: number,
     signal?: AbortSignal,
   ): Promise<() => StepResult> {
-    const { kernels } = this.backend;
-    const { adamBeta1: beta1, adamBeta2: beta2, adamEpsilon: epsilon, clipNorm } = this.settings;
     await this.addGradients(batch, step, signal);
     this.freezeStartToken();
-    const squaredNorm = columnsOf(this.totals, 2, 1);
-    kernels.sumOfSquares(squaredNorm, this.buffers.gradients);
-    kernels.adam({ ...this.buffers, squaredNorm, clipNorm: clipNorm || Infinity, rate, beta1, beta2, epsilon, step });
+    this.optimizer.update(step, rate, columnsOf(this.totals, 2, 1));
     const totals = readLater(this.backend, this.totals);
     const targetTokens = targetTokensOf(batch);
     return () => {

@@ -97,7 +97,7 @@ export class TrainingLoop {
     const started = performance.now();
     const step = this.state.step + 1;
     const learningRate = learningRateAt(settings, step, Math.min(1, this.spent()));
-    const { batch, next: cursor } = batches.from(this.state.cursor);
+    const { batch, next: cursor } = batches.from(this.state.cursor, this.goesBothWays());
     const result = await learner.queueStep(batch, step, learningRate, signal);
     this.countTimeSince(started);
     try {
@@ -152,6 +152,8 @@ export class TrainingLoop {
     const scores = await validator.score();
     const { step } = this.state;
     this.state = afterValidation(this.state, scores);
+    // A run must not stop early before it has turned to its own direction.
+    if (this.goesBothWays()) this.state = { ...this.state, stalled: 0 };
     this.log.add({ step, validation: scores });
     this.run.notify(`Step ${formatNumber(step)}: ${describeScores(scores)}.`);
   }
@@ -187,6 +189,10 @@ export class TrainingLoop {
 
   private elapsedSeconds(): number {
     return this.first.elapsedSeconds + (performance.now() - this.run.startedAt) / 1000;
+  }
+
+  private goesBothWays(): boolean {
+    return this.spent() < (this.run.settings.bothDirections ?? 0);
   }
 
   private spent(): number {

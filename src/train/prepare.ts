@@ -14,6 +14,7 @@ import { counted } from "../wording.ts";
 import type { EncodedCorpus } from "./data/encoded-corpus.ts";
 import type { Fingerprint, TextRequest } from "./data/text.ts";
 import type { Encoding, Workshop } from "./data/workshop.ts";
+import { checkReversible } from "./extras.ts";
 import { checkSameShape, planFineTuning, tunedLanguages } from "./fine-tune.ts";
 import { DEFAULT_MAX_PAIR_TOKENS, planModel, planTraining } from "./recipe.ts";
 import {
@@ -114,6 +115,7 @@ export async function prepareFineTuning(
   const origin = await openModel(from, { signal, onNotice: notify });
   const { config, subwords, subwordFiles } = origin;
   checkSameShape(origin, explicit);
+  checkReversible(explicit, subwords);
   const { ofText: languages, ofModel } = await tunedLanguages(origin, request);
   const { training, validation, fingerprints } = await workshop.read(textRequest(request, languages, explicit, origin));
   const encoding = encodingOf(fingerprints.training, subwordFiles, { ...config, ...explicit });
@@ -131,6 +133,7 @@ export async function prepareResumedRun(request: RunRequest, record: RunRecord):
   const settings = resumedSettings(folder, record, request.explicit);
   const model = await readDescription(folder);
   const { subwords, subwordFiles } = model;
+  checkReversible(settings, subwords);
   const languages = resumedLanguages(folder, record, request.languages);
   const encoding = encodingOf(record.text.training, subwordFiles, settings);
   // With the ids at hand, the text is read only to see that it is the same.

@@ -2,6 +2,7 @@
  * Fits whatever the user and the preset leave open to the corpus, the device and the budget. The rules are of thumb;
  * docs/training.md has the runs behind them. Nothing here is measured or random, so a command always gets one plan.
  */
+import { extrasFor } from "./extras.ts";
 import { applyPreset, flopsPerToken, type Preset, type PresetName } from "./presets.ts";
 import type { Settings } from "./settings.ts";
 
@@ -111,6 +112,7 @@ export function planTraining(model: Preset & { vocabSize: number }, resources: R
   const batchTokens =
     model.steps === undefined ? (model.batchTokens ?? batchFor(tokens)) : batchForSteps(model.steps, model, resources);
   const expectedSteps = Math.max(1, Math.round(tokens / batchTokens));
+  const epochs = tokens / resources.targetTokens;
   const tenEpochs = Math.round(twoDigits((10 * resources.targetTokens) / batchTokens));
   const everyShare = (share: number): number => Math.max(1, Math.round(twoDigits(expectedSteps * share)));
   const { dModel, warmupSteps = Math.min(4000, everyShare(0.2)) } = model;
@@ -124,11 +126,12 @@ export function planTraining(model: Preset & { vocabSize: number }, resources: R
     steps: model.minutes === undefined ? Math.ceil(twoDigits(expectedSteps)) : undefined,
     batchTokens,
     maxPairTokens: DEFAULT_MAX_PAIR_TOKENS,
-    dropout: dropoutFor(tokens / resources.targetTokens),
+    dropout: dropoutFor(epochs),
     attentionDropout: 0,
     learningRate: isPapers ? papersRate : compactRate,
     warmupSteps,
     extras: true,
+    ...(!isPapers && model.extras !== false && extrasFor(epochs, expectedSteps, resources.nominalFlops)),
     validation: true,
     validateEvery: isPapers ? 1500 : Math.max(100, Math.min(tenEpochs, everyShare(0.1))),
     patience: 5,

@@ -13,6 +13,7 @@ import { languagesSchema, WEIGHTS_FILE } from "../store/model-folder.ts";
 import { validated } from "../validate.ts";
 import { counted } from "../wording.ts";
 import { savedSteps } from "./checkpoints.ts";
+import { NO_EXTRAS } from "./extras.ts";
 import { LOCK_FILE } from "./lock.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
 
@@ -83,7 +84,8 @@ export function resumedSettings(folder: string, record: RunRecord, explicit: Par
       throw cannotResume(folder, `with ${key} ${before[key] ?? "unset"}, not ${explicit[key]}`);
   }
   const newBudget = "steps" in explicit || "minutes" in explicit ? { steps: undefined, minutes: undefined } : {};
-  return { ...settings, ...newBudget, ...explicit, vocabSize: settings.vocabSize };
+  const dropped = explicit.extras === false && settings.extras ? NO_EXTRAS : {};
+  return { ...settings, ...newBudget, ...dropped, ...explicit, vocabSize: settings.vocabSize };
 }
 
 /** A run that was started without naming its languages may be given them later. */

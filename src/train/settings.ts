@@ -6,6 +6,8 @@ import { fraction, oneOf, positiveNumber, trueOrFalse, wholeNumber } from "../va
 export const PRESET_NAMES = ["tiny", "small", "base", "big"] as const;
 
 const stepCount = wholeNumber(1, 1e9);
+const share = z.number({ error: "must be a number from 0 to 1" }).min(0).max(1);
+const zeroOrMore = z.number({ error: "must be a number, 0 or more" }).min(0);
 
 /** Everything that decides a run. docs/training.md lists the keys for users. */
 export const settingsSchema = modelSchema.extend({
@@ -29,15 +31,21 @@ export const settingsSchema = modelSchema.extend({
   learningRate: positiveNumber,
   warmupSteps: stepCount,
   /** The last share of the budget, over which the rate is brought down to 0. */
-  cooldown: z.number({ error: "must be a number from 0 to 1" }).min(0).max(1),
+  cooldown: share,
   adamBeta1: fraction,
   adamBeta2: fraction,
   adamEpsilon: positiveNumber,
-  clipNorm: z.number({ error: "must be a number, 0 or more" }).min(0),
+  clipNorm: zeroOrMore,
   labelSmoothing: fraction,
-  /** `false` rules out any trick that costs time beyond the paper's recipe. */
+
+  /** Whether the recipe may pick any of the following, which go beyond the paper. Unset, each is off. */
   extras: trueOrFalse,
-  rDrop: z.number({ error: "must be a number, 0 or more" }).min(0).optional(),
+  weightDecay: zeroOrMore.optional(),
+  muon: trueOrFalse.optional(),
+  /** The first share of the budget, in which half of the pairs are learned from target to source. */
+  bothDirections: share.optional(),
+  /** R-Drop's α. */
+  rDrop: zeroOrMore.optional(),
 
   validation: trueOrFalse,
   validateEvery: stepCount,

@@ -41,6 +41,7 @@ const SHAPES: Record<string, Partial<Settings>> = {
   // In two parts, so that gradients are added up.
   "pre-norm": { norm: "pre", positions: "learned", dK: 64, dV: 64, microBatchTokens: 80 },
   "Marian's options": MARIAN,
+  "R-Drop": { rDrop: 5 },
 };
 
 /** Against the float64 reference, with the same dropout. */
@@ -58,8 +59,8 @@ export async function checkGradients(gpu: Backend): Promise<string> {
   return `largest relative error ${largest.toExponential(0)}`;
 }
 
-export async function checkLossCurve(gpu: Backend): Promise<string> {
-  const curveOn = (backend: Backend): Promise<number[]> => learnToCopy(copier(backend), 50, [3, 18, 6, 9, 5]);
+export async function checkLossCurve(gpu: Backend, extras: Partial<Settings> = {}): Promise<string> {
+  const curveOn = (backend: Backend): Promise<number[]> => learnToCopy(copier(backend, extras), 50, [3, 18, 6, 9, 5]);
   const [actual, expected] = [await curveOn(gpu), await onCpu(curveOn)];
   const [first, last] = [actual[0], actual[actual.length - 1]];
   const difference = Math.max(...actual.map((loss, step) => Math.abs(loss - expected[step])));
