@@ -1,4 +1,4 @@
-// The kernels over the vocabulary. A block has one row.
+// The two kernels over the vocabulary. A block has one row.
 #include "reduce.cuh"
 
 // Calls visit(column, pack) for this thread's packs of a row.
@@ -48,69 +48,6 @@ KERNEL(cross_entropy, 1024, CrossEntropy, a) {
       logits.at[i] = scale * (exponential(logits.at[i] - softmax.largest) * share - wanted);
     }
     store(x + column, logits);
-  });
-}
-
-struct TwinCrossEntropy {
-  Matrix logits, twin_logits;
-  Indices targets;
-  Floats losses;
-  float smoothing, disagreement_cost;
-  Varying<float> gradient_scale;
-};
-
-// With p = softmax(x), r = softmax(y) and d = x - y, KL(p || r) + KL(r || p) is the sum of (p - r) d.
-// Its gradient by x is p (d - the sum of p d) + p - r, and likewise by y.
-KERNEL(twin_cross_entropy, 1024, TwinCrossEntropy, a) {
-  const int row = block_number(), vocabulary = a.logits.columns, target = *a.targets[row];
-  Real *const x = a.logits[row], *const y = a.twin_logits[row];
-  if (target < 0) {
-    if (thread_number() == 0) a.losses[row][0] = a.losses[row][1] = 0;
-    along_row(x, vocabulary, [&](int column, const Pack&) { store(x + column, Pack{}), store(y + column, Pack{}); });
-    return;
-  }
-  const float target_x = widened(x[target]), target_y = widened(y[target]);  // before the barriers, as above
-  Denominator of_x, of_y;
-  along_row(x, vocabulary, [&](int column, const Pack& logits) {
-    of_x.add(logits.at);
-    of_y.add(load(y + column).at);
-  });
-  of_x.join_block();
-  of_y.join_block();
-  const float share_x = 1 / of_x.total, share_y = 1 / of_y.total;
-
-  float sum = 0, gap_x = 0, gap_y = 0;
-  along_row(x, vocabulary, [&](int column, const Pack& logits) {
-    const Pack twins = load(y + column);
-    EACH(i) {
-      const float u = logits.at[i] - of_x.largest, v = twins.at[i] - of_y.largest;
-      sum += u + v, gap_x += exponential(u) * (u - v), gap_y += exponential(v) * (u - v);
-    }
-  });
-  sum = over_block(sum, Sum{}, 0.f);
-  gap_x = over_block(gap_x, Sum{}, 0.f) * share_x;
-  gap_y = over_block(gap_y, Sum{}, 0.f) * share_y;
-  if (thread_number() == 0) {
-    const float log_totals = logf(of_x.total * of_y.total);
-    const float target_sum = (target_x - of_x.largest) + (target_y - of_y.largest);
-    const float wanted_sum = (1 - a.smoothing) * target_sum + a.smoothing * sum / vocabulary;
-    a.losses[row][0] = (log_totals - wanted_sum) / 2 + a.disagreement_cost * (gap_x - gap_y);
-    a.losses[row][1] = (log_totals - target_sum) / 2;
-  }
-
-  const float half = a.gradient_scale.get() / 2, pull = a.gradient_scale.get() * a.disagreement_cost;
-  const float spread = a.smoothing / vocabulary;
-  along_row(x, vocabulary, [&](int column, Pack logits) {
-    Pack twins = load(y + column);
-    EACH(i) {
-      const float u = logits.at[i] - of_x.largest, v = twins.at[i] - of_y.largest;
-      const float p = exponential(u) * share_x, r = exponential(v) * share_y;
-      const float wanted = column + i == target ? 1 - a.smoothing + spread : spread;
-      logits.at[i] = half * (p - wanted) + pull * (p * (u - v - gap_x) + p - r);
-      twins.at[i] = half * (r - wanted) + pull * (r * (v - u + gap_y) + r - p);
-    }
-    store(x + column, logits);
-    store(y + column, twins);
   });
 }
 

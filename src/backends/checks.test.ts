@@ -58,10 +58,6 @@ const SOUND = {
   },
   attendCache: { ...heads, history: indices([0, 4], [1, 4], [2, 3]) },
   crossEntropy: { logits: matrix(2, 7), targets: indices([0], [6]), smoothing: 0.1, losses: matrix(2, 2) },
-  twinCrossEntropy: {
-    ...{ logits: matrix(2, 7), twinLogits: matrix(2, 7), targets: indices([0], [6]), losses: matrix(2, 2) },
-    ...{ smoothing: 0.1, disagreementCost: 1, gradientScale: 1 },
-  },
   topTokens: {
     logits: matrix(2, 7),
     bans: matrix(1, 7),

@@ -16,7 +16,6 @@ import type {
   Kernels,
   Product,
   TopTokens,
-  TwinCrossEntropy,
 } from "./kernels.ts";
 import { bytesOf, type ElementType, type FloatType, type Indices, type Matrix, type RealType } from "./matrix.ts";
 
@@ -233,11 +232,6 @@ function checkCrossEntropy(check: Check, { logits, targets, smoothing, losses }:
   check.fraction("smoothing", smoothing);
 }
 
-function checkTwinCrossEntropy(check: Check, loss: TwinCrossEntropy): void {
-  checkCrossEntropy(check, loss);
-  check.like("twinLogits", loss.twinLogits, loss.logits);
-}
-
 function checkTopTokens(check: Check, choice: TopTokens): void {
   check.matrix("logits", choice.logits, check.real);
   check.choice(choice, choice.logits.rows, choice.logits.columns);
@@ -298,7 +292,6 @@ export function checked(kernels: Kernels, real: RealType, working: FloatType = r
     attendBackward: guard("attendBackward", checkAttentionBackward),
     attendCache: guard("attendCache", checkCacheAttention),
     crossEntropy: guard("crossEntropy", checkCrossEntropy),
-    twinCrossEntropy: guard("twinCrossEntropy", checkTwinCrossEntropy),
     topTokens: guard("topTokens", checkTopTokens),
     adam: guard("adam", checkAdam),
   };

@@ -137,17 +137,6 @@ export interface CrossEntropy {
   readonly losses: Matrix;
 }
 
-/**
- * R-Drop (Liang et al., 2021): two predictions p and r of each token, made under different dropout, should agree.
- * The loss is the mean of their two cross-entropies, plus disagreementCost * (KL(p || r) + KL(r || p)).
- * Both sets of logits are overwritten by gradientScale times its gradient. -log p(target) is the mean of the two.
- */
-export interface TwinCrossEntropy extends Required<CrossEntropy> {
-  /** Of the shape of `logits`. */
-  readonly twinLogits: Matrix;
-  readonly disagreementCost: number;
-}
-
 /** The k most likely tokens of each row, best first; the lower id first on a tie. */
 export interface TopTokens {
   /** [rows, vocabulary], of the real type: bfloat16 would make ties. */
@@ -216,7 +205,6 @@ export interface Kernels {
   attendBackward(attention: AttentionBackward): void;
   attendCache(attention: CacheAttention): void;
   crossEntropy(loss: CrossEntropy): void;
-  twinCrossEntropy(loss: TwinCrossEntropy): void;
   topTokens(choice: TopTokens): void;
   adam(update: Adam): void;
 }

@@ -41,17 +41,15 @@ export function teacherForcedLosses(
   examples: readonly Example[],
   options: LossOptions,
 ): Matrix {
-  // Dropout's masks go by row, so R-Drop's second copy gets its own.
-  const copies = options.rDrop ? [...examples, ...examples] : examples;
   const sources = packSentences(
     pass,
-    copies.map(({ source }) => source),
+    examples.map(({ source }) => source),
   );
   const inputs = packSentences(
     pass,
-    copies.map(({ target }) => shiftRight(target, model.startToken)),
+    examples.map(({ target }) => shiftRight(target, model.startToken)),
   );
-  const targets = new Int32Array(examples.reduce((sum, { target }) => sum + target.length, 0));
+  const targets = new Int32Array(inputs.tokens.rows);
   for (const [i, { target }] of examples.entries()) targets.set(target, inputs.sentences[i].first);
   return crossEntropy(model.forward(sources, inputs), model.weights.output, targets, options);
 }

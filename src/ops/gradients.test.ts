@@ -80,14 +80,6 @@ function selfAttentionLoss(t: Trial, causal: boolean): number {
   return t.weigh(attention(qkv, qkv, shape, { spans: spansOf(t.pass, rows, rows), causal }, RATE));
 }
 
-function outputLoss(t: Trial, rows: number, rDrop: number): number {
-  const options = { smoothing: 0.1, gradientScale: 0.25, rDrop };
-  const losses = numbersOf(
-    crossEntropy(t.tensor(rows, 4), { weight: t.parameter(6, 4) }, Int32Array.of(5, 0, 5), options),
-  );
-  return options.gradientScale * (losses[0] + losses[2] + losses[4]);
-}
-
 const LOSSES: Record<string, (t: Trial) => number> = {
   linear: (t) => t.weigh(linear(t.tensor(3, 4), t.linear(4, 5))),
   "linear with ReLU": (t) => t.weigh(linear(t.tensor(3, 4), t.linear(4, 5), "relu")),
@@ -116,8 +108,13 @@ const LOSSES: Record<string, (t: Trial) => number> = {
     const loss = (): number => t.weigh(attention(t.tensor(6, queryWidth), memory, shape, visibility, RATE));
     return loss() + loss();
   },
-  crossEntropy: (t) => outputLoss(t, 3, 0),
-  "crossEntropy with R-Drop": (t) => outputLoss(t, 6, 5),
+  crossEntropy: (t) => {
+    const options = { smoothing: 0.1, gradientScale: 0.25 };
+    const losses = numbersOf(
+      crossEntropy(t.tensor(3, 4), { weight: t.parameter(6, 4) }, Int32Array.of(5, 0, 5), options),
+    );
+    return options.gradientScale * (losses[0] + losses[2] + losses[4]);
+  },
 };
 
 describe("the backward step agrees with finite differences", () => {

@@ -9,15 +9,14 @@ import { train } from "./train.ts";
 
 const MULTI30K = { targetTokens: 450_000, nominalFlops: 1e11 };
 const LONG = { preset: "tiny", minutes: 120 } as const;
-const ALL = { weightDecay: 0.1, bothDirections: 0.5, muon: true, rDrop: 1 };
+const ALL = { weightDecay: 0.1, bothDirections: 0.5 };
 
 const plan = (choices, resources = MULTI30K) => planTraining(planModel(choices, resources), resources);
 const extrasOf = (settings) => Object.keys(ALL).filter((key) => settings[key]);
 
-it("picks extras for many epochs over a small corpus, and Muon only on a CPU", () => {
-  expect(extrasOf(plan(LONG))).toEqual(["weightDecay", "bothDirections", "muon"]);
-  expect(extrasOf(plan(LONG, { ...MULTI30K, nominalFlops: 2e14 }))).toEqual(["weightDecay", "bothDirections"]);
-  expect(extrasOf(plan({ ...LONG, bothDirections: 0 }))).toEqual(["weightDecay", "muon"]);
+it("picks extras for many epochs over a small corpus, each unless it is set", () => {
+  expect(extrasOf(plan(LONG))).toEqual(["weightDecay", "bothDirections"]);
+  expect(extrasOf(plan({ ...LONG, bothDirections: 0 }))).toEqual(["weightDecay"]);
 });
 
 it("picks none for a short run, a large corpus, the paper's presets, fine-tuning, or when told not to", () => {
@@ -33,13 +32,15 @@ it("picks none for a short run, a large corpus, the paper's presets, fine-tuning
 
 it("resumes exactly with every extra, and drops them when told to", async () => {
   const [whole, out] = [await trainSmall(scratchFolder(), ALL), scratchFolder()];
-  expect(whole.notices).toContain("Extras: weightDecay=0.1, bothDirections=0.5, muon=true, rDrop=1.");
+  expect(whole.notices).toContain("Extras: weightDecay=0.1, bothDirections=0.5.");
   const controller = new AbortController();
   const onProgress = ({ step }) => step === 13 && controller.abort(new Error("enough"));
   await expect(trainSmall(out, { ...ALL, signal: controller.signal, onProgress })).rejects.toThrow("enough");
   await trainSmall(out);
   expect(weightsOf(out).equals(weightsOf(whole.model))).toBe(true);
-  expect(extrasOf((await trainSmall(out, { steps: 42, extras: false, muon: true })).settings)).toEqual(["muon"]);
+  expect(extrasOf((await trainSmall(out, { steps: 42, extras: false, weightDecay: 0.2 })).settings)).toEqual([
+    "weightDecay",
+  ]);
 });
 
 it("goes both ways for the first share of the budget, and does not stop early in it", async () => {

@@ -3,19 +3,17 @@ import { DragomanError } from "../errors.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
 import type { Settings } from "./settings.ts";
 
-export const EXTRA_KEYS = ["weightDecay", "bothDirections", "muon", "rDrop"] as const;
+export const EXTRA_KEYS = ["weightDecay", "bothDirections"] as const;
 
 export type Extras = Pick<Settings, (typeof EXTRA_KEYS)[number]>;
 
 /** They keep a model from learning its pairs by heart, which a shorter run has no time to do. */
 const FEWEST_EPOCHS = 30;
 const FEWEST_STEPS = 2000;
-/** Muon's many small products cost a CPU little. A device this fast would spend its time on starting them. */
-const MOST_FLOPS_FOR_MUON = 5e12;
 
-export function extrasFor(epochs: number, steps: number, nominalFlops: number): Extras {
+export function extrasFor(epochs: number, steps: number): Extras {
   if (epochs < FEWEST_EPOCHS || steps < FEWEST_STEPS) return {};
-  return { weightDecay: 0.1, bothDirections: 0.5, ...(nominalFlops < MOST_FLOPS_FOR_MUON && { muon: true }) };
+  return { weightDecay: 0.1, bothDirections: 0.5 };
 }
 
 export const NO_EXTRAS: Extras = Object.fromEntries(EXTRA_KEYS.map((key) => [key, undefined]));

@@ -72,26 +72,13 @@ it.each(["dropout", "attentionDropout"])("draws %s anew for each seed, step and 
   expect(distanceTo(await embeddingGradient({ microBatchTokens: 1 }, 1, [example, example]))).toBeGreaterThan(1e-3);
 });
 
-describe("R-Drop", () => {
-  it("changes nothing where there is no dropout to make the two passes differ", async () => {
-    expectAllClose(await gradientsOf(toyLearner({ rDrop: 5 })), await gradientsOf(toyLearner()), 1e-12);
-  });
-
-  it("adds the passes' disagreement to the loss, in proportion to α", async () => {
-    const lossWith = async (rDrop: number) => (await toyLearner({ rDrop, dropout: 0.3 }).step(batch, 1, RATE)).loss;
-    const [one, two, four] = [await lossWith(1), await lossWith(2), await lossWith(4)];
-    expect(two - one).toBeGreaterThan(0.01);
-    expect(four - two).toBeCloseTo(2 * (two - one), 10);
-  });
-});
-
 describe.each(variants)("on $name", ({ open }) => {
   const learnerWith = async (changes: Partial<Settings> = {}) => toyLearner(changes, forThisTest(await open(1)));
 
-  it.each([0, 5])("has the same gradient whether the logits come in chunks or whole, rDrop %d", async (rDrop) => {
+  it("has the same gradient whether the logits come in several chunks or in one", async () => {
     const large = randomExamples(2, 300);
     expect(targetTokensOf(large)).toBeGreaterThan(2 * 512);
-    const [whole, inPieces] = [await learnerWith({ rDrop }), await learnerWith({ microBatchTokens: 200 })];
+    const [whole, inPieces] = [await learnerWith(), await learnerWith({ microBatchTokens: 200 })];
     expectAllClose(await gradientsOf(whole, large), await gradientsOf(inPieces, large), 1e-5);
   });
 

@@ -17,8 +17,6 @@ import { type Buffers, Optimizer, type OptimizerSettings } from "./optimizer.ts"
 
 export interface LearnerSettings extends OptimizerSettings {
   readonly labelSmoothing: number;
-  /** R-Drop's α. */
-  readonly rDrop?: number;
   /** By default, what suits the device. */
   readonly microBatchTokens?: number;
   readonly seed: number;
@@ -53,12 +51,12 @@ export class Learner {
     private readonly collective?: Collective,
   ) {
     if (backend.packed?.type === "int8") throw new DragomanError("int8 only translates. Train in float32 or bfloat16.");
-    this.partTokens = (settings.microBatchTokens ?? backend.sizes.passTokens) / (settings.rDrop ? 2 : 1);
+    this.partTokens = settings.microBatchTokens ?? backend.sizes.passTokens;
     this.layout = new Layout(settings);
     const [weights, gradients, mean, variance] = Array.from({ length: 4 }, () => this.layout.allocate(backend));
     this.buffers = { weights, gradients, mean, variance };
     this.model = new Transformer(backend, settings, this.layout.tree(backend, weights, gradients));
-    this.optimizer = new Optimizer(backend, this.layout, this.buffers, settings);
+    this.optimizer = new Optimizer(backend.kernels, this.layout, this.buffers, settings);
     this.arena = new Arena(backend);
     this.totals = allocateMatrix(backend, 1, 3);
     this.sums = collective && new GradientSums(collective, this.layout, gradients);
@@ -92,7 +90,7 @@ export class Learner {
    * Each rank works on its share, and all end with the whole gradient.
    */
   async addGradients(batch: readonly Example[], step: number, signal?: AbortSignal): Promise<void> {
-    const { labelSmoothing: smoothing, rDrop, seed } = this.settings;
+    const { labelSmoothing: smoothing, seed } = this.settings;
     const gradientScale = 1 / targetTokensOf(batch);
     const { sums, collective: { rank, size } = { rank: 0, size: 1 } } = this;
     await this.sumLosses(shareOf(batch, rank, size), signal, (examples, part, isLast) => {
@@ -101,7 +99,7 @@ export class Learner {
       if (overlaps) pass.onGradient = (gradient) => sums.reached(gradient);
       // A unit's kernels are held back, so sums could not go between them.
       this.addLosses(examples, !overlaps, (these) => {
-        const losses = teacherForcedLosses(this.model, pass, these, { smoothing, gradientScale, rDrop });
+        const losses = teacherForcedLosses(this.model, pass, these, { smoothing, gradientScale });
         pass.backward();
         return losses;
       });

@@ -131,7 +131,7 @@ export function planTraining(model: Preset & { vocabSize: number }, resources: R
     learningRate: isPapers ? papersRate : compactRate,
     warmupSteps,
     extras: true,
-    ...(!isPapers && model.extras !== false && extrasFor(epochs, expectedSteps, resources.nominalFlops)),
+    ...(!isPapers && model.extras !== false && extrasFor(epochs, expectedSteps)),
     validation: true,
     validateEvery: isPapers ? 1500 : Math.max(100, Math.min(tenEpochs, everyShare(0.1))),
     patience: 5,

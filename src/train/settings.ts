@@ -38,14 +38,11 @@ export const settingsSchema = modelSchema.extend({
   clipNorm: zeroOrMore,
   labelSmoothing: fraction,
 
-  /** Whether the recipe may pick any of the following, which go beyond the paper. Unset, each is off. */
+  /** Whether the recipe may pick the next two, which go beyond the paper. Unset, each is off. */
   extras: trueOrFalse,
   weightDecay: zeroOrMore.optional(),
-  muon: trueOrFalse.optional(),
   /** The first share of the budget, in which half of the pairs are learned from target to source. */
   bothDirections: share.optional(),
-  /** R-Drop's α. */
-  rDrop: zeroOrMore.optional(),
 
   validation: trueOrFalse,
   validateEvery: stepCount,

@@ -18,7 +18,7 @@ const CHECKS: Record<string, (gpu: Backend) => string | Promise<string>> = {
   "equal bits on a second run": checkEqualBits,
   "whole-model gradients": checkGradients,
   "50-step loss curve": (gpu) => checkLossCurve(gpu),
-  "50-step loss curve with Muon and weight decay": (gpu) => checkLossCurve(gpu, { muon: true, weightDecay: 0.1 }),
+  "50-step loss curve with weight decay": (gpu) => checkLossCurve(gpu, { weightDecay: 0.1 }),
   "graphs against plain launches": checkGraphs,
   "NCCL with one rank": (gpu) => checkNccl(gpu),
   "beam search": checkBeamSearch,

@@ -41,7 +41,6 @@ const SHAPES: Record<string, Partial<Settings>> = {
   // In two parts, so that gradients are added up.
   "pre-norm": { norm: "pre", positions: "learned", dK: 64, dV: 64, microBatchTokens: 80 },
   "Marian's options": MARIAN,
-  "R-Drop": { rDrop: 5 },
 };
 
 /** Against the float64 reference, with the same dropout. */

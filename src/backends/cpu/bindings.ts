@@ -91,9 +91,6 @@ export function bindKernels(call: CallKernel): Kernels {
     crossEntropy({ logits, targets, losses, smoothing, gradientScale }) {
       call("cross_entropy", logits, targets, losses, smoothing, gradientScale !== undefined, gradientScale ?? 0);
     },
-    twinCrossEntropy({ logits, twinLogits, targets, losses, smoothing, disagreementCost, gradientScale }) {
-      call("twin_cross_entropy", logits, twinLogits, targets, losses, smoothing, disagreementCost, gradientScale);
-    },
     topTokens: (t) => call("top_tokens", t.logits, t.bans, t.tokens, t.logProbabilities),
     adam(u) {
       const { stepSize, epsilon } = correctedAdam(u);

@@ -14,7 +14,6 @@ import {
   type Kernels,
   type Product,
   type TopTokens,
-  type TwinCrossEntropy,
 } from "../kernels.ts";
 import { type Indices, type Matrix, matrixWithin, powerOfTwoFrom } from "../matrix.ts";
 import type { Launcher, Variant } from "./launcher.ts";
@@ -219,13 +218,6 @@ export class CudaKernels implements Kernels {
       logits.rows,
       threadsFor(logits),
     );
-  }
-
-  twinCrossEntropy(loss: TwinCrossEntropy): void {
-    const { logits, twinLogits, targets, losses, smoothing, disagreementCost, gradientScale } = loss;
-    const given = this.given(logits, twinLogits, targets, losses).reals(smoothing, disagreementCost);
-    const variant = variantOf("logits.cu", logits, packOf(logits, twinLogits));
-    this.launch(given.varyingReal(gradientScale), variant, "twin_cross_entropy", logits.rows, threadsFor(logits));
   }
 
   topTokens({ logits, bans, tokens, logProbabilities }: TopTokens): void {

@@ -5,7 +5,7 @@ import { adam } from "./adam.ts";
 import { addColumnSums, blend, multiply, reluBackward, sumOfSquares, swish, swishBackward } from "./arithmetic.ts";
 import { attend, attendBackward, attendCache } from "./attention.ts";
 import { embed, embedBackward } from "./embedding.ts";
-import { crossEntropy, topTokens, twinCrossEntropy } from "./logits.ts";
+import { crossEntropy, topTokens } from "./logits.ts";
 import { Memory } from "./memory.ts";
 import { addNorm, addNormBackward } from "./norm.ts";
 
@@ -29,7 +29,6 @@ export function createReferenceBackend(): Backend {
     attendBackward: attendBackward.bind(null, memory),
     attendCache: attendCache.bind(null, memory),
     crossEntropy: crossEntropy.bind(null, memory),
-    twinCrossEntropy: twinCrossEntropy.bind(null, memory),
     topTokens: topTokens.bind(null, memory),
     adam: adam.bind(null, memory),
   };

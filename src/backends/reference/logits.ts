@@ -1,4 +1,4 @@
-import type { CrossEntropy, TopTokens, TwinCrossEntropy } from "../kernels.ts";
+import type { CrossEntropy, TopTokens } from "../kernels.ts";
 import type { Memory } from "./memory.ts";
 import { logSumExp } from "./softmax.ts";
 
@@ -24,39 +24,6 @@ export function crossEntropy(memory: Memory, loss: CrossEntropy): void {
     }
     losses.set(r, 0, counts ? smoothed : 0);
     losses.set(r, 1, counts ? logDenominator - row[target] : 0);
-  }
-}
-
-/** With g = log p - log r, KL(p || r) = sum(p g). The gradient of both divergences by p's logits is p (g - KL) + p - r. */
-export function twinCrossEntropy(memory: Memory, loss: TwinCrossEntropy): void {
-  const { smoothing, disagreementCost, gradientScale } = loss;
-  const twins = [loss.logits, loss.twinLogits].map((logits) => memory.grid(logits));
-  const targets = memory.grid(loss.targets);
-  const losses = memory.grid(loss.losses);
-  const vocabulary = loss.logits.columns;
-
-  for (let row = 0; row < targets.rows; row++) {
-    const target = targets.get(row, 0);
-    const logs = twins.map((logits) => {
-      const values = logits.copyRow(row);
-      const logDenominator = logSumExp(values);
-      return values.map((logit) => logit - logDenominator);
-    });
-    let total = 0;
-    for (const [twin, logits] of twins.entries()) {
-      const [own, other] = [logs[twin], logs[1 - twin]];
-      const divergence = own.reduce((sum, logP, token) => sum + Math.exp(logP) * (logP - other[token]), 0);
-      total += disagreementCost * divergence;
-      for (let token = 0; token < vocabulary; token++) {
-        const [p, r] = [Math.exp(own[token]), Math.exp(other[token])];
-        const q = (token === target ? 1 - smoothing : 0) + smoothing / vocabulary;
-        total -= (q * own[token]) / 2;
-        const gradient = (p - q) / 2 + disagreementCost * (p * (own[token] - other[token] - divergence) + p - r);
-        logits.set(row, token, target >= 0 ? gradientScale * gradient : 0);
-      }
-    }
-    losses.set(row, 0, target >= 0 ? total : 0);
-    losses.set(row, 1, target >= 0 ? -(logs[0][target] + logs[1][target]) / 2 : 0);
   }
 }
 

@@ -34,11 +34,6 @@ interface LossOptions extends Shape {
   readonly filler?: boolean;
 }
 
-function targetsOf(rows: number, columns: number, filler?: boolean): number[][] {
-  const targetOf = (row: number): number => [columns - 1, 1 % columns, 0][row] ?? (row * 7) % columns;
-  return tabulate(rows, 1, (row) => (filler && row % 2 === 0 ? -1 : targetOf(row)));
-}
-
 export const crossEntropy = casesOf<LossOptions>(
   [
     ...crossed(
@@ -53,6 +48,8 @@ export const crossEntropy = casesOf<LossOptions>(
     ),
   ],
   (stage, { rows, columns, logits = "ordinary", smoothing, gradientScale, filler }) => {
+    const targetOf = (row: number): number => [columns - 1, 1 % columns, 0][row] ?? (row * 7) % columns;
+    const targets = tabulate(rows, 1, (row) => (filler && row % 2 === 0 ? -1 : targetOf(row)));
     // Small enough that a missing smoothing / vocabulary shows.
     const accuracy = { tolerance: toleranceFor(columns, 2e-6), scale: (gradientScale ?? 0) / 10 };
     // The mean of logits near 1e4 is rounded as they are, and the smoothed loss holds a share of it.
@@ -62,26 +59,10 @@ export const crossEntropy = casesOf<LossOptions>(
         gradientScale === undefined
           ? stage.working.input("logits", rows, columns, LOGITS[logits])
           : stage.working.updated("logits", rows, columns, accuracy, LOGITS[logits]),
-      targets: stage.indices("targets", targetsOf(rows, columns, filler)),
+      targets: stage.indices("targets", targets),
       smoothing,
       gradientScale,
       losses: stage.real.output("losses", rows, 2, { scale: lossScale }),
-    });
-  },
-);
-
-export const twinCrossEntropy = casesOf<Omit<LossOptions, "smoothing" | "gradientScale">>(
-  [...SHAPES_AND_VOCABULARIES, ...EVERY_KIND, { ...ODD, filler: true }, { rows: 5, columns: 1032, filler: true }],
-  (stage, { rows, columns, logits = "ordinary", filler }) => {
-    // Logits 2e4 apart give gaps that are rounded at that size.
-    const spread = logits === "extreme" ? 2e4 : 1;
-    const accuracy = { tolerance: toleranceFor(columns, 1e-5), scale: spread / 4 };
-    stage.kernels.twinCrossEntropy({
-      logits: stage.working.updated("logits", rows, columns, accuracy, LOGITS[logits]),
-      twinLogits: stage.working.updated("twinLogits", rows, columns, accuracy, LOGITS[logits]),
-      targets: stage.indices("targets", targetsOf(rows, columns, filler)),
-      ...{ smoothing: 0.1, disagreementCost: 1.25, gradientScale: 0.25 },
-      losses: stage.real.output("losses", rows, 2, { tolerance: accuracy.tolerance, scale: spread }),
     });
   },
 );
