@@ -25,6 +25,10 @@ function candidatesOf(run: Run, { step, best }: RunState): Candidate[] {
   return finished ? [...candidates, { ...finished, load: () => checkpoints.loadPublished() }] : candidates;
 }
 
+/** On a thousand sentences, less than a point of BLEU may be chance, and the loss is the steadier guide. */
+const isPreferable = (a: ValidationScores, b: ValidationScores): boolean =>
+  Math.abs(a.bleu - b.bleu) < 1 ? a.loss < b.loss : a.bleu > b.bleu;
+
 /** Writes the run's model: the candidate that scores best on the validation text, or with none, the first. */
 export async function publishFinalWeights(run: Run, state: RunState): Promise<FinalWeights> {
   const { folder, checkpoints, validator, signal, notify } = run;
@@ -38,7 +42,7 @@ export async function publishFinalWeights(run: Run, state: RunState): Promise<Fi
       continue;
     }
     const validation = await validator?.score(signal);
-    if (!chosen?.validation || (validation && isBetter(validation, chosen.validation)))
+    if (!chosen?.validation || (validation && isPreferable(validation, chosen.validation)))
       chosen = { ...candidate, validation };
     if (!validation) break;
   }

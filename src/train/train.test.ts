@@ -19,6 +19,7 @@ import { Translator } from "../translate/translator.ts";
 import { savedSteps } from "./checkpoints.ts";
 import { Learner } from "./learner.ts";
 import { train } from "./train.ts";
+import { Validator } from "./validator.ts";
 
 describe("train", () => {
   it("learns to translate sentences that it has not seen", async () => {
@@ -63,6 +64,21 @@ describe("train", () => {
     const [a, b, c] = averagedSteps.map((step) => numbersOf(checkpointOf(model, step)));
     expect(Math.max(...numbersOf(model).map((x, i) => Math.abs(x - (a[i] + b[i] + c[i]) / 3)))).toBeLessThan(1e-6);
     expect(savedSteps(model)).not.toContain(5);
+  });
+
+  it.each([
+    { last: { loss: 2.1, bleu: 30.9 }, averagedSteps: [30, 35, 40] },
+    { last: { loss: 2.1, bleu: 31.1 }, averagedSteps: [40] },
+    { last: { loss: 1.9, bleu: 29.1 }, averagedSteps: [40] },
+    { last: { loss: 1.9, bleu: 28.9 }, averagedSteps: [30, 35, 40] },
+  ])("chooses its weights by BLEU, and within a point by loss: $last", async ({ last, averagedSteps }) => {
+    const out = scratchFolder();
+    const changes = { checkpointEvery: 5, averageCheckpoints: 3, validateEvery: 40 };
+    const score = vi.spyOn(Validator.prototype, "score").mockResolvedValue(last);
+    onTestFinished(() => score.mockRestore());
+    // Step 40 is scored in the loop, and then comes the average.
+    score.mockResolvedValueOnce(last).mockResolvedValueOnce({ loss: 2, bleu: 30 });
+    expect((await trainSmall(out, changes)).averagedSteps).toEqual(averagedSteps);
   });
 
   it("holds out and scores nothing with validation: false", async () => {
