@@ -18,8 +18,3 @@ export function fill(list: HTMLElement, entries: readonly (readonly (Node | stri
   list.replaceChildren(...entries.map((entry) => element("li", {}, ...entry)));
   list.parentElement?.toggleAttribute("hidden", entries.length === 0);
 }
-
-/** The browser's own radio buttons, so that the arrow keys work. */
-export function radio(group: string, checked: boolean, choose: () => void): HTMLInputElement {
-  return Object.assign(element("input", { type: "radio", name: group }), { checked, onchange: choose });
-}

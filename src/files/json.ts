@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { parseJson, readFailure } from "./contents.ts";
+import { checkVersion, parseJson, readFailure } from "./contents.ts";
 
 export const jsonText = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
 
@@ -10,4 +10,11 @@ export async function readJson(path: string, remedy: string): Promise<unknown> {
   } catch (error) {
     throw readFailure(path, error, remedy);
   }
+}
+
+/** The same, for a file that states its format version. */
+export async function readVersioned(path: string, newest: number, remedy: string): Promise<unknown> {
+  const value = await readJson(path, remedy);
+  checkVersion(path, value, newest, remedy);
+  return value;
 }

@@ -1,3 +1,4 @@
+import { localeOf } from "../locale.ts";
 import { paperTokensOf } from "./paper-tokenizer.ts";
 import { charactersOf, stripEnd, stripStart, wordsOf } from "./whitespace.ts";
 
@@ -66,17 +67,8 @@ const OTHER_UNSPACED_SCRIPTS = new Set(["Jpan", "Hira", "Kana", "Hrkt", "Thai", 
 
 /** The tokenizer that suits a target language, given as a code such as "de", "zh-TW", "jpn" or "tha_Thai". */
 export function tokenizerFor(language: string | undefined): Tokenizer {
-  const locale = language === undefined ? undefined : likelyLocale(language);
+  const locale = localeOf(language);
   if (locale?.script === undefined) return "13a";
   if (HAN_SCRIPTS.has(locale.script)) return locale.language === "ja" ? "char" : "zh";
   return OTHER_UNSPACED_SCRIPTS.has(locale.script) ? "char" : "13a";
-}
-
-/** The language with its usual script filled in. Nothing for a name that is no language code, such as "target". */
-function likelyLocale(language: string): Intl.Locale | undefined {
-  try {
-    return new Intl.Locale(language.replaceAll("_", "-")).maximize();
-  } catch {
-    return undefined;
-  }
 }

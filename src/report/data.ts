@@ -1,4 +1,5 @@
 /** What report.html holds as JSON, for its script to draw. It imports nothing, since the page and the run share it. */
+import type { PackedMaps } from "../model/packed-maps.ts";
 
 /** Of the element that holds the JSON. */
 export const DATA_ID = "report-data";
@@ -34,8 +35,7 @@ export interface Curves {
 
 export type AttentionKind = "cross" | "encoder" | "decoder";
 
-/** Each map is [queries, keys], with a weight from 0 to 255 in each byte, in base 64. They are listed by layer and head. */
-export interface SampleAttention extends Readonly<Record<AttentionKind, readonly (readonly string[])[]>> {
+export interface SampleAttention extends Readonly<Record<AttentionKind, PackedMaps>> {
   readonly sourcePieces: readonly string[];
   readonly outputPieces: readonly string[];
 }

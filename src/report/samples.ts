@@ -1,6 +1,8 @@
 /** A few sentences as the model now translates them, with the attention that it pays while doing so. */
-import { attentionMaps, type Maps } from "../model/attention-maps.ts";
+
+import { attentionMaps } from "../model/attention-maps.ts";
 import type { Example } from "../model/loss.ts";
+import { packMaps } from "../model/packed-maps.ts";
 import type { Transformer } from "../model/transformer.ts";
 import { PAPER_SEARCH } from "../search/beam.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
@@ -63,13 +65,9 @@ export async function samplesOf(
 
 function attentionOf(model: Transformer, subwords: SubwordPair, example: Example): SampleAttention {
   const { cross, encoder, decoder } = attentionMaps(model, example);
-  const packed = (maps: Maps): string[][] =>
-    maps.map((heads) =>
-      heads.map((map) => Buffer.from(Uint8Array.from(map, (weight) => Math.round(255 * weight))).toString("base64")),
-    );
   return {
     sourcePieces: Array.from(example.source, (token) => subwords.source.piece(token)),
     outputPieces: Array.from(example.target, (token) => subwords.target.piece(token)),
-    ...{ cross: packed(cross), encoder: packed(encoder), decoder: packed(decoder) },
+    ...{ cross: packMaps(cross), encoder: packMaps(encoder), decoder: packMaps(decoder) },
   };
 }

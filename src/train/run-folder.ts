@@ -6,9 +6,8 @@ import type { Languages } from "../corpus/languages.ts";
 import { codeOf, DragomanError } from "../errors.ts";
 import { replaceFile, UNFINISHED } from "../files/atomic.ts";
 import { isSystemClutter } from "../files/clutter.ts";
-import { jsonText } from "../files/json.ts";
+import { jsonText, readVersioned } from "../files/json.ts";
 import { modelSchema } from "../model/config.ts";
-import { RUN_FORMAT, readVersioned } from "../store/format.ts";
 import { languagesSchema, WEIGHTS_FILE } from "../store/model-folder.ts";
 import { validated } from "../validate.ts";
 import { counted } from "../wording.ts";
@@ -16,6 +15,7 @@ import { savedSteps } from "./checkpoints.ts";
 import { NO_EXTRAS } from "./extras.ts";
 import { LOCK_FILE } from "./lock.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
+import { RUN_FORMAT } from "./state.ts";
 
 const RUN_FILE = "run.json";
 const ELSEWHERE = "Train in another folder.";

@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
 import { DragomanError } from "../errors.ts";
-import { jsonText } from "../files/json.ts";
-import { RUN_FORMAT, readVersioned } from "../store/format.ts";
+import { jsonText, readVersioned } from "../files/json.ts";
 import { validated } from "../validate.ts";
 import { isBetter, type ValidationScores } from "./validator.ts";
+
+/** Runs count apart from models, so that a new training setting leaves models readable by older releases. */
+export const RUN_FORMAT = 1;
 
 const count = z.int().nonnegative();
 

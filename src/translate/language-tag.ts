@@ -1,18 +1,11 @@
 /** A model with several target languages is told which one to write by a tag, such as ">>fra<<", before each sentence. */
+
 import { DragomanError } from "../errors.ts";
+import { localeOf } from "../locale.ts";
 import { TextFault } from "../text/fault.ts";
 import type { SentenceModel } from "./sentence-model.ts";
 
 const LEADING_TAG = /^(>>[\w-]{1,30}<<) ?/;
-
-/** A code in full, so that "fr" equals "fra", and "zh" equals "cmn_Hans". Undefined if it is no code. */
-export function localeOf(code: string | undefined): Intl.Locale | undefined {
-  try {
-    return code === undefined ? undefined : new Intl.Locale(code.replaceAll("_", "-")).maximize();
-  } catch {
-    return undefined;
-  }
-}
 
 /** "fra", from ">>fra<<" or from itself. */
 export const codeIn = (tag: string): string => tag.replace(/^>>|<<$/g, "");

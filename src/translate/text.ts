@@ -1,5 +1,7 @@
 /** From a text to its translation, through a model that knows only sentences. */
+
 import { DragomanError } from "../errors.ts";
+import { localeOf } from "../locale.ts";
 import type { SearchStyle } from "../search/beam.ts";
 import { TextFault } from "../text/fault.ts";
 import { protect } from "../text/protect.ts";
@@ -9,7 +11,7 @@ import { Terms } from "../text/terms.ts";
 import { Channel } from "./channel.ts";
 import { translateDocument } from "./document.ts";
 import { FAULTS } from "./faults.ts";
-import { codeIn, defaultTag, localeOf, missingTag, splitTag } from "./language-tag.ts";
+import { codeIn, defaultTag, missingTag, splitTag } from "./language-tag.ts";
 import type { TextOptions } from "./options.ts";
 import type { SentenceModel } from "./sentence-model.ts";
 import { assemble, type Piece, type Translation } from "./translation.ts";

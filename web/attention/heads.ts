@@ -1,7 +1,6 @@
-import { element } from "../../src/report/page/dom.ts";
+import { type PackedMaps, packMap, unpackMap } from "../../src/model/packed-maps.ts";
+import { element, radio } from "../../src/report/page/dom.ts";
 import { type Labels, thumbnailOf } from "../../src/report/page/maps.ts";
-import type { PackedMaps } from "../../src/serve/attention.ts";
-import { radio } from "../dom.ts";
 
 /** Without `head`, the mean of the layer's heads. */
 export interface Head {
@@ -12,12 +11,11 @@ export interface Head {
 export const nameOf = ({ layer, head }: Head): string =>
   `Layer ${layer + 1}, ${head === undefined ? "all heads" : `head ${head + 1}`}`;
 
-/** Packed as the server packs it. */
+/** One head's packed map, or the mean of a layer's. */
 export function mapOf(layers: PackedMaps, { layer, head }: Head): string {
   if (head !== undefined) return layers[layer][head];
-  const heads = layers[layer].map((map) => atob(map));
-  const meanAt = (i: number): number => heads.reduce((sum, bytes) => sum + bytes.charCodeAt(i), 0) / heads.length;
-  return btoa(Array.from(heads[0], (_, i) => String.fromCharCode(Math.round(meanAt(i)))).join(""));
+  const heads = layers[layer].map(unpackMap);
+  return packMap(heads[0].map((_, i) => heads.reduce((sum, weights) => sum + weights[i], 0) / heads.length));
 }
 
 /** A small picture of every map, each a radio button. */

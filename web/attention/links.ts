@@ -1,5 +1,5 @@
-import { element } from "../../src/report/page/dom.ts";
-import { radio } from "../dom.ts";
+import { unpackMap } from "../../src/model/packed-maps.ts";
+import { element, radio } from "../../src/report/page/dom.ts";
 import type { Side } from "./kinds.ts";
 
 /** Smaller weights get no line and no figure. */
@@ -75,10 +75,8 @@ export class Links {
 
   /** Takes a packed map. A screen reader hears a query's largest weights in its name. */
   weigh(map: string): void {
-    const [bytes, { pieces }] = [atob(map), this.keys];
-    this.weights = this.inputs.map((_, query) =>
-      pieces.map((_, key) => bytes.charCodeAt(query * pieces.length + key) / 255),
-    );
+    const [weights, { pieces }] = [unpackMap(map), this.keys];
+    this.weights = this.inputs.map((_, query) => weights.slice(query * pieces.length, (query + 1) * pieces.length));
     for (const [query, row] of this.weights.entries()) {
       const largest = [...row.keys()].sort((a, b) => row[b] - row[a]).slice(0, 3);
       const named = largest.flatMap((key) => (row[key] > 0 ? `${spoken(pieces[key])} ${percentOf(row[key])}` : []));

@@ -1,9 +1,9 @@
 /** The attention of one sentence at a time, which is asked for only while the view is open. */
 import { messageOf } from "../../src/errors.ts";
-import { element, onThemeChange } from "../../src/report/page/dom.ts";
+import { element, onThemeChange, radio } from "../../src/report/page/dom.ts";
 import { ATTENTION_LIMITS, type PackedAttention } from "../../src/serve/attention.ts";
 import { sentencesOf } from "../../src/text/sentences.ts";
-import { part, radio } from "../dom.ts";
+import { part } from "../dom.ts";
 import { Latest } from "../latest.ts";
 import type { Job, Session } from "../provider.ts";
 import { type Head, headPicker, mapOf, nameOf } from "./heads.ts";

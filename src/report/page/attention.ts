@@ -1,5 +1,5 @@
 import type { AttentionKind, Sample, SampleAttention } from "../data.ts";
-import { choices, element, onThemeChange, section } from "./dom.ts";
+import { choices, element, onThemeChange, radio, section } from "./dom.ts";
 import { type Labels, tableOf, thumbnailOf } from "./maps.ts";
 
 interface Kind {
@@ -34,17 +34,6 @@ function chosen(key: string, count: number, usual: number): number {
 }
 
 /** The browser's own radio buttons, so that the arrow keys work. */
-function radio(group: string, label: string, checked: boolean, choose: () => void): HTMLInputElement {
-  const input = element("input", {
-    type: "radio",
-    name: group,
-    "aria-label": label,
-    checked: checked ? "" : undefined,
-  });
-  input.addEventListener("change", choose);
-  return input;
-}
-
 /** Every layer and head, beside the chosen one in full. */
 function mapsOf(attention: SampleAttention, kind: AttentionKind): HTMLElement[] {
   const layers = attention[kind];
@@ -60,11 +49,12 @@ function mapsOf(attention: SampleAttention, kind: AttentionKind): HTMLElement[] 
     );
   }
   function buttonOf(map: string, layer: number, head: number): HTMLElement {
-    const input = radio("head", nameOf(layer, head), layer === first.layer && head === first.head, () => {
+    const input = radio("head", layer === first.layer && head === first.head, () => {
       choices.set("layer", String(layer + 1));
       choices.set("head", String(head + 1));
       show(layer, head);
     });
+    input.setAttribute("aria-label", nameOf(layer, head));
     return element("label", { title: nameOf(layer, head) }, input, thumbnailOf(map, labels));
   }
   const grid = element(
@@ -104,7 +94,7 @@ export function attentionSection(samples: readonly Sample[]): HTMLElement | unde
     return element(
       "label",
       {},
-      radio("kind", name, kind === kindNow(), () => choose("kind", kind)),
+      radio("kind", kind === kindNow(), () => choose("kind", kind)),
       name,
     );
   });

@@ -12,6 +12,11 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return made;
 }
 
+/** The browser's own radio buttons, so that the arrow keys work. */
+export function radio(group: string, checked: boolean, choose: () => void): HTMLInputElement {
+  return Object.assign(element("input", { type: "radio", name: group }), { checked, onchange: choose });
+}
+
 export const section = (title: string, note: string, ...children: Child[]): HTMLElement =>
   element("section", {}, element("h2", {}, title), element("p", { class: "note" }, note), ...children);
 

@@ -1,12 +1,11 @@
 /** One attention map, drawn small or in full. */
+import { unpackMap } from "../../model/packed-maps.ts";
 import { colour, element } from "./dom.ts";
 
 export interface Labels {
   readonly queries: readonly string[];
   readonly keys: readonly string[];
 }
-
-const weightsOf = (map: string): number[] => Array.from(atob(map), (byte) => byte.charCodeAt(0) / 255);
 
 /** The root keeps small weights in sight. */
 const shadeOf = (weight: number): number => Math.sqrt(weight);
@@ -17,7 +16,7 @@ export function thumbnailOf(map: string, { queries, keys }: Labels): HTMLCanvasE
   const context = canvas.getContext("2d");
   if (!context) return canvas;
   context.fillStyle = colour("attention");
-  for (const [i, weight] of weightsOf(map).entries()) {
+  for (const [i, weight] of unpackMap(map).entries()) {
     context.globalAlpha = shadeOf(weight);
     context.fillRect(i % keys.length, Math.floor(i / keys.length), 1, 1);
   }
@@ -31,7 +30,7 @@ function heading(scope: string, piece: string): HTMLElement {
 }
 
 export function tableOf(map: string, { queries, keys }: Labels): HTMLTableElement {
-  const weights = weightsOf(map);
+  const weights = unpackMap(map);
   function cellOf(query: number, key: number): HTMLElement {
     const weight = weights[query * keys.length + key];
     const percent = Math.round(100 * weight);
