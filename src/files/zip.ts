@@ -54,8 +54,7 @@ async function* unpack(path: string, entry: Entry, name: string): AsyncGenerator
     const stream = await zip.openReadStreamPromise(entry).finally(() => zip.close());
     let checksum = 0;
     for await (const chunk of stream) {
-      // yauzl checks no sums, and Node has this function from 20.15 on.
-      checksum = zlib.crc32?.(chunk, checksum) ?? entry.crc32;
+      checksum = zlib.crc32(chunk, checksum); // yauzl checks no sums
       yield chunk;
     }
     if (checksum !== entry.crc32) throw new Error("wrong checksum");
