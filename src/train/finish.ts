@@ -1,9 +1,9 @@
 import { DragomanError } from "../errors.ts";
 import { formatNumber } from "../wording.ts";
-import { type FinalWeights, saveFinished } from "./finished.ts";
+import { type FinalWeights, readFinished, saveFinished } from "./finished.ts";
 import { type Run, stepsToAverage } from "./loop.ts";
 import type { RunState } from "./state.ts";
-import { describeScores, isBetter, type ValidationScores } from "./validator.ts";
+import { describeScores, isBetter, isPreferable, type ValidationScores } from "./validator.ts";
 
 interface Candidate extends FinalWeights {
   load(): Promise<void>;
@@ -13,8 +13,9 @@ interface Candidate extends FinalWeights {
  * The average of the last checkpoints, as in the paper; the last one alone; the best one that validation saw; and the
  * model that the run ended with before it was extended.
  */
-function candidatesOf(run: Run, { step, best }: RunState): Candidate[] {
-  const { checkpoints, finished } = run;
+async function candidatesOf(run: Run, { step, best }: RunState): Promise<Candidate[]> {
+  const { folder, checkpoints } = run;
+  const finished = await readFinished(folder); // the extension may have replaced it
   // Weights from the first half of a short run would only drag the average back.
   const recent = stepsToAverage(run, step).filter((saved) => saved > step / 2);
   const single = [...new Set([step, best?.step ?? step])].map((one) => [one]);
@@ -25,15 +26,11 @@ function candidatesOf(run: Run, { step, best }: RunState): Candidate[] {
   return finished ? [...candidates, { ...finished, load: () => checkpoints.loadPublished() }] : candidates;
 }
 
-/** On a thousand sentences, less than a point of BLEU may be chance, and the loss is the steadier guide. */
-const isPreferable = (a: ValidationScores, b: ValidationScores): boolean =>
-  Math.abs(a.bleu - b.bleu) < 1 ? a.loss < b.loss : a.bleu > b.bleu;
-
 /** Writes the run's model: the candidate that scores best on the validation text, or with none, the first. */
 export async function publishFinalWeights(run: Run, state: RunState): Promise<FinalWeights> {
   const { folder, checkpoints, validator, signal, notify } = run;
   let chosen: Candidate | undefined;
-  for (const candidate of candidatesOf(run, state)) {
+  for (const candidate of await candidatesOf(run, state)) {
     try {
       await candidate.load();
     } catch (error) {

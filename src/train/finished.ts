@@ -1,4 +1,4 @@
-/** checkpoints/finished.json: what the model was made of when the run last came to an end. */
+/** checkpoints/finished.json: what the model was made of when the run last came to an end, or bettered that. */
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";

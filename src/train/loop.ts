@@ -3,14 +3,14 @@ import type { RunReport } from "../report/report.ts";
 import { formatNumber } from "../wording.ts";
 import { type Batches, targetTokensOf } from "./batches.ts";
 import { type Checkpoints, savedSteps } from "./checkpoints.ts";
-import type { FinalWeights } from "./finished.ts";
+import { type FinalWeights, saveFinished } from "./finished.ts";
 import type { Learner, StepResult } from "./learner.ts";
 import { RunLog } from "./log.ts";
 import { Meter, type TrainingProgress } from "./meter.ts";
 import { learningRateAt, spentShare } from "./schedule.ts";
 import type { Settings } from "./settings.ts";
 import { afterValidation, type RunState } from "./state.ts";
-import { describeScores, isBetter, type Validator } from "./validator.ts";
+import { describeScores, isPreferable, type Validator } from "./validator.ts";
 
 /** A gradient that is not finite this many times in a row will not recover. */
 const MOST_SKIPPED_STEPS = 10;
@@ -49,6 +49,7 @@ export class TrainingLoop {
   private readonly meter: Meter;
   private readonly first: RunState;
   private saved: RunState;
+  private finished?: FinalWeights;
   private skippedInARow = 0;
   private unrecorded?: { readonly learningRate: number; readonly result: () => StepResult };
 
@@ -61,6 +62,7 @@ export class TrainingLoop {
     if (state.step === 0 && state.before) this.log.add({ step: 0, validation: state.before });
     this.first = state;
     this.saved = state;
+    this.finished = run.finished;
   }
 
   async complete(): Promise<RunState> {
@@ -172,7 +174,7 @@ export class TrainingLoop {
     };
     this.log.flush();
     await checkpoints.save(this.state);
-    if (this.becomesModel(this.state)) await checkpoints.publish();
+    if (this.becomesModel(this.state)) await this.publish(this.state);
     // What the checkpoint before would need is kept too, in case this one is ever found damaged.
     const wanted = [this.state, this.saved].flatMap((state) => [
       ...stepsToAverage(this.run, state.step),
@@ -183,8 +185,16 @@ export class TrainingLoop {
   }
 
   private becomesModel({ step, best }: RunState): boolean {
-    const { finished } = this.run;
-    return !finished || (step === best?.step && !!finished.validation && isBetter(best, finished.validation));
+    const { finished } = this;
+    return !finished || (step === best?.step && !!finished.validation && isPreferable(best, finished.validation));
+  }
+
+  /** Weights that replace a finished model are the ones to beat from then on, and a candidate at the end. */
+  private async publish({ step, best }: RunState): Promise<void> {
+    await this.run.checkpoints.publish();
+    if (!this.finished || !best) return;
+    this.finished = { averagedSteps: [step], validation: { loss: best.loss, bleu: best.bleu } };
+    await saveFinished(this.run.folder, this.finished);
   }
 
   private elapsedSeconds(): number {

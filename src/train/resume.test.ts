@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { scratchFolder } from "../../test/support/folders.ts";
 import {
   changeFile,
@@ -18,6 +18,7 @@ import {
 } from "../../test/support/runs.ts";
 import { readState, stateText } from "./state.ts";
 import { train } from "./train.ts";
+import { Validator } from "./validator.ts";
 
 const whole = suiteFolder();
 beforeAll(() => trainSmall(whole).then(() => {}));
@@ -142,6 +143,26 @@ describe("a finished run", () => {
     const { best } = await readState(join(checkpointOf(out, 130), "state.json"), "");
     expect(best.step).toBeGreaterThan(40);
     expect(weightsOf(out).equals(weightsOf(checkpointOf(out, best.step)))).toBe(true);
+  });
+
+  it.each([
+    { at60: { loss: 2.3, bleu: 30.1 }, kept: 40 },
+    { at60: { loss: 1.9, bleu: 30.1 }, kept: 60 },
+  ])("judges an extension's weights as it judges the final ones: $at60", async ({ at60, kept }) => {
+    const out = scratchFolder();
+    const score = vi.spyOn(Validator.prototype, "score").mockResolvedValue({ loss: 2, bleu: 30 });
+    onTestFinished(() => score.mockRestore());
+    await trainSmall(out);
+    const first = weightsOf(out);
+    score.mockResolvedValueOnce(at60);
+    await crashAt(out, 65, { steps: 80 });
+    const model = kept === 40 ? first : weightsOf(checkpointOf(out, 60));
+    expect(weightsOf(out).equals(model)).toBe(true);
+    // Step 80 in the loop, the average, step 80 again, and then the model in place.
+    const later = { loss: 2.4, bleu: 30.2 };
+    for (const scores of [later, later, later, { loss: 1.9, bleu: 30 }]) score.mockResolvedValueOnce(scores);
+    expect((await trainSmall(out, { steps: 80 })).averagedSteps.at(-1)).toBe(kept);
+    expect(weightsOf(out).equals(model)).toBe(true);
   });
 
   it.each([
