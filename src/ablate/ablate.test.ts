@@ -4,9 +4,12 @@ import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { generatePairs } from "../../demo/grammar.ts";
 import { scratchFolder } from "../../test/support/folders.ts";
 import { logOf, PAIRS, refusal, suiteFolder, weightsOf } from "../../test/support/runs.ts";
+import { extrasFor } from "../train/extras.ts";
 import { evaluate } from "../translate/evaluate.ts";
 import { Translator } from "../translate/translator.ts";
 import { ablate } from "./ablate.ts";
+
+vi.mock("../train/extras.ts", { spy: true });
 
 const valid = generatePairs(6, 2);
 // The recipe is left open, and there is too little text for that many subwords.
@@ -102,6 +105,20 @@ test("a row is not set beside a base that was made again with other steps", asyn
   const { settings, rows } = await ablate({ ...request, onProgress });
   expect(settings.steps).toBeLessThan(12);
   expect(rows[1]).toMatchObject({ runs: [], error: expect.stringContaining(`${row.runs[0].model} had 12 steps`) });
+});
+
+test("a row has the base's extras, unless it turns them on or off", async () => {
+  // So that a run this short gets some.
+  vi.mocked(extrasFor).mockImplementation((_, steps) => (steps > 2 ? { weightDecay: 0.1 } : {}));
+  onTestFinished(() => void vi.mocked(extrasFor).mockReset());
+  const decaysOf = async (changes) => {
+    const { rows } = await ablate({ ...REQUEST, out: join(scratchFolder(), "table"), seeds: 1, ...changes });
+    return rows.map(({ runs }) => settingsOf(runs[0]).weightDecay);
+  };
+  const rows = { off: { extras: false }, thin: { dFF: 8 } };
+  expect(await decaysOf({ extras: true, steps: 3, rows })).toEqual([0.1, undefined, 0.1]);
+  expect(await decaysOf({ extras: true, steps: 2, rows: { long: { steps: 3 } } })).toEqual([undefined, undefined]);
+  expect(await decaysOf({ steps: 3, rows: { on: { extras: true } } })).toEqual([undefined, 0.1]);
 });
 
 test("a folder that holds something else is left alone", async () => {

@@ -4,6 +4,7 @@ import { launchIn } from "../collective/launcher.ts";
 import type { Corpus } from "../corpus/corpus.ts";
 import { DragomanError } from "../errors.ts";
 import { Layout } from "../model/layout.ts";
+import { NO_EXTRAS } from "../train/extras.ts";
 import { choicesSchema, explicitSettings } from "../train/settings.ts";
 import { type TrainOptions, type TrainResult, train } from "../train/train.ts";
 import { evaluate } from "../translate/evaluate.ts";
@@ -13,7 +14,7 @@ import { AblationFolder, type RunScores, readScores, saveScores } from "./folder
 import { heldOutPairs } from "./held-out.ts";
 import { type AblationResult, type AblationRow, withRun } from "./result.ts";
 import { changeOf, chosenRows, describeChange, type RowChoice } from "./rows.ts";
-import { BASE_ROW, type Base, type Row } from "./table3.ts";
+import { BASE_ROW, type Base, type Change, type Row } from "./table3.ts";
 
 /** The options of `train` make the base row. */
 export interface AblateOptions extends TrainOptions {
@@ -61,7 +62,7 @@ export async function ablate(options: AblateOptions): Promise<AblationResult> {
   for (let seed = base.seed; seed < base.seed + seeds; seed++) {
     for (const [i, row] of table.entries()) {
       const model = folder.runFolder(row.name, seed);
-      const settings = { ...base, ...row.change, seed };
+      const settings = { ...settingsOf(base, row.change), seed };
       const complete = async (): Promise<RunScores> => {
         if (model === first.model) return score(first, settings.steps, valid, shared);
         notify(`Row ${row.name}, seed ${seed}${i === 0 ? "" : `: ${describeChange(row.change)}`}.`);
@@ -79,6 +80,11 @@ export async function ablate(options: AblateOptions): Promise<AblationResult> {
     }
   }
   return result();
+}
+
+/** A row has the extras that the base got, unless it sets `extras`. Left to the recipe, more steps could bring some. */
+function settingsOf(base: Base, change: Change): Base {
+  return { ...base, ...(change.extras === false && NO_EXTRAS), extras: false, ...change };
 }
 
 /** On a small base, rounding can make two rows one. */
