@@ -33,7 +33,6 @@ function chosen(key: string, count: number, usual: number): number {
   return Number.isInteger(place) && place >= 0 && place < count ? place : usual;
 }
 
-/** The browser's own radio buttons, so that the arrow keys work. */
 /** Every layer and head, beside the chosen one in full. */
 function mapsOf(attention: SampleAttention, kind: AttentionKind): HTMLElement[] {
   const layers = attention[kind];
