@@ -49,7 +49,7 @@ it("goes both ways for the first share of the budget, and does not stop early in
   const hopeless = { valid: [["Zzz.", "ξψζ ξψζ"]] as const, steps: 200, validateEvery: 5, patience: 2 };
   expect((await trainSmall(scratchFolder(), hopeless)).steps).toBeLessThan(100);
   from.mockClear();
-  const { steps } = await trainSmall(scratchFolder(), { ...hopeless, bothDirections: 0.5 });
+  const { steps } = await trainSmall(scratchFolder(), { ...hopeless, patience: 1, bothDirections: 0.5 });
   expect(steps).toBeGreaterThan(100);
   expect(from.mock.calls.map(([, both]) => both)).toEqual(Array.from({ length: steps }, (_, i) => i < 100));
 });

@@ -155,7 +155,7 @@ export class TrainingLoop {
     const { step } = this.state;
     this.state = afterValidation(this.state, scores);
     // A run must not stop early before it has turned to its own direction.
-    if (this.goesBothWays()) this.state = { ...this.state, stalled: 0 };
+    if (this.spent() <= (this.run.settings.bothDirections ?? 0)) this.state = { ...this.state, stalled: 0 };
     this.log.add({ step, validation: scores });
     this.run.notify(`Step ${formatNumber(step)}: ${describeScores(scores)}.`);
   }
