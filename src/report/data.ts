@@ -1,4 +1,4 @@
-/** What report.html holds as JSON, for its script to draw. It imports nothing, since the page and the run share it. */
+/** What report.html holds as JSON, for its script to draw. It imports only types, since the page and the run share it. */
 import type { PackedMaps } from "../model/packed-maps.ts";
 
 /** Of the element that holds the JSON. */

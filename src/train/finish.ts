@@ -1,6 +1,6 @@
 import { DragomanError } from "../errors.ts";
 import { formatNumber } from "../wording.ts";
-import { type FinalWeights, readFinished, saveFinished } from "./finished.ts";
+import { type FinalWeights, saveFinished } from "./finished.ts";
 import { type Run, stepsToAverage } from "./loop.ts";
 import type { RunState } from "./state.ts";
 import { describeScores, isBetter, isPreferable, type ValidationScores } from "./validator.ts";
@@ -13,9 +13,8 @@ interface Candidate extends FinalWeights {
  * The average of the last checkpoints, as in the paper; the last one alone; the best one that validation saw; and the
  * model that the run ended with before it was extended.
  */
-async function candidatesOf(run: Run, { step, best }: RunState): Promise<Candidate[]> {
-  const { folder, checkpoints } = run;
-  const finished = await readFinished(folder); // the extension may have replaced it
+function candidatesOf(run: Run, { step, best }: RunState): Candidate[] {
+  const { checkpoints, finished } = run;
   // Weights from the first half of a short run would only drag the average back.
   const recent = stepsToAverage(run, step).filter((saved) => saved > step / 2);
   const single = [...new Set([step, best?.step ?? step])].map((one) => [one]);
@@ -30,7 +29,7 @@ async function candidatesOf(run: Run, { step, best }: RunState): Promise<Candida
 export async function publishFinalWeights(run: Run, state: RunState): Promise<FinalWeights> {
   const { folder, checkpoints, validator, signal, notify } = run;
   let chosen: Candidate | undefined;
-  for (const candidate of await candidatesOf(run, state)) {
+  for (const candidate of candidatesOf(run, state)) {
     try {
       await candidate.load();
     } catch (error) {

@@ -26,7 +26,7 @@ export interface Run {
   readonly validator?: Validator;
   readonly report: RunReport;
   /** The model of a run that has ended before. It stays until validation finds a better one, or the run ends again. */
-  readonly finished?: FinalWeights;
+  finished?: FinalWeights;
   /** `performance.now()` when this process began work on the run. */
   readonly startedAt: number;
   readonly signal?: AbortSignal;
@@ -49,7 +49,6 @@ export class TrainingLoop {
   private readonly meter: Meter;
   private readonly first: RunState;
   private saved: RunState;
-  private finished?: FinalWeights;
   private skippedInARow = 0;
   private unrecorded?: { readonly learningRate: number; readonly result: () => StepResult };
 
@@ -62,7 +61,6 @@ export class TrainingLoop {
     if (state.step === 0 && state.before) this.log.add({ step: 0, validation: state.before });
     this.first = state;
     this.saved = state;
-    this.finished = run.finished;
   }
 
   async complete(): Promise<RunState> {
@@ -154,7 +152,7 @@ export class TrainingLoop {
     const scores = await validator.score();
     const { step } = this.state;
     this.state = afterValidation(this.state, scores);
-    // A run must not stop early before it has turned to its own direction.
+    // A run must not stop early before it has turned to its own direction. At the turn itself, it has yet to.
     if (this.spent() <= (this.run.settings.bothDirections ?? 0)) this.state = { ...this.state, stalled: 0 };
     this.log.add({ step, validation: scores });
     this.run.notify(`Step ${formatNumber(step)}: ${describeScores(scores)}.`);
@@ -185,16 +183,16 @@ export class TrainingLoop {
   }
 
   private becomesModel({ step, best }: RunState): boolean {
-    const { finished } = this;
+    const { finished } = this.run;
     return !finished || (step === best?.step && !!finished.validation && isPreferable(best, finished.validation));
   }
 
   /** Weights that replace a finished model are the ones to beat from then on, and a candidate at the end. */
   private async publish({ step, best }: RunState): Promise<void> {
     await this.run.checkpoints.publish();
-    if (!this.finished || !best) return;
-    this.finished = { averagedSteps: [step], validation: { loss: best.loss, bleu: best.bleu } };
-    await saveFinished(this.run.folder, this.finished);
+    if (!this.run.finished || !best) return;
+    this.run.finished = { averagedSteps: [step], validation: { loss: best.loss, bleu: best.bleu } };
+    await saveFinished(this.run.folder, this.run.finished);
   }
 
   private elapsedSeconds(): number {
