@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Languages } from "../corpus/languages.ts";
 import { DragomanError } from "../errors.ts";
+import type { Steering } from "../languages/steering.ts";
 import type { ModelConfig } from "../model/config.ts";
 import type { WeightSource } from "../model/load.ts";
 import type { SearchStyle } from "../search/beam.ts";
@@ -24,6 +25,8 @@ export interface StoredModel extends WeightSource {
   readonly name: string;
   readonly config: ModelConfig;
   readonly languages?: Languages;
+  /** Absent in a model of one direction, and in one whose subwords have OPUS-MT's tags. */
+  readonly steering?: Steering;
   readonly subwordFiles: SubwordFiles;
   readonly subwords: SubwordPair;
   /** The search that its makers chose. */

@@ -8,8 +8,12 @@ export interface Subwords {
   readonly bannedTokens: readonly number[];
   /** What a character becomes if it has no piece. Absent when bytes stand in, so that any text can be spelled. */
   readonly unknownToken?: number;
-  /** Such as ">>fra<<". In a model with several target languages, one of them starts each source sentence. */
+  /** The id that starts every sentence on both sides, if there is one: BART's "<s>". */
+  readonly beginToken?: number;
+  /** The pieces that name a language, in the order of their ids: ">>fra<<", "<2fr>", "__fr__", "fra_Latn" or "fr_XX". */
   readonly languageTags?: readonly string[];
+  /** The ids that stand for one of those tags in a sentence. Absent where `encode` gives them. */
+  encodeTag?(tag: string): number[];
   /** An id as the vocabulary spells it, for people: "▁dog". */
   piece(token: number): string;
   /** The ids of a text, without the end token. */

@@ -1,0 +1,20 @@
+/** How a model is told which languages to translate between. A model of one direction needs no telling. */
+import * as z from "zod";
+
+export const steeringSchema = z.discriminatedUnion("by", [
+  /** T5: words before each sentence, such as "translate English to German: ". */
+  z.strictObject({
+    by: z.literal("prefix"),
+    prefixes: z.array(z.strictObject({ source: z.string(), target: z.string(), text: z.string() })),
+  }),
+  /** OPUS-MT and MADLAD: one of the subwords' language tags starts each sentence, and names the target. */
+  z.strictObject({ by: z.literal("target-tag") }),
+  /** M2M100, NLLB and mBART-50: the source's tag starts each sentence, and the decoder must first write the target's. */
+  z.strictObject({
+    by: z.literal("language-tokens"),
+    /** The source's tag follows the end token instead, as in NLLB's `legacy_behaviour`. */
+    sourceTagLast: z.boolean().optional(),
+  }),
+]);
+
+export type Steering = Readonly<z.infer<typeof steeringSchema>>;
