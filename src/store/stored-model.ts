@@ -34,6 +34,9 @@ export interface StoredModel extends WeightSource {
 }
 
 export interface OpenOptions {
+  /** The languages that the model is wanted for. They decide which one `auto` is, and which is the default. */
+  readonly source?: string;
+  readonly target?: string;
   readonly signal?: AbortSignal;
   /** Receives lines meant for a person. */
   readonly onNotice?: (message: string) => void;
