@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import { EXPORT_FORMATS, EXPORT_PRECISIONS, type ExportOptions, exportModel } from "../store/export.ts";
 import { modelOption } from "./flags.ts";
+import { abortOnSignal } from "./signals.ts";
 import { say } from "./terminal.ts";
 
 export function exportCommand(): Command {
@@ -19,7 +20,13 @@ export function exportCommand(): Command {
       ),
     )
     .action(async (flags: ExportOptions) => {
-      await exportModel({ ...flags, onNotice: say });
-      say(`Wrote ${flags.out}.`);
+      // No later export clears away what this one leaves.
+      const signal = abortOnSignal();
+      try {
+        await exportModel({ ...flags, signal, onNotice: say });
+        say(`Wrote ${flags.out}.`);
+      } catch (error) {
+        if (!signal.aborted) throw error;
+      }
     });
 }

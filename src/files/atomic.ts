@@ -1,5 +1,5 @@
-import { open, readdir, rename, rm, rmdir } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { open, rename, rm } from "node:fs/promises";
+import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, DragomanError, messageOf } from "../errors.ts";
 
@@ -21,14 +21,17 @@ export async function renameWhenFree(from: string, to: string): Promise<void> {
   await rename(from, to);
 }
 
-type Make = (temporary: string) => Promise<void>;
+export type Make = (temporary: string) => Promise<void>;
+
+const discard = (path: string): Promise<void> => rm(path, { recursive: true, force: true });
 
 /**
  * Has `make` write a file or folder under another name, then renames it. Whenever the process dies, `path` is either
- * as it was or complete.
+ * as it was or complete. It clears away what an earlier try left, so it is for folders of Dragoman's own, as a run's.
  */
 export function createAtomically(path: string, make: Make): Promise<void> {
-  return usingTemporary(path, path + UNFINISHED, async (temporary) => {
+  return removingOnFailure(path, path + UNFINISHED, async (temporary) => {
+    await discard(temporary);
     await make(temporary);
     await flush(temporary);
     await renameWhenFree(temporary, path);
@@ -36,33 +39,17 @@ export function createAtomically(path: string, make: Make): Promise<void> {
   });
 }
 
-/**
- * Has `make` write a folder inside `path`, then moves its files up. A folder that exists is not replaced, because it
- * may be a mount point, or where a shell stands.
- */
-export function fillFolder(path: string, make: Make): Promise<void> {
-  return usingTemporary(path, join(path, UNFINISHED), async (temporary) => {
-    await make(temporary);
-    for (const name of await readdir(temporary)) await renameWhenFree(join(temporary, name), join(path, name));
-    await rmdir(temporary);
-    await flush(path);
-  });
-}
-
-/** Clears away what an earlier try left at `temporary`, and what this one leaves if it fails. */
-async function usingTemporary(path: string, temporary: string, use: Make): Promise<void> {
-  const discard = (): Promise<void> => rm(temporary, { recursive: true, force: true });
+export async function removingOnFailure(path: string, temporary: string, use: Make): Promise<void> {
   try {
-    await discard();
     await use(temporary);
   } catch (error) {
-    await discard().catch(() => {});
+    await discard(temporary).catch(() => {});
     throw writeFailure(path, error);
   }
 }
 
 /** Puts a folder's list of names on the disk, so that a power cut cannot undo it. Some systems have no way to. */
-async function flush(path: string): Promise<void> {
+export async function flush(path: string): Promise<void> {
   const handle = await open(path).catch(() => undefined);
   await handle?.sync().catch(() => {});
   await handle?.close();

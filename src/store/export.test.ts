@@ -68,7 +68,13 @@ it("keeps the very folder it is given, in spite of what the Finder or a killed e
   const { ino } = statSync(out);
   await exportModel({ model, out });
   expect(statSync(out).ino).toBe(ino);
-  expect(readdirSync(out).sort()).toEqual([".DS_Store", "config.json", "model.safetensors", "subwords.spm"]);
+  expect(readdirSync(out).sort()).toEqual([
+    ".DS_Store",
+    ".unfinished",
+    "config.json",
+    "model.safetensors",
+    "subwords.spm",
+  ]);
 });
 
 it("leaves nothing behind when the model turns out to be damaged", async () => {

@@ -1,10 +1,6 @@
-import { existsSync } from "node:fs";
-import { mkdir, readdir } from "node:fs/promises";
-import { resolve } from "node:path";
 import * as z from "zod";
-import { codeOf, DragomanError } from "../errors.ts";
-import { createAtomically, fillFolder, UNFINISHED, writeFailure } from "../files/atomic.ts";
-import { isSystemClutter } from "../files/clutter.ts";
+import { DragomanError } from "../errors.ts";
+import { createFolder, refuseIfTaken } from "../files/new-folder.ts";
 import { oneOf, validated } from "../validate.ts";
 import { saveOwnModel } from "./model-folder.ts";
 import { openModel } from "./open.ts";
@@ -37,18 +33,6 @@ const optionsSchema = z.strictObject({
   onNotice: z.unknown().optional(),
 });
 
-async function refuseIfTaken(out: string): Promise<void> {
-  const names = await readdir(out).catch((error: unknown): string[] => {
-    if (codeOf(error) === "ENOENT") return [];
-    if (codeOf(error) === "ENOTDIR") throw new DragomanError(`${out} is not a folder. Name a new folder.`);
-    throw writeFailure(out, error);
-  });
-  const held = names.find((name) => name !== UNFINISHED && !isSystemClutter(name));
-  if (held !== undefined) {
-    throw new DragomanError(`${out} already holds ${held}, and nothing is overwritten. Name a new folder.`);
-  }
-}
-
 /** Writes a model, without its checkpoints, to a folder. Its files appear only once all are whole. */
 export async function exportModel(options: ExportOptions): Promise<void> {
   validated(optionsSchema, options, "Export options");
@@ -66,8 +50,7 @@ export async function exportModel(options: ExportOptions): Promise<void> {
         take(slot, numbers);
       }),
   };
-  await (existsSync(out) ? fillFolder : createAtomically)(resolve(out), async (temporary) => {
-    await mkdir(temporary, { recursive: true });
+  await createFolder(out, async (temporary) => {
     if (format === "marian") await (await import("./marian/write.ts")).saveMarianModel(temporary, model);
     else await (format === "web" ? saveWebFolder : saveOwnModel)(temporary, model, precision ?? "int8");
   });
