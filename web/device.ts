@@ -1,7 +1,7 @@
 /** The page that `dragoman export --format web` writes. The model runs in a worker, and no text is sent anywhere. */
 import { Translator } from "../src/browser/index.ts";
+import { nameOf } from "../src/languages/language.ts";
 import { packAttention } from "../src/serve/attention.ts";
-import { nameOf } from "../src/serve/codes.ts";
 import { Directions, type Hop } from "../src/serve/directions.ts";
 import type { ModelDescription, Progress } from "../src/translate/protocol.ts";
 import { ALTERNATIVES, type Job, type Language, type Session } from "./provider.ts";

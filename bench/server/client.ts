@@ -1,6 +1,6 @@
 import { Agent, request } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Languages } from "../../src/corpus/languages.ts";
+import type { Languages } from "../../src/languages/language.ts";
 
 export interface Reply {
   readonly status?: number;

@@ -2,8 +2,8 @@ import { resolve } from "node:path";
 import { DragomanError } from "../errors.ts";
 import { nameOf, type Source } from "../files/bytes.ts";
 import { openText, type TextFile } from "../files/lines.ts";
+import type { Languages } from "../languages/language.ts";
 import { readJsonLines } from "./jsonl.ts";
-import type { Languages } from "./languages.ts";
 import { locateCorpus, statOf } from "./locate.ts";
 import type { CorpusOptions, ReadingOptions } from "./options.ts";
 import { normalPair, type Pair, type PairBatch } from "./pair.ts";
@@ -12,7 +12,8 @@ import { readSgml } from "./sgml.ts";
 import { readTable } from "./table.ts";
 import { readTmx } from "./tmx.ts";
 
-export { type Languages, parseLanguages } from "./languages.ts";
+export type { Languages } from "../languages/language.ts";
+export { parseLanguages } from "../languages/pair.ts";
 export { corpusOptionsSchema } from "./options.ts";
 export type { CorpusOptions, Pair, ReadingOptions };
 

@@ -1,6 +1,8 @@
 /** Reads the headings of a table, or the keys of JSON records. */
 import { DragomanError } from "../errors.ts";
-import { closeness, isNameOf, type Languages, languageCalled, pairFlag, sameCode } from "./languages.ts";
+import { closeness, isNameOf, languageCalled } from "../languages/labels.ts";
+import { type Languages, sameCode } from "../languages/language.ts";
+import { pairFlag } from "../languages/pair.ts";
 
 /** Where the sentences stand, counting from 0. */
 export interface Columns {

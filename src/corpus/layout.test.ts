@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { parseLanguages } from "./languages.ts";
+import { parseLanguages } from "../languages/pair.ts";
 import { findLayout } from "./layout.ts";
 
 function layoutOf(header: string, pair?: string, name = "table.csv") {

@@ -1,7 +1,9 @@
 /** Where the sentences of a table stand. */
 import { DragomanError } from "../errors.ts";
+import { closeness, languageCalled } from "../languages/labels.ts";
+import type { Languages } from "../languages/language.ts";
+import { pairFlag } from "../languages/pair.ts";
 import { type Columns, columnsGiven, columnsOfHeader, isHeader, listed } from "./header.ts";
-import { closeness, type Languages, languageCalled, pairFlag } from "./languages.ts";
 import { usualWidth } from "./opening.ts";
 import type { CorpusOptions } from "./options.ts";
 

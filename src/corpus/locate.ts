@@ -6,7 +6,9 @@ import { codeOf, DragomanError } from "../errors.ts";
 import { explained, nameOf, type Source } from "../files/bytes.ts";
 import { isSystemClutter } from "../files/clutter.ts";
 import { filesInZip, isZip } from "../files/zip.ts";
-import { type Languages, languageCalled, pairFlag, sameCode } from "./languages.ts";
+import { languageCalled } from "../languages/labels.ts";
+import { type Languages, sameCode } from "../languages/language.ts";
+import { pairFlag } from "../languages/pair.ts";
 import type { CorpusOptions } from "./options.ts";
 import { endingsOf, matchSides, pairRemedy, type Side, sideOf, statedLanguages } from "./sides.ts";
 

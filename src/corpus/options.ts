@@ -1,6 +1,6 @@
 import * as z from "zod";
+import type { Languages } from "../languages/language.ts";
 import { oneOf, trueOrFalse, wholeNumber } from "../validate.ts";
-import type { Languages } from "./languages.ts";
 
 export const FORMATS = ["parallel", "tsv", "csv", "jsonl", "tmx", "sgml"] as const;
 

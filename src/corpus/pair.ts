@@ -1,4 +1,4 @@
-import type { Languages } from "./languages.ts";
+import type { Languages } from "../languages/language.ts";
 
 /** A sentence and its translation. */
 export type Pair = readonly [source: string, target: string];

@@ -1,6 +1,8 @@
 /** Matches the two files of a parallel corpus by their names. */
 import { nameOf, type Source } from "../files/bytes.ts";
-import { closeness, type Languages, pairFlag, sameCode } from "./languages.ts";
+import { closeness } from "../languages/labels.ts";
+import { type Languages, sameCode } from "../languages/language.ts";
+import { pairFlag } from "../languages/pair.ts";
 
 /** A file named like `train.en`, `train.en.gz`, `train.en.txt` or `newstest2014-deen-src.en.sgm`. */
 export interface Side {

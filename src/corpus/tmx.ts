@@ -1,7 +1,9 @@
 import { DragomanError } from "../errors.ts";
 import type { TextFile } from "../files/lines.ts";
+import { closeness, languageCalled } from "../languages/labels.ts";
+import type { Languages } from "../languages/language.ts";
+import { pairFlag } from "../languages/pair.ts";
 import { tooManyLanguages } from "./header.ts";
-import { closeness, type Languages, languageCalled, pairFlag } from "./languages.ts";
 import { withOpening } from "./opening.ts";
 import type { CorpusOptions } from "./options.ts";
 import { normalPair, type Pair, type PairBatch } from "./pair.ts";

@@ -1,4 +1,4 @@
-import { localeOf } from "../locale.ts";
+import { localeOf } from "../languages/language.ts";
 import { paperTokensOf } from "./paper-tokenizer.ts";
 import { charactersOf, stripEnd, stripStart, wordsOf } from "./whitespace.ts";
 

@@ -2,9 +2,9 @@
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
+import { nameOf } from "../languages/language.ts";
 import { WorkerStopped } from "../translate/connection.ts";
 import { TextRefused } from "../translate/protocol.ts";
-import { nameOf } from "./codes.ts";
 import { detect } from "./detect.ts";
 import { describeFailure } from "./failure.ts";
 import { type Fields, readFields } from "./fields.ts";

@@ -1,7 +1,7 @@
 import { francAll } from "franc";
 import { data } from "franc/data.js";
 import { expressions } from "franc/expressions.js";
-import { standardCode } from "./codes.ts";
+import { baseLanguage } from "../languages/language.ts";
 
 export interface Detection {
   /** From 0 to 100. */
@@ -21,15 +21,14 @@ const FRANC_CODES = [
 ];
 
 /** The detector tells neither regions nor the two Chinese scripts apart. */
-const familyOf = (code: string): string => code.split("-")[0].replace(/^no$/, "nb");
-const FRANC_CODE_OF = new Map(FRANC_CODES.map((code) => [familyOf(standardCode(code)), code]));
+const FRANC_CODE_OF = new Map(FRANC_CODES.map((code) => [baseLanguage(code), code]));
 
-export const isDetectable = (language: string): boolean => FRANC_CODE_OF.has(familyOf(language));
+export const isDetectable = (language: string): boolean => FRANC_CODE_OF.has(baseLanguage(language));
 
 /** The likeliest of some languages first. When nothing can be told, it is the first of them, with no confidence. */
 export function detect(texts: readonly string[], format: "text" | "html", among: readonly string[]): Detection[] {
   const sample = sampleOf(texts, format);
-  const codes = among.map((language) => FRANC_CODE_OF.get(familyOf(language)) ?? language);
+  const codes = among.map((language) => FRANC_CODE_OF.get(baseLanguage(language)) ?? language);
   const scores = francAll(sample, { only: codes, minLength: 1 }).filter(([code]) => codes.includes(code));
   if (scores.length === 0) return [{ confidence: 0, language: among[0] }];
   const odds = scores.map(([, score]) => Math.exp((score - 1) * sample.length * EVIDENCE_PER_TRIGRAM));

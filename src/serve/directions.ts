@@ -1,6 +1,6 @@
 import { DragomanError } from "../errors.ts";
+import { matcher, standardCode } from "../languages/language.ts";
 import type { ModelDescription } from "../translate/protocol.ts";
-import { standardCode, writingOf } from "./codes.ts";
 
 /** One pass through a model. */
 export interface Hop {
@@ -14,6 +14,7 @@ export class Directions {
   /** The first is the first model's source. */
   readonly languages: readonly string[];
   private readonly hops = new Map<string, Map<string, Hop>>();
+  private readonly match: (wanted: string) => string | undefined;
 
   constructor(models: readonly ModelDescription[]) {
     for (const [model, { name, languages, languageTags }] of models.entries()) {
@@ -26,19 +27,16 @@ export class Directions {
       const tags = languageTags.length > 0 ? languageTags : [undefined];
       // OPUS-MT joins several sources, as in "de+nl".
       for (const source of languages.source.split("+")) {
-        for (const tag of tags) this.add(source, tag?.slice(2, -2) ?? languages.target, { model, target: tag });
+        for (const tag of tags) this.add(source, tag ?? languages.target, { model, target: tag });
       }
     }
     this.languages = [...this.hops.keys()];
+    this.match = matcher(this.languages);
   }
 
   /** The language that a client means, if there is one. Failing the same code, another region's will do. */
   find(given: string): string | undefined {
-    if (this.hops.has(given)) return given;
-    const code = standardCode(given);
-    if (this.hops.has(code)) return code;
-    const writing = writingOf(code);
-    return this.languages.find((language) => writingOf(language) === writing);
+    return this.hops.has(given) ? given : this.match(given);
   }
 
   /** No hops from a language to itself. Without a direct model, two: through English if possible. */

@@ -1,7 +1,7 @@
+import { nameOf } from "../languages/language.ts";
 import type { Engine } from "../translate/engine.ts";
 import type { Translation, Warning } from "../translate/translation.ts";
 import { type PackedAttention, packAttention } from "./attention.ts";
-import { nameOf } from "./codes.ts";
 import { type Detection, detect, isDetectable } from "./detect.ts";
 import { Directions, type Hop } from "./directions.ts";
 import type { TranslateParameters } from "./parameters.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Languages } from "../corpus/languages.ts";
 import { DragomanError } from "../errors.ts";
+import type { Languages } from "../languages/language.ts";
 import type { Steering } from "../languages/steering.ts";
 import type { ModelConfig } from "../model/config.ts";
 import type { WeightSource } from "../model/load.ts";

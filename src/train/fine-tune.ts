@@ -1,7 +1,8 @@
 /** What a run takes from the model that it starts from, and its recipe, which must not wipe out what that has learned. */
 import { type Languages, languagesOf } from "../corpus/corpus.ts";
-import { closeness, pairFlag } from "../corpus/languages.ts";
 import { DragomanError } from "../errors.ts";
+import { closeness } from "../languages/labels.ts";
+import { pairFlag } from "../languages/pair.ts";
 import type { ModelConfig } from "../model/config.ts";
 import type { StoredModel } from "../store/stored-model.ts";
 import type { TextRequest } from "./data/text.ts";

@@ -2,11 +2,11 @@
 import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import * as z from "zod";
-import type { Languages } from "../corpus/languages.ts";
 import { codeOf, DragomanError } from "../errors.ts";
 import { replaceFile, UNFINISHED } from "../files/atomic.ts";
 import { isSystemClutter } from "../files/clutter.ts";
 import { jsonText, readVersioned } from "../files/json.ts";
+import type { Languages } from "../languages/language.ts";
 import { modelSchema } from "../model/config.ts";
 import { languagesSchema, WEIGHTS_FILE } from "../store/model-folder.ts";
 import { validated } from "../validate.ts";

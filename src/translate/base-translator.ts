@@ -1,5 +1,5 @@
-import type { Languages } from "../corpus/languages.ts";
 import { DragomanError } from "../errors.ts";
+import type { Languages } from "../languages/language.ts";
 import type { Engine, TranslateOptions } from "./engine.ts";
 import type { Translation } from "./translation.ts";
 

@@ -1,7 +1,7 @@
 /** A model with several target languages is told which one to write by a tag, such as ">>fra<<", before each sentence. */
 
 import { DragomanError } from "../errors.ts";
-import { localeOf } from "../locale.ts";
+import { localeOf } from "../languages/language.ts";
 import { TextFault } from "../text/fault.ts";
 import type { SentenceModel } from "./sentence-model.ts";
 

@@ -1,6 +1,7 @@
 /** What passes between a translator and its worker. All of it survives `postMessage`. */
-import type { Languages } from "../corpus/languages.ts";
+
 import { DragomanError } from "../errors.ts";
+import type { Languages } from "../languages/language.ts";
 import type { TextOptions } from "./options.ts";
 import type { Translation } from "./translation.ts";
 

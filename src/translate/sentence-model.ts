@@ -1,4 +1,4 @@
-import type { Languages } from "../corpus/languages.ts";
+import type { Languages } from "../languages/language.ts";
 import type { AttentionMaps } from "../model/attention-maps.ts";
 import type { Hypothesis, SearchStyle } from "../search/beam.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";

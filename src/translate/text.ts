@@ -1,7 +1,7 @@
 /** From a text to its translation, through a model that knows only sentences. */
 
 import { DragomanError } from "../errors.ts";
-import { localeOf } from "../locale.ts";
+import { localeOf } from "../languages/language.ts";
 import type { SearchStyle } from "../search/beam.ts";
 import { TextFault } from "../text/fault.ts";
 import { protect } from "../text/protect.ts";

@@ -2,8 +2,9 @@
 import { createHash } from "node:crypto";
 import { CleanCorpus, type CleaningOptions, VALIDATION_CLEANING } from "../../corpus/clean.ts";
 import type { Corpus, CorpusOptions, Languages, Pair } from "../../corpus/corpus.ts";
-import { closeness, pairFlag } from "../../corpus/languages.ts";
 import { DragomanError } from "../../errors.ts";
+import { closeness } from "../../languages/labels.ts";
+import { pairFlag } from "../../languages/pair.ts";
 import { giveWay } from "../../pacing.ts";
 import { counted } from "../../wording.ts";
 import type { BlockFile } from "./block-file.ts";

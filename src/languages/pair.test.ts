@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { pairFlag, parseLanguages } from "./languages.ts";
+import { pairFlag, parseLanguages } from "./pair.ts";
 
 test.for([
   ["en-de", "en", "de"],

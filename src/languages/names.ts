@@ -1,0 +1,30 @@
+/** Languages by their names, which all come from Intl. */
+
+let codes: Map<string, string> | undefined;
+
+/** `de` for "German" or "Deutsch", in any letter case. */
+export function codeNamed(name: string): string | undefined {
+  codes ??= listNames();
+  return codes.get(name.toLowerCase());
+}
+
+const ENGLISH_NAMES = new Intl.DisplayNames("en", { type: "language", fallback: "none" });
+
+export const hasName = (code: string): boolean => ENGLISH_NAMES.of(code) !== undefined;
+
+/** Those whose names are not just a language's: "Brazilian Portuguese", "Traditional Chinese". */
+const VARIETIES = ["pt-BR", "pt-PT", "zh-Hans", "zh-Hant", "en-GB", "en-US", "fr-CA", "es-419", "es-MX", "yue"];
+
+/** Intl cannot list its languages, so every two-letter code is asked for its English name and its own. */
+function listNames(): Map<string, string> {
+  const names = new Map<string, string>();
+  const letters = [..."abcdefghijklmnopqrstuvwxyz"];
+  for (const code of [...letters.flatMap((first) => letters.map((second) => first + second)), ...VARIETIES]) {
+    const name = ENGLISH_NAMES.of(code);
+    if (name === undefined) continue;
+    const [standard] = Intl.getCanonicalLocales(code);
+    const ownName = new Intl.DisplayNames([code, "en"], { type: "language" }).of(code) ?? name;
+    for (const each of [name, ownName]) names.set(each.toLowerCase(), standard);
+  }
+  return names;
+}
