@@ -8,10 +8,21 @@ import { PACKAGE_FOLDER } from "../src/backends/sources.ts";
 const sources = join(PACKAGE_FOLDER, "src", "browser");
 const outdir = join(PACKAGE_FOLDER, "dist", "bundle");
 
+const ZIP_LIBRARY = "@zip.js/zip.js/lib/zip-core-custom.js";
+
 // No splitting: Vite refuses a worker of several chunks, unless it is configured for one.
 const { metafile } = await build({
   absWorkingDir: sources,
-  entryPoints: ["index.ts", "bundled.ts", "worker.ts", "helper.ts"],
+  entryPoints: ["index.ts", "bundled.ts", "worker.ts", "helper.ts", { in: ZIP_LIBRARY, out: "zip" }],
+  plugins: [
+    {
+      name: "zip-on-demand",
+      setup: ({ onResolve }) =>
+        onResolve({ filter: /^@zip\.js\// }, ({ kind }) =>
+          kind === "dynamic-import" ? { path: "./zip.js", external: true } : undefined,
+        ),
+    },
+  ],
   outdir,
   bundle: true,
   format: "esm",
@@ -19,6 +30,10 @@ const { metafile } = await build({
   minify: true,
   metafile: true,
 });
+// So the zip library, which only PyTorch's files need, is an asset to a bundler, as the WebAssembly is.
+const worker = join(outdir, "worker.js");
+const asAsset = 'import(/* @vite-ignore */ /* webpackIgnore: true */ new URL("./zip.js", import.meta.url).href)';
+writeFileSync(worker, readFileSync(worker, "utf8").replaceAll('import("./zip.js")', asAsset));
 copyFileSync(WASM_FILE, join(outdir, "kernels.wasm"));
 
 function licenceOf(folder: string): string {

@@ -11,8 +11,11 @@ import { ISOLATION, serveSite } from "./site.ts";
 
 export const BUNDLE_FOLDER = join(PACKAGE_FOLDER, "dist", "bundle");
 
+/** Without the zip library, which is fetched only for a model in PyTorch's format. */
 export const gzippedBytes = (folder: string): number =>
-  readdirSync(folder).reduce((sum, name) => sum + gzipSync(readFileSync(join(folder, name))).length, 0);
+  readdirSync(folder)
+    .filter((name) => name !== "zip.js")
+    .reduce((sum, name) => sum + gzipSync(readFileSync(join(folder, name))).length, 0);
 
 export type Run = <Name extends keyof typeof InPage>(
   name: Name,

@@ -69,3 +69,8 @@ test("gzip may expand without bound up to 100 MiB, and past that is refused befo
   expect(unpacked).toBe(100 * 2 ** 20);
   await expect(chunksOf(101).next()).rejects.toThrow("unpacks to over 100 MiB and over 100 times its size");
 });
+
+test("a zip from Windows PowerShell has backslashes in its names", async () => {
+  const path = fileOf("a.zip", zipOf({ "data\\": "", "data\\a.tsv": ROWS }));
+  expect(await read(`${path}/data/a.tsv`)).toEqual(PAIRS);
+});

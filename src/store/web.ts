@@ -27,8 +27,9 @@ async function copyBuilt(from: string, to: string, isWanted: (name: string) => b
 
 export async function saveWebFolder(path: string, model: StoredModel, precision: StoredPrecision): Promise<void> {
   await copyBuilt(DEVICE_PAGE_FOLDER, path, () => true);
-  // The workers and the WebAssembly. The library's entry points are not needed, since the page has its own.
-  await copyBuilt(join(PACKAGE_FOLDER, "dist", "bundle"), path, (name) => !/^(index|bundled)\./.test(name));
+  // The workers and the WebAssembly. The library's entry points are not needed, since the page has its own,
+  // nor is the reader of PyTorch's files.
+  await copyBuilt(join(PACKAGE_FOLDER, "dist", "bundle"), path, (name) => !/^(index|bundled|zip)\./.test(name));
   await writeFile(join(path, "_headers"), HEADERS);
   const { languages, subwords } = model;
   await writeFile(

@@ -8,6 +8,7 @@ import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
 import { exportModel } from "../../src/store/export.ts";
 import { Translator } from "../../src/translate/translator.ts";
 import { suiteBrowser } from "../support/chromium.ts";
+import { marianFolder } from "../support/marian.ts";
 import { PAIRS, suiteFolder, trainSmall, weightsOf } from "../support/runs.ts";
 
 const folder = suiteFolder();
@@ -84,6 +85,7 @@ test("an isolated page has threads, and gives Node's results for both formats of
   });
   expect(await load("/marian/", "threads: 1")).toMatchObject({ translations: inNode[marian] });
   expect(requests).not.toContain("POST /violation");
+  expect(requests).not.toContain("GET /dragoman/zip.js");
 });
 
 test("a model is kept, serves offline, and is fetched again when it changes", async (context) => {
@@ -160,6 +162,8 @@ test.for(["build", "dev"])("it runs in a Vite project with no configuration: %s"
   cpSync(join(PACKAGE_FOLDER, "package.json"), join(installed, "package.json"));
   cpSync(BUNDLE_FOLDER, join(installed, "dist", "bundle"), { recursive: true });
   cpSync(model, join(installed, "models", "en-de"), { recursive: true });
+  const torch = join(root, "public", "torch");
+  cpSync(marianFolder("zip"), torch, { recursive: true });
   writeFileSync(join(root, "package.json"), '{ "type": "module" }');
   writeFileSync(join(root, "index.html"), '<!doctype html><script type="module" src="/main.js"></script>');
   writeFileSync(
@@ -171,6 +175,7 @@ test.for(["build", "dev"])("it runs in a Vite project with no configuration: %s"
       Translator === Same,
       translator.device,
       await translator.translate(${JSON.stringify(TEXTS)}, ${JSON.stringify(OPTIONS)}),
+      await Translator.load("/torch/", { threads: 1 }).then(({ device }) => device),
     ]);`,
   );
 
@@ -185,7 +190,7 @@ test.for(["build", "dev"])("it runs in a Vite project with no configuration: %s"
     url = server.resolvedUrls.local[0];
   } else {
     await build(config);
-    const site = await serveSite({ assets: join(root, "dist", "assets") }, headers);
+    const site = await serveSite({ assets: join(root, "dist", "assets"), torch }, headers);
     const html = readFileSync(join(root, "dist", "index.html"));
     site.intercept = ({ url }, response) => url === "/" && !!response.setHeader("Content-Type", "text/html").end(html);
     context.onTestFinished(site.close);
@@ -194,5 +199,10 @@ test.for(["build", "dev"])("it runs in a Vite project with no configuration: %s"
   const page = await browser.newPage();
   context.onTestFinished(() => page.close());
   await page.goto(url, { timeout: 0 });
-  expect(await page.evaluate("result")).toEqual([true, "wasm (SIMD, int8, 2 threads)", inNode[model]]);
+  expect(await page.evaluate("result")).toEqual([
+    true,
+    "wasm (SIMD, int8, 2 threads)",
+    inNode[model],
+    "wasm (SIMD, int8, 1 thread)",
+  ]);
 });

@@ -1,14 +1,19 @@
 /** Finds the tensors in a file that `torch.save` wrote: a zip file since PyTorch 1.6, and a plain stream before. */
+import { type FileEntry, ZIP_MAGIC, zipEntries } from "../../files/zip-entries.ts";
 import { type OpenFile, readRange } from "../folder.ts";
 import type { FileTensor, FileTensors } from "../tensors.ts";
 import { Unpickler } from "./pickle.ts";
 import { asStateDict, type Storage, TORCH_WORLD, type View } from "./state-dict.ts";
-import { type Extent, isZip, zipEntries } from "./zip.ts";
 
 /** The deepest model that can be built needs under half of it. */
 const MOST_PICKLE_BYTES = 2 ** 22;
 const STREAM_MAGIC = Number(0x1950a86a20f9469cfc6cn);
 const COUNT_BYTES = 8;
+
+interface Extent {
+  readonly position: number;
+  readonly size: number;
+}
 
 interface Contents {
   readonly views: ReadonlyMap<string, View>;
@@ -19,14 +24,26 @@ async function unpicklerAt(file: OpenFile, { position, size }: Extent): Promise<
   return new Unpickler(await readRange(file, position, Math.min(size, MOST_PICKLE_BYTES)), TORCH_WORLD);
 }
 
-/** The pickle is one entry, and each storage another. */
+/** PyTorch compresses nothing, so a tensor can be read where it lies. */
+async function extentOfEntry(entry: FileEntry | undefined): Promise<Extent | undefined> {
+  if (!entry) return undefined;
+  if (entry.compressionMethod !== 0) throw new Error("it is compressed, which PyTorch's files never are");
+  // This reads the entry's own header, and none of its data.
+  await entry.getData(new WritableStream(), { checkOverlappingEntryOnly: true });
+  return entry.localDirectory && { position: entry.localDirectory.dataOffset, size: entry.compressedSize };
+}
+
+/** The pickle is one entry, and each storage another, all below one top folder. */
 async function zipContents(file: OpenFile): Promise<Contents> {
-  const entries = await zipEntries(file);
-  const [pickle, order] = [await entries.get("data.pkl")?.(), await entries.get("byteorder")?.()];
+  const entries = new Map<string, FileEntry>();
+  for await (const entry of zipEntries(file.size, (...range) => readRange(file, ...range))) {
+    entries.set(entry.filename.slice(entry.filename.indexOf("/") + 1), entry);
+  }
+  const [pickle, order] = [await extentOfEntry(entries.get("data.pkl")), entries.get("byteorder")];
   if (!pickle) throw new Error("it is a zip file, but not one of PyTorch's");
-  if (order && order.size !== "little".length) throw new Error("its numbers are big-endian");
+  if (order && order.uncompressedSize !== "little".length) throw new Error("its numbers are big-endian");
   const views = asStateDict((await unpicklerAt(file, pickle)).load());
-  return { views, extentOf: async ({ key }) => entries.get(`data/${key}`)?.() };
+  return { views, extentOf: ({ key }) => extentOfEntry(entries.get(`data/${key}`)) };
 }
 
 /** Five pickles, the last a list of the storages' keys. Then, in that order, each storage's length and elements. */
@@ -53,7 +70,8 @@ async function streamContents(file: OpenFile): Promise<Contents> {
 
 /** Throws an Error whose message is the fault. */
 export async function readTorchTensors(file: OpenFile): Promise<FileTensors> {
-  const { views, extentOf } = await ((await isZip(file)) ? zipContents(file) : streamContents(file));
+  const isZip = String.fromCharCode(...(await readRange(file, 0, ZIP_MAGIC.length))) === ZIP_MAGIC;
+  const { views, extentOf } = await (isZip ? zipContents(file) : streamContents(file));
   const tensors = new Map<string, FileTensor>();
   for (const [name, { storage, offset, shape, strides }] of views) {
     const { dtype, elementBytes } = storage.type;
