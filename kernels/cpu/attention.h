@@ -6,19 +6,15 @@
 constexpr int MOST_KEYS = 8192;
 static_assert(2 * MOST_KEYS * TILE_COLUMNS <= WORK_FLOATS);
 
-struct Attention {
-  int heads;
-  Matrix queries, keys, values;
+struct Attention : Heads {
   Indices spans;
   bool causal;
   Dropout dropout;
   Matrix out, log_sum_exp;
 
   static Attention read(Arguments& in) {
-    return {in.integer(), in.matrix(), in.matrix(), in.matrix(), in.indices(),
-            in.flag(), in.dropout(), in.matrix(), in.matrix()};
+    return {Heads::read(in), in.indices(), in.flag(), in.dropout(), in.matrix(), in.matrix()};
   }
-  float scale() const { return 1 / __builtin_sqrtf(queries.columns / heads); }
 };
 
 // Some queries of one span and head, with the keys that they may see.
@@ -42,6 +38,30 @@ struct QueryBlock {
   void dot_products(Matrix table, Matrix by_key, Matrix by_query, Scratch& scratch) const {
     for (int key = 0; key < key_count; key++) store(table[key] + table.stride - LANES, Floats{});
     multiply_here({at_keys(by_key), false, at_queries(by_query), true, table}, scratch);
+  }
+
+  // Q K^T, and the distance bias over the scale. A key's biases for neighbouring queries are neighbours in one line.
+  void unscaled_scores(Matrix table, Scratch& scratch) const {
+    dot_products(table, attention.keys, attention.queries, scratch);
+    const DistanceBias& bias = attention.bias;
+    if (!bias) return;
+    float* const line = scratch.block;
+    for (int i = 0; i < key_count + table.stride; i++)
+      line[i] = bias.table[bias.bucket(key_count - 1 - position - i)][head] / attention.scale;
+    for (int key = 0; key < key_count; key++)
+      across(table.stride, [&](auto at) { at.add_to(table[key], at.load(line + key_count - 1 - key)); });
+  }
+
+  // Sums each query's gradients of the unscaled scores, bucket by bucket.
+  void write_bias_shares(Matrix shares, Matrix d_scores) const {
+    const DistanceBias bias = attention.bias;
+    for (int query = 0; query < query_count; query++) {
+      float sums[MOST_BUCKETS];
+      across(bias.table.rows, [&](auto at) { at.store(sums, Floats{}); });
+      for (int key = 0; key < key_count; key++) sums[bias.bucket(key - position - query)] += d_scores[key][query];
+      for (int bucket = 0; bucket < bias.table.rows; bucket++)
+        shares[first_query + query][bucket * attention.heads + head] = sums[bucket] / attention.scale;
+    }
   }
 
   // The scaled and masked scores of one key for the queries from `lane` on.
@@ -71,7 +91,7 @@ void for_each_query_block(Team* team, const Attention& a, const Body& body) {
 // Turns dot products into dropout(softmax(scale * products)).
 inline void softmax_down(const QueryBlock block, const Matrix table) {
   const Dropout dropout = block.attention.dropout;
-  const float scale = block.attention.scale();
+  const float scale = block.attention.scale;
   const Matrix log_sum_exp = block.at_queries(block.attention.log_sum_exp);
   for (int lane = 0; lane < block.query_count; lane += LANES) {
     Floats largest = splat(-INFINITE), total{};
@@ -99,10 +119,10 @@ inline bool suits_rows(const QueryBlock& block) {
 // For all heads.
 inline void attend_by_rows(const QueryBlock& block, Scratch& scratch) {
   const Attention& a = block.attention;
-  const RowAttention attention{a.heads, a.queries, a.keys, a.values, a.out};
+  const RowAttention attention{a, a.out};
   const auto key_row = [first = block.first_key](int t) { return first + t; };
-  for (int row = block.first_query; row < block.first_query + block.query_count; row++)
-    attention.attend(row, block.key_count, key_row, row == block.first_query, a.log_sum_exp[row], scratch);
+  for (int i = 0, row = block.first_query; i < block.query_count; i++, row++)
+    attention.attend(row, block.position + i, block.key_count, key_row, i == 0, a.log_sum_exp[row], scratch);
 }
 
 inline void attend(Team* team, Arguments in) {
@@ -110,7 +130,7 @@ inline void attend(Team* team, Arguments in) {
   for_each_query_block(team, a, [&](const QueryBlock& block, bool, Scratch& scratch) {
     if (suits_rows(block)) return block.head == 0 ? attend_by_rows(block, scratch) : void();
     const Matrix weights = block.table(scratch.work);
-    block.dot_products(weights, a.keys, a.queries, scratch);
+    block.unscaled_scores(weights, scratch);
     softmax_down(block, weights);
     multiply_here({weights, true, block.at_keys(a.values), false, block.at_queries(a.out)}, scratch);
   });
@@ -120,7 +140,7 @@ inline void attend(Team* team, Arguments in) {
 // products. With p = softmax(s): ds = p * (dp - sum(p * dp)).
 inline void softmax_down_backward(const QueryBlock block, const Matrix table, const Matrix gradient) {
   const Dropout dropout = block.attention.dropout;
-  const float scale = block.attention.scale();
+  const float scale = block.attention.scale;
   const Matrix log_sum_exp = block.at_queries(block.attention.log_sum_exp);
   for (int lane = 0; lane < block.query_count; lane += LANES) {
     float logarithms[LANES] = {};
@@ -148,11 +168,13 @@ inline void softmax_down_backward(const QueryBlock block, const Matrix table, co
 inline void attend_backward(Team* team, Arguments in) {
   const Attention a = Attention::read(in);
   const Matrix d_out = in.matrix(), d_queries = in.matrix(), d_keys = in.matrix(), d_values = in.matrix();
+  const Matrix bias_shares = in.matrix();
   for_each_query_block(team, a, [&](const QueryBlock& block, bool first_visit, Scratch& scratch) {
     const Matrix weights = block.table(scratch.work), d_scores = block.table(weights[weights.rows]);
-    block.dot_products(weights, a.keys, a.queries, scratch);
+    block.unscaled_scores(weights, scratch);
     block.dot_products(d_scores, a.values, d_out, scratch);
     softmax_down_backward(block, weights, d_scores);
+    if (bias_shares) block.write_bias_shares(bias_shares, d_scores);
     multiply_here({d_scores, true, block.at_keys(a.keys), false, block.at_queries(d_queries)}, scratch);
     multiply_here({d_scores, false, block.at_queries(a.queries), false, block.at_keys(d_keys), !first_visit}, scratch);
     multiply_here({weights, false, block.at_queries(d_out), false, block.at_keys(d_values), !first_visit}, scratch);

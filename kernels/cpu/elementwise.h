@@ -36,22 +36,3 @@ inline void relu_backward(Team* team, Arguments in) {
     across(gradient.columns, [&](auto at) { at.store(dy, at.load(y) > 0.f ? at.load(dy) : Floats{}); });
   });
 }
-
-inline void swish(Team* team, Arguments in) {
-  const Matrix out = in.matrix(), x = in.matrix();
-  for_each_row(team, out.rows, out.columns, [&](int row) {
-    float *const to = out[row], *const from = x[row];
-    across(out.columns, [&](auto at) { at.store(to, at.load(from) * sigmoid(at.load(from))); });
-  });
-}
-
-inline void swish_backward(Team* team, Arguments in) {
-  const Matrix gradient = in.matrix(), input = in.matrix();
-  for_each_row(team, gradient.rows, gradient.columns, [&](int row) {
-    float *const dy = gradient[row], *const from = input[row];
-    across(gradient.columns, [&](auto at) {
-      const Floats x = at.load(from), s = sigmoid(x);
-      at.store(dy, at.load(dy) * s * (1.f + x * (1.f - s)));
-    });
-  });
-}

@@ -14,11 +14,11 @@ inline void embed(Team* team, Arguments in) {
   const Matrix table = in.matrix(), position_table = in.matrix(), out = in.matrix();
   for_each_row(team, out.rows, out.columns, [&](int row) {
     const int token = *e.tokens[row];
-    const float* const position = position_table[*e.positions[row]];
+    const float* const position = position_table ? position_table[*e.positions[row]] : nullptr;
     const unsigned seed = e.dropout.seed_of(unsigned(row));
     across(out.columns, [&](auto at) {
       const Floats word = token < 0 ? Floats{} : e.scale * at.load(table[token]);
-      at.store(out[row], (word + at.load(position)) * e.dropout.factors(seed, at.first));
+      at.store(out[row], (position ? word + at.load(position) : word) * e.dropout.factors(seed, at.first));
     });
   });
 }

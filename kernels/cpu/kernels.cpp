@@ -25,10 +25,12 @@ namespace {
 #endif
 
 #include "elementwise.h"
+#include "activation.h"
 #include "embedding.h"
 #include "norm.h"
 #include "softmax.h"
 #include "ranking.h"
+#include "heads.h"
 #include "row_attention.h"
 #include "attention.h"
 #include "optimizer.h"
@@ -53,8 +55,8 @@ KERNEL(multiply)
 KERNEL(multiply_bfloat16)
 #endif
 KERNEL(relu_backward)
-KERNEL(swish)
-KERNEL(swish_backward)
+KERNEL(activate)
+KERNEL(activate_backward)
 KERNEL(embed)
 KERNEL(embed_backward)
 KERNEL(add_norm)

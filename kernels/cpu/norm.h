@@ -1,4 +1,4 @@
-// Dropout, the residual sum and LayerNorm, while the row is in the level-1 cache.
+// Dropout, the residual sum and LayerNorm or RMS norm, while the row is in the level-1 cache.
 #pragma once
 
 inline void add_norm(Team* team, Arguments in) {
@@ -7,6 +7,7 @@ inline void add_norm(Team* team, Arguments in) {
   const float *const gain = in.matrix().data, *const bias = in.matrix().data;
   const Dropout shared_dropout = in.dropout();
   const float epsilon = in.real();
+  const bool rms = in.flag();
   for_each_row(team, sum.rows, sum.columns, [=](int row) {
     const int width = sum.columns;
     const Dropout dropout = shared_dropout;  // a local copy, which no store can be thought to change
@@ -21,7 +22,7 @@ inline void add_norm(Team* team, Arguments in) {
       at.store(x, value);
       total += value;
     });
-    const float mean = sum_of_lanes(total) / width;
+    const float mean = rms ? 0 : sum_of_lanes(total) / width;
 
     Floats squares{};
     across(width, [&](auto at) {
@@ -30,7 +31,9 @@ inline void add_norm(Team* team, Arguments in) {
     });
     const float scale = 1 / __builtin_sqrtf(sum_of_lanes(squares) / width + epsilon);
 
-    across(width, [&](auto at) { at.store(y, multiply_add((at.load(x) - mean) * scale, at.load(gain), at.load(bias))); });
+    across(width, [&](auto at) {
+      at.store(y, multiply_add((at.load(x) - mean) * scale, at.load(gain), bias ? at.load(bias) : Floats{}));
+    });
     statistics[row][0] = mean;
     statistics[row][1] = scale;
   });
@@ -43,6 +46,7 @@ inline void add_norm_backward(Team* team, Arguments in) {
   const float* const gain = in.matrix().data;
   float *const gain_gradient = in.matrix().data, *const bias_gradient = in.matrix().data;
   const Dropout shared_dropout = in.dropout();
+  const bool rms = in.flag();
 
   const float* totals = sum_over_rows(team, sum.rows, 2 * sum.columns, [=](int row, float* sums) {
     const int width = sum.columns;
@@ -61,7 +65,7 @@ inline void add_norm_backward(Team* team, Arguments in) {
       at.add_to(sums, gradient * z);
       at.add_to(sums + width, gradient);
     });
-    const float g_average = sum_of_lanes(g_total) / width, gz_average = sum_of_lanes(gz_total) / width;
+    const float g_average = rms ? 0 : sum_of_lanes(g_total) / width, gz_average = sum_of_lanes(gz_total) / width;
 
     across(width, [&](auto at) {
       const Floats z = (at.load(x) - mean) * scale, g = at.load(dy) * at.load(gain);
@@ -73,6 +77,6 @@ inline void add_norm_backward(Team* team, Arguments in) {
   });
   across(sum.columns, [&](auto at) {
     at.add_to(gain_gradient, at.load(totals));
-    at.add_to(bias_gradient, at.load(totals + sum.columns));
+    if (bias_gradient) at.add_to(bias_gradient, at.load(totals + sum.columns));
   });
 }

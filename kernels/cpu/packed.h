@@ -42,13 +42,14 @@ inline void embed_packed(Team* team, Arguments in) {
   const Matrix position_table = in.matrix(), out = in.matrix();
   for_each_row(team, out.rows, 8 * out.columns, [&](int row) {
     const int token = *e.tokens[row];
-    const float *const position = position_table[*e.positions[row]], *const words = table.start_of(token < 0 ? 0 : token);
+    const float* const position = position_table ? position_table[*e.positions[row]] : nullptr;
+    const float* const words = table.start_of(token < 0 ? 0 : token);
     const auto number = [&](int k) {
       if (token < 0) return 0.f;
       if (!table.int8) return words[k * TILE_COLUMNS];
       return table.scales()[token] * reinterpret_cast<const signed char*>(words + k / 4 * TILE_COLUMNS)[k % 4];
     };
-    for (int k = 0; k < out.columns; k++) out[row][k] = e.scale * number(k) + position[k];
+    for (int k = 0; k < out.columns; k++) out[row][k] = e.scale * number(k) + (position ? position[k] : 0);
   });
 }
 

@@ -2,17 +2,17 @@
 // whole, for all heads, and fetched ahead.
 #pragma once
 
-struct RowAttention {
-  int heads;
-  Matrix queries, keys, values, out;
+struct RowAttention : Heads {
+  Matrix out;
 
   // Query `row` sees the keys key_row(0) to key_row(length - 1). Only the first of several queries need fetch them.
   template <class KeyRow>
-  INLINE void attend(int row, int length, KeyRow key_row, bool fetches, float* log_sum_exp, Scratch& scratch) const {
+  INLINE void attend(int row, int position, int length, KeyRow key_row, bool fetches, float* log_sum_exp,
+                     Scratch& scratch) const {
     const int stride = round_up(length, LANES), group = lesser(heads, WORK_FLOATS / stride);
     for (int first = 0; first < heads; first += group) {
       const Matrix weights{scratch.work, lesser(group, heads - first), length, stride};
-      score(row, first, weights, key_row, fetches);
+      score(row, position, first, weights, key_row, fetches);
       for (int i = 0; i < weights.rows; i++) {
         const float largest = largest_of(weights[i], length), total = exponentiate(weights[i], length, largest);
         if (log_sum_exp) log_sum_exp[first + i] = largest + logarithm(total);
@@ -21,15 +21,15 @@ struct RowAttention {
     }
   }
 
-  // weights[i][t] = query . key t / sqrt(d_k), for head first + i.
+  // weights[i][t] = scale * query . key t + bias, for head first + i.
   template <class KeyRow>
-  INLINE void score(int row, int first, Matrix weights, KeyRow key_row, bool fetches) const {
+  INLINE void score(int row, int position, int first, Matrix weights, KeyRow key_row, bool fetches) const {
     constexpr int KEYS_AHEAD = 2;
     const int d_k = queries.columns / heads, d_v = values.columns / heads, length = weights.columns;
-    const float scale = 1 / __builtin_sqrtf(d_k);
     for (int t = 0; t < length; t++) {
       const float *const key = keys[key_row(t)], *const value = values[key_row(t)];
       const float* const later_key = keys[key_row(lesser(t + KEYS_AHEAD, length - 1))];
+      const float* const biases = bias ? bias.table[bias.bucket(t - position)] : nullptr;
       for (int head = first; head < first + weights.rows; head++) {
         if (fetches) {
           for (int i = 0; i < d_k; i += 16) __builtin_prefetch(later_key + head * d_k + i);
@@ -38,7 +38,7 @@ struct RowAttention {
         const float *const q = queries[row] + head * d_k, *const k = key + head * d_k;
         Floats products{};
         across(d_k, [&](auto at) { products = multiply_add(at.load(q), at.load(k), products); });
-        weights[head - first][t] = scale * sum_of_lanes(products);
+        weights[head - first][t] = scale * sum_of_lanes(products) + (biases ? biases[head] : 0);
       }
     }
   }
@@ -67,9 +67,10 @@ struct RowAttention {
 };
 
 inline void attend_cache(Team* team, Arguments in) {
-  const RowAttention attention{in.integer(), in.matrix(), in.matrix(), in.matrix(), in.matrix()};
+  const RowAttention attention{Heads::read(in), in.matrix()};
   const Indices history = in.indices();
   in_parallel(team, history.rows, [=](int row, Scratch& scratch) {
-    attention.attend(row, history.columns, [past = history[row]](int t) { return past[t]; }, true, nullptr, scratch);
+    const auto key_row = [past = history[row]](int t) { return past[t]; };
+    attention.attend(row, history.columns - 1, history.columns, key_row, true, nullptr, scratch);
   });
 }

@@ -29,8 +29,11 @@ const SOUND = {
   sumOfSquares: { out: matrix(1, 1), x: matrix(1, 3) },
   multiply: { a: matrix(2, 3), b: matrix(3, 4), out: matrix(2, 4), bias: matrix(1, 4) },
   reluBackward: { gradient: matrix(2, 3), output: matrix(2, 3) },
-  swish: { out: matrix(2, 3), x: matrix(2, 3) },
-  swishBackward: { gradient: matrix(2, 3), x: matrix(2, 3) },
+  activate: { curve: "gelu", x: matrix(2, 3), factor: matrix(2, 3), out: matrix(2, 3) },
+  activateBackward: {
+    ...{ curve: "gelu", x: matrix(2, 3), factor: matrix(2, 3) },
+    ...{ outGradient: matrix(2, 3), xGradient: matrix(2, 3), factorGradient: matrix(2, 3) },
+  },
   embed: { ...embedding, table: matrix(7, 3), positionTable: matrix(5, 3), out: matrix(2, 3) },
   embedBackward: {
     ...embedding,
@@ -86,8 +89,7 @@ const POSITIONAL = {
   addColumnSums: (a) => [a.out, a.x],
   sumOfSquares: (a) => [a.out, a.x],
   reluBackward: (a) => [a.gradient, a.output],
-  swish: (a) => [a.out, a.x],
-  swishBackward: (a) => [a.gradient, a.x],
+  activate: (a) => [a, a.out],
   embed: (a) => [a, a.table, a.positionTable, a.out],
   embedBackward: (a) => [a, a.outGradient, a.tableGradient, a.positionGradient],
 };

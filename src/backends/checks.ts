@@ -3,6 +3,8 @@
  * This runs before each kernel call, so no message is built unless a check fails.
  */
 import type {
+  Activated,
+  ActivatedBackward,
   Adam,
   AddNorm,
   AddNormBackward,
@@ -10,6 +12,7 @@ import type {
   AttentionBackward,
   CacheAttention,
   CrossEntropy,
+  DistanceBias,
   Dropout,
   Embedding,
   Heads,
@@ -19,6 +22,8 @@ import type {
 } from "./kernels.ts";
 import { bytesOf, type ElementType, type FloatType, type Indices, type Matrix, type RealType } from "./matrix.ts";
 
+const MOST_BUCKETS = 256;
+
 /** A whole number from 1 up that fits the kernels' 32-bit sizes. */
 function isCount(n: number): boolean {
   return (n | 0) === n && n > 0;
@@ -27,7 +32,7 @@ function isCount(n: number): boolean {
 /** The checks on single arguments. It knows its kernel's name, for the messages. */
 export class Check {
   /** Every layer of a decoding step is given the same history, which may hold many thousands of indices. */
-  private lastSound?: { indices: Indices; lowest: number; limit: number };
+  private readonly lastSound = new Map<string, { indices: Indices; lowest: number; limit: number }>();
 
   constructor(
     private readonly kernel: string,
@@ -71,14 +76,14 @@ export class Check {
     this.shape(name, indices, rows, columns, "int32");
     const { values } = indices;
     if (values.length !== rows * columns) this.fail(name, `has ${values.length} values for [${rows}, ${columns}]`);
-    const { lastSound: last } = this;
+    const last = this.lastSound.get(name);
     if (last?.indices === indices && last.lowest === lowest && last.limit === limit) return;
     for (let i = 0; i < values.length; i++) {
       if (values[i] < lowest || values[i] >= limit) {
         this.fail(name, `holds ${values[i]} in row ${Math.floor(i / columns)}, outside [${lowest}, ${limit})`);
       }
     }
-    this.lastSound = { indices, lowest, limit };
+    this.lastSound.set(name, { indices, lowest, limit });
   }
 
   /** In [0, 1). */
@@ -90,9 +95,10 @@ export class Check {
     this.fraction("dropout.rate", rate);
   }
 
-  embedding(embedding: Embedding, rows: number, vocabulary: number, positions: number): void {
+  embedding(embedding: Embedding, { rows, columns }: Matrix, vocabulary: number, positionTable?: Matrix): void {
+    if (positionTable) this.shape("positionTable", positionTable, positionTable.rows, columns, this.real);
     this.indices("tokens", embedding.tokens, rows, 1, -1, vocabulary);
-    this.indices("positions", embedding.positions, rows, 1, 0, positions);
+    this.indices("positions", embedding.positions, rows, 1, 0, positionTable?.rows ?? Infinity);
     this.dropout(embedding.dropout);
   }
 
@@ -117,19 +123,30 @@ function checkProduct(check: Check, product: Product): void {
   if (bias) check.shape("bias", bias, 1, n, product.out.type);
 }
 
-/** For a kernel that takes two matrices of one shape, by these names. */
-function checkAlike(first: string, second: string): (check: Check, a: Matrix, b: Matrix) => void {
-  return (check, a, b) => {
-    check.matrix(first, a);
-    check.like(second, b, a);
-  };
+function checkActivated(check: Check, { x, factor }: Activated): void {
+  check.matrix("x", x);
+  if (factor) check.like("factor", factor, x);
 }
 
-function checkEmbed(check: Check, embedding: Embedding, table: Matrix, positionTable: Matrix, out: Matrix): void {
+function checkActivatedBackward(check: Check, activated: ActivatedBackward): void {
+  const { x, factor, factorGradient } = activated;
+  checkActivated(check, activated);
+  check.like("outGradient", activated.outGradient, x);
+  check.like("xGradient", activated.xGradient, x);
+  if (!factor !== !factorGradient) check.fail("factorGradient", "goes with a factor");
+  if (factorGradient) check.like("factorGradient", factorGradient, x);
+}
+
+function checkEmbed(
+  check: Check,
+  embedding: Embedding,
+  table: Matrix,
+  positionTable: Matrix | undefined,
+  out: Matrix,
+): void {
   check.matrix("out", out);
   check.shape("table", table, table.rows, out.columns, check.real);
-  check.shape("positionTable", positionTable, positionTable.rows, out.columns, check.real);
-  check.embedding(embedding, out.rows, table.rows, positionTable.rows);
+  check.embedding(embedding, out, table.rows, positionTable);
 }
 
 function checkEmbedBackward(
@@ -143,7 +160,7 @@ function checkEmbedBackward(
   check.shape("tableGradient", tableGradient, tableGradient.rows, outGradient.columns, check.real);
   if (positionGradient)
     check.shape("positionGradient", positionGradient, positionGradient.rows, outGradient.columns, check.real);
-  check.embedding(embedding, outGradient.rows, tableGradient.rows, positionGradient?.rows ?? Infinity);
+  check.embedding(embedding, outGradient, tableGradient.rows, positionGradient);
 }
 
 /** What the forward and backward passes share. */
@@ -158,7 +175,7 @@ function checkAddNorm(check: Check, norm: AddNorm): void {
   checkNorm(check, norm);
   check.like("residual", norm.residual, norm.sum);
   if (norm.branch) check.like("branch", norm.branch, norm.sum);
-  check.like("bias", norm.bias, norm.gain);
+  if (norm.bias) check.like("bias", norm.bias, norm.gain);
   check.like("normed", norm.normed, norm.sum);
 }
 
@@ -169,10 +186,16 @@ function checkAddNormBackward(check: Check, norm: AddNormBackward): void {
   check.like("residualGradient", norm.residualGradient, norm.sum);
   if (norm.branchGradient) check.like("branchGradient", norm.branchGradient, norm.sum);
   check.like("gainGradient", norm.gainGradient, norm.gain);
-  check.like("biasGradient", norm.biasGradient, norm.gain);
+  if (norm.biasGradient) check.like("biasGradient", norm.biasGradient, norm.gain);
 }
 
-function checkHeads(check: Check, { heads, queries, keys, values }: Heads, out: Matrix): void {
+function checkDistanceBias(check: Check, { table, buckets }: DistanceBias, heads: number): void {
+  check.shape("distanceBias.table", table, table.rows, heads, check.real);
+  if (table.rows > MOST_BUCKETS) check.fail("distanceBias.table", `has more than ${MOST_BUCKETS} buckets`);
+  check.indices("distanceBias.buckets", buckets, 1, buckets.columns | 1, 0, table.rows);
+}
+
+function checkHeads(check: Check, { heads, queries, keys, values, scale, distanceBias }: Heads, out: Matrix): void {
   check.matrix("queries", queries);
   check.shape("keys", keys, keys.rows, queries.columns);
   check.shape("values", values, keys.rows, values.columns);
@@ -180,6 +203,8 @@ function checkHeads(check: Check, { heads, queries, keys, values }: Heads, out: 
   if (!isCount(heads) || queries.columns % heads !== 0 || values.columns % heads !== 0) {
     check.fail("heads", `is ${heads}, which does not divide widths of ${queries.columns} and ${values.columns}`);
   }
+  if (scale !== undefined && !(scale > 0)) check.fail("scale", `is ${scale}, and not above 0`);
+  if (distanceBias) checkDistanceBias(check, distanceBias, heads);
 }
 
 function checkSpans(check: Check, { spans, queries, keys, causal }: Attention, keysInOrder: boolean): void {
@@ -217,6 +242,10 @@ function checkAttentionBackward(check: Check, attention: AttentionBackward): voi
   check.like("queryGradient", attention.queryGradient, attention.queries);
   check.like("keyGradient", attention.keyGradient, attention.keys);
   check.like("valueGradient", attention.valueGradient, attention.values);
+  const { distanceBias, biasShares, queries, heads } = attention;
+  if (!distanceBias !== !biasShares) check.fail("biasShares", "goes with a distance bias");
+  if (distanceBias && biasShares)
+    check.shape("biasShares", biasShares, queries.rows, distanceBias.table.rows * heads, check.real);
 }
 
 function checkCacheAttention(check: Check, attention: CacheAttention): void {
@@ -281,9 +310,15 @@ export function checked(kernels: Kernels, real: RealType, working: FloatType = r
       check.shape("out", out, 1, 1, real);
     }),
     multiply: guard("multiply", checkProduct),
-    reluBackward: guard("reluBackward", checkAlike("gradient", "output")),
-    swish: guard("swish", checkAlike("out", "x")),
-    swishBackward: guard("swishBackward", checkAlike("gradient", "x")),
+    reluBackward: guard("reluBackward", (check, gradient, output) => {
+      check.matrix("gradient", gradient);
+      check.like("output", output, gradient);
+    }),
+    activate: guard("activate", (check, activated, out) => {
+      checkActivated(check, activated);
+      check.like("out", out, activated.x);
+    }),
+    activateBackward: guard("activateBackward", checkActivatedBackward),
     embed: guard("embed", checkEmbed),
     embedBackward: guard("embedBackward", checkEmbedBackward),
     addNorm: guard("addNorm", checkAddNorm),

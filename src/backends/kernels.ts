@@ -43,6 +43,29 @@ export interface Product {
   readonly activation?: Activation;
 }
 
+/**
+ * Each is f(x) = x * s(x), where s is a step for ReLU, the sigmoid for swish, the normal distribution function for
+ * GELU, and sigmoid(sqrt(8 / pi) * (x + 0.044715 x^3)) for GELU's tanh form. Kernels know them by their place here.
+ */
+export const CURVES = ["relu", "swish", "gelu", "gelu-tanh"] as const;
+export type Curve = (typeof CURVES)[number];
+
+/** f(x) * factor, element by element. All its matrices have one shape. */
+export interface Activated {
+  readonly curve: Curve;
+  readonly x: Matrix;
+  /** 1 if absent. */
+  readonly factor?: Matrix;
+}
+
+export interface ActivatedBackward extends Activated {
+  readonly outGradient: Matrix;
+  /** May be the same matrix as `outGradient`. */
+  readonly xGradient: Matrix;
+  /** There is one if there is a factor. */
+  readonly factorGradient?: Matrix;
+}
+
 /** Row r is dropout(scale * table[tokens[r]] + positionTable[positions[r]]). Token -1 stands for a zero vector. */
 export interface Embedding {
   /** [rows, 1] */
@@ -62,8 +85,10 @@ export interface AddNorm {
   readonly dropout: Dropout;
   /** [1, width] */
   readonly gain: Matrix;
-  readonly bias: Matrix;
+  readonly bias?: Matrix;
   readonly epsilon: number;
+  /** RMS norm: the mean is taken to be 0. */
+  readonly rms?: boolean;
   /** May be the same matrix as `branch` or `residual`. */
   readonly sum: Matrix;
   readonly normed: Matrix;
@@ -71,7 +96,7 @@ export interface AddNorm {
   readonly statistics: Matrix;
 }
 
-export interface AddNormBackward extends Pick<AddNorm, "dropout" | "gain" | "sum" | "statistics"> {
+export interface AddNormBackward extends Pick<AddNorm, "dropout" | "gain" | "rms" | "sum" | "statistics"> {
   readonly normedGradient: Matrix;
   /** What reached the sum by another way than its normalised form. */
   readonly sumGradient?: Matrix;
@@ -79,7 +104,15 @@ export interface AddNormBackward extends Pick<AddNorm, "dropout" | "gain" | "sum
   readonly residualGradient: Matrix;
   readonly branchGradient?: Matrix;
   readonly gainGradient: Matrix;
-  readonly biasGradient: Matrix;
+  readonly biasGradient?: Matrix;
+}
+
+/** Adds table[buckets[reach + clamp(key's position - query's position, -reach, reach)], head] to each scaled score. */
+export interface DistanceBias {
+  /** [buckets, heads], of the real type. There are at most 256 buckets. */
+  readonly table: Matrix;
+  /** [1, 2 * reach + 1] */
+  readonly buckets: Indices;
 }
 
 /** Head h has columns [h * dK, (h + 1) * dK) of the queries and keys, and likewise dV columns of the values. */
@@ -91,9 +124,14 @@ export interface Heads {
   readonly keys: Matrix;
   /** [keyRows, heads * dV] */
   readonly values: Matrix;
+  /** Of the scores Q K^T: above 0, and by default 1 / sqrt(dK). */
+  readonly scale?: number;
+  readonly distanceBias?: DistanceBias;
 }
 
-/** out = dropout(softmax(Q K^T / sqrt(dK))) V, for each span and head. */
+export const scoreScaleOf = ({ scale, queries, heads }: Heads): number => scale ?? (queries.columns / heads) ** -0.5;
+
+/** out = dropout(softmax(scale * Q K^T + bias)) V, for each span and head. Positions count from a span's start. */
 export interface Attention extends Heads {
   /**
    * [spans, 4]: a span's first query row, number of queries, first key row and number of keys. The spans' queries
@@ -116,9 +154,17 @@ export interface AttentionBackward extends Attention {
   readonly queryGradient: Matrix;
   readonly keyGradient: Matrix;
   readonly valueGradient: Matrix;
+  /**
+   * There is one if there is a distance bias. [queryRows, buckets * heads], of the real type: each query's share of
+   * the table's gradient, so that no two threads add to one number.
+   */
+  readonly biasShares?: Matrix;
 }
 
-/** Attention in which each query lists its own keys, so that beams can share a cache that only grows. */
+/**
+ * Attention in which each query lists its own keys, so that beams can share a cache that only grows. A key's position
+ * is its place in the list, and the query has the last one.
+ */
 export interface CacheAttention extends Heads {
   /** [queryRows, length]: the rows of the keys and values that each query sees. */
   readonly history: Indices;
@@ -192,12 +238,11 @@ export interface Kernels {
   multiply(product: Product): void;
   /** Sets the gradient to 0 wherever ReLU's output is not positive. */
   reluBackward(gradient: Matrix, output: Matrix): void;
-  /** out = x * sigmoid(x). The two may be the same matrix. */
-  swish(out: Matrix, x: Matrix): void;
-  /** Multiplies the gradient by the slope of swish at x. */
-  swishBackward(gradient: Matrix, x: Matrix): void;
-  /** The tables are [vocabulary, width] and [positions, width]; out is [rows, width]. */
-  embed(embedding: Embedding, table: Matrix, positionTable: Matrix, out: Matrix): void;
+  /** `out` may be the same matrix as `x`. */
+  activate(activated: Activated, out: Matrix): void;
+  activateBackward(activated: ActivatedBackward): void;
+  /** The tables are [vocabulary, width] and [positions, width]; out is [rows, width]. No position table adds nothing. */
+  embed(embedding: Embedding, table: Matrix, positionTable: Matrix | undefined, out: Matrix): void;
   embedBackward(embedding: Embedding, outGradient: Matrix, tableGradient: Matrix, positionGradient?: Matrix): void;
   addNorm(norm: AddNorm): void;
   addNormBackward(norm: AddNormBackward): void;

@@ -33,7 +33,7 @@ export interface PackedKernels {
   pack(numbers: HostWeights, rows: number): PackedMatrix;
   multiply(product: PackedProduct, activation: Activation, out: Matrix): void;
   /** Without dropout. */
-  embed(embedding: Embedding, table: PackedMatrix, positionTable: Matrix, out: Matrix): void;
+  embed(embedding: Embedding, table: PackedMatrix, positionTable: Matrix | undefined, out: Matrix): void;
   /** The logits are the product, and are never stored. */
   topTokens(product: PackedProduct, choice: Omit<TopTokens, "logits">): void;
 }

@@ -5,10 +5,11 @@
  * and decoding, on every device.
  */
 import { allocateMatrix, type Backend, write } from "../backends/backend.ts";
+import type { Curve } from "../backends/kernels.ts";
 import type { Indices } from "../backends/matrix.ts";
 import { attention } from "../ops/attention.ts";
 import { embed, ZERO_TOKEN } from "../ops/embedding.ts";
-import { type Activation, linear } from "../ops/linear.ts";
+import { linear } from "../ops/linear.ts";
 import { addAndNorm, type Norm } from "../ops/norm.ts";
 import { type PackedSentences, spansOf, type Tokens } from "../ops/packing.ts";
 import type { Parameter, Tensor } from "../ops/pass.ts";
@@ -38,7 +39,7 @@ interface Stream {
 const multiHead = (x: Tensor, w: MultiHead, attend: Attend): Tensor => linear(attend(linear(x, w.input)), w.output);
 
 /** 3.3: FFN(x) = max(0, x W_1 + b_1) W_2 + b_2 */
-const feedForward = (x: Tensor, w: FeedForward, activation: Activation = "relu"): Tensor =>
+const feedForward = (x: Tensor, w: FeedForward, activation: Curve = "relu"): Tensor =>
   linear(linear(x, w.inner, activation), w.outer);
 
 /** 3.5: PE(pos, 2i) = sin(pos / 10000^(2i / d_model)), and PE(pos, 2i + 1) is the cosine. */

@@ -1,11 +1,29 @@
+import type { DistanceBias } from "../backends/kernels.ts";
 import { columnsOf, type Indices, type Matrix, rowsOf } from "../backends/matrix.ts";
-import { addGradient, gradientOf, matrixLike, type Tensor } from "./pass.ts";
+import { addGradient, gradientOf, matrixLike, type Parameter, type Tensor } from "./pass.ts";
 
 export interface HeadShape {
   readonly heads: number;
   readonly dK: number;
   readonly dV: number;
 }
+
+/** A learned number for each head and bucket of distances, which is added to the scores. */
+export interface RelativePositions {
+  /** [buckets, heads] */
+  readonly table: Parameter;
+  /** [1, 2 * reach + 1]: the bucket of a key at each distance from its query. */
+  readonly buckets: Indices;
+}
+
+/** The heads, and how their scores are made where that is not Q K^T / sqrt(d_k). */
+export interface Scoring extends HeadShape {
+  readonly scale?: number;
+  readonly relative?: RelativePositions;
+}
+
+const distanceBiasOf = ({ relative }: Scoring): DistanceBias | undefined =>
+  relative && { table: relative.table.value, buckets: relative.buckets };
 
 /** Which keys each query may see. */
 export interface Visibility {
@@ -35,15 +53,17 @@ function keysAndValuesIn(projected: Matrix, shape: HeadShape): { keys: Matrix; v
 export function attention(
   asking: Tensor,
   answering: Tensor,
-  shape: HeadShape,
+  shape: Scoring,
   visibility: Visibility,
   dropoutRate: number,
 ): Tensor {
   const { pass } = asking;
-  const { heads, dV } = shape;
+  const { heads, dV, scale, relative } = shape;
   const mixed = pass.tensor(asking.value.rows, heads * dV);
   const forward = {
     heads,
+    scale,
+    distanceBias: distanceBiasOf(shape),
     queries: queriesIn(asking.value, shape),
     ...keysAndValuesIn(answering.value, shape),
     ...visibility,
@@ -59,13 +79,20 @@ export function attention(
     const answeringGradient = answering === asking ? askingGradient : matrixLike(answering);
     const { keys: keyGradient, values: valueGradient } = keysAndValuesIn(answeringGradient, shape);
     const queryGradient = queriesIn(askingGradient, shape);
+    const biasShares = relative && pass.arena.reals(mixed.value.rows, relative.table.value.rows * heads);
     pass.kernels.attendBackward({
       ...forward,
       outGradient: gradientOf(mixed),
       queryGradient,
       keyGradient,
       valueGradient,
+      biasShares,
     });
+    if (relative && biasShares) {
+      const { columns } = biasShares;
+      pass.kernels.addColumnSums({ ...gradientOf(relative.table), rows: 1, columns, stride: columns }, biasShares);
+      pass.arena.release(biasShares);
+    }
     addGradient(asking, askingGradient);
     if (answering !== asking) addGradient(answering, answeringGradient);
     pass.arena.release(gradientOf(mixed));
@@ -80,7 +107,7 @@ export function attention(
 export function cachedAttention(
   projected: Tensor,
   cache: Matrix,
-  shape: HeadShape,
+  shape: Scoring,
   { firstRow, history }: { firstRow: number; history: Indices },
 ): Tensor {
   const { pass, value } = projected;
@@ -88,7 +115,14 @@ export function cachedAttention(
   const fresh = columnsOf(value, value.columns - cache.columns, cache.columns);
   pass.kernels.blend(rowsOf(cache, firstRow, value.rows), 0, fresh, 1);
   const mixed = pass.tensor(value.rows, heads * dV);
-  const queries = queriesIn(value, shape);
-  pass.kernels.attendCache({ heads, queries, ...keysAndValuesIn(cache, shape), history, out: mixed.value });
+  pass.kernels.attendCache({
+    heads,
+    scale: shape.scale,
+    distanceBias: distanceBiasOf(shape),
+    queries: queriesIn(value, shape),
+    ...keysAndValuesIn(cache, shape),
+    history,
+    out: mixed.value,
+  });
   return mixed;
 }

@@ -8,7 +8,7 @@ export interface Embeddings {
   /** [vocabulary, width] */
   readonly tokens: Parameter;
   /** [positions, width] */
-  readonly positions: Parameter;
+  readonly positions?: Parameter;
 }
 
 /** Dropout(scale * token's row + position's row) */
@@ -21,11 +21,11 @@ export function embed(
   const embedding = { tokens, positions, scale, dropout: pass.dropout(dropoutRate) };
   const x = pass.tensor(tokens.rows, tables.tokens.value.columns);
   const { value, packed } = tables.tokens;
-  if (packed) pass.packedKernels.embed(embedding, packed, tables.positions.value, x.value);
-  else pass.kernels.embed(embedding, value, tables.positions.value, x.value);
+  if (packed) pass.packedKernels.embed(embedding, packed, tables.positions?.value, x.value);
+  else pass.kernels.embed(embedding, value, tables.positions?.value, x.value);
 
   pass.onBackward(() => {
-    pass.kernels.embedBackward(embedding, gradientOf(x), gradientOf(tables.tokens), tables.positions.gradient);
+    pass.kernels.embedBackward(embedding, gradientOf(x), gradientOf(tables.tokens), tables.positions?.gradient);
     pass.arena.release(gradientOf(x));
   });
   return x;

@@ -1,9 +1,11 @@
 import { describe, expect, it } from "vitest";
 import { expectClose, normals, slopeOf } from "../../test/support/models.ts";
 import { read, write } from "../backends/backend.ts";
+import { CURVES } from "../backends/kernels.ts";
 import type { Matrix } from "../backends/matrix.ts";
 import { createReferenceBackend } from "../backends/reference/backend.ts";
 import { Random } from "../random.ts";
+import { gate, scaled } from "./activation.ts";
 import { Arena } from "./arena.ts";
 import { attention, keyValueWidth } from "./attention.ts";
 import { embed, ZERO_TOKEN } from "./embedding.ts";
@@ -74,15 +76,34 @@ const numbersOf = (matrix: Matrix): number[] => Array.from(read(backend, matrix)
 const shape = { heads: 2, dK: 2, dV: 3 };
 const queryWidth = shape.heads * shape.dK;
 
-function selfAttentionLoss(t: Trial, causal: boolean): number {
+function selfAttentionLoss(t: Trial, causal: boolean, scoring = shape): number {
   const qkv = t.tensor(8, queryWidth + keyValueWidth(shape));
   const rows = t.rows(3, 1, 4);
-  return t.weigh(attention(qkv, qkv, shape, { spans: spansOf(t.pass, rows, rows), causal }, RATE));
+  return t.weigh(attention(qkv, qkv, scoring, { spans: spansOf(t.pass, rows, rows), causal }, RATE));
 }
 
 const LOSSES: Record<string, (t: Trial) => number> = {
   linear: (t) => t.weigh(linear(t.tensor(3, 4), t.linear(4, 5))),
   "linear with ReLU": (t) => t.weigh(linear(t.tensor(3, 4), t.linear(4, 5), "relu")),
+  "linear with no bias": (t) => t.weigh(linear(t.tensor(3, 4), { weight: t.parameter(5, 4) })),
+  ...Object.fromEntries(
+    CURVES.flatMap((curve) => [
+      [`linear, then ${curve}`, (t: Trial) => t.weigh(linear(t.tensor(3, 4), t.linear(4, 5), curve))],
+      [`a gate with ${curve}`, (t: Trial) => t.weigh(gate(t.tensor(3, 8), curve))],
+    ]),
+  ),
+  scaled: (t) => t.weigh(scaled(t.tensor(3, 4), 0.3)),
+  "embed with no positions": (t) =>
+    t.weigh(embed(packSentences(t.pass, [[1, 2]]), { tokens: t.parameter(3, 4) }, 1, RATE)),
+  "RMS norm": (t) => {
+    const norm = { gain: t.parameter(1, 5), epsilon: 0.01, rms: true };
+    return t.weigh(addAndNorm(t.tensor(3, 5), t.tensor(3, 5), norm, RATE).normed);
+  },
+  "unscaled attention with relative positions, in two layers": (t) => {
+    const relative = { table: t.parameter(4, shape.heads), buckets: arena.indices(Int32Array.of(1, 1, 0, 2, 3), 5) };
+    const scoring = { ...shape, scale: 1, relative };
+    return selfAttentionLoss(t, false, scoring) + selfAttentionLoss(t, true, scoring);
+  },
   "linear, with its input and weights used twice": (t) => {
     const [x, w] = [t.tensor(3, 4), t.linear(4, 5)];
     return t.weigh(linear(x, w)) + t.weigh(linear(x, w, "relu"));

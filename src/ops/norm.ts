@@ -3,8 +3,10 @@ import { addGradient, gradientOf, matrixLike, type Parameter, type Tensor } from
 export interface Norm {
   /** [1, width] */
   readonly gain: Parameter;
-  readonly bias: Parameter;
+  readonly bias?: Parameter;
   readonly epsilon: number;
+  /** The mean is not taken out. */
+  readonly rms?: boolean;
 }
 
 /**
@@ -14,7 +16,7 @@ export interface Norm {
 export function addAndNorm(
   residual: Tensor,
   branch: Tensor | undefined,
-  { gain, bias, epsilon }: Norm,
+  { gain, bias, epsilon, rms }: Norm,
   dropoutRate: number,
 ): { sum: Tensor; normed: Tensor } {
   const { pass, value } = residual;
@@ -23,6 +25,7 @@ export function addAndNorm(
   const kept = {
     dropout: pass.dropout(dropoutRate),
     gain: gain.value,
+    rms,
     sum: sum.value,
     statistics: pass.arena.reals(value.rows, 2),
   };
@@ -30,7 +33,7 @@ export function addAndNorm(
     ...kept,
     residual: value,
     branch: branch?.value,
-    bias: bias.value,
+    bias: bias?.value,
     epsilon,
     normed: normed.value,
   });
@@ -46,7 +49,7 @@ export function addAndNorm(
       residualGradient: normedGradient,
       branchGradient,
       gainGradient: gradientOf(gain),
-      biasGradient: gradientOf(bias),
+      biasGradient: bias && gradientOf(bias),
     });
     addGradient(residual, normedGradient);
     if (branch && branchGradient) addGradient(branch, branchGradient);

@@ -1,5 +1,13 @@
 import { checked } from "../checks.ts";
-import { type Attention, correctedAdam, type Dropout, type Embedding, type Kernels } from "../kernels.ts";
+import {
+  type Attention,
+  CURVES,
+  correctedAdam,
+  type Dropout,
+  type Embedding,
+  type Heads,
+  type Kernels,
+} from "../kernels.ts";
 import type { Matrix } from "../matrix.ts";
 
 /** No kernel takes more doubles than this. */
@@ -23,9 +31,14 @@ export function embeddingArguments({ tokens, positions, scale, dropout }: Embedd
   return [tokens, positions, scale, ...dropoutArguments(dropout)];
 }
 
+/** A scale of 0 stands for 1 / sqrt(dK). */
+function headArguments({ heads, queries, keys, values, scale = 0, distanceBias }: Heads): Argument[] {
+  return [heads, queries, keys, values, scale, distanceBias?.table, distanceBias?.buckets];
+}
+
 function attentionArguments(a: Attention): Argument[] {
   for (let span = 0; span < a.spans.rows; span++) checkAtMost(a.spans.values[4 * span + 3], MOST_KEYS, "keys");
-  return [a.heads, a.queries, a.keys, a.values, a.spans, a.causal, ...dropoutArguments(a.dropout), a.out, a.logSumExp];
+  return [...headArguments(a), a.spans, a.causal, ...dropoutArguments(a.dropout), a.out, a.logSumExp];
 }
 
 function checkAtMost(count: number, limit: number, what: string): void {
@@ -65,28 +78,32 @@ export function bindKernels(call: CallKernel): Kernels {
       call("multiply", a, transposeA, b, transposeB, out, accumulate, bias, activation === "relu");
     },
     reluBackward: (gradient, output) => call("relu_backward", gradient, output),
-    swish: (out, x) => call("swish", out, x),
-    swishBackward: (gradient, x) => call("swish_backward", gradient, x),
+    activate: ({ curve, x, factor }, out) => call("activate", CURVES.indexOf(curve), x, factor, out),
+    activateBackward({ curve, x, factor, outGradient, xGradient, factorGradient }) {
+      call("activate_backward", CURVES.indexOf(curve), x, factor, outGradient, xGradient, factorGradient);
+    },
     embed: (embedding, ...matrices) => call("embed", ...embeddingArguments(embedding), ...matrices),
     embedBackward(embedding, outGradient, tableGradient, positionGradient) {
       call("embed_backward", ...embeddingArguments(embedding), outGradient, tableGradient, positionGradient);
     },
     addNorm(n) {
       const rows = [n.residual, n.branch, n.sum, n.normed, n.statistics];
-      call("add_norm", ...rows, n.gain, n.bias, ...dropoutArguments(n.dropout), n.epsilon);
+      call("add_norm", ...rows, n.gain, n.bias, ...dropoutArguments(n.dropout), n.epsilon, n.rms === true);
     },
     addNormBackward(n) {
       checkAtMost(n.sum.columns, MOST_COLUMNS, "columns");
       const rows = [n.sum, n.statistics, n.normedGradient, n.sumGradient, n.residualGradient, n.branchGradient];
-      call("add_norm_backward", ...rows, n.gain, n.gainGradient, n.biasGradient, ...dropoutArguments(n.dropout));
+      const vectors = [n.gain, n.gainGradient, n.biasGradient];
+      call("add_norm_backward", ...rows, ...vectors, ...dropoutArguments(n.dropout), n.rms === true);
     },
     attend: (a) => call("attend", ...attentionArguments(a)),
     attendBackward(a) {
-      call("attend_backward", ...attentionArguments(a), a.outGradient, a.queryGradient, a.keyGradient, a.valueGradient);
+      const gradients = [a.outGradient, a.queryGradient, a.keyGradient, a.valueGradient, a.biasShares];
+      call("attend_backward", ...attentionArguments(a), ...gradients);
     },
     attendCache(a) {
       checkAtMost(a.history.columns, MOST_KEYS, "keys");
-      call("attend_cache", a.heads, a.queries, a.keys, a.values, a.out, a.history);
+      call("attend_cache", ...headArguments(a), a.out, a.history);
     },
     crossEntropy({ logits, targets, losses, smoothing, gradientScale }) {
       call("cross_entropy", logits, targets, losses, smoothing, gradientScale !== undefined, gradientScale ?? 0);

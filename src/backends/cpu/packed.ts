@@ -79,8 +79,7 @@ export function bindPackedKernels(call: CallKernel, memory: Memory, type?: Packe
     },
     embed(embedding, table, positionTable, out) {
       check.shape("out", out, out.rows, table.columns);
-      check.shape("positionTable", positionTable, positionTable.rows, table.columns);
-      check.embedding(embedding, out.rows, table.rows, positionTable.rows);
+      check.embedding(embedding, out, table.rows, positionTable);
       call("embed_packed", ...embeddingArguments(embedding), ...argumentsOf(table), positionTable, out);
     },
     topTokens(product, choice) {

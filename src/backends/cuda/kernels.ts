@@ -1,5 +1,7 @@
 /** The kernel contract over kernels/cuda. Each method fills the structure that its kernel declares, in that order. */
 import {
+  type Activated,
+  type ActivatedBackward,
   type Adam,
   type AddNorm,
   type AddNormBackward,
@@ -86,12 +88,15 @@ export class CudaKernels implements Kernels {
     this.elementwise(this.given(gradient, output), "relu_backward", output, gradient);
   }
 
-  swish(out: Matrix, x: Matrix): void {
+  activate({ curve, x, factor }: Activated, out: Matrix): void {
+    if (curve !== "swish" || factor) throw new RangeError("The CUDA kernels have only swish");
     this.elementwise(this.given(out, x), "swish", x, out);
   }
 
-  swishBackward(gradient: Matrix, x: Matrix): void {
-    this.elementwise(this.given(gradient, x), "swish_backward", x, gradient);
+  activateBackward({ curve, x, factor, outGradient, xGradient }: ActivatedBackward): void {
+    if (curve !== "swish" || factor || xGradient !== outGradient)
+      throw new RangeError("The CUDA kernels have only swish");
+    this.elementwise(this.given(xGradient, x), "swish_backward", x, xGradient);
   }
 
   private elementwise(given: Structure, name: string, x: Matrix, out: Matrix): void {
@@ -132,7 +137,12 @@ export class CudaKernels implements Kernels {
     });
   }
 
-  embed({ tokens, positions, scale, dropout }: Embedding, table: Matrix, positionTable: Matrix, out: Matrix): void {
+  embed(
+    { tokens, positions, scale, dropout }: Embedding,
+    table: Matrix,
+    positionTable: Matrix | undefined,
+    out: Matrix,
+  ): void {
     const pack = packOf(table, positionTable, out);
     const given = this.given(tokens, positions, table, positionTable, out).reals(scale).dropout(dropout);
     this.launch(given, variantOf("embedding.cu", out, pack), "embed", blocksFor(out, pack));

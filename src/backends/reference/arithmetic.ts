@@ -50,25 +50,3 @@ export function reluBackward(memory: Memory, gradientMatrix: Matrix, outputMatri
     }
   }
 }
-
-const sigmoid = (x: number): number => 1 / (1 + Math.exp(-x));
-
-export function swish(memory: Memory, outMatrix: Matrix, xMatrix: Matrix): void {
-  const out = memory.grid(outMatrix);
-  const x = memory.grid(xMatrix);
-  for (let r = 0; r < x.rows; r++) {
-    for (let c = 0; c < x.columns; c++) out.set(r, c, x.get(r, c) * sigmoid(x.get(r, c)));
-  }
-}
-
-/** With s = sigmoid(x), the slope is s (1 + x (1 - s)). */
-export function swishBackward(memory: Memory, gradientMatrix: Matrix, xMatrix: Matrix): void {
-  const gradient = memory.grid(gradientMatrix);
-  const x = memory.grid(xMatrix);
-  for (let r = 0; r < x.rows; r++) {
-    for (let c = 0; c < x.columns; c++) {
-      const s = sigmoid(x.get(r, c));
-      gradient.set(r, c, gradient.get(r, c) * s * (1 + x.get(r, c) * (1 - s)));
-    }
-  }
-}

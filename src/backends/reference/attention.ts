@@ -1,4 +1,4 @@
-import type { Attention, AttentionBackward, CacheAttention, Heads } from "../kernels.ts";
+import { type Attention, type AttentionBackward, type CacheAttention, type Heads, scoreScaleOf } from "../kernels.ts";
 import { dropoutFactor } from "./dropout.ts";
 import { addRow, dotRows, type Grid } from "./grid.ts";
 import type { Memory } from "./memory.ts";
@@ -8,36 +8,52 @@ interface Head {
   readonly queries: Grid;
   readonly keys: Grid;
   readonly values: Grid;
-  /** 1 / sqrt(dK) */
   readonly scale: number;
+  /** For a key so many positions after its query. */
+  bias(distance: number): number;
 }
 
-function headOf(memory: Memory, { queries, keys, values, heads }: Heads, h: number): Head {
+function bucketOf({ distanceBias }: Heads, distance: number): number {
+  if (!distanceBias) return 0;
+  const reach = (distanceBias.buckets.columns - 1) / 2;
+  return distanceBias.buckets.values[reach + Math.max(-reach, Math.min(reach, distance))];
+}
+
+function headOf(memory: Memory, all: Heads, h: number): Head {
+  const { queries, keys, values, heads, distanceBias } = all;
+  const table = distanceBias && memory.grid(distanceBias.table);
   return {
     queries: memory.grid(queries).head(h, heads),
     keys: memory.grid(keys).head(h, heads),
     values: memory.grid(values).head(h, heads),
-    scale: 1 / Math.sqrt(queries.columns / heads),
+    scale: scoreScaleOf(all),
+    bias: (distance) => table?.get(bucketOf(all, distance), h) ?? 0,
   };
 }
 
-/** For each query row, the key rows that it sees. The causal mask is no more than a shorter list. */
-function visibleKeys(memory: Memory, attention: Attention): Float64Array[] {
+/** A query's position, and the key rows that it sees. */
+interface View {
+  readonly position: number;
+  readonly keyRows: Float64Array;
+}
+
+/** For each query row. The causal mask is no more than a shorter list. */
+function visibleKeys(memory: Memory, attention: Attention): View[] {
   const spans = memory.grid(attention.spans);
-  const visible: Float64Array[] = [];
+  const visible: View[] = [];
   for (let s = 0; s < spans.rows; s++) {
     const [firstQuery, queryCount, firstKey, keyCount] = spans.copyRow(s);
     const keyRows = new Float64Array(keyCount).map((_, j) => firstKey + j);
     for (let i = 0; i < queryCount; i++) {
-      visible[firstQuery + i] = attention.causal ? keyRows.subarray(0, i + 1) : keyRows;
+      visible[firstQuery + i] = { position: i, keyRows: attention.causal ? keyRows.subarray(0, i + 1) : keyRows };
     }
   }
   return visible;
 }
 
-/** q . k / sqrt(dK) for each key. */
-function scoresOf({ queries, keys, scale }: Head, query: number, keyRows: Float64Array): Float64Array {
-  return keyRows.map((key) => dotRows(queries, query, keys, key) * scale);
+/** q . k / sqrt(dK) for each key, in the paper. */
+function scoresOf({ queries, keys, scale, bias }: Head, query: number, { position, keyRows }: View): Float64Array {
+  return keyRows.map((key, j) => dotRows(queries, query, keys, key) * scale + bias(j - position));
 }
 
 /** out = dropout(softmax(Q K^T / sqrt(dK))) V */
@@ -49,8 +65,8 @@ export function attend(memory: Memory, attention: Attention): void {
     const head = headOf(memory, attention, h);
     const out = memory.grid(attention.out).head(h, heads);
     out.fill(0);
-    for (const [query, keyRows] of visible.entries()) {
-      const scores = scoresOf(head, query, keyRows);
+    for (const [query, { position, keyRows }] of visible.entries()) {
+      const scores = scoresOf(head, query, { position, keyRows });
       const logDenominator = logSumExp(scores);
       logDenominators.set(query, h, logDenominator);
       for (let j = 0; j < keyRows.length; j++) {
@@ -71,6 +87,8 @@ export function attendBackward(memory: Memory, attention: AttentionBackward): vo
   const { heads, dropout } = attention;
   const visible = visibleKeys(memory, attention);
   const logDenominators = memory.grid(attention.logSumExp);
+  const biasShares = attention.biasShares && memory.grid(attention.biasShares);
+  biasShares?.fill(0);
   for (let h = 0; h < heads; h++) {
     const head = headOf(memory, attention, h);
     const out = memory.grid(attention.out).head(h, heads);
@@ -80,8 +98,8 @@ export function attendBackward(memory: Memory, attention: AttentionBackward): vo
     const valueGradient = memory.grid(attention.valueGradient).head(h, heads);
     for (const gradient of [queryGradient, keyGradient, valueGradient]) gradient.fill(0);
 
-    for (const [query, keyRows] of visible.entries()) {
-      const scores = scoresOf(head, query, keyRows);
+    for (const [query, { position, keyRows }] of visible.entries()) {
+      const scores = scoresOf(head, query, { position, keyRows });
       const meanWeightGradient = dotRows(outGradient, query, out, query);
       for (let j = 0; j < keyRows.length; j++) {
         const key = keyRows[j];
@@ -89,6 +107,7 @@ export function attendBackward(memory: Memory, attention: AttentionBackward): vo
         const factor = dropoutFactor(dropout, query * heads + h, j);
         const weightGradient = factor * dotRows(outGradient, query, head.values, key);
         const scoreGradient = weight * (weightGradient - meanWeightGradient);
+        biasShares?.add(query, bucketOf(attention, j - position) * heads + h, scoreGradient);
         addRow(valueGradient, key, weight * factor, outGradient, query);
         addRow(queryGradient, query, scoreGradient * head.scale, head.keys, key);
         addRow(keyGradient, key, scoreGradient * head.scale, head.queries, query);
@@ -105,7 +124,7 @@ export function attendCache(memory: Memory, attention: CacheAttention): void {
     out.fill(0);
     for (let query = 0; query < out.rows; query++) {
       const keyRows = history.copyRow(query);
-      const scores = scoresOf(head, query, keyRows);
+      const scores = scoresOf(head, query, { position: keyRows.length - 1, keyRows });
       const logDenominator = logSumExp(scores);
       for (let j = 0; j < keyRows.length; j++) {
         addRow(out, query, Math.exp(scores[j] - logDenominator), head.values, keyRows[j]);

@@ -1,8 +1,9 @@
 import { type Backend, CPU_SIZES } from "../backend.ts";
 import { checked } from "../checks.ts";
 import type { Kernels } from "../kernels.ts";
+import { activate, activateBackward } from "./activation.ts";
 import { adam } from "./adam.ts";
-import { addColumnSums, blend, multiply, reluBackward, sumOfSquares, swish, swishBackward } from "./arithmetic.ts";
+import { addColumnSums, blend, multiply, reluBackward, sumOfSquares } from "./arithmetic.ts";
 import { attend, attendBackward, attendCache } from "./attention.ts";
 import { embed, embedBackward } from "./embedding.ts";
 import { crossEntropy, topTokens } from "./logits.ts";
@@ -19,8 +20,8 @@ export function createReferenceBackend(): Backend {
     sumOfSquares: sumOfSquares.bind(null, memory),
     multiply: multiply.bind(null, memory),
     reluBackward: reluBackward.bind(null, memory),
-    swish: swish.bind(null, memory),
-    swishBackward: swishBackward.bind(null, memory),
+    activate: activate.bind(null, memory),
+    activateBackward: activateBackward.bind(null, memory),
     embed: embed.bind(null, memory),
     embedBackward: embedBackward.bind(null, memory),
     addNorm: addNorm.bind(null, memory),

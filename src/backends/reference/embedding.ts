@@ -7,20 +7,20 @@ export function embed(
   memory: Memory,
   embedding: Embedding,
   tableMatrix: Matrix,
-  positionMatrix: Matrix,
+  positionMatrix: Matrix | undefined,
   outMatrix: Matrix,
 ): void {
   const tokens = memory.grid(embedding.tokens);
   const positions = memory.grid(embedding.positions);
   const table = memory.grid(tableMatrix);
-  const positionTable = memory.grid(positionMatrix);
+  const positionTable = positionMatrix && memory.grid(positionMatrix);
   const out = memory.grid(outMatrix);
   for (let r = 0; r < out.rows; r++) {
     const token = tokens.get(r, 0);
     const position = positions.get(r, 0);
     for (let c = 0; c < out.columns; c++) {
       const word = token < 0 ? 0 : embedding.scale * table.get(token, c);
-      out.set(r, c, (word + positionTable.get(position, c)) * dropoutFactor(embedding.dropout, r, c));
+      out.set(r, c, (word + (positionTable?.get(position, c) ?? 0)) * dropoutFactor(embedding.dropout, r, c));
     }
   }
 }

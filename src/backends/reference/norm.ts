@@ -6,7 +6,7 @@ export function addNorm(memory: Memory, norm: AddNorm): void {
   const residual = memory.grid(norm.residual);
   const branch = norm.branch && memory.grid(norm.branch);
   const gain = memory.grid(norm.gain);
-  const bias = memory.grid(norm.bias);
+  const bias = norm.bias && memory.grid(norm.bias);
   const sum = memory.grid(norm.sum);
   const normed = memory.grid(norm.normed);
   const statistics = memory.grid(norm.statistics);
@@ -20,14 +20,14 @@ export function addNorm(memory: Memory, norm: AddNorm): void {
 
     let total = 0;
     for (let c = 0; c < width; c++) total += sum.get(r, c);
-    const mean = total / width;
+    const mean = norm.rms ? 0 : total / width;
 
     let squares = 0;
     for (let c = 0; c < width; c++) squares += (sum.get(r, c) - mean) ** 2;
     const inverseDeviation = 1 / Math.sqrt(squares / width + norm.epsilon);
 
     for (let c = 0; c < width; c++) {
-      normed.set(r, c, gain.get(0, c) * (sum.get(r, c) - mean) * inverseDeviation + bias.get(0, c));
+      normed.set(r, c, gain.get(0, c) * (sum.get(r, c) - mean) * inverseDeviation + (bias?.get(0, c) ?? 0));
     }
     statistics.set(r, 0, mean);
     statistics.set(r, 1, inverseDeviation);
@@ -48,7 +48,7 @@ export function addNormBackward(memory: Memory, norm: AddNormBackward): void {
   const residualGradient = memory.grid(norm.residualGradient);
   const branchGradient = norm.branchGradient && memory.grid(norm.branchGradient);
   const gainGradient = memory.grid(norm.gainGradient);
-  const biasGradient = memory.grid(norm.biasGradient);
+  const biasGradient = norm.biasGradient && memory.grid(norm.biasGradient);
   const width = sum.columns;
   const z = new Float64Array(width);
   const dz = new Float64Array(width);
@@ -61,10 +61,10 @@ export function addNormBackward(memory: Memory, norm: AddNormBackward): void {
     for (let c = 0; c < width; c++) {
       z[c] = (sum.get(r, c) - mean) * inverseDeviation;
       dz[c] = gain.get(0, c) * normedGradient.get(r, c);
-      throughMean += dz[c] / width;
+      if (!norm.rms) throughMean += dz[c] / width;
       throughVariance += (dz[c] * z[c]) / width;
       gainGradient.add(0, c, normedGradient.get(r, c) * z[c]);
-      biasGradient.add(0, c, normedGradient.get(r, c));
+      biasGradient?.add(0, c, normedGradient.get(r, c));
     }
     for (let c = 0; c < width; c++) {
       const direct = sumGradient ? sumGradient.get(r, c) : 0;

@@ -10,6 +10,9 @@ interface HeadOptions {
   readonly dV: number;
   /** Multiplies the queries and keys, so that the scores grow with its square. */
   readonly size?: number;
+  readonly scale?: number;
+  /** Of a distance bias, if there is one. */
+  readonly reach?: number;
 }
 
 interface Options extends HeadOptions {
@@ -72,6 +75,18 @@ const ON_TENSOR_CORES: Options[] = [
   { heads: 1, dK: 160, dV: 32, queries: [5, 3] },
 ];
 
+const BUCKETS = 7;
+/** As in T5, whose scores are not scaled; its queries and keys are small instead. */
+const RELATIVE = { reach: 12, scale: 1, size: 0.5 };
+
+const WITH_DISTANCES: Options[] = [
+  ...crossed(crossed([SMALL, TILED], [{ ...RELATIVE, queries: [1, 5, 17, 33, 70] }]), MASKS),
+  { heads: 3, dK: 64, dV: 64, ...RELATIVE, queries: [4, 66, 18] },
+  { ...SMALL, reach: 100, queries: [9, 2], keys: [3, 20] },
+  { ...SMALL, reach: 0, queries: [9], fused: true },
+  ...crossed([SMALL, TILED], [{ scale: 0.1, queries: [4, 19], keys: [18, 1] }]),
+];
+
 const VARIANTS: Options[] = [
   ...crossed(HEADS, [
     { queries: [6, 1, 17], causal: true, fused: true, dropout: 0.1 },
@@ -90,6 +105,7 @@ const VARIANTS: Options[] = [
   // Scores of some hundreds: exp overflows unless the largest is taken out, and a masked one must not be that largest.
   ...crossed([{ ...SMALL, queries: [19, 5], size: 10 }], [{}, { causal: true }]),
   ...ON_TENSOR_CORES,
+  ...WITH_DISTANCES,
 ];
 
 /**
@@ -97,7 +113,7 @@ const VARIANTS: Options[] = [
  * uses a rougher exponential.
  */
 const accuracyOf = ({ narrow }: Stage, { size = 1 }: HeadOptions): Accuracy => ({
-  tolerance: (narrow ? 4e-6 : 2e-6) * size ** 2,
+  tolerance: (narrow ? 4e-6 : 2e-6) * Math.max(1, size) ** 2,
 });
 
 /** Tensor cores take the weights, and the scores' gradients, in bfloat16. Terms reach a few times their usual size. */
@@ -119,6 +135,16 @@ function spansOf({ queries, keys = queries, firstKeys }: Options): number[][] {
 function split(matrix: Matrix, { heads, dK, dV }: HeadOptions): Matrix[] {
   const width = heads * dK;
   return [columnsOf(matrix, 0, width), columnsOf(matrix, width, width), columnsOf(matrix, 2 * width, heads * dV)];
+}
+
+function scoringOf(stage: Stage, { heads, scale, reach }: HeadOptions): Pick<Heads, "scale" | "distanceBias"> {
+  if (reach === undefined) return { scale };
+  // In no order, and the last bucket is never used.
+  const buckets = stage.indices(
+    "buckets",
+    tabulate(1, 2 * reach + 1, (_, i) => (i * i + (i >> 1)) % (BUCKETS - 1)),
+  );
+  return { scale, distanceBias: { table: stage.real.input("biasTable", BUCKETS, heads), buckets } };
 }
 
 /** Key rows that are not `used` hold NaN, as the unfilled part of a cache may. */
@@ -148,13 +174,14 @@ function attentionOf(stage: Stage, options: Options): Attention {
   const used = spans.flatMap(([, , first, count]) => Array.from({ length: count }, (_, j) => first + j));
   return {
     ...(options.fused ? fusedHeadsOf(stage, options, rows) : headsOf(stage, options, rows, used)),
+    ...scoringOf(stage, options),
     spans: stage.indices("spans", spans),
     causal,
     dropout: dropoutAt(options.dropout),
     out: stage.working.output("out", rows, heads * dV, accuracyOfSpans(stage, options, 1)),
     logSumExp: stage.real.output("logSumExp", rows, heads, {
       tolerance: stage.narrow ? 4e-6 : 1e-6,
-      scale: (options.size ?? 1) ** 2,
+      scale: Math.max(1, options.size ?? 1) ** 2,
     }),
   };
 }
@@ -179,16 +206,20 @@ export const attendBackward = casesOf(VARIANTS, (stage, options) => {
   stage.freeze(out, attention.logSumExp);
 
   // A key's gradient sums over the queries that see it, and each of those terms over dV products.
-  const { dK, dV, size = 1 } = options;
+  const { dK, dV, size = 1, scale = dK ** -0.5 } = options;
+  const termSize = Math.max(1, size * scale * Math.sqrt(dK));
   const queriesPerKey = Math.max(1, ...spansOf(options).map(([, queryCount, , keyCount]) => queryCount / keyCount));
-  const accuracy = accuracyOfSpans(stage, options, size * Math.sqrt(queriesPerKey * Math.max(1, dV / dK)));
+  const accuracy = accuracyOfSpans(stage, options, termSize * Math.sqrt(queriesPerKey * Math.max(1, dV / dK)));
   const [queryGradient, keyGradient, valueGradient] = options.fused
     ? split(stage.working.output("fusedGradient", out.rows, 2 * keys.columns + values.columns, accuracy), options)
     : Object.entries({ queryGradient: queries, keyGradient: keys, valueGradient: values }).map(([name, like]) =>
         stage.working.output(name, like.rows, like.columns, accuracy),
       );
   const outGradient = stage.working.input("outGradient", out.rows, out.columns);
-  stage.kernels.attendBackward({ ...attention, outGradient, queryGradient, keyGradient, valueGradient });
+  const biasShares =
+    attention.distanceBias &&
+    stage.real.output("biasShares", out.rows, BUCKETS * options.heads, accuracyOfSpans(stage, options, Math.sqrt(dV)));
+  stage.kernels.attendBackward({ ...attention, outGradient, queryGradient, keyGradient, valueGradient, biasShares });
 });
 
 export const attendCache = casesOf<HeadOptions & { rows: number; length: number }>(
@@ -200,6 +231,10 @@ export const attendCache = casesOf<HeadOptions & { rows: number; length: number 
     { ...SMALL, rows: 3, length: 19, size: 100 },
     { heads: 4, dK: 32, dV: 32, rows: 21, length: 12 },
     { heads: 3, dK: 64, dV: 64, rows: 3, length: 70 },
+    ...crossed(
+      [SMALL, { heads: 3, dK: 64, dV: 64 }],
+      [1, 13, 70].map((length) => ({ ...RELATIVE, rows: 3, length })),
+    ),
   ],
   (stage, options) => {
     const { rows, length, heads, dV } = options;
@@ -207,6 +242,7 @@ export const attendCache = casesOf<HeadOptions & { rows: number; length: number 
     const history = tabulate(rows, length, (row, step) => step * rows + ((row * (step + 1) + step) % rows));
     stage.kernels.attendCache({
       ...headsOf(stage, options, rows, history.flat()),
+      ...scoringOf(stage, options),
       history: stage.indices("history", history),
       out: stage.working.output("out", rows, heads * dV, accuracyOf(stage, options)),
     });

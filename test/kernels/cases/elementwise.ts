@@ -1,5 +1,5 @@
 import { casesOf, crossed, EXACT } from "../harness.ts";
-import type { Kind, Stage } from "../stage.ts";
+import type { Kind } from "../stage.ts";
 import { LENGTHS, SHAPES, type Shape } from "./shapes.ts";
 
 const ODD_AND_ALIGNED: Shape[] = [
@@ -74,17 +74,4 @@ export const reluBackward = casesOf(SHAPES, (stage, { rows, columns }) => {
   const edges = [0, -0, 1e-30, -1e-30, Number.NaN];
   const output = stage.working.input("output", rows, columns, (noise, r, c) => edges[(r + c) % 11] ?? noise);
   stage.kernels.reluBackward(stage.working.updated("gradient", rows, columns, EXACT), output);
-});
-
-const SWISH_EDGES = [0, 100, -100, 1e30, -1e30, -1.278];
-const swishInput = (stage: Stage, rows: number, columns: number) =>
-  stage.working.input("x", rows, columns, (noise, r, c) => SWISH_EDGES[(r + c) % 11] ?? 3 * noise);
-
-export const swish = casesOf(SHAPES, (stage, { rows, columns }) => {
-  stage.kernels.swish(stage.working.output("out", rows, columns), swishInput(stage, rows, columns));
-});
-
-export const swishBackward = casesOf(SHAPES, (stage, { rows, columns }) => {
-  const gradient = stage.working.updated("gradient", rows, columns, { tolerance: 4e-6 });
-  stage.kernels.swishBackward(gradient, swishInput(stage, rows, columns));
 });

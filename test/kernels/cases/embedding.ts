@@ -12,7 +12,7 @@ const TOKENS = [VOCABULARY - 1, -1, 3, 3, 0, 7, -1, 3];
 
 interface Options extends Shape {
   readonly dropout?: number;
-  readonly fixedPositions?: boolean;
+  readonly noPositions?: boolean;
   /** By default, `TOKENS` over and over. */
   readonly tokenOf?: (row: number) => number;
   readonly tokens?: string;
@@ -27,6 +27,11 @@ const VARIANTS: Options[] = [
   { rows: 3, columns: 16, tokens: "none", tokenOf: () => -1 },
 ];
 
+const WITHOUT_POSITIONS: Options[] = crossed(
+  [{ rows: 9, columns: 19 }, { rows: 9, columns: 72 }, LARGE],
+  [{ noPositions: true, dropout: 0.1 }],
+);
+
 function embeddingOf(stage: Stage, { rows, dropout, tokenOf }: Options): Embedding {
   const tokens = tabulate(rows, 1, tokenOf ?? ((row) => TOKENS[row % TOKENS.length]));
   const positions = tabulate(rows, 1, (row) => (row + POSITIONS - 1) % POSITIONS);
@@ -38,26 +43,23 @@ function embeddingOf(stage: Stage, { rows, dropout, tokenOf }: Options): Embeddi
   };
 }
 
-export const embed = casesOf(VARIANTS, (stage, options) => {
+export const embed = casesOf([...VARIANTS, ...WITHOUT_POSITIONS], (stage, options) => {
   const { rows, columns } = options;
   stage.kernels.embed(
     embeddingOf(stage, options),
     stage.real.input("table", VOCABULARY, columns),
-    stage.real.input("positionTable", POSITIONS, columns),
+    options.noPositions ? undefined : stage.real.input("positionTable", POSITIONS, columns),
     stage.working.output("out", rows, columns, { scale: SCALE }),
   );
 });
 
-export const embedBackward = casesOf(
-  [...VARIANTS, ...crossed([{ rows: 9, columns: 19 }, LARGE], [{ fixedPositions: true, dropout: 0.1 }])],
-  (stage, options) => {
-    const { rows, columns, fixedPositions, dropout = 0 } = options;
-    const scale = SCALE * Math.sqrt(rows / (1 - dropout));
-    stage.kernels.embedBackward(
-      embeddingOf(stage, options),
-      stage.working.input("outGradient", rows, columns),
-      stage.real.updated("tableGradient", VOCABULARY, columns, { scale }),
-      fixedPositions ? undefined : stage.real.updated("positionGradient", POSITIONS, columns, { scale }),
-    );
-  },
-);
+export const embedBackward = casesOf([...VARIANTS, ...WITHOUT_POSITIONS], (stage, options) => {
+  const { rows, columns, noPositions, dropout = 0 } = options;
+  const scale = SCALE * Math.sqrt(rows / (1 - dropout));
+  stage.kernels.embedBackward(
+    embeddingOf(stage, options),
+    stage.working.input("outGradient", rows, columns),
+    stage.real.updated("tableGradient", VOCABULARY, columns, { scale }),
+    noPositions ? undefined : stage.real.updated("positionGradient", POSITIONS, columns, { scale }),
+  );
+});

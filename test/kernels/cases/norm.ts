@@ -20,6 +20,8 @@ interface Options extends Shape {
   readonly residual?: keyof typeof RESIDUALS;
   readonly branch?: boolean;
   readonly dropout?: number;
+  readonly rms?: boolean;
+  readonly noBias?: boolean;
 }
 
 const ODD: Shape = { rows: 5, columns: 37 };
@@ -27,6 +29,12 @@ const ODD: Shape = { rows: 5, columns: 37 };
 const VARIANTS: Options[] = [
   ...crossed(SHAPES, [{}, { branch: true, dropout: 0.3 }]),
   { ...ODD, branch: true },
+  ...crossed(
+    [ODD, LARGE, { rows: 67, columns: 512 }],
+    [{ rms: true, noBias: true, branch: true, dropout: 0.3 }, { rms: true }, { noBias: true }],
+  ),
+  // T5's residual stream reaches such sizes.
+  { ...ODD, rms: true, noBias: true, residual: "huge" },
   // Dropout is for the branch alone.
   { ...ODD, dropout: 0.5 },
   ...crossed<Shape, Pick<Options, "residual">>(
@@ -39,7 +47,7 @@ const FOR_ALIASING = crossed([ODD, LARGE, { rows: 11, columns: 264 }], [{ branch
 
 export const addNorm = casesOf<Options & { sumIs?: string }>(
   [...VARIANTS, ...crossed(FOR_ALIASING, [{ sumIs: "residual" }, { sumIs: "branch" }]), { ...ODD, sumIs: "residual" }],
-  (stage, { rows, columns, residual: kind = "ordinary", branch: hasBranch, dropout, sumIs }) => {
+  (stage, { rows, columns, residual: kind = "ordinary", branch: hasBranch, dropout, sumIs, rms, noBias }) => {
     const { numbers, accuracy } = RESIDUALS[kind];
     const addend = (name: string, values?: Numbers) =>
       sumIs === name
@@ -53,7 +61,8 @@ export const addNorm = casesOf<Options & { sumIs?: string }>(
       // Times 4 is exact, so that device and reference round the same sum to bfloat16.
       dropout: dropoutAt(dropout && stage.narrow ? 0.75 : dropout),
       gain: stage.real.input("gain", 1, columns),
-      bias: stage.real.input("bias", 1, columns),
+      rms,
+      bias: noBias ? undefined : stage.real.input("bias", 1, columns),
       epsilon: EPSILON,
       sum: (sumIs && { residual, branch }[sumIs]) || stage.working.output("sum", rows, columns),
       normed: stage.working.output("normed", rows, columns, accuracy),
@@ -84,7 +93,7 @@ export const addNormBackward = casesOf<Options & { sumGradient?: boolean; residu
     const sum = stage.working.updated("sum", rows, columns, {}, numbers);
     const gain = stage.real.input("gain", 1, columns);
     const statistics = stage.real.output("statistics", rows, 2, { scale: kind === "huge" ? 1e12 : 1 });
-    const norm = { sum, gain, statistics, dropout: dropoutAt(options.dropout) };
+    const norm = { sum, gain, statistics, rms: options.rms, dropout: dropoutAt(options.dropout) };
     const normed = stage.working.output("normed", rows, columns, accuracy);
     stage.kernels.addNorm({ ...norm, residual: sum, bias: gain, epsilon: EPSILON, normed });
     stage.freeze(sum, statistics);
@@ -109,7 +118,7 @@ export const addNormBackward = casesOf<Options & { sumGradient?: boolean; residu
       residualGradient: alias || stage.working.output("residualGradient", rows, columns, ofRows),
       branchGradient: options.branch ? stage.working.output("branchGradient", rows, columns, ofRows) : undefined,
       gainGradient: stage.real.updated("gainGradient", 1, columns, ofColumns),
-      biasGradient: stage.real.updated("biasGradient", 1, columns, ofColumns),
+      biasGradient: options.noBias ? undefined : stage.real.updated("biasGradient", 1, columns, ofColumns),
     });
   },
 );

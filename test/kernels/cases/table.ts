@@ -1,5 +1,6 @@
 import type { Kernels } from "../../../src/backends/kernels.ts";
 import type { Case } from "../harness.ts";
+import * as activation from "./activation.ts";
 import { adam } from "./adam.ts";
 import * as attention from "./attention.ts";
 import * as elementwise from "./elementwise.ts";
@@ -12,6 +13,7 @@ import * as norm from "./norm.ts";
 export const CASE_TABLE: Record<keyof Kernels, Case[]> = {
   ...elementwise,
   multiply,
+  ...activation,
   ...embedding,
   ...norm,
   ...attention,
