@@ -3,11 +3,22 @@ import { ABSENT } from "./string-table.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 /** Equal to no score. */
-const NO_MERGE = Number.NaN;
+export const NO_MERGE = Number.NaN;
+
+/** The score of joining word[start .. middle] and word[middle .. end], or NO_MERGE. */
+type MergeScore = (word: string, start: number, middle: number, end: number) => number;
+
+/** SentencePiece's rule: any two neighbours that spell a piece may merge, with that piece's score. */
+export const byPieceScore =
+  (vocabulary: Vocabulary): MergeScore =>
+  (word, start, _middle, end) => {
+    const id = vocabulary.find(word, start, end);
+    return id === ABSENT ? NO_MERGE : vocabulary.pieces[id].score;
+  };
 
 /**
- * Splits words as SentencePiece's BPE does: from single characters, it keeps joining the two neighbours that together
- * spell the piece with the highest score. A word of n characters takes O(n log n).
+ * Splits words by BPE: from single characters, it keeps joining the two neighbours whose merge has the highest score.
+ * A word of n characters takes O(n log n).
  */
 export class BpeSplitter {
   /** The parts that could merge with the next, by score; the leftmost among equals. */
@@ -19,9 +30,12 @@ export class BpeSplitter {
   /** The score of the merge with the next part. A candidate that disagrees is out of date. */
   private mergeScore = new Float64Array();
 
-  constructor(private readonly vocabulary: Vocabulary) {}
+  constructor(
+    private readonly vocabulary: Pick<Vocabulary, "find" | "appendFallback">,
+    private readonly scoreOf: MergeScore,
+  ) {}
 
-  /** The ids of one word, which starts with "▁". */
+  /** The ids of one word, with its mark. */
   split(word: string): number[] {
     this.cutIntoCharacters(word);
     while (this.candidates.size > 0) {
@@ -68,8 +82,9 @@ export class BpeSplitter {
   }
 
   private offerMerge(word: string, start: number): void {
-    const id = this.vocabulary.find(word, start, this.partEnd[this.partEnd[start]]);
-    this.mergeScore[start] = id === ABSENT ? NO_MERGE : this.vocabulary.pieces[id].score;
-    if (id !== ABSENT) this.candidates.push(start, this.mergeScore[start]);
+    const middle = this.partEnd[start];
+    const score = this.scoreOf(word, start, middle, this.partEnd[middle]);
+    this.mergeScore[start] = score;
+    if (!Number.isNaN(score)) this.candidates.push(start, score);
   }
 }

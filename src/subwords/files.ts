@@ -1,10 +1,14 @@
 import { DragomanError } from "../errors.ts";
+import { DESCRIPTION_FILE, readDescription } from "./description.ts";
 import { idsAsJson } from "./json-vocabulary.ts";
 import { MARIAN_PIECES, type NamedFile, openMarian } from "./marian.ts";
+import type { Notify } from "./named-ids.ts";
+import { openPublished } from "./published.ts";
 import { readSubwords } from "./sentencepiece.ts";
 import { bytesOf } from "./spelling.ts";
 import { readSpm } from "./spm-file.ts";
 import type { SubwordPair } from "./subwords.ts";
+import { withTidySpaces } from "./tidy-spaces.ts";
 import { openWordPieces } from "./wordpiece.ts";
 
 /** The files that define a model's subwords, by their names in its folder. The names tell their kind. */
@@ -27,12 +31,28 @@ function kindOf(files: SubwordFiles): "sentencepiece" | "marian" | "wordpiece" |
   return WORDPIECE_FILE in files ? "wordpiece" : undefined;
 }
 
-/** `folder` is for messages. */
-export function openSubwords(files: SubwordFiles, folder: string): SubwordPair {
+/** `folder` is for messages. With `onNotice`, files that are new to Dragoman are also checked against one another. */
+export function openSubwords(files: SubwordFiles, folder: string, onNotice?: Notify): SubwordPair {
   const named = (name: string): NamedFile => {
     if (!(name in files)) throw new DragomanError(`${folder}/${name} is missing. ${REMEDY}`);
     return { bytes: files[name], name: `${folder}/${name}` };
   };
+  const description = DESCRIPTION_FILE in files ? readDescription(named(DESCRIPTION_FILE)) : undefined;
+  const open = (): SubwordPair => {
+    if (description === undefined || description.family === "marian")
+      return openByNames(files, named, folder, onNotice);
+    const shared = openPublished(description, named, onNotice);
+    return { source: shared, target: shared };
+  };
+  return description?.tidiesSpaces ? withTidySpaces(open()) : open();
+}
+
+function openByNames(
+  files: SubwordFiles,
+  named: (name: string) => NamedFile,
+  folder: string,
+  onNotice?: Notify,
+): SubwordPair {
   const kind = kindOf(files);
   if (kind === undefined) {
     const others = `${MARIAN_FILES.source} or ${WORDPIECE_FILE}`;
@@ -40,12 +60,15 @@ export function openSubwords(files: SubwordFiles, folder: string): SubwordPair {
   }
   if (kind === "marian") {
     const targetIds = MARIAN_FILES.targetIds in files ? named(MARIAN_FILES.targetIds) : undefined;
-    return openMarian({
-      source: named(MARIAN_FILES.source),
-      target: named(MARIAN_FILES.target),
-      ids: named(MARIAN_FILES.ids),
-      targetIds,
-    });
+    return openMarian(
+      {
+        source: named(MARIAN_FILES.source),
+        target: named(MARIAN_FILES.target),
+        ids: named(MARIAN_FILES.ids),
+        targetIds,
+      },
+      onNotice,
+    );
   }
   const { bytes, name } = named(kind === "wordpiece" ? WORDPIECE_FILE : SENTENCEPIECE_FILE);
   const shared = kind === "wordpiece" ? openWordPieces(bytes, name) : readSubwords(bytes, name);

@@ -1,13 +1,12 @@
 /** The tokenizer of Hugging Face's Marian folders: a .spm file cuts text into pieces, and a JSON file gives their ids. */
-import { stripEnd, stripStart } from "../metrics/whitespace.ts";
 import { blamingDamage } from "./damage.ts";
-import { keysAndValuesOf, namesById, quoted, textOf } from "./json-vocabulary.ts";
+import { checkCoverage, NamedIds, type Notify } from "./named-ids.ts";
 import { checkedSettings, openSentencePiece, type SentencePiece } from "./sentencepiece.ts";
-import { breaksOutput, entryOf, spell } from "./spelling.ts";
-import { ABSENT, StringTable } from "./string-table.ts";
+import { breaksOutput, entryOf, joinWords } from "./spelling.ts";
+import { readSpm } from "./spm-file.ts";
+import { ABSENT } from "./string-table.ts";
 import type { SubwordPair, Subwords } from "./subwords.ts";
 import type { Vocabulary } from "./vocabulary.ts";
-import { WORD_MARK } from "./words.ts";
 
 export const MARIAN_PIECES = { end: "</s>", unknown: "<unk>", pad: "<pad>" } as const;
 
@@ -25,7 +24,7 @@ interface MarianFiles {
   readonly targetIds?: NamedFile;
 }
 
-export function openMarian(files: MarianFiles): SubwordPair {
+export function openMarian(files: MarianFiles, onNotice?: Notify): SubwordPair {
   const source = openSentencePiece(files.source.bytes, files.source.name);
   const targetSettings = checkedSettings(files.target.bytes, files.target.name);
   // Translating never splits target text, so it need not wait for these pieces or hold them.
@@ -34,6 +33,15 @@ export function openMarian(files: MarianFiles): SubwordPair {
 
   const sourceIds = readIds(files.ids, source.vocabulary);
   const targetIds = files.targetIds ? readIds(files.targetIds, target().vocabulary) : sourceIds;
+  if (onNotice) {
+    checkCoverage(source.vocabulary.pieces, sourceIds, [files.source, files.ids], onNotice);
+    const targetPieces = blamingDamage(
+      files.target.name,
+      "a SentencePiece model",
+      () => readSpm(files.target.bytes).pieces,
+    );
+    checkCoverage(targetPieces, targetIds, [files.target, files.targetIds ?? files.ids], onNotice);
+  }
   return {
     source: sourceIds.subwords(() => source, source.settings.byteFallback),
     target: targetIds.subwords(target, targetSettings.byteFallback),
@@ -41,36 +49,28 @@ export function openMarian(files: MarianFiles): SubwordPair {
 }
 
 function readIds({ bytes, name }: NamedFile, speller: Vocabulary): MarianIds {
-  return blamingDamage(
-    name,
-    "a Marian vocabulary",
-    () => new MarianIds(namesById(keysAndValuesOf(textOf(bytes))), speller),
-  );
+  return blamingDamage(name, "a Marian vocabulary", () => new MarianIds(bytes, speller));
 }
 
 /** One vocab.json. */
-class MarianIds {
-  private readonly ids = new StringTable();
+class MarianIds extends NamedIds {
   private readonly specialTokens: readonly number[];
   private readonly bannedTokens: number[] = [];
   private readonly languageTags: string[] = [];
 
   /** `speller` knows which names are bytes, and which are silent. */
   constructor(
-    private readonly names: readonly string[],
+    bytes: Uint8Array,
     private readonly speller: Vocabulary,
   ) {
-    names.forEach((name, id) => {
-      if (this.ids.add(name, 0, name.length) !== id) throw new Error(`it gives ${quoted(name)} two ids`);
+    super(bytes);
+    this.names.forEach((name, id) => {
       if (name.startsWith(">>") && name.endsWith("<<")) this.languageTags.push(name);
       // The unknown token is allowed, as in transformers and CTranslate2: banning it would change what follows it.
       const surface = name.startsWith("<0x") ? speller.surfaceOfName(name) : name;
       if (name === MARIAN_PIECES.pad || breaksOutput(surface)) this.bannedTokens.push(id);
     });
-    this.specialTokens = Object.values(MARIAN_PIECES).map((name) => {
-      if (this.find(name) === ABSENT) throw new Error(`it lacks the piece "${name}"`);
-      return this.find(name);
-    });
+    this.specialTokens = Object.values(MARIAN_PIECES).map((name) => this.required(name));
   }
 
   subwords(model: () => SentencePiece, byteFallback: boolean): Subwords {
@@ -81,6 +81,11 @@ class MarianIds {
       unknownToken: byteFallback ? undefined : this.find(MARIAN_PIECES.unknown),
       languageTags: this.languageTags.length > 0 ? this.languageTags : undefined,
       piece: (token) => this.names[token],
+      rank: (token) => {
+        // Some vocab.json are in alphabetical order, but SentencePiece lists its pieces commonest first.
+        const place = model().vocabulary.idOf(this.names[token]);
+        return place === ABSENT ? this.names.length : place;
+      },
       encode: (text) => this.encode(text, model()),
       decode: (tokens) => this.decode(tokens),
     };
@@ -100,14 +105,10 @@ class MarianIds {
     return id === ABSENT || this.specialTokens.includes(id) ? this.find(MARIAN_PIECES.unknown) : id;
   }
 
-  private find(name: string): number {
-    return this.ids.find(name, 0, name.length);
-  }
-
   private decode(tokens: readonly number[]): string {
     const surfaces = tokens
       .filter((token) => !this.specialTokens.includes(token))
       .map((token) => this.speller.surfaceOfName(entryOf(this.names, token)));
-    return stripStart(stripEnd(spell(surfaces).replaceAll(WORD_MARK, " ")));
+    return joinWords(surfaces);
   }
 }

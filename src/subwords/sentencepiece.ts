@@ -1,5 +1,5 @@
 import { DragomanError } from "../errors.ts";
-import { BpeSplitter } from "./bpe-splitter.ts";
+import { BpeSplitter, byPieceScore } from "./bpe-splitter.ts";
 import { CachedEncoder } from "./cached-encoder.ts";
 import { blamingDamage } from "./damage.ts";
 import { NormalizationMap } from "./normalization-map.ts";
@@ -29,15 +29,20 @@ export function readSubwords(bytes: Uint8Array, fileName: string): Subwords {
     bannedTokens: vocabulary.bannedTokens(),
     unknownToken: settings.byteFallback ? undefined : unknownToken,
     piece: (token) => pieces[token].text,
+    rank: (token) => token,
     encode: (text) => split(text).map((part) => (typeof part === "string" ? unknownToken : part)),
     decode: (tokens) => vocabulary.decode(tokens),
   };
 }
 
-/** A model that would not split text exactly as SentencePiece does is refused. */
-export function openSentencePiece(bytes: Uint8Array, fileName: string): SentencePiece {
+/** A model that would not split text exactly as SentencePiece does is refused. `adapt` may change it first. */
+export function openSentencePiece(
+  bytes: Uint8Array,
+  fileName: string,
+  adapt: (file: SpmFile) => SpmFile = (file) => file,
+): SentencePiece {
   return blamingDamage(fileName, KIND, () => {
-    const file = readSpm(bytes);
+    const file = adapt(readSpm(bytes));
     refuse(fileName, unsupportedSetting(file) ?? unsupportedPiece(file));
     const vocabulary = new Vocabulary(file);
     const split = splitterOf(file, vocabulary);
@@ -59,7 +64,7 @@ function splitterOf(file: SpmFile, vocabulary: Vocabulary): (text: string) => nu
     const splitter = new UnigramSplitter(vocabulary);
     split = (text) => splitter.split(withMarkedWords(text));
   } else {
-    const splitter = new BpeSplitter(vocabulary);
+    const splitter = new BpeSplitter(vocabulary, byPieceScore(vocabulary));
     const encoder = new CachedEncoder((word) => userPieces.splitRound(word, (part) => splitter.split(part)));
     split = (text) => encoder.encode(text);
   }

@@ -1,3 +1,6 @@
+import { stripEnd, stripStart } from "../metrics/whitespace.ts";
+import { WORD_MARK } from "./words.ts";
+
 /** What an id adds to a decoded text: characters, or one byte of UTF-8. */
 export type Surface = string | number;
 
@@ -38,6 +41,10 @@ export function spell(surfaces: readonly Surface[]): string {
   }
   return text + decodeBytes(bytes);
 }
+
+/** With spaces for word marks, and none at either end. */
+export const joinWords = (surfaces: readonly Surface[]): string =>
+  stripStart(stripEnd(spell(surfaces).replaceAll(WORD_MARK, " ")));
 
 /** UTF-8 with one U+FFFD for each bad byte, as in SentencePiece. `TextDecoder` gives one for a whole cut-off character. */
 function decodeBytes(bytes: readonly number[]): string {

@@ -16,6 +16,8 @@ export interface Subwords {
   encodeTag?(tag: string): number[];
   /** An id as the vocabulary spells it, for people: "▁dog". */
   piece(token: number): string;
+  /** Its place among the pieces, commonest first, from 0. */
+  rank(token: number): number;
   /** The ids of a text, without the end token. */
   encode(text: string): number[];
   decode(tokens: readonly number[]): string;

@@ -75,18 +75,23 @@ export class Vocabulary {
 
   /** The surface of a piece given by name, with its word marks. A name that is no piece stands for itself. */
   surfaceOfName(name: string): Surface {
-    const id = this.ids.find(name, 0, name.length);
+    const id = this.idOf(name);
     return id === ABSENT ? name : this.surfaceOf(id);
   }
 
-  private surfaceOf(token: number): Surface {
+  /** The id of a piece of any type, or ABSENT. */
+  idOf(name: string): number {
+    return this.ids.find(name, 0, name.length);
+  }
+
+  surfaceOf(token: number): Surface {
     const { text, type } = entryOf(this.pieces, token);
     if (type === PieceType.unknown) return this.unknownSurface;
     return type === PieceType.control ? "" : (this.bytesByToken.get(token) ?? text);
   }
 
   private requiredId(text: string, type: number): number {
-    const id = this.ids.find(text, 0, text.length);
+    const id = this.idOf(text);
     if (id === ABSENT || this.pieces[id].type !== type) throw new Error(`it lacks the piece ${JSON.stringify(text)}`);
     return id;
   }

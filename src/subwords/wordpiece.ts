@@ -31,6 +31,7 @@ export function openWordPieces(bytes: Uint8Array, fileName: string): Subwords {
     endToken: END_TOKEN,
     bannedTokens: [...surfaces.keys()].filter((id) => id === UNKNOWN_TOKEN || breaksOutput(surfaces[id])),
     piece: (token) => SPECIAL_PIECES[token] ?? (texts[token] || BYTE_PIECES[token - FIRST_BYTE_ID]),
+    rank: (token) => token,
     encode: (text) => encoder.encode(text),
     decode: (tokens) => spell(tokens.map((token) => spaced(entryOf(surfaces, token)))).replace(/^ +/, ""),
   };

@@ -60,20 +60,22 @@ export class Repertoire {
 
   private plainer(fancy: string): string {
     const plain = PLAINER.find(([characters]) => characters.includes(fancy))?.[1] ?? fancy;
-    // Vocabularies list their pieces commonest first.
-    const rarity = (text: string): number => this.subwords.encode(text).at(-1) ?? 0;
+    const rarity = (text: string): number => this.ranksOf(text).at(-1) ?? 0;
     return this.knows(plain) && (!this.knows(fancy) || rarity(fancy) > rarity(plain)) ? plain : fancy;
   }
 
-  /** A word in small letters, with a capital or as it is: whichever has the fewest or the earliest pieces. */
+  private ranksOf(text: string): number[] {
+    return this.subwords.encode(text).map((token) => this.subwords.rank(token));
+  }
+
+  /** A word in small letters, with a capital or as it is: whichever has the fewest or the commonest pieces. */
   usualCase(word: string): string {
     const small = word.toLowerCase();
-    const tokensOf = (form: string): number[] => this.subwords.encode(form);
-    function isCommoner(form: string, other: string): boolean {
-      const [own, others] = [tokensOf(form), tokensOf(other)];
+    const isCommoner = (form: string, other: string): boolean => {
+      const [own, others] = [this.ranksOf(form), this.ranksOf(other)];
       // "Tom" is a far earlier piece than the "tom" of "tomato", but "What" is near "what".
       return own.length < others.length || (others.length === 1 && own.length === 1 && 2 * own[0] < others[0]);
-    }
+    };
     const forms = [small, capitalised(small), word].filter((form) => this.knows(form));
     return forms.reduce((best, form) => (isCommoner(form, best) ? form : best), forms[0] ?? small);
   }

@@ -18,6 +18,7 @@ function subwordsOf(known: RegExp, languageTags?: string[]): Subwords {
   const split = (word: string): string[] => `▁${word}`.match(/▁?(?:>>\w+<<|Tom|to(?=m)|[a-z]{1,12}|[^▁])/gu) ?? [];
   return {
     ...{ size: Infinity, endToken: 0, unknownToken: 1, bannedTokens: [], languageTags },
+    rank: (token) => token,
     piece: (token) => pieces[token],
     encode: (text) =>
       text.split(" ").flatMap((word) => split(word).map((piece) => (known.test(piece) ? idOf(piece) : 1))),

@@ -1,0 +1,69 @@
+/** tokenizer_config.json, and the other files in which transformers has listed added tokens. */
+import * as z from "zod";
+import { oneOf, trueOrFalse, validated, wholeNumber } from "../../../validate.ts";
+import { type Folder, pathOf, readJsonIn } from "../../folder.ts";
+
+export const TOKENIZER_FILE = "tokenizer_config.json";
+const ADDED_FILE = "added_tokens.json";
+const SPECIAL_FILE = "special_tokens_map.json";
+
+export const REMEDY = "Copy or download the model again, with all its files from one source.";
+
+export interface AddedToken {
+  readonly id: number;
+  readonly content: string;
+  readonly special: boolean;
+}
+
+export const tokenId = wholeNumber(0, 2 ** 24);
+export const addedTokenSchema = z.object({ content: z.string().min(1), special: trueOrFalse.default(false) });
+
+const settingsSchema = z.object({
+  tokenizer_class: z.string().nullish(),
+  /** Written by transformers 5. */
+  backend: z.string().nullish(),
+  clean_up_tokenization_spaces: trueOrFalse.nullish(),
+  added_tokens_decoder: z.record(z.string().regex(/^\d{1,7}$/), addedTokenSchema).nullish(),
+  // Marian
+  source_lang: z.string().nullish(),
+  target_lang: z.string().nullish(),
+  separate_vocabs: trueOrFalse.nullish(),
+  // T5
+  extra_ids: wholeNumber(0, 100_000).nullish(),
+  // M2M100
+  language_codes: oneOf("m2m100", "wmt21").nullish(),
+  // NLLB
+  legacy_behaviour: trueOrFalse.nullish(),
+});
+
+export type TokenizerSettings = z.infer<typeof settingsSchema>;
+
+async function readIfThere<Schema extends z.ZodObject>(
+  folder: Folder,
+  name: string,
+  schema: Schema,
+): Promise<z.infer<Schema>> {
+  return validated(
+    schema,
+    (await folder.has(name)) ? await readJsonIn(folder, name, REMEDY) : {},
+    pathOf(folder, name),
+  );
+}
+
+export const readSettings = (folder: Folder): Promise<TokenizerSettings> =>
+  readIfThere(folder, TOKENIZER_FILE, settingsSchema);
+
+/** The added tokens whose ids a folder states outside tokenizer.json. */
+export async function readAddedTokens(
+  folder: Folder,
+  { added_tokens_decoder: byId }: TokenizerSettings,
+): Promise<AddedToken[]> {
+  if (byId) return Object.entries(byId).map(([id, token]) => ({ id: Number(id), ...token }));
+  const ids = Object.entries(await readIfThere(folder, ADDED_FILE, z.object({}).catchall(tokenId)));
+  if (ids.length === 0) return [];
+  // Its values are names, objects with a name, or lists of either.
+  const specials = Object.values(await readIfThere(folder, SPECIAL_FILE, z.looseObject({})))
+    .flat()
+    .map((token) => addedTokenSchema.safeParse(token).data?.content ?? token);
+  return ids.map(([content, id]) => ({ id, content, special: specials.includes(content) }));
+}

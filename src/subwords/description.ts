@@ -1,0 +1,40 @@
+/** What a published model's settings add to its vocabulary files. Stored beside them, it makes them enough. */
+import * as z from "zod";
+import { parseJson } from "../files/contents.ts";
+import { oneOf, trueOrFalse, validated, wholeNumber } from "../validate.ts";
+import { blamingDamage } from "./damage.ts";
+import type { NamedFile } from "./marian.ts";
+import { bytesOf } from "./spelling.ts";
+import { MAX_PIECE_LENGTH } from "./vocabulary.ts";
+
+export const DESCRIPTION_FILE = "subwords.json";
+
+const MOST_IDS = 2 ** 24;
+
+const tokens = z.array(z.tuple([wholeNumber(0, MOST_IDS), z.string().min(1).max(MAX_PIECE_LENGTH)]));
+
+const descriptionSchema = z.strictObject({
+  family: oneOf("marian", "t5", "m2m100", "nllb", "mbart50", "bart"),
+  /** The model's rows. Marian's vocab.json has exactly as many ids, so it needs none of these. */
+  size: wholeNumber(1, MOST_IDS).optional(),
+  /** The names of the ids that follow the pieces, unless `added` says otherwise. */
+  following: z.array(z.string()).optional(),
+  /** Special tokens whose ids the folder states. */
+  added: tokens.optional(),
+  /** Text that a fine-tuned model was given ids for, such as "Ö". */
+  words: tokens.optional(),
+  tidiesSpaces: trueOrFalse.optional(),
+});
+
+export type Description = Readonly<z.infer<typeof descriptionSchema>>;
+export type FamilyName = Exclude<Description["family"], "marian">;
+
+export function readDescription({ bytes, name }: NamedFile): Description {
+  return validated(
+    descriptionSchema,
+    blamingDamage(name, "JSON", () => parseJson(bytes)),
+    name,
+  );
+}
+
+export const writeDescription = (description: Description): Uint8Array => bytesOf(`${JSON.stringify(description)}\n`);
