@@ -1,4 +1,5 @@
 /** Translates the sentences of a marked text, in parts where need be, and copies all that lies between them. */
+import { escapeText } from "entities/escape";
 import { giveWay } from "../pacing.ts";
 import { halves, halvesAtMark } from "../text/halves.ts";
 import { needsNoSpaces } from "../text/letters.ts";
@@ -26,10 +27,7 @@ export interface Document {
 /** A span without candidates is copied. */
 type Outcome = Span & Partial<Omit<Piece, "warnings">> & { readonly faults: readonly Fault[] };
 
-const ESCAPES: Readonly<Record<string, string>> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "\u00a0": "&nbsp;" };
-
-const escaped = ({ isHtml }: Document, text: string): string =>
-  isHtml ? text.replace(/[&<>\u00a0]/g, (character) => ESCAPES[character]) : text;
+const escaped = ({ isHtml }: Document, text: string): string => (isHtml ? escapeText(text) : text);
 
 const spelling =
   (document: Document) =>
