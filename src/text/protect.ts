@@ -1,6 +1,6 @@
 import { type Find, MARK, type MarkedText, spanOf, withMarks } from "./marked.ts";
 import { findNumbers } from "./numbers.ts";
-import { findLongRuns, findPatterns } from "./patterns.ts";
+import { findLongRuns, findPatterns, findTerminalCodes } from "./patterns.ts";
 import type { Repertoire } from "./repertoire.ts";
 import type { Terms } from "./terms.ts";
 
@@ -14,6 +14,7 @@ export interface Protection {
 export function protect(input: MarkedText, { repertoire, writtenInLatin, terms }: Protection): MarkedText {
   const steps: ((text: string) => Find[])[] = [
     (text) => (text.includes(MARK) ? findStrayMarks(input) : []),
+    findTerminalCodes,
     findLongRuns,
     (text) => [...(terms?.find(text) ?? []), ...findPatterns(text)],
     (text) => repertoire.findUnknown(text, writtenInLatin),
