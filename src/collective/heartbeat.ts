@@ -30,14 +30,14 @@ function endProcess(cause: string): void {
   koffi.load(null).func("void _exit(int)")(1);
 }
 
-function beat(): void {
+function beat(seconds: number): void {
   hasLeft.fill(0)[rank] = Number(now() >= STATES.broken);
   const { IN_PLACE, FLOAT, SUM } = constants;
   const request = received((out) => calls.MPI_Iallreduce(IN_PLACE, memory, size, FLOAT, SUM, communicator[0], out));
   // Polls are counted instead of time, so that a job that was suspended as a whole goes on.
   for (let polls = 0; !isComplete(library, request); polls++) {
-    if (polls * POLL_MILLISECONDS > 1000 * patienceSeconds) {
-      endProcess(`another rank has not answered for ${patienceSeconds} s, so it has died or is cut off`);
+    if (polls * POLL_MILLISECONDS > 1000 * seconds) {
+      endProcess(`another rank has not answered for ${seconds} s, so it has died or is cut off`);
     }
     Atomics.wait(state, 0, now(), POLL_MILLISECONDS);
   }
@@ -49,9 +49,11 @@ if (Atomics.wait(state, 0, STATES.starting, 1000 * slowSeconds) === "timed-out")
 }
 
 try {
+  // The others' threads may still be starting, which on a busy host takes longer than MPI does.
+  beat(slowSeconds);
   // At the end of a run one rank may leave a moment before another.
   for (let beatsAlone = 0, beatsWaiting = 0, lastWait = 0; ; ) {
-    beat();
+    beat(patienceSeconds);
     const wait = Atomics.load(state, 1);
     [beatsWaiting, lastWait] = [wait === lastWait && wait % 2 !== 0 ? beatsWaiting + 1 : 0, wait];
     if (beatsWaiting * BEAT_MILLISECONDS > 1000 * slowSeconds) {
@@ -63,8 +65,13 @@ try {
     if (beatsAlone * BEAT_MILLISECONDS > 1000 * patienceSeconds) endProcess(`rank ${leaver} has left the run`);
     if (now() !== STATES.exiting) Atomics.wait(state, 0, now(), BEAT_MILLISECONDS);
   }
+  const isExiting = now() === STATES.exiting;
   Atomics.store(state, 0, STATES.released);
   Atomics.notify(state, 0);
+  // MPI_Finalize waits for every rank, and one that is broken never calls it.
+  if (isExiting && Atomics.wait(state, 0, STATES.released, 1000 * patienceSeconds) === "timed-out") {
+    endProcess(`MPI has not ended within ${patienceSeconds} s`);
+  }
 } catch (error) {
   endProcess(messageOf(error).replace(/;.*/, ""));
 }

@@ -1,8 +1,15 @@
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { launchIn } from "./launcher.ts";
 
 it.each([
   ["Open MPI", { OMPI_COMM_WORLD_RANK: "0", OMPI_COMM_WORLD_SIZE: "8" }, 0, "libmpi.so.40"],
+  [
+    "Open MPI 5",
+    { OMPI_COMM_WORLD_RANK: "1", OMPI_COMM_WORLD_SIZE: "8", OMPI_LIBDIR_LOC: "/opt/lib" },
+    1,
+    join("/opt/lib", "libmpi.so.40"),
+  ],
   ["Hydra", { PMI_RANK: "3", PMI_SIZE: "8" }, 3, "libmpich.so.12"],
   ["srun with PMIx", { SLURM_PROCID: "5", SLURM_STEP_NUM_TASKS: "8", PMIX_RANK: "5" }, 5, "libmpi.so.40"],
   [

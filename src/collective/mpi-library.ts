@@ -1,6 +1,6 @@
 /** MPI's C interface, in its two binary forms. */
 import type { LibraryHandle } from "koffi";
-import { type Koffi, loadKoffi, received } from "../backends/koffi.ts";
+import { type Koffi, loadForGood, loadKoffi, received } from "../backends/koffi.ts";
 import { DragomanError, messageOf } from "../errors.ts";
 
 /** `handle` stands for the type of communicators, requests and the like. */
@@ -77,7 +77,7 @@ export async function loadMpiLibrary(paths: readonly string[]): Promise<MpiLibra
   for (const path of paths) {
     try {
       // Open MPI's plug-ins look for its symbols among the global ones.
-      return bind(koffi, koffi.load(path, { global: true }), path);
+      return bind(koffi, loadForGood(koffi, path, { global: true }), path);
     } catch (error) {
       failures.push(messageOf(error));
     }

@@ -37,7 +37,7 @@ export class Mpi {
     if (size !== launch.size) {
       throw new DragomanError(
         `The launcher started ${launch.size} ranks, but ${name} sees ${size}. Name the launcher's own MPI library in ` +
-          "DRAGOMAN_MPI, or give srun --mpi=pmix or --mpi=pmi2.",
+          "DRAGOMAN_MPI, or give srun --mpi=pmix for Open MPI and --mpi=pmi2 for MPICH.",
       );
     }
     if (threading !== THREAD_MULTIPLE)

@@ -11,7 +11,7 @@ import type { MpiLibrary } from "./mpi-library.ts";
 const DEFAULT_PATIENCE_SECONDS = 60;
 
 /** What the main thread is doing. Only the watchdog sets `released`, once every rank is exiting. */
-export const STATES = { starting: 0, idle: 1, training: 2, broken: 3, exiting: 4, released: 5 } as const;
+export const STATES = { starting: 0, idle: 1, training: 2, broken: 3, exiting: 4, released: 5, ended: 6 } as const;
 
 export interface Watch extends Pick<Launch, "rank" | "size"> {
   readonly path: string;
@@ -61,6 +61,7 @@ export class Watchdog {
       const { exiting } = STATES;
       while (Atomics.load(this.state, 0) === exiting) Atomics.wait(this.state, 0, exiting);
       calls.MPI_Finalize();
+      this.enter("ended");
     });
   }
 

@@ -49,7 +49,7 @@ it("two hosts train, stop when one is killed or the link is cut, and resume", as
 
   async function interrupted(interrupt: () => void): Promise<string> {
     const [job, before] = [start(1_000_000), newestCheckpoint(out)];
-    await Promise.race([until(() => newestCheckpoint(out) > before), job.ended]);
+    await job.reaches(() => newestCheckpoint(out) > before);
     expect(job.printed()).toContain("2 ranks on 2 hosts");
     interrupt();
     await until(() => ranksOf(out).length === 0);

@@ -3,7 +3,16 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { expectClose } from "../support/models.ts";
-import { LAUNCHERS, launch, needPrograms, newestCheckpoint, ranksOf, trainingIn, until } from "../support/ranks.ts";
+import {
+  LAUNCHERS,
+  launch,
+  needPrograms,
+  newestCheckpoint,
+  OPEN_MPI_5,
+  ranksOf,
+  trainingIn,
+  until,
+} from "../support/ranks.ts";
 import { numbersOf, stepsOf, suiteFolder } from "../support/runs.ts";
 
 const folder = suiteFolder();
@@ -44,7 +53,7 @@ describe.each(Object.entries(LAUNCHERS))("under %s", (name, launcher) => {
     needPrograms(context, launcher[0]);
     const out = `${name}-killed`;
     const job = launch([...launcher, "-n", "2", ...training(out, ENDLESS)]);
-    await until(() => newestCheckpoint(at(out)) > 0);
+    await job.reaches(() => newestCheckpoint(at(out)) > 0);
     process.kill(ranksOf(at(out))[1], "SIGKILL");
     expect((await job.ended).status).not.toBe(0);
     await until(() => ranksOf(at(out)).length === 0);
@@ -52,6 +61,15 @@ describe.each(Object.entries(LAUNCHERS))("under %s", (name, launcher) => {
     const { status, printed } = await launch(training(out, `--steps ${steps + 1}`)).ended;
     expect([status, stepsOf(at(out)).length], printed).toEqual([0, steps + 1]);
   });
+});
+
+it("two ranks end well under Open MPI 5, whose threads outlive MPI_Finalize", async (context) => {
+  if (!OPEN_MPI_5) context.skip("DRAGOMAN_OPEN_MPI_5 does not name the mpirun of Open MPI 5");
+  const launcher = LAUNCHERS["Open MPI"].with(0, OPEN_MPI_5);
+  expect((await launch([OPEN_MPI_5, "--version"]).ended).printed).toContain("(Open MPI) 5.");
+  const { status, printed } = await launch([...launcher, "-n", "2", ...training("five", STEADY)]).ended;
+  expect(status, printed).toBe(0);
+  expectSameRun("five", "alone");
 });
 
 describe("with any launcher", () => {
@@ -100,7 +118,7 @@ describe("with any launcher", () => {
     needPrograms(context, launcher[0]);
     const out = `stopped-${signalled.length}`;
     const job = ranks(2, training(out, ENDLESS));
-    await until(() => newestCheckpoint(at(out)) > 0);
+    await job.reaches(() => newestCheckpoint(at(out)) > 0);
     const pids = ranksOf(at(out));
     for (const rank of signalled) process.kill(pids[rank], "SIGTERM");
     expect((await job.ended).printed).toMatch(message);
@@ -110,13 +128,23 @@ describe("with any launcher", () => {
   it("ends with a message when a rank stops answering", async (context) => {
     needPrograms(context, launcher[0]);
     const job = ranks(2, training("frozen", ENDLESS), { DRAGOMAN_RANK_TIMEOUT: "3" });
-    await until(() => newestCheckpoint(at("frozen")) > 0);
+    await job.reaches(() => newestCheckpoint(at("frozen")) > 0);
     process.kill(ranksOf(at("frozen"))[1], "SIGSTOP");
     const { status, printed } = await job.ended;
     expect([status, printed]).toEqual([
       1,
       expect.stringMatching(/Rank 0 is stopping: another rank has not answered for 3 s/),
     ]);
+  });
+
+  it("does not take a rank whose heartbeat starts late for dead", async (context) => {
+    needPrograms(context, launcher[0]);
+    const pause = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5000)";
+    writeFileSync(at("late.cjs"), `if (!require("node:worker_threads").isMainThread) ${pause};`);
+    const command = training("late", "--steps 2");
+    const late = ["-n", "1", "env", `NODE_OPTIONS=--require=${at("late.cjs")}`, ...command];
+    const { status, printed } = await ranks(1, [...command, ":", ...late], { DRAGOMAN_RANK_TIMEOUT: "3" }).ended;
+    expect(status, printed).toBe(0);
   });
 
   it("names the remedy when the library is not the launcher's", async (context) => {

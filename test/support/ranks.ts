@@ -4,11 +4,14 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import type { TestContext } from "vitest";
+import { type TestContext, vi } from "vitest";
 import { need } from "./peers.ts";
 import { PAIRS, SMALL } from "./runs.ts";
 
 const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+
+/** Debian has only version 4. */
+export const OPEN_MPI_5 = process.env.DRAGOMAN_OPEN_MPI_5;
 
 /** By Debian's names. */
 export const LAUNCHERS = {
@@ -44,11 +47,17 @@ export function trainingIn(folder: string): (out: string, flags?: string) => str
   ];
 }
 
+/** Far longer than any job here takes, even on a busy machine. */
+const MOST_MILLISECONDS = 180_000;
+
+export const until = (isMet: () => boolean) => vi.waitUntil(isMet, MOST_MILLISECONDS);
+
 export function launch([program, ...words]: readonly string[], env: Record<string, string> = {}) {
   const child = spawn(program, words, {
     env: { ...process.env, ...env },
     stdio: ["ignore", "pipe", "pipe"],
-    timeout: 300_000,
+    // A launcher that is stuck in its own shutdown heeds no other signal.
+    ...{ timeout: MOST_MILLISECONDS, killSignal: "SIGKILL" },
   });
   let printed = "";
   for (const stream of [child.stdout, child.stderr]) {
@@ -56,10 +65,19 @@ export function launch([program, ...words]: readonly string[], env: Record<strin
       printed += text;
     });
   }
+  const ended = once(child, "exit").then(async ([status]) => {
+    await sleep(50);
+    if (child.killed) throw new Error(`${program} never ended. It printed: ${printed}`);
+    return { status, printed };
+  });
   return {
-    child,
     printed: () => printed,
-    ended: once(child, "exit").then(([status]) => sleep(50, undefined).then(() => ({ status, printed }))),
+    ended,
+    /** Waits for what the job is to bring about, and fails if it ends first. */
+    async reaches(isMet: () => boolean): Promise<void> {
+      await until(() => isMet() || child.exitCode !== null || child.signalCode !== null);
+      if (!isMet()) throw new Error(`${program} ended too soon. It printed: ${(await ended).printed}`);
+    },
   };
 }
 
@@ -79,10 +97,6 @@ export function ranksOf(out: string): number[] {
     }
   }
   return pids;
-}
-
-export async function until(isMet: () => boolean): Promise<void> {
-  while (!isMet()) await sleep(50);
 }
 
 export const newestCheckpoint = (out: string): number =>

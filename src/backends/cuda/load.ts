@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import type { LibraryHandle } from "koffi";
 import { DragomanError, messageOf } from "../../errors.ts";
-import { type Koffi, loadKoffi, received } from "../koffi.ts";
+import { type Koffi, loadForGood, loadKoffi, received } from "../koffi.ts";
 import { CONSTANTS, CUBLASLT_FUNCTIONS, DRIVER_FUNCTIONS, NVRTC_FUNCTIONS } from "./api.ts";
 import { bindCalls, type Calls, hasStatus } from "./library.ts";
 import { candidatesFor, chosenFolders, DRIVER_FILE, howToGetLibraries, LIBRARY_FILES, namesIn } from "./locate.ts";
@@ -24,19 +24,6 @@ export interface CudaLibraries {
   readonly cublasLt: CublasLt;
 }
 
-const RTLD_LAZY = 1;
-
-/**
- * Loads a library for good. koffi unloads its own when they are collected or their thread ends, but CUDA's have
- * threads and exit handlers that would then run unmapped code. So the system is given a reference that is never returned.
- */
-function open(koffi: Koffi, path: string): LibraryHandle {
-  const library = koffi.load(path);
-  if (process.platform === "win32") koffi.load("kernel32.dll").func("void* LoadLibraryW(const char16_t* path)")(path);
-  else koffi.load("libdl.so.2").func("void* dlopen(const char* path, int flags)")(path, RTLD_LAZY);
-  return library;
-}
-
 function loadDriver(koffi: Koffi): Driver {
   const path =
     chosenFolders()
@@ -44,7 +31,7 @@ function loadDriver(koffi: Koffi): Driver {
       .find(existsSync) ?? DRIVER_FILE;
   let library: LibraryHandle;
   try {
-    library = open(koffi, path);
+    library = loadForGood(koffi, path);
   } catch (error) {
     if (isAbsolute(path)) {
       throw new DragomanError(`${path} did not load (${messageOf(error)}); take it out of DRAGOMAN_CUDA_PATH`);
@@ -71,7 +58,7 @@ export function findLibrary(koffi: Koffi, files: readonly string[], remedy: stri
   let failure = "was not found";
   for (const path of candidatesFor(files)) {
     try {
-      return [open(koffi, path), path];
+      return [loadForGood(koffi, path), path];
     } catch (error) {
       if (isAbsolute(path)) failure = `did not load from ${path} (${messageOf(error)})`;
     }
@@ -84,7 +71,7 @@ export function loadNvrtc(koffi: Koffi, majors: readonly number[] = SUPPORTED_MA
   // NVRTC opens this by its bare name, which the system's loader finds outside its path only if it is loaded already.
   const beside = isAbsolute(path) ? namesIn(dirname(path)) : [];
   for (const name of beside.filter((file) => /nvrtc-builtins(\.so\.\d+\.\d+|64_\d+\.dll)$/.test(file))) {
-    open(koffi, join(dirname(path), name));
+    loadForGood(koffi, join(dirname(path), name));
   }
   return bindCalls(library, NVRTC_FUNCTIONS, library.func("const char* nvrtcGetErrorString(int)"));
 }
