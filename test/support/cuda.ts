@@ -3,6 +3,10 @@
  *
  * The stand-in reads these environment variables whenever it needs them, so `vi.stubEnv` works on an open backend:
  *   EMULATED_CUDA_MEMORY_BYTES        the card's memory; 16 GiB by default
+ *   EMULATED_CUDA_SPILLS              1 for a driver that gives out more memory than the card has, as on Windows
+ *   EMULATED_CUDA_INTEGRATED          1 for a GPU that shares the host's memory
+ *   EMULATED_CUDA_BROKEN_KERNEL       the name of a kernel that does nothing, and says nothing of it
+ *   EMULATED_CUDA_NCCL_FOLDER         where the ranks of a launch exchange their sums
  *   EMULATED_CUDA_NO_DEVICE           1 for a driver that sees no GPU
  *   EMULATED_CUDA_DRIVER_VERSION      11080 for 11.8
  *   EMULATED_CUDA_BUS                 the card's place on the bus, so that processes can seem to have different cards

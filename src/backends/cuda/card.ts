@@ -24,6 +24,7 @@ export class Card {
   frees = 0;
   private readonly allocations = new Set<number>();
   private readonly cleanUps = new Map<number, () => void>();
+  private readonly blockers: number[] = [];
   private closed = false;
   /** CUDA's libraries can crash at exit if their handles are still open. A worker thread has this event too. */
   private readonly closeOnExit = (): void => this.close();
@@ -67,6 +68,13 @@ export class Card {
   own(create: (out: [number]) => void, destroy: (handle: number) => void): number {
     const handle = received(create);
     this.cleanUps.set(handle, () => destroy(handle));
+    return handle;
+  }
+
+  /** The same, for a handle whose work may never end. Closing destroys it before waiting for the stream. */
+  ownBlocker(create: (out: [number]) => void, destroy: (handle: number) => void): number {
+    const handle = this.own(create, destroy);
+    this.blockers.push(handle);
     return handle;
   }
 
@@ -130,7 +138,9 @@ export class Card {
     process.off("exit", this.closeOnExit);
     const frees = [...this.allocations].map((address) => () => this.driver.cuMemFree_v2(address));
     this.allocations.clear();
-    for (const cleanUp of [() => this.synchronize(), ...frees, ...[...this.cleanUps.values()].reverse()]) {
+    const destroying = (handles: number[]): (() => void)[] => handles.map((handle) => () => this.destroy(handle));
+    const others = destroying([...this.cleanUps.keys()].reverse());
+    for (const cleanUp of [...destroying(this.blockers), () => this.synchronize(), ...frees, ...others]) {
       try {
         cleanUp();
       } catch {

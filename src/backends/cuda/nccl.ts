@@ -49,8 +49,11 @@ export class NcclSums {
     this.transport = `NCCL ${Math.floor(version / 10_000)}.${Math.floor(version / 100) % 100}`;
     this.stream = card.newStream();
     this.event = card.newEvent();
-    // Unlike destroying it, aborting never waits for a rank that has gone.
-    this.communicator = card.own((out) => nccl.ncclCommInitRank(out, size, { bytes: id }, rank), nccl.ncclCommAbort);
+    // Unlike destroying it, aborting never waits for a rank that has gone, and it ends the sums that do.
+    this.communicator = card.ownBlocker(
+      (out) => nccl.ncclCommInitRank(out, size, { bytes: id }, rank),
+      nccl.ncclCommAbort,
+    );
   }
 
   startSum({ address, columns }: Matrix): void {

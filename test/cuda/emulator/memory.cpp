@@ -89,7 +89,7 @@ CUresult cuMemGetInfo(size_t* free, size_t* total) {
 
 CUresult cuMemAlloc(CUdeviceptr* out, size_t bytes) {
   uintptr_t address = 0;
-  const CUresult status = device_heap.allocate(address, bytes, free_bytes());
+  const CUresult status = device_heap.allocate(address, bytes, setting("SPILLS") ? SIZE_MAX : free_bytes());
   *out = address;
   counts.allocated_bytes = device_heap.used;
   return status;

@@ -86,7 +86,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_y, u
     return refuse(CUDA_ERROR_NOT_SUPPORTED, "only one dimension, whole warps and static shared memory are emulated");
   if (++counts.launches == setting("FAILING_LAUNCH"))
     return break_context(CUDA_ERROR_LAUNCH_FAILED, "the launch was told to fail");
-  if (setting("SKIP_WORK")) return CUDA_SUCCESS;
+  const char* const broken = getenv("EMULATED_CUDA_BROKEN_KERNEL");
+  if (setting("SKIP_WORK") || (broken && function->name == broken)) return CUDA_SUCCESS;
 
   // Any word of the arguments may be a pointer, so all count as used.
   std::vector<uintptr_t> words(kernel.argument_bytes / sizeof(uintptr_t) + 2);
