@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { settingsFrom } from "../src/cli/config.ts";
@@ -5,6 +6,8 @@ import { Layout } from "../src/model/layout.ts";
 import { PAPER_SEARCH } from "../src/search/beam.ts";
 import { planModel, planTraining } from "../src/train/recipe.ts";
 import { learningRateAt } from "../src/train/schedule.ts";
+
+const pathOf = (name: string) => fileURLToPath(new URL(`../recipes/${name}.yaml`, import.meta.url));
 
 const BASE = { dModel: 512, dFF: 2048, heads: 8, dropout: 0.1, steps: 100_000, averageCheckpoints: 5 };
 const BIG = { dModel: 1024, dFF: 4096, heads: 16, dropout: 0.3, steps: 300_000, averageCheckpoints: 20 };
@@ -16,7 +19,7 @@ test.for([
   { name: "big-en-de", paper: { ...BIG, ...GERMAN }, parameters: 213e6, secondsEachStep: 1 },
   { name: "big-en-fr", paper: { ...BIG, ...FRENCH }, parameters: 213e6, secondsEachStep: 1 },
 ])("$name is the paper's, whatever the corpus and the device", async ({ name, paper, parameters, secondsEachStep }) => {
-  const explicit = await settingsFrom({ config: fileURLToPath(new URL(`../recipes/${name}.yaml`, import.meta.url)) });
+  const explicit = await settingsFrom({ config: pathOf(name) });
   const [settings, other] = [
     { targetTokens: 130e6, nominalFlops: 4e14 },
     { targetTokens: 1e5, nominalFlops: 1e11 },
@@ -35,6 +38,8 @@ test.for([
   expect(Math.abs(new Layout(settings).parameterCount / parameters - 1)).toBeLessThan(0.035);
 });
 
-test("the default search is the one that the recipes state", () => {
-  expect(PAPER_SEARCH).toEqual({ beam: 4, alpha: 0.6, lengthPenalty: "paper" });
+test.for(["base-en-de", "big-en-de", "big-en-fr"])("the default search is the one that %s states", (name) => {
+  const [, beam, alpha] =
+    /by default: beam (\d+), length penalty alpha ([\d.]+),/.exec(readFileSync(pathOf(name), "utf8")) ?? [];
+  expect(PAPER_SEARCH).toEqual({ beam: Number(beam), alpha: Number(alpha), lengthPenalty: "paper" });
 });

@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { codeOf } from "../../src/errors.ts";
 import type { Options } from "./options.ts";
+import { record } from "./record.ts";
 
 const KEPT_CHARACTERS = 4000;
 const SHOWN_LINES = 12;
@@ -33,13 +34,19 @@ function reasonIn(stderr: string): string | undefined {
   );
 }
 
-/** Gives `input` to a program as JSON. What it printed is returned even if it then failed. */
-export function run(
-  label: string,
-  [program, ...words]: readonly string[],
-  input: unknown,
-  options: Options,
-): { stdout: string; miss?: Miss } {
+interface Ending {
+  readonly stdout: string;
+  readonly miss?: Miss;
+}
+
+/** Gives `input` to a program as JSON. What it printed is recorded and returned, even if it then failed. */
+export function run(label: string, command: readonly string[], input: unknown, options: Options): Ending {
+  const ending = runToEnd(label, command, input, options);
+  record(options, { process: label, answers: answersIn(ending.stdout), miss: ending.miss });
+  return ending;
+}
+
+function runToEnd(label: string, [program, ...words]: readonly string[], input: unknown, options: Options): Ending {
   const started = performance.now();
   const seconds = Math.min(options.timeout, secondsLeft(options), 1e6);
   if (seconds <= 0) return { stdout: "", miss: OUT_OF_TIME };
@@ -54,6 +61,7 @@ export function run(
   const shown = stderr.trimEnd().split("\n").slice(-SHOWN_LINES);
   for (const line of shown.filter(Boolean)) console.error(`    ${line.slice(0, 240)}`);
   if (child.status === 0) return { stdout };
+  if (codeOf(child.error) === "ETIMEDOUT" && seconds < options.timeout) return { stdout, miss: OUT_OF_TIME };
 
   const ending = child.signal ? `killed by ${child.signal}` : (reasonIn(stderr) ?? `exit status ${child.status}`);
   const reason = codeOf(child.error) === "ETIMEDOUT" ? `stopped after ${seconds.toFixed(0)} s` : ending;

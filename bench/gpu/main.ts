@@ -11,7 +11,8 @@ import { checks, sanitizer } from "./parts/checks.ts";
 import { multi30k } from "./parts/multi30k.ts";
 import { ranks } from "./parts/ranks.ts";
 import { training } from "./parts/training.ts";
-import { type Findings, formatTable } from "./table.ts";
+import { record } from "./record.ts";
+import { type Findings, formatTable, type Row } from "./table.ts";
 
 const PARTS: Record<PartName, (options: Options) => Findings | Promise<Findings>> = {
   checks,
@@ -51,18 +52,18 @@ async function runPart(name: PartName, options: Options): Promise<Findings> {
 async function runAll(options: Options): Promise<void> {
   mkdirSync(options.out, { recursive: true });
   const { header, counts } = describeRun(options);
-  const all: Findings[] = [];
+  record(options, { header, counts, options });
+  const [rows, notes]: [Row[], string[]] = [[], []];
+  const report = (): string => [...notes, "", header, formatTable(rows, counts)].join("\n");
   for (const name of options.parts) {
     console.error(name);
     const findings = await runPart(name, options);
-    all.push(findings);
-    // Written now, in case the command is stopped later.
-    const record = { header, counts, date: new Date().toISOString(), options, ...findings };
-    writeFileSync(join(options.out, `${name}.json`), `${JSON.stringify(record, null, 2)}\n`);
+    record(options, { part: name, ...findings });
+    rows.push(...findings.rows);
+    notes.push(...(findings.notes ?? []));
+    writeFileSync(join(options.out, "table.txt"), `${report()}\n`);
   }
-  const rows = all.flatMap((findings) => findings.rows);
-  const notes = all.flatMap((findings) => findings.notes ?? []);
-  console.log(["", ...notes, "", header, formatTable(rows, counts), `Full numbers: ${options.out}`].join("\n"));
+  console.log(`\n${report()}\nFull numbers: ${options.out}`);
   if (rows.some(({ met }) => met instanceof Miss && met.status === "failed")) process.exitCode = 1;
 }
 

@@ -1,6 +1,6 @@
 import type { KernelTime } from "../job.ts";
 
-/** "multiply 16.2, addNorm 2.1, ...", with products of all shapes as one. The JSON file has them apart. */
+/** "multiply 16.2, addNorm 2.1, ...", with products of all shapes as one. results.jsonl has them apart. */
 export function describeKernels(kernels: readonly KernelTime[]): string {
   const totals = new Map<string, number>();
   for (const { name, ms } of kernels) {

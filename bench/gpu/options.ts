@@ -17,7 +17,7 @@ export const USAGE = `Usage: npm run bench:gpu -- [parts] [options]
 
 Parts, all by default: ${PARTS.join(" ")}
 
-  --out FOLDER        for one JSON file a part (build/gpu-results)
+  --out FOLDER        for results.jsonl and table.txt (build/gpu-results)
   --data FOLDER       the public corpora (../shared/data)
   --modes LIST        PyTorch's, or "all" (${DEFAULT_MODES})
                       ${MODES.join(", ")}

@@ -14,7 +14,7 @@ export interface Findings {
   readonly rows: readonly Row[];
   /** Printed before the table. */
   readonly notes?: readonly string[];
-  /** Written to the part's JSON file. */
+  /** Written to results.jsonl. */
   readonly details?: unknown;
 }
 

@@ -2,12 +2,14 @@
 import type { Backend } from "../../src/backends/backend.ts";
 import type { Precision } from "../../src/backends/devices.ts";
 import { checkCaseTable, checkEqualBits } from "./kernel-checks.ts";
-import { checkBeamSearch, checkGradients, checkGraphs, checkLossCurve, MARIAN } from "./model-checks.ts";
+import { checkBaseSize, checkBeamSearch, checkGradients, checkGraphs, checkLossCurve, MARIAN } from "./model-checks.ts";
 import { checkNccl } from "./nccl-check.ts";
 
 export interface GpuCheck {
   readonly name: string;
-  /** Throws on failure, and returns a short measured figure. It disposes of the backend that it opens. */
+  /** Too slow for the stand-in and the sanitizer. */
+  readonly isLarge: boolean;
+  /** Returns a short measured figure, or throws: NotTried if it cannot run. It disposes of the backend that it opens. */
   run(open: (precision: Precision) => Promise<Backend>): Promise<string>;
 }
 
@@ -17,6 +19,7 @@ const CHECKS: Record<string, (gpu: Backend) => string | Promise<string>> = {
   "case table": checkCaseTable,
   "equal bits on a second run": checkEqualBits,
   "whole-model gradients": checkGradients,
+  "loss and gradients at base size": checkBaseSize,
   "50-step loss curve": (gpu) => checkLossCurve(gpu),
   "50-step loss curve with weight decay": (gpu) => checkLossCurve(gpu, { weightDecay: 0.1 }),
   "graphs against plain launches": checkGraphs,
@@ -28,6 +31,7 @@ const CHECKS: Record<string, (gpu: Backend) => string | Promise<string>> = {
 export const GPU_CHECKS: readonly GpuCheck[] = Object.entries(CHECKS).flatMap(([name, check]) =>
   PRECISIONS.map((precision) => ({
     name: `${name}, ${precision}`,
+    isLarge: check === checkBaseSize,
     async run(open) {
       const gpu = await open(precision);
       try {

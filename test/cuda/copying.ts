@@ -1,5 +1,6 @@
 /** A small model, and a task that it starts to learn within a few steps: to copy its source. */
 import { type Backend, read } from "../../src/backends/backend.ts";
+import { relativeError } from "../../src/backends/relative-error.ts";
 import type { Collective } from "../../src/collective/collective.ts";
 import type { ModelConfig } from "../../src/model/config.ts";
 import { viewOf } from "../../src/model/layout.ts";
@@ -53,13 +54,10 @@ export function gradientError(actual: Learner, expected: Learner): { error: numb
   let worst = { error: 0, name: "" };
   for (const slot of expected.layout.slots) {
     const [found, wanted] = [actual, expected].map(({ backend, buffers }) =>
-      Array.from(read(backend, viewOf(buffers.gradients, slot))),
+      read(backend, viewOf(buffers.gradients, slot)),
     );
-    const difference = lengthOf(found.map((value, i) => value - wanted[i]));
-    const error = difference === 0 ? 0 : difference / lengthOf(wanted); // the logits' bias has no gradient
+    const error = relativeError(found, wanted);
     if (error > worst.error || Number.isNaN(error)) worst = { error, name: slot.name };
   }
   return worst;
 }
-
-const lengthOf = (vector: readonly number[]): number => Math.sqrt(vector.reduce((sum, x) => sum + x * x, 0));

@@ -9,9 +9,11 @@ const MOST_SHOWN = 20;
 const SUMMING = ["addColumnSums", "sumOfSquares", "multiply", "embedBackward", "addNormBackward", "attendBackward"];
 
 const casesFor = (kernels: readonly string[]): Case[] =>
-  Object.entries(CASE_TABLE)
-    .filter(([kernel]) => kernels.includes(kernel))
-    .flatMap(([kernel, cases]) => cases.map(({ name, run }) => ({ name: `${kernel} ${name}`, run })));
+  kernels.flatMap((kernel) => {
+    const cases: readonly Case[] | undefined = Object.entries(CASE_TABLE).find(([name]) => name === kernel)?.[1];
+    if (!cases?.length) throw new Error(`The table has no cases for ${kernel}`);
+    return cases.map(({ name, run }) => ({ name: `${kernel} ${name}`, run }));
+  });
 
 function summary(cases: readonly Case[], failures: readonly string[]): string {
   if (failures.length === 0) return `${cases.length} cases`;

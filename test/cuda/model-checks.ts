@@ -8,11 +8,12 @@ import { beamSearch, type Hypothesis, PAPER_SEARCH, penaltyOf } from "../../src/
 import type { Learner } from "../../src/train/learner.ts";
 import { marianOptions } from "../support/marian-options.ts";
 import { copier, copies, END, gradientError, learnToCopy, type Settings } from "./copying.ts";
+import { NotTried } from "./not-tried.ts";
 
 /** A few times what rounding alone gives, since a card's products sum in an order of their own. */
 const LIMITS = {
-  float32: { gradient: 1e-5, loss: 1e-3, score: 1e-4, sameShare: 1 },
-  bfloat16: { gradient: 0.1, loss: 0.05, score: 0.1, sameShare: 0.75 },
+  float32: { gradient: 1e-5, largeGradient: 1e-2, loss: 1e-3, score: 1e-4, sameShare: 1 },
+  bfloat16: { gradient: 0.1, largeGradient: 0.25, loss: 0.05, score: 0.1, sameShare: 0.75 },
 };
 
 const limitsFor = ({ working }: Backend) => LIMITS[working === "bfloat16" ? working : "float32"];
@@ -42,6 +43,34 @@ const SHAPES: Record<string, Partial<Settings>> = {
   "pre-norm": { norm: "pre", positions: "learned", dK: 64, dV: 64, microBatchTokens: 80 },
   "Marian's options": MARIAN,
 };
+
+/** The paper's base model with a vocabulary as odd as OPUS-MT's. Only at this size does cuBLASLt split its sums. */
+const BASE = {
+  encoderLayers: 6,
+  decoderLayers: 6,
+  dModel: 512,
+  dFF: 2048,
+  heads: 8,
+  dK: 64,
+  dV: 64,
+  vocabSize: 37_001,
+};
+
+/** About 1,000 tokens, in one pass on both devices so that they drop the same elements. */
+export function checkBaseSize(gpu: Backend): Promise<string> {
+  const batch = copies(
+    1,
+    Array.from({ length: 40 }, (_, i) => 3 + ((7 * i) % 47)),
+  );
+  return onCpu(async (cpu) => {
+    const [actual, expected] = [copier(gpu, BASE), copier(cpu, BASE)];
+    for (const learner of [actual, expected]) await learner.addGradients(batch, 1);
+    const { error, name } = gradientError(actual, expected);
+    const gradients = within(limitsFor(gpu).largeGradient, error, `The gradient of ${name}`);
+    const difference = Math.abs((await actual.crossEntropy(batch)) - (await expected.crossEntropy(batch)));
+    return `loss within ${within(limitsFor(gpu).loss, difference, "The loss")}, gradients within ${gradients}`;
+  });
+}
 
 /** Against the float64 reference, with the same dropout. */
 export async function checkGradients(gpu: Backend): Promise<string> {
@@ -73,7 +102,7 @@ const LIKE_BATCHES = [0, 1, 2, 3, 4, 5, 6, 7].map((i) => copies(i, [3 + i, 18, 6
 
 export async function checkGraphs(gpu: Backend): Promise<string> {
   const card = cardOf(gpu);
-  if (!card || !gpu.asUnit) return "not tried: this device has no graphs";
+  if (!card || !gpu.asUnit) throw new NotTried("this device has no graphs");
   const [replayed, plain] = [copier(gpu), copier({ ...gpu, asUnit: (work) => work() })];
   // No step waits for the one before, so page-locked memory and held values are reused as in training.
   async function train(learner: Learner): Promise<void> {

@@ -3,6 +3,7 @@ import { cardOf } from "../../src/backends/cuda/backend.ts";
 import { loadNccl, NcclSums, newNcclId } from "../../src/backends/cuda/nccl.ts";
 import { messageOf } from "../../src/errors.ts";
 import { copier, copies } from "./copying.ts";
+import { NotTried } from "./not-tried.ts";
 
 /**
  * Against a plain run. A real NCCL can have one rank here. The stand-in's ranks are all alike, so it can have more, on
@@ -10,7 +11,7 @@ import { copier, copies } from "./copying.ts";
  */
 export async function checkNccl(gpu: Backend, ranks = 1): Promise<string> {
   const [card, nccl] = [cardOf(gpu), await loadNccl().catch(messageOf)];
-  if (!card || typeof nccl === "string") return `not tried: ${card ? nccl : "this device is not a GPU"}`;
+  if (!card || typeof nccl === "string") throw new NotTried(card ? String(nccl) : "this device is not a GPU");
   const sums = new NcclSums(card, nccl, newNcclId(nccl), 0, ranks);
   const shape = { encoderLayers: 2, dropout: 0, attentionDropout: 0, clipNorm: 0 };
   // Small buckets, so that sums start during the backward pass.

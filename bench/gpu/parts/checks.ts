@@ -1,43 +1,54 @@
 /** Agreement with the CPU, plainly and under NVIDIA's compute-sanitizer. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { GPU_CHECKS } from "../../../test/cuda/checks.ts";
 import { nodeCommand } from "../../programs.ts";
 import { answersIn, Miss, run } from "../child.ts";
 import type { Options } from "../options.ts";
-import type { CheckResult, ChecksJob } from "../programs/checks.ts";
-import type { Findings } from "../table.ts";
+import type { CheckJob, CheckResult } from "../programs/checks.ts";
+import type { Findings, Row } from "../table.ts";
 
 /** Parts of the names of cuBLASLt's kernels. */
 const LIBRARY_KERNELS = ["nvjet", "cutlass", "cublas", "xmma", "gemm", "gemv", "splitK"];
 
-interface CheckRun {
-  readonly results: readonly CheckResult[];
-  readonly measured?: string;
-  readonly miss?: Miss;
-  readonly stdout: string;
+/** What a wrapper's own output has against a run, if anything. */
+type Objection = (stdout: string) => Miss | undefined;
+
+/** In a process of its own, since after an illegal address every later call fails too. */
+function runCheck(job: CheckJob, options: Options, wrapper: readonly string[], objection?: Objection): CheckResult {
+  const { stdout, miss } = run(job.name, [...wrapper, ...nodeCommand("gpu/programs/checks")], job, options);
+  const fault = miss?.status === "skipped" ? miss : (objection?.(stdout) ?? miss);
+  if (fault) return { status: fault.status, outcome: fault.reason };
+  return answersIn<CheckResult>(stdout).at(0) ?? { status: "failed", outcome: "it printed no answer" };
 }
 
-function runChecks(label: string, wrapper: readonly string[], options: Options): CheckRun {
-  const job: ChecksJob = { device: options.device, only: options.only };
-  const { stdout, miss } = run(label, [...wrapper, ...nodeCommand("gpu/programs/checks")], job, options);
-  const results = answersIn<CheckResult>(stdout);
-  if (results.length === 0) return { results, stdout, miss: miss ?? new Miss("failed", "no check ran; see --only") };
-  const failures = results.filter(({ passed }) => !passed);
-  const failure = failures.length > 0 ? new Miss("failed", failures[0].name) : undefined;
-  const measured = `${results.length - failures.length} of ${results.length} checks pass`;
-  return { results, stdout, measured, miss: miss ?? failure };
-}
-
-const withOnly = (name: string, { only }: Options): string => (only ? `${name} (only "${only}")` : name);
-
-export function checks(options: Options): Findings {
-  const { results, measured, miss } = runChecks("Dragoman", [], options);
+function runChecks(
+  { name: title, target }: Pick<Row, "name" | "target">,
+  options: Options,
+  wrapper: readonly string[] = [],
+  objection?: Objection,
+): Findings {
+  const { device, only, toy } = options;
+  const results = GPU_CHECKS.filter(({ name, isLarge }) => name.includes(only) && !(isLarge && (toy || objection)))
+    .filter(({ name }) => device === "cuda" || !name.includes("bfloat16"))
+    .map(({ name }) => ({ name, ...runCheck({ device, name }, options, wrapper, objection) }));
+  const [passed, failed, skipped] = ["passed", "failed", "skipped"].map((wanted) =>
+    results.filter(({ status }) => status === wanted),
+  );
+  let met: Miss | true = true;
+  if (failed.length > 0) met = new Miss("failed", failed.map(({ name }) => name).join("; "));
+  else if (skipped.length > 0) met = new Miss("skipped", `${skipped.length} of them, as ${skipped[0].outcome}`);
+  else if (passed.length === 0) met = new Miss("failed", "no check ran; see --only");
+  const measured = `${passed.length} of ${results.length} checks pass`;
   return {
-    rows: [{ name: withOnly("checks against the CPU", options), target: "agree", measured, met: miss ?? true }],
-    notes: results.map(({ name, passed, outcome }) => `${name}: ${passed ? "" : "FAILED: "}${outcome.slice(0, 400)}`),
+    rows: [{ name: only ? `${title} (only "${only}")` : title, target, measured, met }],
+    notes: results.map(({ name, status, outcome }) => `${title}: ${name}: ${status}: ${outcome.slice(0, 400)}`),
     details: results,
   };
 }
+
+export const checks = (options: Options): Findings =>
+  runChecks({ name: "checks", target: "agree with the CPU" }, options);
 
 function sanitizerCommand(tool: string): string[] {
   const folders = [process.env.CUDA_HOME, process.env.CUDA_PATH, "/usr/local/cuda"].filter(
@@ -54,24 +65,21 @@ function sanitizerCommand(tool: string): string[] {
   ];
 }
 
-function sanitize(tool: string, options: Options): Findings {
-  const { results, measured, miss, stdout } = runChecks(tool, sanitizerCommand(tool), options);
+function sanitizersObjection(stdout: string): Miss | undefined {
+  if (/Device not supported/i.test(stdout))
+    return new Miss("skipped", "compute-sanitizer does not support this device");
+  if (/^=========.*SUMMARY: 0 /m.test(stdout)) return undefined;
   const report = stdout.match(/(?<=^=========).*\S/gm)?.map((line) => line.trim()) ?? [];
-  const summary = report.map((line) => /SUMMARY: (\d+ \w+)/.exec(line)?.[1]).findLast(Boolean);
-  const first = report.find((line) => line !== "COMPUTE-SANITIZER" && !line.includes("SUMMARY"));
-
-  let met: Miss | true = miss ?? true;
-  if (/Device not supported/i.test(stdout)) met = new Miss("skipped", "compute-sanitizer does not support this device");
-  else if (first && !summary?.startsWith("0 ")) met = new Miss("failed", first, miss?.output);
-  else if (!miss && !summary?.startsWith("0 ")) met = new Miss("failed", "it reported no clean summary");
-  const row = { name: withOnly(`sanitizer: ${tool}`, options), target: "clean", met };
-  return {
-    rows: [{ ...row, measured: [summary, measured].filter(Boolean).join(", ") || undefined }],
-    details: { tool, report: report.slice(0, 1000), results },
-  };
+  return new Miss("failed", report.find((line) => line !== "COMPUTE-SANITIZER") ?? "it reported no clean summary");
 }
 
 export function sanitizer(options: Options): Findings {
-  const runs = options.tools.map((tool) => sanitize(tool, options));
-  return { rows: runs.flatMap(({ rows }) => rows), details: runs.map(({ details }) => details) };
+  const runs = options.tools.map((tool) =>
+    runChecks({ name: `sanitizer: ${tool}`, target: "clean" }, options, sanitizerCommand(tool), sanitizersObjection),
+  );
+  return {
+    rows: runs.flatMap(({ rows }) => rows),
+    notes: runs.flatMap(({ notes = [] }) => notes.filter((note) => note.includes(": failed: "))),
+    details: runs.map(({ details }) => details),
+  };
 }

@@ -7,12 +7,13 @@ import { ask, Miss } from "../child.ts";
 import type { Options } from "../options.ts";
 import type { Findings } from "../table.ts";
 
-/** Open MPI's ways of running as root and on few cores. Other launchers ignore them. */
-const PERMISSIONS = [
-  "OMPI_ALLOW_RUN_AS_ROOT=1",
-  "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-  "OMPI_MCA_rmaps_base_oversubscribe=1",
-];
+/** Open MPI's ways of running as root and on few cores, in versions 4 and 5. Other launchers ignore them. */
+const PERMISSIONS = {
+  OMPI_ALLOW_RUN_AS_ROOT: "1",
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: "1",
+  OMPI_MCA_rmaps_base_oversubscribe: "1",
+  PRTE_MCA_rmaps_default_mapping_policy: ":oversubscribe",
+};
 
 export function ranks(options: Options): Findings {
   const folder = mkdtempSync(join(tmpdir(), "dragoman-ranks-"));
@@ -28,7 +29,8 @@ export function ranks(options: Options): Findings {
     return answer.losses;
   };
   try {
-    const [alone, together] = [curveOf("alone", []), curveOf("mpirun", ["env", ...PERMISSIONS, "mpirun", "-n", "2"])];
+    Object.assign(process.env, PERMISSIONS);
+    const [together, alone] = [curveOf("mpirun", ["mpirun", "-n", "2"]), curveOf("alone", [])];
     const difference = Math.max(...alone.map((loss, step) => Math.abs(loss - together[step])));
     const measured = `losses within ${difference.toExponential(0)}`;
     const met = difference <= 1e-3 || new Miss("failed", "the losses differ");
