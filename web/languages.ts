@@ -25,8 +25,8 @@ export class LanguagePicker {
   }
 
   private targetsOf(source: string): Language[] {
-    const targets = this.languages.find(({ code }) => code === source)?.targets ?? [];
-    return this.languages.filter(({ code }) => code !== source && targets.includes(code));
+    const targets = new Set(this.languages.find(({ code }) => code === source)?.targets);
+    return this.languages.filter(({ code }) => code !== source && targets.has(code));
   }
 
   private show(source: string | null, target: string | null): void {

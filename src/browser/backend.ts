@@ -3,6 +3,7 @@ import type { Backend } from "../backends/backend.ts";
 import { createWasmBackend } from "../backends/cpu/wasm.ts";
 import type { StartHelper } from "../backends/cpu/wasm-team.ts";
 import { DragomanError, messageOf } from "../errors.ts";
+import { languageOptions } from "../languages/options.ts";
 import type { Watchers } from "../translate/protocol.ts";
 import { oneOf, validated, wholeNumber } from "../validate.ts";
 
@@ -12,6 +13,7 @@ const MOST_DEFAULT_THREADS = 4;
 const checkedElsewhere = z.unknown().optional();
 
 const optionsSchema = z.strictObject({
+  ...languageOptions,
   device: oneOf("auto", "wasm").optional(),
   precision: oneOf("int8", "float32").default("int8"),
   threads: wholeNumber(1, 64).optional(),

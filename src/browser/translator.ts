@@ -5,6 +5,9 @@ import { Engine } from "../translate/engine.ts";
 import { locate, type ModelFiles } from "./locate.ts";
 
 export interface LoadOptions {
+  /** The languages of every call that names none. */
+  readonly source?: string;
+  readonly target?: string;
   /** Of the matrix products. By default `int8`, whatever the model's own. */
   readonly precision?: "int8" | "float32";
   /** By default, one for each core, up to 4. A page that is not cross-origin isolated always gets one. */
@@ -41,7 +44,7 @@ export class Translator extends BaseTranslator {
     const { url, files } = locate(model);
     const request = { ...options, files };
     try {
-      return new Translator(await Engine.load(startWebWorker, [url], request));
+      return new Translator(await Engine.load(startWebWorker, [url], request), options.onNotice);
     } catch (error) {
       const refused = error instanceof DOMException && error.name === "SecurityError";
       if (!refused && !(error instanceof WorkerStopped)) throw error;

@@ -1,8 +1,12 @@
 import { Command } from "commander";
+import { languagesOf } from "../corpus/corpus.ts";
 import type { ReadingOptions } from "../corpus/options.ts";
 import { DragomanError } from "../errors.ts";
 import { nameOf } from "../files/bytes.ts";
 import { readAllLines } from "../files/lines.ts";
+import { languageCalled } from "../languages/labels.ts";
+import type { Languages } from "../languages/language.ts";
+import { parseLanguages } from "../languages/pair.ts";
 import type { BleuOptions } from "../metrics/bleu.ts";
 import { type Comparison, type Estimate, pairedBootstrap } from "../metrics/bootstrap.ts";
 import { type Scores, scoresOf } from "../metrics/scores.ts";
@@ -111,19 +115,32 @@ export function scoreCommand(): Command {
 
 type EvaluateFlags = TranslatorFlags & JsonFlag & ReadingOptions & Pick<EvaluateOptions, "pair" | "tokenize">;
 
-function evaluateCorpus(corpus: string, flags: EvaluateFlags): Promise<void> {
+/** The corpus's languages, where it falls to them to pick the model. */
+async function languagesToPickBy(corpus: string, flags: EvaluateFlags): Promise<Languages | undefined> {
+  const { model, pair, format, encoding, columns, delimiter } = flags;
+  if (model !== undefined && model !== "auto") return undefined;
+  if (pair === undefined) {
+    return model && !flags.target ? languagesOf(corpus, { format, encoding, columns, delimiter }) : undefined;
+  }
+  const languages = parseLanguages(pair);
+  return languageCalled(languages.source) && languageCalled(languages.target) ? languages : undefined;
+}
+
+async function evaluateCorpus(corpus: string, flags: EvaluateFlags): Promise<void> {
   const { pair, tokenize, format, encoding, columns, delimiter } = flags;
   const options = { pair, tokenize, format, encoding, columns, delimiter };
-  return usingTranslator(flags, async (translator, search) => {
-    await printScores(await evaluate(translator, corpus, { ...search, ...options }), flags);
-  });
+  await usingTranslator(
+    { ...(await languagesToPickBy(corpus, flags)), ...flags },
+    async (translator, search) => printScores(await evaluate(translator, corpus, { ...search, ...options }), flags),
+    { corpusMaySteer: true },
+  );
 }
 
 export function evaluateCommand(): Command {
   return withReadingFlags(withTranslatorFlags(new Command("evaluate")))
     .description("translate a corpus's source side, and score it against the target side")
     .argument("<corpus>", "a file, a zip, or the stem of two parallel files")
-    .option("--pair <source-target>", "the corpus's languages (default: the model's)")
+    .option("--pair <source-target>", "the corpus's languages, which also steer a multilingual model")
     .addOption(tokenizeOption())
     .option("--json", "print one object")
     .action(evaluateCorpus);

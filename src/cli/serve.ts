@@ -3,6 +3,7 @@ import { Command, Option } from "commander";
 import { DEFAULTS, type ServeOptions } from "../serve/options.ts";
 import { serve } from "../serve/serve.ts";
 import { modelOption, number, withDeviceFlags } from "./flags.ts";
+import { withLanguageFlags } from "./language-flags.ts";
 import { abortOnSignal } from "./signals.ts";
 import { say } from "./terminal.ts";
 
@@ -40,5 +41,5 @@ export function serveCommand(): Command {
     .option("--body-limit <bytes>", "most bytes in a request", number, DEFAULTS.bodyLimit)
     .option("--queue-limit <n>", "most requests in flight; any more get 429", number, DEFAULTS.queueLimit)
     .addHelpText("after", "\nRepeat --model to serve several. Two that share a language are chained.");
-  return withDeviceFlags(command).action(serveUntilSignal);
+  return withDeviceFlags(withLanguageFlags(command)).action(serveUntilSignal);
 }

@@ -1,12 +1,14 @@
 /** The flags of the commands that translate. */
+
 import type { Command } from "commander";
 import { type TranslateOptions, Translator } from "../translate/translator.ts";
 import { type DeviceFlags, modelOption, number, withDeviceFlags } from "./flags.ts";
+import { withLanguageFlags } from "./language-flags.ts";
 import { say } from "./terminal.ts";
 
 export interface TranslatorFlags
   extends DeviceFlags,
-    Pick<TranslateOptions, "beam" | "alpha" | "maxLength" | "split" | "target"> {
+    Pick<TranslateOptions, "beam" | "alpha" | "maxLength" | "split" | "source" | "target"> {
   readonly model?: string;
   readonly glossary?: string;
   readonly doNotTranslate?: string;
@@ -16,13 +18,11 @@ export interface TranslatorFlags
 
 export function withTranslatorFlags(command: Command): Command {
   return withDeviceFlags(
-    command
-      .addOption(modelOption())
+    withLanguageFlags(command.addOption(modelOption()))
       .option("--beam <n>", "beam size; 1 is greedy (default: the model's, or 4)", number)
       .option("--alpha <x>", "exponent of the length penalty (default: the model's, or 0.6)", number)
       .option("--max-length <n>", "most output tokens for a sentence (default: its own tokens + 50)", number)
       .option("--no-split", "give each line to the model, and print its output, as they stand")
-      .option("--target <language>", "for a model with several target languages, such as fra")
       .option("--glossary <file>", "a table of terms and the translations that they must get")
       .option("--do-not-translate <file>", "terms that come through unchanged, one a line"),
   );
@@ -31,12 +31,14 @@ export function withTranslatorFlags(command: Command): Command {
 export async function usingTranslator(
   flags: TranslatorFlags,
   use: (translator: Translator, options: TranslateOptions) => Promise<void>,
+  { corpusMaySteer } = { corpusMaySteer: false },
 ): Promise<void> {
-  const { model, device, precision, threads, beam, alpha, maxLength, split, target } = flags;
-  const translator = await Translator.load(model, { device, precision, threads, onNotice: say });
+  const { model, device, precision, threads, beam, alpha, maxLength, split, source, target } = flags;
+  const translator = await Translator.load(model, { source, target, device, precision, threads, onNotice: say });
   try {
-    const options = { beam, alpha, maxLength, split, target, ...(await termsOf(flags, translator)) };
-    await translator.translate(split ? [""] : [], options); // wrong flags are refused before any input is awaited
+    const options = { beam, alpha, maxLength, split, source, target, ...(await termsOf(flags, translator)) };
+    // Wrong flags are refused before any input is awaited.
+    await translator.translate(split && !corpusMaySteer ? [""] : [], options);
     if (device === "auto") say(`Device: ${translator.device}.`);
     await use(translator, options);
   } finally {
@@ -45,15 +47,14 @@ export async function usingTranslator(
 }
 
 async function termsOf(
-  { glossary, doNotTranslate, target, encoding }: TranslatorFlags,
+  { glossary, doNotTranslate, encoding }: TranslatorFlags,
   { languages }: Translator,
 ): Promise<TranslateOptions> {
   if (glossary === undefined && doNotTranslate === undefined) return {};
   // Loading the readers of corpora would slow the start of every other translation.
   const { readGlossary, readTerms } = await import("./terms.ts");
-  const columns = languages && { source: languages.source, target: target ?? languages.target };
   return {
-    glossary: glossary === undefined ? undefined : await readGlossary(glossary, { languages: columns, encoding }),
+    glossary: glossary === undefined ? undefined : await readGlossary(glossary, { languages, encoding }),
     doNotTranslate: doNotTranslate === undefined ? undefined : await readTerms(doNotTranslate, encoding),
   };
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { messageOf } from "../errors.ts";
 import { replaceFile } from "../files/atomic.ts";
+import { type Frame, frameOf } from "../languages/frame.ts";
 import { Layout } from "../model/layout.ts";
 import type { Transformer } from "../model/transformer.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
@@ -19,6 +20,8 @@ export interface ReportedRun extends Pick<ReportData, "languages" | "settings" |
   readonly folder: string;
   readonly model: Transformer;
   readonly subwords: SubwordPair;
+  /** What the examples hold beside their words. */
+  readonly frame?: Frame;
   /** A few of them become the samples. */
   readonly examples: ExampleList;
   readonly notify: (message: string) => void;
@@ -66,9 +69,9 @@ export class RunReport {
   }
 
   private async dataOf(status: RunStatus): Promise<ReportData> {
-    const { folder, model, subwords, examples, languages, settings, samplesFrom } = this.run;
+    const { folder, model, subwords, frame = frameOf(subwords), examples, languages, settings, samplesFrom } = this.run;
     if (status.state !== "stopped") {
-      this.samples = await samplesOf(model, subwords, chooseExamples(examples, model.config.maxPositions));
+      this.samples = await samplesOf(model, subwords, frame, chooseExamples(examples, model.config.maxPositions));
     }
     return {
       name: basename(resolve(folder)),

@@ -1,5 +1,6 @@
 /** A few sentences as the model now translates them, with the attention that it pays while doing so. */
 
+import type { Frame } from "../languages/frame.ts";
 import { attentionMaps } from "../model/attention-maps.ts";
 import type { Example } from "../model/loss.ts";
 import { packMaps } from "../model/packed-maps.ts";
@@ -7,6 +8,7 @@ import type { Transformer } from "../model/transformer.ts";
 import { PAPER_SEARCH } from "../search/beam.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
 import { Searcher } from "../translate/searcher.ts";
+import { withoutForced } from "../translate/without-forced.ts";
 import type { Sample, SampleAttention } from "./data.ts";
 
 const SAMPLES = 6;
@@ -37,6 +39,7 @@ export function chooseExamples(examples: ExampleList, maxPositions: number): Exa
 export async function samplesOf(
   model: Transformer,
   subwords: SubwordPair,
+  { before, after, forced }: Frame,
   examples: readonly Example[],
 ): Promise<Sample[]> {
   const sources = examples.map(({ source }) => source);
@@ -44,7 +47,7 @@ export async function samplesOf(
   // A model that has yet to learn when to stop would take the most time, and show the least.
   const maxLength = 2 * Math.max(...examples.map(({ target }) => target.length));
   const found = await searcher
-    .search(sources, { ...PAPER_SEARCH, beam: 1, nBest: 1, maxLength })
+    .search(sources, { ...PAPER_SEARCH, beam: 1, nBest: 1, forced, maxLength })
     .finally(() => searcher.dispose());
 
   let room = MOST_WEIGHTS;
@@ -55,16 +58,22 @@ export async function samplesOf(
     room -=
       heads * (encoderLayers * source.length ** 2 + decoderLayers * output.length * (output.length + source.length));
     return {
-      source: subwords.source.decode([...source.subarray(0, -1)]),
+      source: subwords.source.decode([...source.subarray(before.length, -after.length)]),
       output: subwords.target.decode(tokens),
-      reference: subwords.target.decode([...target.subarray(0, -1)]),
-      attention: room >= 0 ? attentionOf(model, subwords, { source, target: output }) : undefined,
+      reference: subwords.target.decode([...target.subarray(forced.length, -1)]),
+      attention: room >= 0 ? attentionOf(model, subwords, forced, { source, target: output }) : undefined,
     };
   });
 }
 
-function attentionOf(model: Transformer, subwords: SubwordPair, example: Example): SampleAttention {
-  const { cross, encoder, decoder } = attentionMaps(model, example);
+function attentionOf(
+  model: Transformer,
+  subwords: SubwordPair,
+  forced: readonly number[],
+  example: Example,
+): SampleAttention {
+  const maps = attentionMaps(model, { ...example, target: Int32Array.from([...forced, ...example.target]) });
+  const { cross, encoder, decoder } = withoutForced(maps, forced.length, example.target.length);
   return {
     sourcePieces: Array.from(example.source, (token) => subwords.source.piece(token)),
     outputPieces: Array.from(example.target, (token) => subwords.target.piece(token)),

@@ -38,6 +38,27 @@ function searchAll(languages: Language[], limits: number[], changes: Partial<Sea
 const searchOne = (language: Language, limit: number, changes?: Partial<SearchOptions>): Hypothesis[] =>
   searchAll([language], [limit], changes).results[0];
 
+it("starts with the forced tokens, which are certain, count in the length and are not shown", () => {
+  const language = randomLanguage(3, 6);
+  const style = { beam: 1, alpha: 1, lengthPenalty: "power" } as const;
+  const [forced] = searchOne(language, 9, { ...style, forced: [4] });
+  const [free] = searchOne((prefix) => language([4, ...prefix]), 8, style);
+  const length = free.tokens.length + Number(!free.cut);
+  expect(forced.tokens).toEqual(free.tokens);
+  expect(forced.score * (length + 1)).toBeCloseTo(free.score * length, 9);
+});
+
+it("stops early once a beam of hypotheses has finished, though a better one would follow", () => {
+  // One token is near certain five times, and then the end is. Until then the end comes second.
+  const language: Language = (prefix) => {
+    const [likely, second] = prefix.length < 5 ? [END + 1, END] : [END, END + 1];
+    return [-30, -30, -30, -30, -30].with(likely, -0.1).with(second, -3);
+  };
+  const lengthWith = (earlyStopping: boolean) =>
+    searchOne(language, 20, { beam: 2, alpha: 1, lengthPenalty: "power", earlyStopping })[0].tokens.length;
+  expect([lengthWith(true), lengthWith(false)]).toEqual([2, 5]);
+});
+
 /** Every non-empty translation within the limit, best first. */
 function exhaustiveSearch(language: Language, limit: number, alpha: number): Hypothesis[] {
   const continuations = (prefix: number[], before: number): Hypothesis[] =>

@@ -10,6 +10,8 @@ export interface SearchStyle {
    * The second is Hugging Face's, and comes with its rules for ending a hypothesis and the search.
    */
   readonly lengthPenalty: "paper" | "power";
+  /** Under a `power`, end as soon as `beam` hypotheses have finished, though a better one might follow. */
+  readonly earlyStopping?: boolean;
 }
 
 /** Section 6.1. */
@@ -19,10 +21,12 @@ export interface SearchOptions extends SearchStyle {
   /** How many hypotheses to return at most. The first does not depend on it. */
   readonly nBest: number;
   readonly endToken: number;
+  /** Every hypothesis starts with these. They are certain, and count in its length. */
+  readonly forced?: readonly number[];
 }
 
 export interface Hypothesis {
-  /** Without the end token. */
+  /** Without the forced tokens and the end token. */
   readonly tokens: number[];
   /** log P(tokens) / lengthPenalty, with the end token counted in both. */
   readonly score: number;
@@ -63,17 +67,21 @@ class Beam {
 
   /** Takes the hypotheses, whose candidates start at `firstRow`, to `length` tokens. */
   advance(candidates: Candidates, count: number, firstRow: number, length: number): void {
-    const { beam, endToken, lengthPenalty } = this.options;
+    const { beam, endToken, lengthPenalty, forced = [] } = this.options;
+    if (length <= forced.length) {
+      this.alive = [{ token: forced[length - 1], logProbability: 0, parentRow: firstRow }];
+      return;
+    }
     const extensions = this.extensions(candidates, count, firstRow);
     this.alive = [];
     for (const [rank, prefix] of extensions.entries()) {
       if (this.alive.length === beam) break;
       if (prefix.token !== endToken) this.alive.push(prefix);
       // A translation is never empty.
-      else if (length > 1 && (lengthPenalty === "paper" || rank < beam)) this.finish(prefix, length);
+      else if (length > forced.length + 1 && (lengthPenalty === "paper" || rank < beam)) this.finish(prefix, length);
     }
-    if (length === this.limit) for (const prefix of this.alive) this.finish(prefix, length);
-    if (length === this.limit || this.isDecided(length)) this.alive = [];
+    if (length >= this.limit) for (const prefix of this.alive) this.finish(prefix, length);
+    if (length >= this.limit || this.isDecided(length)) this.alive = [];
   }
 
   private extensions({ tokens, logProbabilities }: Candidates, count: number, firstRow: number): Prefix[] {
@@ -102,10 +110,11 @@ class Beam {
    * best unfinished one as it stands.
    */
   private isDecided(length: number): boolean {
-    const { beam, nBest, lengthPenalty } = this.options;
+    const { beam, nBest, lengthPenalty, earlyStopping } = this.options;
     if (beam === 1) return this.finished.length > 0;
     const [wanted, finalLength] = lengthPenalty === "paper" ? [nBest, this.limit] : [beam, length];
     if (this.finished.length < wanted || this.alive.length === 0) return false;
+    if (earlyStopping && lengthPenalty === "power") return true;
     return this.alive[0].logProbability / penaltyOf(finalLength, this.options) <= this.finished[wanted - 1].score;
   }
 }

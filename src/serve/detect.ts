@@ -31,10 +31,15 @@ export function detect(texts: readonly string[], format: "text" | "html", among:
   const codes = among.map((language) => FRANC_CODE_OF.get(baseLanguage(language)) ?? language);
   const scores = francAll(sample, { only: codes, minLength: 1 }).filter(([code]) => codes.includes(code));
   if (scores.length === 0) return [{ confidence: 0, language: among[0] }];
+  // "az" is likelier than "az-Arab".
+  const languageOf = (code: string): string => {
+    const matches = among.filter((_, i) => codes[i] === code);
+    return matches.find((language) => !language.includes("-")) ?? matches[0];
+  };
   const odds = scores.map(([, score]) => Math.exp((score - 1) * sample.length * EVIDENCE_PER_TRIGRAM));
   const sum = odds.reduce((a, b) => a + b);
   return scores
-    .map(([code], i) => ({ confidence: Math.round((100 * odds[i]) / sum), language: among[codes.indexOf(code)] }))
+    .map(([code], i) => ({ confidence: Math.round((100 * odds[i]) / sum), language: languageOf(code) }))
     .filter(({ confidence }, rank) => rank === 0 || confidence > 0);
 }
 

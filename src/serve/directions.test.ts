@@ -41,6 +41,14 @@ it("takes the first direct model, or else two, through English if it can", () =>
   expect([directions.route("de", "de"), directions.route("fr", "en")]).toEqual([[], undefined]);
 });
 
+it("serves every direction of a multilingual model, from English or the one asked for", () => {
+  const many = { name: "m", steering: { by: "language-tokens" }, languageTags: ["deu_Latn", "eng_Latn", "zho_Hant"] };
+  expect(new Directions([many]).targetsOf("de")).toEqual(["en", "de", "zh-Hant"]);
+  expect(new Directions([many]).route("zh-Hant", "de")).toEqual([{ model: 0, source: "zho_Hant", target: "deu_Latn" }]);
+  expect(new Directions([many], { source: "zt", target: "de" }).languages).toEqual(["zh-Hant", "de", "en"]);
+  expect(() => new Directions([many], { target: "fr" })).toThrow(/"fr" as a target.*de, en, zh-Hant/);
+});
+
 it("refuses a model that names no languages", () => {
   expect(() => new Directions([{ name: "runs/x", languageTags: [] }])).toThrow(/runs\/x .* --pair/);
 });

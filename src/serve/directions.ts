@@ -1,42 +1,65 @@
 import { DragomanError } from "../errors.ts";
-import { matcher, standardCode } from "../languages/language.ts";
-import type { ModelDescription } from "../translate/protocol.ts";
+import { type Languages, matcher, standardCode } from "../languages/language.ts";
+import { ModelLanguages, type StatedLanguages } from "../languages/model-languages.ts";
 
-/** One pass through a model. */
-export interface Hop {
+/** One pass through a model, with the languages that it must be told. */
+export interface Hop extends Partial<Languages> {
   readonly model: number;
-  /** The tag that picks the language, if the model has several. */
-  readonly target?: string;
+}
+
+/** Every source goes to every target, so the pairs are never listed. Both map a standard code to what the model is told. */
+interface Group {
+  readonly model: number;
+  readonly sources: ReadonlyMap<string, string | undefined>;
+  readonly targets: ReadonlyMap<string, string | undefined>;
+}
+
+/** Of two spellings of one language, the first is used. */
+function byStandardCode(spellings: readonly string[], isTold: boolean): Map<string, string | undefined> {
+  const codes = new Map<string, string | undefined>();
+  for (const spelling of spellings) {
+    const code = standardCode(spelling);
+    if (!codes.has(code)) codes.set(code, isTold ? spelling : undefined);
+  }
+  return codes;
+}
+
+function unnamed(name: string): DragomanError {
+  return new DragomanError(
+    `The model ${name} does not name its languages, which clients ask by. Give them with --source and --target, ` +
+      "or train it with --pair.",
+  );
 }
 
 /** Which languages the models know, and how to get from one to another. All codes here are standard ones. */
 export class Directions {
-  /** The first is the first model's source. */
+  /** The first two are the default direction, if there is one. */
   readonly languages: readonly string[];
-  private readonly hops = new Map<string, Map<string, Hop>>();
+  private readonly groups: Group[] = [];
   private readonly match: (wanted: string) => string | undefined;
 
-  constructor(models: readonly ModelDescription[]) {
-    for (const [model, { name, languages, languageTags }] of models.entries()) {
-      if (!languages) {
-        throw new DragomanError(
-          `The model ${name} does not name its languages, which clients ask by. Train it with --pair, or add ` +
-            '"languages": { "source": "en", "target": "de" } to its config.json. A Marian folder has "source_lang" and "target_lang" in tokenizer_config.json.',
-        );
-      }
-      const tags = languageTags.length > 0 ? languageTags : [undefined];
-      // OPUS-MT joins several sources, as in "de+nl".
-      for (const source of languages.source.split("+")) {
-        for (const tag of tags) this.add(source, tag ?? languages.target, { model, target: tag });
+  /** `wanted` is the default direction, and names the languages of a model that names none. */
+  constructor(models: readonly StatedLanguages[], wanted: Partial<Languages> = {}) {
+    const codes: string[] = [];
+    const { source, target } = wanted;
+    for (const [model, stated] of models.entries()) {
+      const languages = stated.languages ?? (source && target ? { source, target } : undefined);
+      const { groups, steeredBy } = new ModelLanguages({ ...stated, languages });
+      if (groups.length === 0) throw unnamed(stated.name);
+      for (const group of groups) {
+        const sources = byStandardCode(group.sources, steeredBy === "prefix" || group.sources.length > 1);
+        const targets = byStandardCode(group.targets, steeredBy !== undefined);
+        this.groups.push({ model, sources, targets });
+        codes.push(...sources.keys(), ...targets.keys());
       }
     }
-    this.languages = [...this.hops.keys()];
-    this.match = matcher(this.languages);
+    this.match = matcher([...new Set(codes)]);
+    this.languages = [...new Set([...this.defaults(models[0].languages, wanted), ...codes])];
   }
 
   /** The language that a client means, if there is one. Failing the same code, another region's will do. */
   find(given: string): string | undefined {
-    return this.hops.has(given) ? given : this.match(given);
+    return this.match(given);
   }
 
   /** No hops from a language to itself. Without a direct model, two: through English if possible. */
@@ -44,9 +67,11 @@ export class Directions {
     if (source === target) return [];
     const direct = this.hop(source, target);
     if (direct) return [direct];
-    for (const pivot of ["en", ...(this.hops.get(source)?.keys() ?? [])]) {
-      const [first, second] = [this.hop(source, pivot), this.hop(pivot, target)];
-      if (first && second) return [first, second];
+    const reached = this.groups.flatMap(({ sources, targets }) => (sources.has(source) ? [...targets.keys()] : []));
+    for (const pivot of ["en", ...reached]) {
+      const second = this.hop(pivot, target);
+      const first = second && this.hop(source, pivot);
+      if (first) return [first, second];
     }
     return undefined;
   }
@@ -57,12 +82,22 @@ export class Directions {
   }
 
   private hop(source: string, target: string): Hop | undefined {
-    return this.hops.get(source)?.get(target);
+    const group = this.groups.find(({ sources, targets }) => sources.has(source) && targets.has(target));
+    return group && { model: group.model, source: group.sources.get(source), target: group.targets.get(target) };
   }
 
-  private add(from: string, to: string, hop: Hop): void {
-    const [source, target] = [from, to].map(standardCode);
-    for (const code of [source, target]) if (!this.hops.has(code)) this.hops.set(code, new Map());
-    if (!this.hop(source, target)) this.hops.get(source)?.set(target, hop);
+  /** The direction that was asked for, or else the first model's own, or else from English if it reads that. */
+  private defaults(own: Languages | undefined, wanted: Partial<Languages>): string[] {
+    const offered = (side: "sources" | "targets"): string[] => this.groups.flatMap((group) => [...group[side].keys()]);
+    const [source, target] = (["source", "target"] as const).map((side) => {
+      const found = this.find(wanted[side] ?? own?.[side] ?? "");
+      const among = offered(`${side}s`);
+      if (wanted[side] === undefined || (found !== undefined && among.includes(found))) return found;
+      throw new DragomanError(
+        `No model has "${wanted[side]}" as a ${side}. Give one of ${[...new Set(among)].join(", ")}.`,
+      );
+    });
+    const { sources } = this.groups[0];
+    return [source ?? (sources.has("en") ? "en" : [...sources.keys()][0]), ...(target ? [target] : [])];
   }
 }

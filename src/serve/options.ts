@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { languageOptions } from "../languages/options.ts";
 import type { LoadOptions } from "../translate/translator.ts";
 import { wholeNumber } from "../validate.ts";
 
@@ -43,6 +44,7 @@ const checkedElsewhere = z.unknown().optional();
 
 export const serveOptionsSchema = z.strictObject({
   models: z.array(name, { error: "must be a list of models" }).optional(),
+  ...languageOptions,
   host: name.default(DEFAULTS.host),
   port: wholeNumber(0, 65_535).default(DEFAULTS.port),
   apiKey: name.optional(),

@@ -7,6 +7,8 @@ import { Directions, type Hop } from "./directions.ts";
 import type { TranslateParameters } from "./parameters.ts";
 import { Refusal } from "./refusal.ts";
 
+const FEW_SOURCES = 20;
+
 type Result = Pick<Translation, "text" | "alternatives" | "warnings" | "attention">;
 
 /** Each field is a list, with an entry for each text, if the request's `q` was. */
@@ -26,7 +28,7 @@ export class Service {
     private readonly engine: Engine,
     private readonly beam?: number,
   ) {
-    this.directions = new Directions(engine.loaded.models);
+    this.directions = new Directions(engine.loaded.models, engine.wanted);
   }
 
   async translate(request: TranslateParameters, signal: AbortSignal): Promise<TranslateReply> {
@@ -65,7 +67,8 @@ export class Service {
     }
     const [best] = detect(texts, format, [...sources, target]);
     // The target may have won only because the detector does not know the text's language.
-    const unknown = sources.find((source) => !isDetectable(source));
+    // Among the many languages of a multilingual model, that would be a wild guess.
+    const unknown = sources.length <= FEW_SOURCES ? sources.find((source) => !isDetectable(source)) : undefined;
     return best.language === target && unknown ? { language: unknown, confidence: 0 } : best;
   }
 
@@ -80,7 +83,7 @@ export class Service {
       const translations = await this.engine.translate(
         hop.model,
         results.map(({ text }) => text),
-        { format, ...extras, target: hop.target, beam: this.beam, signal },
+        { format, ...extras, source: hop.source, target: hop.target, beam: this.beam, signal },
       );
       results = results.map(({ warnings }, i) => ({
         ...translations[i],

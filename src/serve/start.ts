@@ -20,8 +20,8 @@ export interface Server extends AsyncDisposable {
 
 export async function startServer(options: ServeOptions): Promise<Server> {
   const settings = validated(serveOptionsSchema, options, "Server options");
-  const { device, precision, threads, signal, onNotice } = options;
-  const loading: LoadOptions = { device, precision, threads, signal, onNotice };
+  const { source, target, device, precision, threads, signal, onNotice } = options;
+  const loading: LoadOptions = { source, target, device, precision, threads, signal, onNotice };
   const models = settings.models?.length ? settings.models : [undefined];
   // A call with no texts replaces a dead worker, and does nothing else.
   const health: Health = new Health(() => engine.translate(0, [], {}));

@@ -16,13 +16,13 @@ export { languagesSchema } from "./own-model.ts";
 export { WEIGHTS_FILE };
 
 /** What is saved of a model beside its weights. Without `search`, it has the paper's. */
-export type Description = Pick<StoredModel, "config" | "subwordFiles" | "languages"> &
+export type Description = Pick<StoredModel, "config" | "subwordFiles" | "languages" | "steering"> &
   Partial<Pick<StoredModel, "search">>;
 
 /** `config` may hold other keys too, which are left out. */
 export async function saveConfigAndSubwords(
   path: string,
-  { config, subwordFiles, languages, search }: Description,
+  { config, subwordFiles, languages, steering, search }: Description,
 ): Promise<void> {
   const subwordsSha256: Record<string, string> = {};
   for (const [name, bytes] of Object.entries(subwordFiles)) {
@@ -32,7 +32,7 @@ export async function saveConfigAndSubwords(
   const model = { ...modelSchema.strip().parse(config), search: search && searchSchema.strip().parse(search) };
   await replaceFile(
     join(path, CONFIG_FILE),
-    jsonText({ formatVersion: MODEL_FORMAT, languages, ...model, subwordsSha256 }),
+    jsonText({ formatVersion: MODEL_FORMAT, languages, steering, ...model, subwordsSha256 }),
   );
 }
 

@@ -1,7 +1,9 @@
 /** Reads a model in Dragoman's own format: config.json, the subword files and model.safetensors. */
+
 import * as z from "zod";
 import { DragomanError } from "../errors.ts";
 import { checkVersion } from "../files/contents.ts";
+import { steeringSchema } from "../languages/steering.ts";
 import { modelSchema } from "../model/config.ts";
 import { Layout } from "../model/layout.ts";
 import { PAPER_SEARCH } from "../search/beam.ts";
@@ -21,6 +23,7 @@ export const languagesSchema = z.strictObject({ source: z.string(), target: z.st
 const configSchema = modelSchema.extend({
   formatVersion: z.literal(MODEL_FORMAT),
   languages: languagesSchema.optional(),
+  steering: steeringSchema.optional(),
   search: searchSchema.optional(),
   /** By file name. It also tells which files there are, since a URL's folder cannot be listed. */
   subwordsSha256: z.record(z.string().regex(/^\w[\w.-]*$/), z.string()),
@@ -34,7 +37,7 @@ export async function describeOwnModel(folder: Folder): Promise<Described> {
   const [configPath, json] = [pathOf(folder, CONFIG_FILE), await readJsonIn(folder, CONFIG_FILE, REMEDY)];
   checkVersion(configPath, json, MODEL_FORMAT, REMEDY);
   const stored = validated(configSchema, json, configPath);
-  const { formatVersion: _, languages, search = PAPER_SEARCH, subwordsSha256, ...config } = stored;
+  const { formatVersion: _, languages, steering, search = PAPER_SEARCH, subwordsSha256, ...config } = stored;
 
   const subwordFiles: Record<string, Uint8Array> = {};
   for (const [name, sha256] of Object.entries(subwordsSha256)) {
@@ -46,7 +49,7 @@ export async function describeOwnModel(folder: Folder): Promise<Described> {
   }
   const subwords = openSubwords(subwordFiles, folder.name);
   checkVocabulary(folder.name, config, subwords, REMEDY);
-  return { name: folder.name, config, languages, subwordFiles, subwords, search };
+  return { name: folder.name, config, languages, steering, subwordFiles, subwords, search };
 }
 
 export async function readOwnModel(folder: Folder): Promise<StoredModel> {

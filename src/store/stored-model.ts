@@ -7,7 +7,7 @@ import type { WeightSource } from "../model/load.ts";
 import type { SearchStyle } from "../search/beam.ts";
 import type { SubwordFiles } from "../subwords/files.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
-import { oneOf, wholeNumber } from "../validate.ts";
+import { oneOf, trueOrFalse, wholeNumber } from "../validate.ts";
 import { counted, formatNumber } from "../wording.ts";
 
 export const CONFIG_FILE = "config.json";
@@ -17,6 +17,7 @@ export const searchSchema = z.strictObject({
   beam: wholeNumber(1, 100),
   alpha: z.number({ error: "must be a number from 0 to 10" }).min(0).max(10),
   lengthPenalty: oneOf("paper", "power"),
+  earlyStopping: trueOrFalse.optional(),
 });
 
 /** A model as it was found, in whichever format. Its files agree with one another; its weights are not yet read. */
@@ -24,6 +25,7 @@ export interface StoredModel extends WeightSource {
   /** What messages call it. */
   readonly name: string;
   readonly config: ModelConfig;
+  /** Its one direction, or its default one. */
   readonly languages?: Languages;
   /** Absent in a model of one direction, and in one whose subwords have OPUS-MT's tags. */
   readonly steering?: Steering;

@@ -1,9 +1,11 @@
 /** Writes a model with a page that runs it on the visitor's device, as files for any static host. */
+
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { PACKAGE_FOLDER } from "../backends/sources.ts";
 import { DragomanError } from "../errors.ts";
 import { jsonText } from "../files/json.ts";
+import { statedLanguages } from "../languages/model-languages.ts";
 import { saveOwnModel } from "./model-folder.ts";
 import type { StoredModel } from "./stored-model.ts";
 import type { StoredPrecision } from "./weights-file.ts";
@@ -31,11 +33,8 @@ export async function saveWebFolder(path: string, model: StoredModel, precision:
   // nor is the reader of PyTorch's files.
   await copyBuilt(join(PACKAGE_FOLDER, "dist", "bundle"), path, (name) => !/^(index|bundled|zip)\./.test(name));
   await writeFile(join(path, "_headers"), HEADERS);
-  const { languages, subwords } = model;
-  await writeFile(
-    join(path, "languages.json"),
-    jsonText({ languages, languageTags: subwords.source.languageTags ?? [] }),
-  );
+  // Not its name, which may be a path on this machine.
+  await writeFile(join(path, "languages.json"), jsonText({ ...statedLanguages(model), name: undefined }));
   await mkdir(join(path, "model"));
   await saveOwnModel(join(path, "model"), model, precision);
 }

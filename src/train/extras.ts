@@ -1,5 +1,7 @@
 /** What goes beyond the paper: which of it the recipe picks, and when. docs/benchmarks.md has the trials. */
+
 import { DragomanError } from "../errors.ts";
+import { addedTokens, type Frame } from "../languages/frame.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
 import type { Settings } from "./settings.ts";
 
@@ -18,7 +20,10 @@ export function extrasFor(epochs: number, steps: number): Extras {
 
 export const NO_EXTRAS: Extras = Object.fromEntries(EXTRA_KEYS.map((key) => [key, undefined]));
 
-export function checkReversible({ bothDirections }: Extras, { source, target }: SubwordPair): void {
+export function checkReversible({ bothDirections }: Extras, { source, target }: SubwordPair, frame: Frame): void {
+  if (bothDirections && (addedTokens(frame) > 0 || source.languageTags)) {
+    throw new DragomanError("bothDirections cannot be used with a model that is told its languages. Leave it out.");
+  }
   if (!bothDirections || source === target) return;
   throw new DragomanError("bothDirections needs a model whose two languages share their subwords. Leave it out.");
 }

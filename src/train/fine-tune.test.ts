@@ -100,13 +100,17 @@ describe("a model like OPUS-MT's, with two .spm files and several targets", () =
     await saveOwnModel(marian, { config, subwordFiles, languages, search, readWeights }, "int8");
   });
 
-  it("splits targets with the target's file, and keeps the model's languages and search", async () => {
+  it("splits targets with the target's file, and defaults to the tuned target, and keeps the search", async () => {
     const { model } = await tune({ from: marian, corpus, pair: "en-de", target: "deu", steps: 1 });
     expect(stepsOf(model)[0].targetTokens).toBe(3);
     await tune({ out: model, from: marian, corpus, target: "deu", steps: 2 });
     const tuned = await openModel(model);
     expect(tuned.subwords.source.encode("Guten Morgen").length).toBeGreaterThan(2);
-    expect(tuned).toMatchObject({ search, languages, config: { activation: "swish" } });
+    expect(tuned).toMatchObject({
+      search,
+      languages: { source: "en", target: "deu" },
+      config: { activation: "swish" },
+    });
   });
 
   it("takes the tag from the source, from target or from the pair", async () => {

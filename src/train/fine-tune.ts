@@ -1,7 +1,7 @@
 /** What a run takes from the model that it starts from, and its recipe, which must not wipe out what that has learned. */
 import { type Languages, languagesOf } from "../corpus/corpus.ts";
 import { DragomanError } from "../errors.ts";
-import { closeness } from "../languages/labels.ts";
+import { mayBeSame } from "../languages/language.ts";
 import { pairFlag } from "../languages/pair.ts";
 import type { ModelConfig } from "../model/config.ts";
 import type { StoredModel } from "../store/stored-model.ts";
@@ -32,13 +32,13 @@ export function checkSameShape({ name, config }: StoredModel, explicit: Partial<
 
 /** A file's own order of languages may be merely alphabetical. */
 function towards(target: string | undefined, stated: Languages | undefined): Languages | undefined {
-  const isBackwards = target && stated && closeness(stated.source, target.replace(/[<>]/g, "")) > 0;
+  const isBackwards = target && stated && mayBeSame(stated.source, target);
   return isBackwards ? { source: stated.target, target: stated.source } : stated;
 }
 
-/** The languages that the corpus is read for, and those that the new model states. */
+/** The languages that the corpus is read for. */
 export async function tunedLanguages(
-  { name, languages: own, subwords }: StoredModel,
+  { name, languages: own, steering, subwords }: StoredModel,
   {
     languages: given,
     corpora,
@@ -49,9 +49,9 @@ export async function tunedLanguages(
     readonly languages?: Languages;
     readonly target?: string;
   },
-): Promise<{ ofText?: Languages; ofModel?: Languages }> {
+): Promise<Languages | undefined> {
   // A model with several targets names a group of languages, which no corpus does.
-  const hasOneTarget = !subwords.source.languageTags?.length;
+  const hasOneTarget = !steering && !subwords.source.languageTags?.length;
   const ofText =
     given ?? (hasOneTarget ? own : undefined) ?? towards(target, await languagesOf(corpora[0], corpusOptions));
   if (hasOneTarget && own && given && pairFlag(own) !== pairFlag(given)) {
@@ -59,7 +59,8 @@ export async function tunedLanguages(
       `${name} translates ${pairFlag(own)}, not ${pairFlag(given)}. Other languages take far more text and steps.`,
     );
   }
-  return { ofText, ofModel: hasOneTarget ? ofText : (own ?? ofText) };
+  if (ofText || !steering || steering.by === "target-tag") return ofText;
+  return target === undefined ? own : { source: own?.source ?? "en", target };
 }
 
 export function planFineTuning(config: ModelConfig, explicit: Partial<Settings>, resources: Resources): Settings {

@@ -1,8 +1,10 @@
 /** From the user's request to a run that is ready for its first step. Nothing is saved until all is known to be sound. */
+
 import type { Backend } from "../backends/backend.ts";
 import type { CleaningOptions } from "../corpus/clean.ts";
 import { type Corpus, type Languages, languagesOf, type Pair, type ReadingOptions } from "../corpus/corpus.ts";
 import { DragomanError } from "../errors.ts";
+import { type Frame, frameOf } from "../languages/frame.ts";
 import { Layout } from "../model/layout.ts";
 import { PAPER_SEARCH } from "../search/beam.ts";
 import { type Description, readDescription, saveConfigAndSubwords } from "../store/model-folder.ts";
@@ -26,7 +28,7 @@ import {
   saveRun,
 } from "./run-folder.ts";
 import type { Settings } from "./settings.ts";
-import { tagging } from "./tagging.ts";
+import { resumedTagging, tagging } from "./tagging.ts";
 
 export interface RunRequest {
   readonly corpora: readonly Corpus[];
@@ -47,6 +49,8 @@ export interface PreparedRun {
   readonly settings: Settings;
   readonly languages?: Languages;
   readonly subwords: SubwordPair;
+  /** The ids that tell the model its languages. */
+  readonly frame: Frame;
   readonly examples: EncodedCorpus;
   readonly validation: readonly Pair[];
   /** The model whose weights a new run starts from. */
@@ -57,15 +61,14 @@ function textRequest(
   request: RunRequest,
   languages: Languages | undefined,
   { validation = true }: Partial<Settings>,
-  model?: Pick<StoredModel, "name" | "subwords">,
+  adapt?: TextRequest["adapt"],
 ): TextRequest {
-  const adapt = model && tagging({ ...model, languages }, request.target);
   return { ...request, corpusOptions: { ...request.corpusOptions, languages }, validation, adapt };
 }
 
-function encodingOf(text: Fingerprint, files: SubwordFiles, limits: Partial<Settings>): Encoding {
+function encodingOf(text: Fingerprint, files: SubwordFiles, frame: Frame, limits: Partial<Settings>): Encoding {
   const mostTokens = Math.min(limits.maxPairTokens ?? DEFAULT_MAX_PAIR_TOKENS, limits.maxPositions ?? Infinity);
-  return { text, files, mostTokens };
+  return { text, files, frame, mostTokens };
 }
 
 function checked(examples: EncodedCorpus, { mostTokens }: Encoding, { notify }: RunRequest): EncodedCorpus {
@@ -97,13 +100,14 @@ export async function prepareNewRun(request: RunRequest, { nominalFlops }: Backe
   notify(
     `Learned ${counted(vocabSize, "subword")}${vocabSize < model.vocabSize ? ", which is all that this text gives" : ""}.`,
   );
-  const encoding = encodingOf(fingerprints.training, subwordFiles, model);
+  const frame = frameOf(subwords);
+  const encoding = encodingOf(fingerprints.training, subwordFiles, frame, model);
   const examples = checked(await workshop.ids(training, encoding), encoding, request);
   const settings = planTraining({ ...model, vocabSize }, { targetTokens: examples.targetTokens, nominalFlops });
 
   const record = { languages, text: fingerprints, requestedVocabSize: model.vocabSize, settings };
   await save(folder, record, { subwordFiles, languages, search: PAPER_SEARCH });
-  return { settings, languages, subwords, examples, validation };
+  return { settings, languages, subwords, frame, examples, validation };
 }
 
 export async function prepareFineTuning(
@@ -115,16 +119,17 @@ export async function prepareFineTuning(
   const origin = await openModel(from, { signal, onNotice: notify });
   const { config, subwords, subwordFiles } = origin;
   checkSameShape(origin, explicit);
-  checkReversible(explicit, subwords);
-  const { ofText: languages, ofModel } = await tunedLanguages(origin, request);
-  const { training, validation, fingerprints } = await workshop.read(textRequest(request, languages, explicit, origin));
-  const encoding = encodingOf(fingerprints.training, subwordFiles, { ...config, ...explicit });
+  const languages = await tunedLanguages(origin, request);
+  const { stated, frame, adapt } = tagging(origin, languages, request.target);
+  checkReversible(explicit, subwords, frame);
+  const { training, validation, fingerprints } = await workshop.read(textRequest(request, languages, explicit, adapt));
+  const encoding = encodingOf(fingerprints.training, subwordFiles, frame, { ...config, ...explicit });
   const examples = checked(await workshop.ids(training, encoding), encoding, request);
   const settings = planFineTuning(config, explicit, { targetTokens: examples.targetTokens, nominalFlops });
 
   const record = { from, languages, text: fingerprints, requestedVocabSize: config.vocabSize, settings };
-  await save(folder, record, { ...origin, languages: ofModel });
-  return { settings, languages, subwords, examples, validation, origin };
+  await save(folder, record, { ...origin, ...stated });
+  return { settings, languages, subwords, frame, examples, validation, origin };
 }
 
 export async function prepareResumedRun(request: RunRequest, record: RunRecord): Promise<PreparedRun> {
@@ -133,15 +138,16 @@ export async function prepareResumedRun(request: RunRequest, record: RunRecord):
   const settings = resumedSettings(folder, record, request.explicit);
   const model = await readDescription(folder);
   const { subwords, subwordFiles } = model;
-  checkReversible(settings, subwords);
   const languages = resumedLanguages(folder, record, request.languages);
-  const encoding = encodingOf(record.text.training, subwordFiles, settings);
+  const { frame, adapt } = resumedTagging(model, languages, request.target);
+  checkReversible(settings, subwords, frame);
+  const encoding = encodingOf(record.text.training, subwordFiles, frame, settings);
   // With the ids at hand, the text is read only to see that it is the same.
   const cached = await workshop.cachedIds(encoding);
-  const text = await workshop.read(textRequest(request, languages, settings, model), { copy: !cached });
+  const text = await workshop.read(textRequest(request, languages, settings, adapt), { copy: !cached });
   checkSameText(folder, record.text, text.fingerprints);
   const examples = checked(cached ?? (await workshop.encode(text.training, encoding)), encoding, request);
 
   await save(folder, { ...record, languages, settings }, { ...model, languages: model.languages ?? languages });
-  return { settings, languages, subwords, examples, validation: text.validation };
+  return { settings, languages, subwords, frame, examples, validation: text.validation };
 }

@@ -32,9 +32,13 @@ export async function startRun(
 ): Promise<{ run: Parts; state: RunState }> {
   const { folder, signal, notify } = request;
   const record = await findRun(folder);
-  const { settings, languages, subwords, examples, validation, origin } = await prepare(request, record, backend);
+  const { settings, languages, subwords, frame, examples, validation, origin } = await prepare(
+    request,
+    record,
+    backend,
+  );
   const learner = leading?.newLearner(settings, notify) ?? new Learner(backend, settings, notify);
-  const validator = new Validator(learner, subwords, validation, tokenizerFor(languages?.target));
+  const validator = new Validator(learner, subwords, frame, validation, tokenizerFor(languages?.target));
   const tooLong = validation.length - validator.size;
   if (tooLong > 0) notify(`Left out ${counted(tooLong, "validation pair")} too long for the model.`);
   for (const line of describePlan(settings, learner, examples.targetTokens)) notify(line);
@@ -45,8 +49,8 @@ export async function startRun(
     validator: validator.size > 0 ? validator : undefined,
     finished: await readFinished(folder),
     report: new RunReport({
-      ...{ folder, model: learner.model, subwords, languages, settings, notify },
-      examples: validator.size > 0 ? validation.map((pair) => encodePair(pair, subwords)) : examples,
+      ...{ folder, model: learner.model, subwords, frame, languages, settings, notify },
+      examples: validator.size > 0 ? validation.map((pair) => encodePair(pair, subwords, frame)) : examples,
       samplesFrom: validator.size > 0 ? "validation" : "training",
     }),
   };

@@ -1,4 +1,5 @@
 import type { Pair } from "../corpus/pair.ts";
+import { addedTokens, type Frame } from "../languages/frame.ts";
 import { bleu } from "../metrics/bleu.ts";
 import type { Tokenizer } from "../metrics/tokenizers.ts";
 import type { Example } from "../model/loss.ts";
@@ -34,11 +35,12 @@ export class Validator {
   constructor(
     private readonly learner: Learner,
     private readonly subwords: SubwordPair,
+    private readonly frame: Frame,
     pairs: readonly Pair[],
     private readonly tokenize: Tokenizer,
   ) {
     for (const pair of pairs) {
-      const example = encodePair(pair, subwords);
+      const example = encodePair(pair, subwords, frame);
       if (Math.max(example.source.length, example.target.length) > learner.model.config.maxPositions) continue;
       this.examples.push(example);
       this.references.push(pair[1]);
@@ -50,12 +52,19 @@ export class Validator {
   }
 
   async score(signal?: AbortSignal): Promise<ValidationScores> {
-    const { learner, subwords, examples, references, tokenize } = this;
+    const { learner, subwords, frame, examples, references, tokenize } = this;
     const loss = await learner.crossEntropy(examples, signal);
     const searcher = new Searcher(learner.model, subwords.target);
     const sources = examples.map(({ source }) => source);
     const found = await searcher
-      .search(sources, { ...PAPER_SEARCH, beam: 1, nBest: 1, signal })
+      .search(sources, {
+        ...PAPER_SEARCH,
+        beam: 1,
+        nBest: 1,
+        forced: frame.forced,
+        addedTokens: addedTokens(frame),
+        signal,
+      })
       .finally(() => searcher.dispose());
     const hypotheses = found.map(([best]) => subwords.target.decode(best?.tokens ?? []));
     return { loss, bleu: bleu(hypotheses, references, { tokenize }).score };

@@ -1,15 +1,32 @@
 import { DragomanError } from "../errors.ts";
-import type { Languages } from "../languages/language.ts";
+import { type Languages, standardCode } from "../languages/language.ts";
+import { ModelLanguages } from "../languages/model-languages.ts";
 import type { Engine, TranslateOptions } from "./engine.ts";
 import type { Translation } from "./translation.ts";
 
 /** All of a translator but its loading, which depends on the platform. */
 export class BaseTranslator {
-  protected constructor(private readonly engine: Engine) {}
+  /**
+   * The direction of a call that names no languages. Absent if the model was trained without naming them, or has yet to
+   * be given a target.
+   */
+  readonly languages: Languages | undefined;
+  private readonly known: ModelLanguages;
+  private saidUnchecked = false;
 
-  /** Absent if the model was trained without naming them. */
-  get languages(): Languages | undefined {
-    return this.engine.loaded.models[0].languages;
+  protected constructor(
+    private readonly engine: Engine,
+    private readonly onNotice?: (message: string) => void,
+  ) {
+    const [stated] = engine.loaded.models;
+    this.known = new ModelLanguages(stated);
+    this.languages = this.defaultDirection(stated.languages);
+    this.sayIfUnchecked(engine.wanted);
+  }
+
+  /** The standard codes of the languages that the model can write. Empty if it names none. */
+  get targets(): string[] {
+    return [...new Set(this.known.targets.map(standardCode))];
   }
 
   /** For people: "cpu (AVX2, 2 threads)". */
@@ -35,7 +52,9 @@ export class BaseTranslator {
     if (typeof options !== "object" || options === null) {
       throw new DragomanError("translate() takes its options as an object, such as { beam: 1 }.");
     }
-    const translations = await this.engine.translate(0, texts, options);
+    const { source = this.engine.wanted.source, target = this.engine.wanted.target } = options;
+    this.sayIfUnchecked({ source, target });
+    const translations = await this.engine.translate(0, texts, { ...options, source, target });
     return typeof input === "string" ? translations[0] : translations;
   }
 
@@ -46,5 +65,22 @@ export class BaseTranslator {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.dispose();
+  }
+
+  private defaultDirection(own: Languages | undefined): Languages | undefined {
+    const { wanted } = this.engine;
+    if (!this.known.steeredBy || (own && (wanted.source ?? wanted.target) === undefined)) return own;
+    const { source, target } = this.known.choose(wanted);
+    return source && target ? { source: standardCode(source), target: standardCode(target) } : own;
+  }
+
+  private sayIfUnchecked({ source, target }: Partial<Languages>): void {
+    const asked = target ?? source;
+    if (asked === undefined || this.saidUnchecked || this.known.steeredBy || this.known.groups.length > 0) return;
+    this.saidUnchecked = true;
+    this.onNotice?.(
+      `${this.engine.loaded.models[0].name} does not name its languages, so "${asked}" can be neither checked nor chosen. ` +
+        "It translates as it was trained to.",
+    );
   }
 }

@@ -1,4 +1,5 @@
 import { DragomanError, messageOf } from "../errors.ts";
+import type { Languages } from "../languages/language.ts";
 import { Connection, type StartThread } from "./connection.ts";
 import type { TextOptions } from "./options.ts";
 import type { Loaded, LoadRequest, Watchers } from "./protocol.ts";
@@ -27,20 +28,30 @@ export class Engine {
   private constructor(
     private connection: Connection,
     readonly loaded: Loaded,
+    /** The languages that the models were loaded for. */
+    readonly wanted: Partial<Languages>,
     private readonly reconnect: () => Promise<[Connection, Loaded]>,
   ) {}
 
-  static async load(start: StartThread, models: LoadRequest["models"], given: Watchers): Promise<Engine> {
+  static async load(
+    start: StartThread,
+    models: LoadRequest["models"],
+    given: Watchers & Partial<Languages>,
+  ): Promise<Engine> {
     const { signal, onNotice, onProgress, ...options } = given;
     const request = { kind: "load", models, options: plainData(options, "Loading options") } as const;
     signal?.throwIfAborted();
-    return new Engine(...(await connect(start, request, { signal, onNotice, onProgress })), () => {
-      onNotice?.("The worker that runs the model stopped. Starting a new one.");
-      return connect(start, request, { onNotice }).catch((error: unknown) => {
-        onNotice?.(`The new worker did not start: ${messageOf(error)}`);
-        throw error;
-      });
-    });
+    return new Engine(
+      ...(await connect(start, request, { signal, onNotice, onProgress })),
+      { source: options.source, target: options.target },
+      () => {
+        onNotice?.("The worker that runs the model stopped. Starting a new one.");
+        return connect(start, request, { onNotice }).catch((error: unknown) => {
+          onNotice?.(`The new worker did not start: ${messageOf(error)}`);
+          throw error;
+        });
+      },
+    );
   }
 
   async translate(model: number, texts: readonly string[], options: TranslateOptions): Promise<Translation[]> {

@@ -1,4 +1,5 @@
 import type { Backend } from "../backends/backend.ts";
+import { ModelLanguages, statedLanguages } from "../languages/model-languages.ts";
 import { loadTransformer } from "../model/load.ts";
 import type { StoredModel } from "../store/stored-model.ts";
 import { LoadedModel } from "./loaded-model.ts";
@@ -75,11 +76,13 @@ export class Host {
     this.platform.checkOptions?.(options);
     const found: StoredModel[] = [];
     for (const model of models) found.push(await this.platform.openModel(model, { ...options, ...watchers }));
+    // Before the weights are read. Of several models, each may lack the languages.
+    if (found.length === 1) new ModelLanguages(statedLanguages(found[0])).choose(options);
     this.backend = await this.platform.openBackend({ ...options, ...watchers });
     for (const stored of found) {
       watchers.signal?.throwIfAborted();
       this.models.push(new LoadedModel(stored, await loadTransformer(stored, this.backend), this.scheduler));
     }
-    return { device: this.backend.description, models: this.models.map((model) => model.description) };
+    return { device: this.backend.description, models: found.map(statedLanguages) };
   }
 }

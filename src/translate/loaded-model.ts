@@ -1,3 +1,4 @@
+import { ModelLanguages, statedLanguages } from "../languages/model-languages.ts";
 import { attentionMaps } from "../model/attention-maps.ts";
 import type { Transformer } from "../model/transformer.ts";
 import { giveWay } from "../pacing.ts";
@@ -6,7 +7,7 @@ import { TextFault } from "../text/fault.ts";
 import { validated } from "../validate.ts";
 import { Call } from "./call.ts";
 import { textOptionsSchema } from "./options.ts";
-import { type ModelDescription, TextRefused, type TranslateRequest, type Watchers } from "./protocol.ts";
+import { TextRefused, type TranslateRequest, type Watchers } from "./protocol.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { Searcher } from "./searcher.ts";
 import type { SentenceModel } from "./sentence-model.ts";
@@ -16,6 +17,7 @@ import type { Translation } from "./translation.ts";
 /** A model on its device, in the worker. */
 export class LoadedModel {
   private readonly searcher: Searcher;
+  private readonly languages: ModelLanguages;
 
   constructor(
     private readonly stored: StoredModel,
@@ -23,22 +25,19 @@ export class LoadedModel {
     private readonly scheduler: Scheduler,
   ) {
     this.searcher = new Searcher(transformer, stored.subwords.target);
-  }
-
-  get description(): ModelDescription {
-    const { name, languages, subwords } = this.stored;
-    return { name, languages, languageTags: subwords.source.languageTags ?? [] };
+    this.languages = new ModelLanguages(statedLanguages(stored));
   }
 
   async translate(request: TranslateRequest, { signal, onProgress }: Required<Watchers>): Promise<Translation[]> {
     const { texts, first } = request;
     const given = validated(textOptionsSchema, request.options, "Translation options");
-    const { beam, alpha, lengthPenalty } = this.stored.search;
+    const { beam, alpha, lengthPenalty, earlyStopping } = this.stored.search;
     const options = {
       ...request.options,
       beam: given.beam ?? beam,
       alpha: given.alpha ?? alpha,
       lengthPenalty: given.lengthPenalty ?? lengthPenalty,
+      earlyStopping: given.earlyStopping ?? earlyStopping,
     };
 
     let [done, reported] = [0, 0];
@@ -69,9 +68,9 @@ export class LoadedModel {
   }
 
   private seenBy(call: Call): SentenceModel {
-    const { name, languages, subwords, config } = this.stored;
+    const { name, subwords, config } = this.stored;
     return {
-      ...{ name, languages, subwords, maxPositions: config.maxPositions },
+      ...{ name, languages: this.languages, subwords, maxPositions: config.maxPositions },
       search: (source, search) => call.search(source, search),
       attention: async (source, target) => {
         call.signal.throwIfAborted();

@@ -1,14 +1,17 @@
 /** The entry point of a translator's worker thread in Node. */
+
 import { parentPort } from "node:worker_threads";
 import * as z from "zod";
 import { openBackend } from "../backends/devices.ts";
+import { languageOptions } from "../languages/options.ts";
 import { openModel } from "../store/open.ts";
 import { validated } from "../validate.ts";
 import { Host } from "./host.ts";
 
-/** Only the keys: the device checks their values. */
+/** The device checks their values. */
 const given = z.unknown().optional();
 const optionsSchema = z.strictObject({
+  ...languageOptions,
   device: given,
   precision: given,
   threads: given,

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { languageOptions } from "../languages/options.ts";
 import { searchSchema } from "../store/stored-model.ts";
 import { oneOf, trueOrFalse, wholeNumber } from "../validate.ts";
 
@@ -10,6 +11,8 @@ export interface TextOptions {
   readonly alpha?: number;
   /** `paper` divides by ((5 + n) / 6)^alpha, and `power` by n^alpha. By default the model's own. */
   readonly lengthPenalty?: "paper" | "power";
+  /** Under a `power`, ends a search once `beam` translations are complete. By default the model's own. */
+  readonly earlyStopping?: boolean;
   /** How many other translations to give at most. The best one does not depend on it. */
   readonly alternatives?: number;
   /** The most output tokens for a sentence. By default, the input's length + 50. */
@@ -22,7 +25,9 @@ export interface TextOptions {
   readonly doNotTranslate?: readonly string[];
   /** Terms, each with the translation that it must get. */
   readonly glossary?: Readonly<Record<string, string>>;
-  /** For a model with several target languages: "fra", "fr" or ">>fra<<". A tag that starts the text comes first. */
+  /** The text's language, such as "de". By default the model's own, or English if it reads several. */
+  readonly source?: string;
+  /** The language to write, such as "fr" or "pt-BR". A tag such as ">>fra<<" that starts the text comes first. */
   readonly target?: string;
   /** Gives the subwords and attention weights of each sentence. */
   readonly attention?: boolean;
@@ -37,6 +42,6 @@ export const textOptionsSchema = searchSchema.partial().extend({
   format: oneOf("text", "html").optional(),
   doNotTranslate: z.array(term, { error: "must be a list of terms" }).optional(),
   glossary: z.record(z.string(), term, { error: 'must be an object such as { "cart": "Warenkorb" }' }).optional(),
-  target: z.string({ error: 'must be a language code such as "fra"' }).optional(),
+  ...languageOptions,
   attention: trueOrFalse.optional(),
 });

@@ -2,6 +2,7 @@
 
 import { DragomanError } from "../errors.ts";
 import type { Languages } from "../languages/language.ts";
+import type { StatedLanguages } from "../languages/model-languages.ts";
 import type { TextOptions } from "./options.ts";
 import type { Translation } from "./translation.ts";
 
@@ -10,7 +11,7 @@ export interface LoadRequest {
   /** They share one device, and take turns on it. */
   readonly models: readonly (string | undefined)[];
   /** For the platform's way of opening models and devices. */
-  readonly options: object;
+  readonly options: Partial<Languages>;
 }
 
 export interface TranslateRequest {
@@ -25,16 +26,9 @@ export interface TranslateRequest {
 
 export type Request = LoadRequest | TranslateRequest | { readonly kind: "close" };
 
-export interface ModelDescription {
-  readonly name: string;
-  readonly languages?: Languages;
-  /** Such as ">>fra<<", if it has several target languages. */
-  readonly languageTags: readonly string[];
-}
-
 export interface Loaded {
   readonly device: string;
-  readonly models: readonly ModelDescription[];
+  readonly models: readonly StatedLanguages[];
 }
 
 export interface Answers {

@@ -14,6 +14,8 @@ const USUAL_LIMIT = 80;
 export interface SearchSettings extends Omit<SearchOptions, "endToken"> {
   /** The most output tokens. */
   readonly maxLength?: number;
+  /** How many of each source's ids only tell the model its languages. */
+  readonly addedTokens?: number;
   readonly signal?: AbortSignal;
 }
 
@@ -53,8 +55,9 @@ export class Searcher {
     return results;
   }
 
-  private limitOf(source: ArrayLike<number>, { maxLength }: SearchSettings): number {
-    return Math.min(maxLength ?? source.length + EXTRA_TOKENS, this.model.config.maxPositions);
+  private limitOf(source: ArrayLike<number>, { maxLength, addedTokens = 0, forced = [] }: SearchSettings): number {
+    const limit = maxLength ?? forced.length + source.length - addedTokens + EXTRA_TOKENS;
+    return Math.min(Math.max(limit, forced.length + 1), this.model.config.maxPositions);
   }
 
   /** How many sources fill a batch, given the longest. */

@@ -1,4 +1,4 @@
-import type { Languages } from "../languages/language.ts";
+import type { ModelLanguages } from "../languages/model-languages.ts";
 import type { AttentionMaps } from "../model/attention-maps.ts";
 import type { Hypothesis, SearchStyle } from "../search/beam.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
@@ -7,13 +7,16 @@ export interface SentenceSearch extends SearchStyle {
   readonly nBest: number;
   /** The most output tokens. */
   readonly maxLength?: number;
+  readonly forced?: readonly number[];
+  /** How many of the source's ids only tell the model its languages. */
+  readonly addedTokens?: number;
 }
 
 /** All that the handling of text knows of a model. Searches that are waiting at the same time share batches. */
 export interface SentenceModel {
   /** What messages call it. */
   readonly name: string;
-  readonly languages?: Languages;
+  readonly languages: ModelLanguages;
   readonly subwords: SubwordPair;
   /** The most tokens in a sentence, with its end token. */
   readonly maxPositions: number;

@@ -1,9 +1,12 @@
 /** From a text to its translation, through a model that knows only sentences. */
 
 import { DragomanError } from "../errors.ts";
+import { type Frame, frameOf } from "../languages/frame.ts";
 import { localeOf } from "../languages/language.ts";
+import type { Direction } from "../languages/model-languages.ts";
 import type { SearchStyle } from "../search/beam.ts";
 import { TextFault } from "../text/fault.ts";
+import { missingTag, obeyLeadingTag } from "../text/leading-tag.ts";
 import { protect } from "../text/protect.ts";
 import { Repertoire } from "../text/repertoire.ts";
 import { sentencesOf } from "../text/sentences.ts";
@@ -11,7 +14,6 @@ import { Terms } from "../text/terms.ts";
 import { Channel } from "./channel.ts";
 import { translateDocument } from "./document.ts";
 import { FAULTS } from "./faults.ts";
-import { codeIn, defaultTag, missingTag, splitTag } from "./language-tag.ts";
 import type { TextOptions } from "./options.ts";
 import type { SentenceModel } from "./sentence-model.ts";
 import { assemble, type Piece, type Translation } from "./translation.ts";
@@ -19,7 +21,8 @@ import { assemble, type Piece, type Translation } from "./translation.ts";
 /** What follows from the options and the model alone. */
 interface Setting {
   readonly model: SentenceModel;
-  readonly tag?: string;
+  readonly direction: Direction;
+  readonly frame: Frame;
   readonly terms?: Terms;
   readonly source?: Intl.Locale;
   readonly target?: Intl.Locale;
@@ -38,10 +41,16 @@ function settingOf(options: TextOptions, model: SentenceModel): Setting {
       "Without splitting a text goes to the model as it stands, so HTML and terms cannot be used.",
     );
   }
-  const tag = split === false && options.target === undefined ? undefined : defaultTag(model, options.target);
+  const { name, languages, subwords } = model;
+  const direction = split === false ? languages.chooseOnlyWanted(options) : languages.choose(options);
+  // A model that takes a target's tag may yet find one in each text.
+  if (split !== false && !direction.target && languages.targets.length > 1 && languages.steeredBy !== "target-tag") {
+    throw new DragomanError(`${name} writes several languages. Give one with --target: ${languages.targetList}.`);
+  }
   const setting = {
-    ...{ model, tag, terms: hasTerms ? new Terms(doNotTranslate, glossary) : undefined },
-    ...{ source: localeOf(model.languages?.source), target: localeOf(tag ? codeIn(tag) : model.languages?.target) },
+    ...{ model, direction, frame: frameOf(subwords, direction) },
+    ...{ source: localeOf(direction.source), target: localeOf(direction.target) },
+    terms: hasTerms ? new Terms(doNotTranslate, glossary) : undefined,
   };
   settings.set(options, setting);
   return setting;
@@ -54,9 +63,9 @@ export async function translateText(
   model: SentenceModel,
 ): Promise<Translation> {
   const setting = settingOf(options, model);
-  const tags = model.subwords.source.languageTags ?? [];
-  const { tag = setting.tag, text } = splitTag(input, tags);
-  const channel = new Channel(model, options, tag);
+  const { text, direction } = obeyLeadingTag(input, model.languages, setting.direction);
+  const frame = direction === setting.direction ? setting.frame : frameOf(model.subwords, direction);
+  const channel = new Channel(model, options, frame);
   if (options.split === false) return assemble([await asItStands(text, channel)], options);
 
   const isHtml = options.format === "html";
@@ -64,7 +73,8 @@ export async function translateText(
   const repertoire = Repertoire.of(model.subwords.source);
   const marked = protect(read, { repertoire, terms: setting.terms, writtenInLatin: setting.source?.script === "Latn" });
   const sentences = sentencesOf(marked, setting.source?.language);
-  if (sentences.length > 0 && tags.length > 0 && tag === undefined) throw missingTag(tags);
+  if (sentences.length > 0 && model.languages.steeredBy === "target-tag" && !direction.tagBefore)
+    throw missingTag(model.languages);
 
   const languages = { source: setting.source?.language, target: setting.target?.language };
   return assemble(await translateDocument({ marked, isHtml, languages, channel }, sentences), options);

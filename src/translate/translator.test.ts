@@ -130,7 +130,11 @@ it.each([
 });
 
 it("evaluates with the tokenizer of the target that is asked for, when the model has several", async () => {
-  const several = { languages: { source: "en", target: "mul" }, translate: async () => [{ text: "你好。" }] };
+  const several = {
+    targets: ["de", "zh-Hans"],
+    languages: { source: "en", target: "mul" },
+    translate: async () => [{ text: "你好。" }],
+  };
   const { signature } = await evaluate(several, [["Hello.", "你好。"]], { target: ">>cmn_Hans<<" });
   expect(signature).toContain("tok:zh");
 });

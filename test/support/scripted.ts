@@ -1,4 +1,6 @@
 /** Models that do as a script says, to test the handling of text against any behaviour. */
+import { ModelLanguages } from "../../src/languages/model-languages.ts";
+import type { Steering } from "../../src/languages/steering.ts";
 import { Random } from "../../src/random.ts";
 import { PAPER_SEARCH } from "../../src/search/beam.ts";
 import type { Subwords } from "../../src/subwords/subwords.ts";
@@ -36,6 +38,7 @@ export interface Traits {
   /** The characters that the source vocabulary has. */
   readonly known?: RegExp;
   readonly tags?: string[];
+  readonly steering?: Steering;
   readonly maxPositions?: number;
   /** Attention goes to the same word, unless it is random. */
   readonly attention?: "random" | "NaN";
@@ -57,7 +60,10 @@ export function scripted(script: (sentence: string) => string | string[], traits
 
   const model: SentenceModel = {
     ...{ name: "scripted", subwords: { source, target }, maxPositions },
-    languages: { source: pair.split("-")[0], target: pair.split("-")[1] },
+    languages: new ModelLanguages({
+      ...{ name: "scripted", steering: traits.steering, languageTags: tags ?? [] },
+      languages: pair ? { source: pair.split("-")[0], target: pair.split("-")[1] } : undefined,
+    }),
     async search(tokens, { nBest, maxLength = tokens.length + 50 }) {
       if (tokens.length > maxPositions) throw new RangeError("The source is too long.");
       const sentence = source.decode(tokens.slice(0, -1));

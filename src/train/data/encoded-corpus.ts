@@ -2,7 +2,9 @@
  * A corpus as ids on disk. A block starts with 32-bit numbers: its n pairs, the pairs that were too long, the bytes
  * of an id (2 or 4), and where each of its 2n sentences starts and the last one ends. The ids follow.
  */
+
 import type { Pair } from "../../corpus/pair.ts";
+import { frameOf } from "../../languages/frame.ts";
 import type { Example } from "../../model/loss.ts";
 import { giveWay } from "../../pacing.ts";
 import type { SubwordPair } from "../../subwords/subwords.ts";
@@ -18,12 +20,17 @@ const idArray = (idBytes: number): Uint16ArrayConstructor | Uint32ArrayConstruct
   idBytes === 2 ? Uint16Array : Uint32Array;
 
 /** Leaves out the pairs that have more than `mostTokens` on either side. */
-export function encodeBlock(pairs: Iterable<Pair>, subwords: SubwordPair, mostTokens: number): Uint8Array {
+export function encodeBlock(
+  pairs: Iterable<Pair>,
+  subwords: SubwordPair,
+  mostTokens: number,
+  frame = frameOf(subwords),
+): Uint8Array {
   const sentences: number[][] = [];
   const starts = [0];
   let tooLong = 0;
   for (const pair of pairs) {
-    const [source, target] = idsOf(pair, subwords);
+    const [source, target] = idsOf(pair, subwords, frame);
     if (Math.max(source.length, target.length) > mostTokens) tooLong++;
     else sentences.push(source, target);
   }

@@ -1,3 +1,4 @@
+import type { Frame } from "../../languages/frame.ts";
 import { openSubwords, type SubwordFiles } from "../../subwords/files.ts";
 import type { SubwordPair } from "../../subwords/subwords.ts";
 import type { PackedWords } from "../../subwords/word-counts.ts";
@@ -24,9 +25,9 @@ export class Jobs {
     this.subwords = openSubwords(files, ".");
   }
 
-  encode(block: TextBlock, mostTokens: number): Uint8Array {
+  encode(block: TextBlock, mostTokens: number, frame?: Frame): Uint8Array {
     if (!this.subwords) throw new Error("encode was called before useSubwords");
-    return encodeBlock(pairsOf(block), this.subwords, mostTokens);
+    return encodeBlock(pairsOf(block), this.subwords, mostTokens, frame);
   }
 }
 

@@ -1,4 +1,5 @@
 /** The two passes over a training text. Neither result depends on the number of threads. */
+import type { Frame } from "../../languages/frame.ts";
 import { giveWay } from "../../pacing.ts";
 import type { SubwordFiles } from "../../subwords/files.ts";
 import { WordCounts } from "../../subwords/word-counts.ts";
@@ -48,14 +49,13 @@ export async function countWords(text: TrainingText, options: PassOptions): Prom
 /** Appends the blocks of an `EncodedCorpus` to `ids`. */
 export function encodeText(
   text: TrainingText,
-  files: SubwordFiles,
-  mostTokens: number,
+  { files, frame, mostTokens }: { files: SubwordFiles; frame?: Frame; mostTokens: number },
   ids: BlockFile,
   options: PassOptions,
 ): Promise<void> {
   return withCrew(text, options, async (crew) => {
     await Promise.all(crew.members.map((member) => member.do("useSubwords", files)));
-    const blocks = crew.results(text.blocks, (member, job) => member.do("encode", text.block(job), mostTokens));
+    const blocks = crew.results(text.blocks, (member, job) => member.do("encode", text.block(job), mostTokens, frame));
     for await (const block of blocks) ids.append(block);
   });
 }

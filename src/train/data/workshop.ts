@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { deserialize, serialize } from "node:v8";
+import type { Frame } from "../../languages/frame.ts";
 import type { SubwordFiles } from "../../subwords/files.ts";
 import { learnSubwords } from "../../subwords/learn.ts";
 import type { Settings } from "../settings.ts";
@@ -16,13 +17,15 @@ const FEWEST_CACHED_BYTES = 8 * 2 ** 20;
 export interface Encoding {
   readonly text: Fingerprint;
   readonly files: SubwordFiles;
+  /** By default, that of a model that is told nothing. */
+  readonly frame?: Frame;
   readonly mostTokens: number;
 }
 
-function idsEntry({ text, files, mostTokens }: Encoding): string {
+function idsEntry({ text, files, frame, mostTokens }: Encoding): string {
   const names = Object.keys(files).sort();
   const checksums = names.map((name) => createHash("sha256").update(files[name]).digest("hex"));
-  return entryName("ids", text.sha256, names, checksums, mostTokens);
+  return entryName("ids", text.sha256, names, checksums, frame, mostTokens);
 }
 
 /** Makes a run's subwords and ids, or finds them in the cache, and owns the files that this takes. */
@@ -79,7 +82,7 @@ export class Workshop {
     if (isLarge) this.notify("Encoding the corpus.");
     // Written beside the run first, so that a cache that fills up costs nothing but a notice.
     const ids = this.scratch();
-    await encodeText(text, encoding.files, encoding.mostTokens, ids, this.options);
+    await encodeText(text, encoding, ids, this.options);
     text.close();
     if (isLarge) await this.cache.keep(idsEntry(encoding), blocksOf(ids));
     const kept = isLarge ? await this.openCached(idsEntry(encoding)) : undefined;
