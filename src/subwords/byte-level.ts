@@ -2,7 +2,7 @@
 import { BpeSplitter, NO_MERGE } from "./bpe-splitter.ts";
 import { blamingDamage } from "./damage.ts";
 import { quoted, textOf } from "./json-vocabulary.ts";
-import type { NamedFile } from "./marian.ts";
+import type { NamedFile } from "./named-ids.ts";
 import { NamedIds } from "./named-ids.ts";
 import { FAIRSEQ_SPECIALS, type IsReserved, type Pieces } from "./pieces.ts";
 import { bytesOf } from "./spelling.ts";

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { parseJson } from "../files/contents.ts";
 import { oneOf, trueOrFalse, validated, wholeNumber } from "../validate.ts";
 import { blamingDamage } from "./damage.ts";
-import type { NamedFile } from "./marian.ts";
+import type { NamedFile } from "./named-ids.ts";
 import { bytesOf } from "./spelling.ts";
 import { MAX_PIECE_LENGTH } from "./vocabulary.ts";
 

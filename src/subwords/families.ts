@@ -1,8 +1,7 @@
 /** How the subwords of each published family are made. OPUS-MT's are in marian.ts. */
 import { byteLevelPieces } from "./byte-level.ts";
 import type { FamilyName } from "./description.ts";
-import type { NamedFile } from "./marian.ts";
-import type { Notify } from "./named-ids.ts";
+import type { NamedFile, Notify } from "./named-ids.ts";
 import { type IsReserved, ownPieces, type Pieces, renamedPieces, shiftedPieces } from "./pieces.ts";
 
 export interface Family {
@@ -25,7 +24,7 @@ export const FAMILIES: Readonly<Record<FamilyName, Family>> = {
   t5: {
     files: ["spiece.model"],
     open: ([model], isReserved) => ownPieces(model, isReserved),
-    reserved: /^▁?<(extra_id_\d+|2[a-z][\w-]+)>$/,
+    reserved: /^▁?<(extra_id_\d+|2[A-Za-z][\w-]+)>$/,
     tag: /^<2[a-z]{2,3}([_-][A-Za-z0-9]+)*>$/,
   },
   m2m100: {

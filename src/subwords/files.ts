@@ -1,8 +1,8 @@
 import { DragomanError } from "../errors.ts";
 import { DESCRIPTION_FILE, readDescription } from "./description.ts";
 import { idsAsJson } from "./json-vocabulary.ts";
-import { MARIAN_PIECES, type NamedFile, openMarian } from "./marian.ts";
-import type { Notify } from "./named-ids.ts";
+import { MARIAN_PIECES, openMarian } from "./marian.ts";
+import type { NamedFile, Notify } from "./named-ids.ts";
 import { openPublished } from "./published.ts";
 import { readSubwords } from "./sentencepiece.ts";
 import { bytesOf } from "./spelling.ts";

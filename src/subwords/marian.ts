@@ -1,20 +1,13 @@
 /** The tokenizer of Hugging Face's Marian folders: a .spm file cuts text into pieces, and a JSON file gives their ids. */
 import { blamingDamage } from "./damage.ts";
-import { checkCoverage, NamedIds, type Notify } from "./named-ids.ts";
+import { checkCoverage, type NamedFile, NamedIds, type Notify } from "./named-ids.ts";
 import { checkedSettings, openSentencePiece, type SentencePiece } from "./sentencepiece.ts";
 import { breaksOutput, entryOf, joinWords } from "./spelling.ts";
-import { readSpm } from "./spm-file.ts";
 import { ABSENT } from "./string-table.ts";
 import type { SubwordPair, Subwords } from "./subwords.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 export const MARIAN_PIECES = { end: "</s>", unknown: "<unk>", pad: "<pad>" } as const;
-
-export interface NamedFile {
-  readonly bytes: Uint8Array;
-  /** For messages. */
-  readonly name: string;
-}
 
 interface MarianFiles {
   readonly source: NamedFile;
@@ -34,13 +27,8 @@ export function openMarian(files: MarianFiles, onNotice?: Notify): SubwordPair {
   const sourceIds = readIds(files.ids, source.vocabulary);
   const targetIds = files.targetIds ? readIds(files.targetIds, target().vocabulary) : sourceIds;
   if (onNotice) {
-    checkCoverage(source.vocabulary.pieces, sourceIds, [files.source, files.ids], onNotice);
-    const targetPieces = blamingDamage(
-      files.target.name,
-      "a SentencePiece model",
-      () => readSpm(files.target.bytes).pieces,
-    );
-    checkCoverage(targetPieces, targetIds, [files.target, files.targetIds ?? files.ids], onNotice);
+    checkCoverage(files.source, files.ids.name, sourceIds, onNotice);
+    checkCoverage(files.target, (files.targetIds ?? files.ids).name, targetIds, onNotice);
   }
   return {
     source: sourceIds.subwords(() => source, source.settings.byteFallback),

@@ -1,14 +1,22 @@
 import { DragomanError } from "../errors.ts";
-import { formatNumber } from "../wording.ts";
+import { blamingDamage } from "./damage.ts";
 import { keysAndValuesOf, namesById, quoted, textOf } from "./json-vocabulary.ts";
-import { type Piece, PieceType } from "./spm-file.ts";
+import { PieceType, readSomePieces } from "./spm-file.ts";
 import { ABSENT, StringTable } from "./string-table.ts";
+
+export interface NamedFile {
+  readonly bytes: Uint8Array;
+  /** For messages. */
+  readonly name: string;
+}
 
 export type Notify = (message: string) => void;
 
-// Shares of a SentencePiece model's pieces that have no id. M2M100 lacks 0.3%: those that its training text never held.
+// Shares of a SentencePiece model's pieces that have no id. M2M100 lacks 0.3%.
 const MISSING_WORTH_A_NOTICE = 0.2;
 const MISSING_IN_A_MISMATCH = 0.9;
+/** Enough to tell the share within a few percent, without slowing the start. */
+const SAMPLED_PIECES = 2000;
 
 /** A vocab.json: the ids of pieces, by name. */
 export class NamedIds {
@@ -36,20 +44,17 @@ export class NamedIds {
 }
 
 /** A piece without an id is read as the unknown token, so files from two models would turn text into nonsense. */
-export function checkCoverage(
-  pieces: readonly Piece[],
-  ids: NamedIds,
-  [model, vocabulary]: readonly { readonly name: string }[],
-  onNotice: Notify,
-): void {
-  const texts = pieces.filter(({ type }) => type === PieceType.normal);
-  const missing = texts.filter(({ text }) => ids.find(text) === ABSENT).length;
-  const finding = `${vocabulary.name} lacks ${formatNumber(missing)} of the ${formatNumber(texts.length)} pieces of ${model.name}`;
-  const remedy = "Copy or download the model again, with all its files from one source.";
-  if (missing >= MISSING_IN_A_MISMATCH * texts.length) {
-    throw new DragomanError(`${finding}, so they are not from the same model. ${remedy}`);
+export function checkCoverage(model: NamedFile, idsName: string, ids: NamedIds, onNotice: Notify): void {
+  const sample = blamingDamage(model.name, "a SentencePiece model", () => readSomePieces(model.bytes, SAMPLED_PIECES));
+  const texts = sample.filter(({ type }) => type === PieceType.normal);
+  const missing = texts.filter(({ text }) => ids.find(text) === ABSENT).length / texts.length;
+  const finding = `${idsName} lacks about ${Math.round(100 * missing)}% of the pieces of ${model.name}`;
+  if (missing >= MISSING_IN_A_MISMATCH) {
+    throw new DragomanError(
+      `${finding}, so they are not from the same model. Copy or download the model again, with all its files from one source.`,
+    );
   }
-  if (missing > MISSING_WORTH_A_NOTICE * texts.length) {
+  if (missing > MISSING_WORTH_A_NOTICE) {
     onNotice(`${finding}, so the model cannot read or write words that need them. They may be from different models.`);
   }
 }

@@ -1,11 +1,12 @@
 /** The three ways in which published models number the pieces of a SentencePiece model. */
 import { blamingDamage } from "./damage.ts";
-import type { NamedFile } from "./marian.ts";
+import type { NamedFile } from "./named-ids.ts";
 import { checkCoverage, NamedIds, type Notify } from "./named-ids.ts";
 import { openSentencePiece, type SentencePiece } from "./sentencepiece.ts";
 import { joinWords, type Surface } from "./spelling.ts";
 import { ModelType, PieceType, type SpmFile } from "./spm-file.ts";
 import { ABSENT } from "./string-table.ts";
+import { WORD_MARK } from "./words.ts";
 
 /** What a model's vocabulary files hold, with the model's ids. */
 export interface Pieces {
@@ -15,6 +16,8 @@ export interface Pieces {
   readonly unknownToken: number;
   /** Whether bytes stand in for a character that has no piece. */
   readonly spellsAll: boolean;
+  /** What a space before an added word becomes, where `encode` would drop it and transformers does not. */
+  readonly spaceToken?: number;
   /** What the id adds to a text. Undefined for a special token. */
   surfaceOf(token: number): Surface | undefined;
   encode(text: string): number[];
@@ -78,6 +81,7 @@ export function shiftedPieces(file: NamedFile, isReserved: IsReserved): Pieces {
   return {
     names: FAIRSEQ_SPECIALS.concat(pieces.slice(3).map(({ text }) => text)),
     ...{ endToken: FAIRSEQ_END, unknownToken: FAIRSEQ_UNKNOWN, spellsAll: model.settings.byteFallback },
+    spaceToken: model.vocabulary.idOf(WORD_MARK) + 1,
     surfaceOf: (token) => (token < FAIRSEQ_SPECIALS.length ? undefined : surfaceIn(model, token - 1)),
     encode: (text) => model.split(text).map((part) => (typeof part === "string" ? FAIRSEQ_UNKNOWN : part + 1)),
     join: joinWords,
@@ -90,7 +94,7 @@ export function renamedPieces(file: NamedFile, idsFile: NamedFile, isReserved: I
   return blamingDamage(idsFile.name, "a vocabulary", (): Pieces => {
     const ids = new NamedIds(idsFile.bytes);
     const [, , endToken, unknownToken] = FAIRSEQ_SPECIALS.map((name) => ids.required(name));
-    if (onNotice) checkCoverage(vocabulary.pieces, ids, [file, idsFile], onNotice);
+    if (onNotice) checkCoverage(file, idsFile.name, ids, onNotice);
     const isSpecial = (name: string): boolean => FAIRSEQ_SPECIALS.includes(name) || isReserved(name);
     const idOf = (name: string): number =>
       ids.find(name) === ABSENT || isSpecial(name) ? unknownToken : ids.find(name);

@@ -3,8 +3,7 @@ import { DragomanError } from "../errors.ts";
 import { formatNumber } from "../wording.ts";
 import type { Description, FamilyName } from "./description.ts";
 import { FAMILIES } from "./families.ts";
-import type { NamedFile } from "./marian.ts";
-import type { Notify } from "./named-ids.ts";
+import type { NamedFile, Notify } from "./named-ids.ts";
 import type { Pieces } from "./pieces.ts";
 import { breaksOutput, type Surface } from "./spelling.ts";
 import { PieceType } from "./spm-file.ts";
@@ -84,10 +83,13 @@ export function openPublished(
 function encoderOf(pieces: Pieces, words: readonly (readonly [number, string])[]): (text: string) => number[] {
   if (words.length === 0) return pieces.encode;
   const finder = new UserPieces(words.map(([, text]) => ({ text, score: 0, type: PieceType.userDefined })));
+  const { encode, spaceToken } = pieces;
+  const idsOf = (stretch: string): number[] =>
+    spaceToken !== undefined && stretch.endsWith(" ") ? [...encode(stretch), spaceToken] : encode(stretch);
   // The finder gives places in `words`. Ids pass through it as ~id.
   return (text) =>
     finder
-      .splitRound(text, (stretch) => pieces.encode(stretch).map((token) => ~token))
+      .splitRound(spaceToken === undefined ? text : text.trimEnd(), (stretch) => idsOf(stretch).map((token) => ~token))
       .map((found) => (found < 0 ? ~found : words[found][0]));
 }
 

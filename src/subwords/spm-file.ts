@@ -72,6 +72,13 @@ export function readSpm(bytes: Uint8Array): SpmFile {
   return { ...readSpmSettings(bytes), pieces: ProtobufMessage.of(bytes).messages(ModelField.pieces).map(readPiece) };
 }
 
+/** At least `count` of the pieces, evenly spread, or all of them. */
+export function readSomePieces(bytes: Uint8Array, count: number): Piece[] {
+  const all = ProtobufMessage.of(bytes).messages(ModelField.pieces);
+  const step = Math.max(1, Math.floor(all.length / count));
+  return all.filter((_, id) => id % step === 0).map(readPiece);
+}
+
 /** Much quicker than `readSpm`, and it too notices a file that was cut off. */
 export function readSpmSettings(bytes: Uint8Array): SpmSettings {
   const model = ProtobufMessage.of(bytes);

@@ -17,6 +17,8 @@ export interface TokenizerClass {
   readonly shifted?: boolean;
   /** The special tokens that follow the pieces, where the folder does not give their ids. */
   following(settings: TokenizerSettings): readonly string[];
+  /** The settings from which `following` gives these tokens again. */
+  settingsFor?(tokens: readonly string[]): TokenizerSettings;
   /** How language tags are used, if there are any. */
   readonly tags?: "target-tag" | "language-tokens";
 }
@@ -28,13 +30,16 @@ export const CLASSES: Readonly<Record<FamilyName, TokenizerClass>> = {
     modelType: "t5",
     json: "Unigram",
     following: ({ extra_ids }) => Array.from({ length: extra_ids ?? 100 }, (_, i) => `<extra_id_${i}>`).reverse(),
+    settingsFor: (tokens) => ({ extra_ids: tokens.filter((token) => token.startsWith("<extra_id_")).length }),
     tags: "target-tag",
   },
   m2m100: {
     names: ["M2M100Tokenizer"],
     usualFor: ["m2m_100"],
     modelType: "m2m_100",
-    following: ({ language_codes }) => M2M100_LANGUAGES[language_codes ?? "m2m100"].map((code) => `__${code}__`),
+    following: ({ language_codes }) =>
+      M2M100_LANGUAGES[language_codes === "wmt21" ? "wmt21" : "m2m100"].map((code) => `__${code}__`),
+    settingsFor: ([first]) => ({ language_codes: first === `__${M2M100_LANGUAGES.wmt21[0]}__` ? "wmt21" : "m2m100" }),
     tags: "language-tokens",
   },
   nllb: {

@@ -31,26 +31,34 @@ interface ModelFacts {
   readonly sourceVocabSize?: number;
 }
 
+interface Vocabulary {
+  /** In the order of the family's names for them. */
+  readonly files: readonly Uint8Array[];
+  readonly added: readonly AddedToken[];
+  /** Whether no other tokens follow the pieces. */
+  readonly isComplete: boolean;
+}
+
 /** Marian's ids fill its rows exactly, which is for `checkVocabulary` to see. */
 export async function readTokenizer(folder: Folder, model: ModelFacts, options: OpenOptions): Promise<Tokenizer> {
   const settings = await readSettings(folder);
   const onNotice = options.onNotice ?? (() => {});
+  const { source_lang: source, target_lang: target } = settings;
+  const languages = source && target ? { source, target } : undefined;
   if (model.type === "marian") {
-    const { source_lang: source, target_lang: target } = settings;
     const subwordFiles = await readMarianFiles(folder, settings);
-    const languages = source && target ? { source, target } : undefined;
     return { languages, subwordFiles, subwords: openSubwords(subwordFiles, folder.name, onNotice) };
   }
 
   const className = settings.tokenizer_class ?? fieldOf(model.json, "tokenizer_class");
   const family = familyOf(folder.name, model.type, typeof className === "string" ? className : undefined);
-  const { files, added } = await readVocabulary(folder, family, settings);
+  const vocabulary = await readVocabulary(folder, family, settings);
   const subwordFiles = {
-    ...Object.fromEntries(FAMILIES[family].files.map((name, i) => [name, files[i]])),
-    [DESCRIPTION_FILE]: writeDescription(describe(family, model.vocabSize, settings, added)),
+    ...Object.fromEntries(FAMILIES[family].files.map((name, i) => [name, vocabulary.files[i]])),
+    [DESCRIPTION_FILE]: writeDescription(describe(family, model.vocabSize, settings, vocabulary)),
   };
   const subwords = openSubwords(subwordFiles, folder.name, onNotice);
-  return { steering: steeringOf(family, subwords.target, settings, model.json), subwordFiles, subwords };
+  return { languages, steering: steeringOf(family, subwords.target, settings, model.json), subwordFiles, subwords };
 }
 
 async function readMarianFiles(folder: Folder, settings: TokenizerSettings): Promise<Record<string, Uint8Array>> {
@@ -66,28 +74,25 @@ async function readMarianFiles(folder: Folder, settings: TokenizerSettings): Pro
 }
 
 /** tokenizer.json is several times the size of the files that it replaces, so it is read only where it must be. */
-async function readVocabulary(
-  folder: Folder,
-  family: FamilyName,
-  settings: TokenizerSettings,
-): Promise<{ files: Uint8Array[]; added: AddedToken[] }> {
+async function readVocabulary(folder: Folder, family: FamilyName, settings: TokenizerSettings): Promise<Vocabulary> {
   const names = FAMILIES[family].files;
   const hasAll = (await Promise.all(names.map((name) => folder.has(name)))).every(Boolean);
   // transformers 5 lists added tokens nowhere else.
   const needsJson = !hasAll || (settings.backend === "tokenizers" && !settings.added_tokens_decoder);
   if (needsJson && CLASSES[family].json && (await folder.has(JSON_FILE))) {
-    return fromTokenizerJson(await readJsonIn(folder, JSON_FILE, REMEDY), pathOf(folder, JSON_FILE), family);
+    const json = await readJsonIn(folder, JSON_FILE, REMEDY);
+    return { ...fromTokenizerJson(json, pathOf(folder, JSON_FILE), family), isComplete: true };
   }
   const files: Uint8Array[] = [];
   for (const name of names) files.push(await usingFile(folder, name, REMEDY, readWhole));
-  return { files, added: await readAddedTokens(folder, settings) };
+  return { files, added: await readAddedTokens(folder, settings), isComplete: false };
 }
 
 function describe(
   family: FamilyName,
   size: number,
   settings: TokenizerSettings,
-  tokens: readonly AddedToken[],
+  { added: tokens, isComplete }: Vocabulary,
 ): Description {
   const { tag, reserved } = FAMILIES[family];
   const { following, json } = CLASSES[family];
@@ -95,13 +100,10 @@ function describe(
     !special && !reserved.test(content) && !tag?.test(content);
   const own = tokens.filter(({ content }) => !FAIRSEQ_SPECIALS.includes(content)).sort((a, b) => a.id - b.id);
   const pairOf = ({ id, content }: AddedToken): [number, string] => [id, content];
-  const usual = following(settings);
-  // A folder that gives the ids of some of its usual tokens gives them all.
-  const statesUsual = family !== "m2m100" && own.some(({ content }) => content !== "<mask>" && usual.includes(content));
   return {
     family,
     size,
-    following: statesUsual ? [] : [...usual],
+    following: isComplete ? [] : [...following(settings)],
     added: own.filter((token) => !isWord(token)).map(pairOf),
     words: own.filter(isWord).map(pairOf),
     // transformers ignores the setting where tokenizer.json would hold merges.

@@ -1,6 +1,6 @@
 /** tokenizer_config.json, and the other files in which transformers has listed added tokens. */
 import * as z from "zod";
-import { oneOf, trueOrFalse, validated, wholeNumber } from "../../../validate.ts";
+import { trueOrFalse, validated, wholeNumber } from "../../../validate.ts";
 import { type Folder, pathOf, readJsonIn } from "../../folder.ts";
 
 export const TOKENIZER_FILE = "tokenizer_config.json";
@@ -24,14 +24,15 @@ const settingsSchema = z.object({
   backend: z.string().nullish(),
   clean_up_tokenization_spaces: trueOrFalse.nullish(),
   added_tokens_decoder: z.record(z.string().regex(/^\d{1,7}$/), addedTokenSchema).nullish(),
-  // Marian
+  /** Marian's, and those of a model that was fine-tuned here. */
   source_lang: z.string().nullish(),
   target_lang: z.string().nullish(),
+  // Marian
   separate_vocabs: trueOrFalse.nullish(),
   // T5
   extra_ids: wholeNumber(0, 100_000).nullish(),
   // M2M100
-  language_codes: oneOf("m2m100", "wmt21").nullish(),
+  language_codes: z.string().nullish(),
   // NLLB
   legacy_behaviour: trueOrFalse.nullish(),
 });
