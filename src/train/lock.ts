@@ -1,42 +1,13 @@
-/**
- * One process to a run's folder. The lock is the operating system's, which lets go of it when its holder dies, so
- * nothing has to guess whether a process id, after a reboot or in another container, still means the same process.
- */
-import {
-  closeSync,
-  constants,
-  fstatSync,
-  openSync,
-  readFileSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+/** One process to a run's folder. */
+import { closeSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
-import { hostname, constants as system } from "node:os";
+import { hostname } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { loadKoffi } from "../backends/koffi.ts";
-import { codeOf, DragomanError } from "../errors.ts";
+import { DragomanError } from "../errors.ts";
 import { writeFailure } from "../files/atomic.ts";
+import { tryLock } from "../files/lock.ts";
 
 export const LOCK_FILE = "run.lock";
-
-const IS_WINDOWS = process.platform === "win32";
-/** libuv's UV_FS_O_EXLOCK: Windows lets nobody else open the file. */
-const WINDOWS_EXCLUSIVE = 0x1000_0000;
-/** flock's LOCK_EX | LOCK_NB. */
-const EXCLUSIVE_WITHOUT_WAITING = 2 | 4;
-
-async function flock(descriptor: number): Promise<"locked" | "busy" | "unsupported"> {
-  try {
-    const koffi = await loadKoffi();
-    if (koffi.load(null).func("int flock(int, int)")(descriptor, EXCLUSIVE_WITHOUT_WAITING) === 0) return "locked";
-    return koffi.errno() === system.errno.EWOULDBLOCK ? "busy" : "unsupported";
-  } catch {
-    return "unsupported"; // koffi has no build for this system
-  }
-}
 
 function inUse(path: string): DragomanError {
   let holder = "another process";
@@ -51,16 +22,10 @@ function inUse(path: string): DragomanError {
 }
 
 async function acquire(path: string, notify: (message: string) => void): Promise<number> {
-  const descriptor = openSync(path, constants.O_RDWR | constants.O_CREAT | (IS_WINDOWS ? WINDOWS_EXCLUSIVE : 0));
-  const outcome = IS_WINDOWS ? "locked" : await flock(descriptor);
-  // A holder removes the file before it lets go, and a lock on a removed file keeps nobody out.
-  const isCurrent = statSync(path, { throwIfNoEntry: false })?.ino === fstatSync(descriptor).ino;
-  if (outcome === "busy" || !isCurrent) {
-    closeSync(descriptor);
-    if (outcome === "busy") throw inUse(path);
-    return acquire(path, notify);
-  }
-  if (outcome === "unsupported") notify(`${dirname(path)} cannot be locked here. Start no second run in it.`);
+  const lock = await tryLock(path);
+  if (!lock) throw inUse(path);
+  const { descriptor, isExclusive } = lock;
+  if (!isExclusive) notify(`${dirname(path)} cannot be locked here. Start no second run in it.`);
   try {
     writeFileSync(descriptor, `process ${process.pid} on ${hostname()}`.padEnd(300));
   } catch {
@@ -94,6 +59,6 @@ export async function lockFolder(folder: string, notify: (message: string) => vo
       if (made) removeEmpty(resolve(folder), made);
     };
   } catch (error) {
-    throw IS_WINDOWS && codeOf(error) === "EBUSY" ? inUse(path) : writeFailure(folder, error);
+    throw writeFailure(folder, error);
   }
 }
