@@ -13,6 +13,7 @@ export type { Scores } from "./metrics/scores.ts";
 export type { Tokenizer } from "./metrics/tokenizers.ts";
 export { type ServeOptions, type Server, serve } from "./serve/serve.ts";
 export { type ExportOptions, exportModel } from "./store/export.ts";
+export { type ListedModel, type ListModelsOptions, listModels } from "./store/list-models.ts";
 export type { TrainingProgress } from "./train/meter.ts";
 export type { Settings } from "./train/settings.ts";
 export { type TrainOptions, type TrainResult, train } from "./train/train.ts";

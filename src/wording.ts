@@ -13,3 +13,9 @@ export function formatDuration(seconds: number): string {
   if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
   return `${formatNumber(Math.floor(whole / 3600))} h ${Math.floor(whole / 60) % 60} min`;
 }
+
+/** "2 kB", "242 MB", "1.9 GB" */
+export function formatSize(bytes: number): string {
+  if (bytes < 1e6) return `${formatNumber(Math.ceil(bytes / 1e3))} kB`;
+  return bytes < 1e9 ? `${formatNumber(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+}

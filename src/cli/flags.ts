@@ -24,7 +24,10 @@ export function withDeviceFlags(command: Command): Command {
 }
 
 export const modelOption = (): Option =>
-  new Option("--model <model>", "a model's folder, or a Hugging Face name (default: the bundled model)");
+  new Option(
+    "--model <model>",
+    "a model's folder, a Hugging Face name, or auto (default: the bundled model for English to German, else auto)",
+  );
 
 export const encodingOption = (): Option =>
   new Option("--encoding <name>", "of files that are not Unicode (default: windows-1252)");

@@ -2,15 +2,19 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { PACKAGE_FOLDER } from "../backends/sources.ts";
 import { DragomanError } from "../errors.ts";
+import { BUNDLED_LANGUAGES, covering, fullName } from "../languages/catalogue.ts";
+import { isNonCommercial } from "../languages/licences.ts";
+import { openAutomatically } from "./auto.ts";
 import { diskFolder } from "./disk-folder.ts";
-import { isHubName, openHubModel } from "./hub/open.ts";
+import { isHubName } from "./hub/cache.ts";
+import { describeFound, type Found, openHubModel } from "./hub/open.ts";
 import { readModel } from "./read-model.ts";
 import { CONFIG_FILE, type OpenOptions, type StoredModel } from "./stored-model.ts";
 
 export type { OpenOptions };
 
 const BUNDLED_MODEL = join(PACKAGE_FOLDER, "models", "en-de");
-const WHAT_A_MODEL_IS = "Name a model's folder, or a Hugging Face model such as Helsinki-NLP/opus-mt-en-de.";
+const WHAT_A_MODEL_IS = "Name a model's folder, a Hugging Face model such as google-t5/t5-small, or auto.";
 
 async function openBundled({ onNotice }: OpenOptions): Promise<StoredModel> {
   if (!existsSync(BUNDLED_MODEL)) {
@@ -21,22 +25,38 @@ async function openBundled({ onNotice }: OpenOptions): Promise<StoredModel> {
   const model = await readModel(diskFolder(BUNDLED_MODEL));
   onNotice?.(
     "Using the bundled model, English to German (en-de), which knows everyday sentences only. " +
-      "For a better one, or other languages, name a model: --model Helsinki-NLP/opus-mt-en-de",
+      "For a better one, add --model auto --target de.",
   );
   return { ...model, name: "the bundled model" };
+}
+
+function openNamed(name: string, options: OpenOptions): Promise<StoredModel> {
+  const onFound = (found: Found): void => {
+    if (!found.isCached) options.onNotice?.(`Fetching ${describeFound(name, found)}.`);
+    if (isNonCommercial(found.licence))
+      options.onNotice?.(`${name} is for non-commercial use only (${found.licence}).`);
+  };
+  return openHubModel(name, { ...options, onFound });
 }
 
 /** Opens whatever a user calls a model. */
 export async function openModel(model: string | undefined, options: OpenOptions = {}): Promise<StoredModel> {
   options.signal?.throwIfAborted();
-  if (model === undefined) return openBundled(options);
+  if (model === undefined) {
+    return covering([BUNDLED_LANGUAGES], options).length > 0 ? openBundled(options) : openAutomatically(options);
+  }
   if (typeof model !== "string" || model === "") throw new DragomanError(`The model has no name. ${WHAT_A_MODEL_IS}`);
   if (existsSync(join(model, CONFIG_FILE))) return readModel(diskFolder(model), options);
+  if (model === "auto") return openAutomatically(options);
   if (existsSync(model)) {
     const fault = statSync(model).isDirectory() ? `has no ${CONFIG_FILE}` : "is a file";
     throw new DragomanError(`The model ${model} ${fault}. ${WHAT_A_MODEL_IS}`);
   }
-  if (!isHubName(model)) throw new DragomanError(`The model ${model} does not exist. ${WHAT_A_MODEL_IS}`);
+  if (!isHubName(model)) {
+    const meant = fullName(model);
+    const remedy = meant ? `A Hugging Face model goes by its full name: ${meant}` : WHAT_A_MODEL_IS;
+    throw new DragomanError(`The model ${model} does not exist. ${remedy}`);
+  }
   // A slip in runs/en-de must not fetch a stranger's model.
   if (existsSync(dirname(model))) {
     throw new DragomanError(
@@ -44,5 +64,5 @@ export async function openModel(model: string | undefined, options: OpenOptions 
         "If it is a Hugging Face name, run this where there is no such folder.",
     );
   }
-  return openHubModel(model, options);
+  return openNamed(model, options);
 }

@@ -1,78 +1,126 @@
-/** A model on the Hub as a folder whose files are fetched when they are opened, so that no others are. */
-import { createHash, type Hash } from "node:crypto";
-import { createReadStream } from "node:fs";
-import { open } from "node:fs/promises";
+/** Fetches one file into the cache, going on from whatever an earlier try, or an earlier process, has left. */
+import { randomUUID } from "node:crypto";
+import { closeSync } from "node:fs";
+import { mkdir, open, rm, stat, statfs } from "node:fs/promises";
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { DragomanError } from "../../errors.ts";
-import { formatNumber } from "../../wording.ts";
-import { diskFolder } from "../disk-folder.ts";
-import type { Folder } from "../folder.ts";
+import { renameWhenFree, UNFINISHED, writeFailure } from "../../files/atomic.ts";
+import { type Lock, tryLock } from "../../files/lock.ts";
+import { formatSize } from "../../wording.ts";
 import type { OpenOptions } from "../stored-model.ts";
-import type { ModelCache } from "./cache.ts";
-import { findOnHub, type HubFile } from "./client.ts";
+import { hasHash, type ModelCache } from "./cache.ts";
+import type { HubFile, HubModel } from "./client.ts";
+import { Setback } from "./failures.ts";
+import { retrying } from "./retry.ts";
 
+const WAITS = [1, 2, 4, 8, 16];
 const MILLISECONDS_BETWEEN_NOTICES = 3000;
+const MILLISECONDS_BETWEEN_LOCK_TRIES = 200;
 
-const startHash = ({ hash, size }: HubFile): Hash =>
-  hash.length === 64 ? createHash("sha256") : createHash("sha1").update(`blob ${size}\0`);
-
-const formatSize = (bytes: number): string =>
-  bytes < 1e6 ? `${formatNumber(Math.ceil(bytes / 1e3))} kB` : `${formatNumber(bytes / 1e6)} MB`;
-
-async function isWhole(path: string, file: HubFile): Promise<boolean> {
-  const hash = startHash(file);
-  try {
-    for await (const bytes of createReadStream(path)) hash.update(bytes);
-  } catch {
-    return false;
-  }
-  return hash.digest("hex") === file.hash;
+export interface Download extends OpenOptions {
+  readonly model: HubModel;
+  readonly cache: ModelCache;
 }
 
-export async function downloadingFolder(
-  name: string,
-  cache: ModelCache,
-  { signal, onNotice }: OpenOptions,
-): Promise<Folder & { commit: string }> {
-  const { commit, files, download } = await findOnHub(name, signal);
+const sizeOf = async (path: string): Promise<number> => (await stat(path).catch(() => undefined))?.size ?? 0;
 
-  async function save(file: HubFile, path: string): Promise<void> {
-    const [hash, handle] = [startHash(file), await open(path, "w")];
-    let [done, noticedAt] = [0, -Infinity];
+/** Refuses at once what would fill the disk after a long wait. */
+async function checkRoom(files: readonly HubFile[], cache: ModelCache): Promise<void> {
+  let needed = 0;
+  for (const { hash, size } of files) {
+    const blob = cache.blob(hash);
+    if ((await sizeOf(blob)) !== size) needed += size - (await sizeOf(blob + UNFINISHED));
+  }
+  const disk = await statfs(cache.path).catch(() => undefined);
+  // Some network disks claim to have no blocks at all.
+  if (!disk?.blocks || disk.bavail * disk.bsize >= needed) return;
+  throw new DragomanError(
+    `${cache.name} needs ${formatSize(needed)} in ${dirname(cache.path)}, but only ${formatSize(disk.bavail * disk.bsize)} ` +
+      "is free there. Make room, or set HF_HUB_CACHE to a folder on another disk.",
+  );
+}
+
+async function awaitLock(file: HubFile, { cache, signal, onNotice }: Download): Promise<Lock> {
+  const path = cache.lockFile(file.hash);
+  await mkdir(dirname(path), { recursive: true });
+  for (let tries = 0; ; tries++) {
+    const lock = await tryLock(path);
+    if (lock) return lock;
+    if (tries === 0) onNotice?.(`Waiting for another program that is downloading ${cache.name}/${file.name}.`);
+    await sleep(MILLISECONDS_BETWEEN_LOCK_TRIES);
+    signal?.throwIfAborted();
+  }
+}
+
+/** Makes the file at `path` as long as it should be. Says whether any of its bytes came from an earlier try. */
+async function fill(path: string, file: HubFile, { model, cache, signal, onNotice }: Download): Promise<boolean> {
+  const title = `${cache.name}/${file.name}`;
+  let [done, noticedAt, isPieced] = [await sizeOf(path), -Infinity, true];
+
+  async function attempt(): Promise<void> {
+    const { position, bytes } = await model.read(file, done);
+    [done, isPieced] = [position, position > 0];
+    const handle = await open(path, isPieced ? "a" : "w");
     try {
-      for await (const bytes of download(file)) {
+      for await (const part of bytes) {
         if (performance.now() - noticedAt > MILLISECONDS_BETWEEN_NOTICES) {
           const share = done === 0 ? "" : `${Math.floor((100 * done) / file.size)}% of `;
-          onNotice?.(`Downloading ${name}/${file.name}: ${share}${formatSize(file.size)}`);
+          onNotice?.(`Downloading ${title}: ${share}${formatSize(file.size)}`);
           noticedAt = performance.now();
         }
-        hash.update(bytes);
-        done += bytes.length;
-        if (done > file.size) break;
-        await handle.writeFile(bytes);
+        await handle.writeFile(part);
+        done += part.length;
+        if (done >= file.size) break;
       }
       await handle.sync();
     } finally {
       await handle.close();
     }
-    if (hash.digest("hex") !== file.hash) {
-      const fault = done < file.size ? "was interrupted" : "does not match its checksum";
-      throw new DragomanError(`The download of ${name}/${file.name} ${fault}. Check the connection, and try again.`);
-    }
+    if (done < file.size) throw new Setback("it ended early");
   }
 
-  const [snapshot, ready] = [diskFolder(cache.snapshot(commit)), new Set<string>()];
-  return {
-    name,
-    commit,
-    has: async (file) => files.has(file),
-    async open(fileName) {
-      const file = files.get(fileName);
-      if (file && !ready.has(fileName)) {
-        if (!(await isWhole(cache.blob(file.hash), file))) await cache.addBlob(file.hash, (path) => save(file, path));
-        await cache.link(commit, fileName, file.hash);
-        ready.add(fileName);
-      }
-      return snapshot.open(fileName);
-    },
-  };
+  const failure = `The download of ${title} was interrupted`;
+  if (done === 0 || done < file.size) {
+    await retrying(attempt, { signal, onNotice, failure, waits: WAITS, progress: () => done });
+  }
+  return isPieced;
+}
+
+async function fetchWhole(path: string, file: HubFile, download: Download): Promise<void> {
+  // The fault may lie in what was there before, so a file that was pieced together gets a second chance.
+  for (let tries = 0; tries < 2; tries++) {
+    const isPieced = await fill(path, file, download);
+    if (await hasHash(path, file.hash)) return;
+    await rm(path);
+    if (!isPieced) break;
+  }
+  throw new DragomanError(
+    `The download of ${download.cache.name}/${file.name} does not match its checksum. Check any proxy or mirror, and try again.`,
+  );
+}
+
+/** Makes sure that the file's blob is whole. The disk must have room for all of `group`, of which it is one. */
+export async function downloadBlob(file: HubFile, group: readonly HubFile[], download: Download): Promise<void> {
+  const { cache, model } = download;
+  const blob = cache.blob(file.hash);
+  let lock: Lock | undefined;
+  let own: string | undefined;
+  try {
+    lock = await awaitLock(file, download);
+    if (await hasHash(blob, file.hash)) return;
+    await mkdir(dirname(blob), { recursive: true });
+    await cache.removeAbandoned(Array.from(model.files.values(), ({ hash }) => hash)).catch(() => {});
+    await checkRoom(group, cache);
+    // Where nothing can be locked, two processes must not write to one file.
+    if (!lock.isExclusive) own = `${blob}.${randomUUID()}${UNFINISHED}`;
+    const path = own ?? blob + UNFINISHED;
+    await fetchWhole(path, file, download);
+    await renameWhenFree(path, blob);
+  } catch (error) {
+    throw writeFailure(blob, error);
+  } finally {
+    if (lock) closeSync(lock.descriptor);
+    if (own) await rm(own, { force: true });
+  }
 }

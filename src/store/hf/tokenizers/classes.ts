@@ -1,7 +1,7 @@
 /** transformers' tokenizer classes, one for each family of subwords. */
 import { DragomanError } from "../../../errors.ts";
+import { M2M100_LANGUAGES, MBART50_LANGUAGES, NLLB_LANGUAGES } from "../../../languages/language-lists.ts";
 import type { FamilyName } from "../../../subwords/description.ts";
-import { M2M100_LANGUAGES, MBART50_LANGUAGES, NLLB_LANGUAGES } from "./language-lists.ts";
 import type { TokenizerSettings } from "./settings.ts";
 
 export interface TokenizerClass {
