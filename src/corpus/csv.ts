@@ -1,13 +1,20 @@
 import { finished } from "node:stream/promises";
 import { promisify } from "node:util";
-import { CsvError, type InfoRecord, type Options, Parser } from "csv-parse";
+import { CsvError, type Options, Parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
 import { DragomanError } from "../errors.ts";
 import { MAX_LINE_BYTES } from "../files/lines.ts";
+import { formatNumber } from "../wording.ts";
 import { unwrapped } from "./pair.ts";
 
 /** As in Excel. */
 const MOST_CELLS = 16_384;
+
+interface Cell {
+  record: [string];
+  /** With what ended it. */
+  raw: string;
+}
 
 /** A mark inside a cell, as in `a 5" nail`, is text, and a space may follow the delimiter. */
 export const lenientCsv = (delimiter: string): Options => ({
@@ -20,42 +27,63 @@ export const lenientCsv = (delimiter: string): Options => ({
   ltrim: delimiter.trim() !== "",
 });
 
+/**
+ * The parser builds an Error, stack and all, for each record that is not as wide as its first. So each cell is made a
+ * record: the delimiter ends one as a line break does, and nothing divides it, for no text file holds eight NULs.
+ */
+const cellByCell = (delimiter: string): Options => ({
+  ...lenientCsv(delimiter),
+  delimiter: "\0".repeat(8),
+  record_delimiter: [delimiter, "\n", "\r\n"],
+  skip_empty_lines: false,
+  max_record_size: MAX_LINE_BYTES,
+  raw: true,
+});
+
 /** Streams the rows of a file. Empty rows follow one that spans lines, so that each row's place is its line's. */
 export async function* csvRows(
   name: string,
   delimiter: string,
   batches: AsyncIterable<string[]>,
 ): AsyncGenerator<string[][]> {
-  const options = lenientCsv(delimiter);
   const rows: string[][] = [];
-  let [line, emptyLines] = [1, 0];
+  let cells: string[] = [];
+  let [line, breaks, size] = [1, 0, 0];
 
-  function catchUpWithEmptyLines(): void {
-    for (; emptyLines < parser.info.empty_lines; emptyLines++, line++) rows.push([]);
-  }
-
-  function collect(record: unknown, { raw = "" }: InfoRecord): null {
-    catchUpWithEmptyLines();
-    const cells = (record as { record: string[] }).record;
-    const breaks = cells.reduce((sum, cell) => (cell.includes("\n") ? sum + cell.split("\n").length - 1 : sum), 0);
-    // Leniency must not let an unbalanced mark swallow the rows after it. It leaves a mark in a cell, and this throws.
-    if (breaks > 0 && cells.some((cell) => cell.includes('"'))) parse(raw, { ...options, relax_quotes: false });
-    rows.push(cells.map(unwrapped));
+  function collect({ record: [cell], raw }: Cell): void {
+    if (cell.includes("\n")) {
+      // Leniency must not let an unbalanced mark swallow the rows after it. It leaves a mark in the cell, and this throws.
+      if (cell.includes('"')) parse(raw, { ...lenientCsv(delimiter), relax_quotes: false });
+      breaks += cell.split("\n").length - 1;
+    }
+    size += raw.length;
+    if (cells.push(unwrapped(cell)) > MOST_CELLS || size > MAX_LINE_BYTES + 1) {
+      throw new DragomanError(
+        `${name}, line ${line}: this row has over ${formatNumber(MOST_CELLS)} cells or ${MAX_LINE_BYTES / 2 ** 20} MiB. Put one pair in each row.`,
+      );
+    }
+    if (raw.endsWith(delimiter)) return;
+    rows.push(raw.trim() === "" && cells.length === 1 ? [] : cells);
     for (let i = 0; i < breaks; i++) rows.push([]);
     line += breaks + 1;
-    // The parser builds an Error, stack and all, for each row that is not as wide as its first. So every row is that.
-    Object.assign(parser.info, { records: 0 });
-    return null;
+    cells = [];
+    breaks = size = 0;
   }
 
-  const parser = new Parser({ ...options, raw: true, max_record_size: MAX_LINE_BYTES, on_record: collect });
-  const write = promisify((text: string, done: (error?: Error | null) => void) => parser.write(text, done));
+  // Cells are taken as the stream makes them, so that a fault finds all before it counted. `on_record` is thrice as slow.
+  const parser = new (class extends Parser {
+    override push(cell: Cell | null): boolean {
+      if (cell === null) return super.push(null);
+      collect(cell);
+      return true;
+    }
+  })(cellByCell(delimiter));
   const ended = finished(parser.resume());
   ended.catch(() => {}); // a failed write throws the same error
+  const write = promisify((text: string, done: (error?: Error | null) => void) => parser.write(text, done));
   try {
     for await (const lines of batches) {
       await write(`${lines.join("\n")}\n`);
-      catchUpWithEmptyLines();
       yield rows.splice(0);
     }
     parser.end();
@@ -63,7 +91,6 @@ export async function* csvRows(
     yield rows;
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
-    catchUpWithEmptyLines();
     const within = error.code === "CSV_MAX_RECORD_SIZE" ? ` within ${MAX_LINE_BYTES / 2 ** 20} MiB` : "";
     throw new DragomanError(
       `${name}, line ${line}: a quotation mark is not closed${within}. ` +

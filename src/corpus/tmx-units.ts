@@ -24,6 +24,10 @@ const CODE_ELEMENTS = new Set(["bpt", "ept", "it", "ph", "ut"]);
 /** XML forbids them, but translation tools export them. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being replaced
 const CONTROLS = /[\x00-\x08\x0b\x0c\x0e-\x1f]|&#x0{0,6}1?[\da-f];|&#0{0,6}(?:[12]?\d|3[01]);/gi;
+/** The parser takes all up to the next semicolon for an entity's name, and so would find the fault far too late. */
+const BARE_AMPERSAND = /&(?!#?[\w.-]+;)/g;
+/** It is shown an entity that it refuses on the spot, except in a comment or CDATA, where a bare & is allowed. */
+const NAMELESS = "&;";
 
 export async function* readUnits(file: TextFile): AsyncGenerator<Unit[]> {
   const parser = new SaxesParser();
@@ -62,20 +66,20 @@ export async function* readUnits(file: TextFile): AsyncGenerator<Unit[]> {
       [unit, unitEnd] = [undefined, parser.position];
     }
   });
-  for (const event of ["text", "cdata"] as const) {
-    parser.on(event, (text) => {
-      if (segment !== undefined && codeDepth === 0) segment += text;
-    });
-  }
+  const addText = (text: string): void => {
+    if (segment !== undefined && codeDepth === 0) segment += text;
+  };
+  parser.on("text", addText);
+  parser.on("cdata", (text) => addText(text.replaceAll(NAMELESS, "&")));
   parser.on("error", ({ message }) => refuse(explain(message)));
 
   let written = 0;
   for await (const piece of file.markup()) {
     const text = (written === 0 ? piece.trimStart() : piece).replace(CONTROLS, " ");
-    parser.write(text);
+    parser.write(text.replace(BARE_AMPERSAND, NAMELESS));
     written += text.length;
     if (written - unitEnd > MAX_LINE_BYTES) {
-      refuse(`no <tu> has ended in ${MAX_LINE_BYTES / 2 ** 20} MiB. Look above for a bare & or an unclosed element.`);
+      refuse(`no <tu> has ended in ${MAX_LINE_BYTES / 2 ** 20} MiB. Look above for an unclosed element.`);
     }
     yield units.splice(0);
   }
@@ -87,8 +91,9 @@ function explain(message: string): string {
   if (cause === "undefined entity") {
     return "this entity is not one of XML's own, and others are never expanded or fetched. Write out its text.";
   }
+  if (cause === "empty entity name") return "there is a bare &, which XML does not allow. Write it as &amp;.";
   if (cause.startsWith("unclosed tag")) {
-    return `the XML ends too soon (${cause}). Download or export it again, or look above for a bare & to write as &amp;.`;
+    return `the XML ends too soon (${cause}). Download or export it again.`;
   }
   return `the XML is not well-formed (${cause}). Write & as &amp; and < as &lt;, or export the file again.`;
 }

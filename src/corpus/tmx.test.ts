@@ -91,3 +91,13 @@ test.for([
 ])("a faulty memory is refused (%#)", async ([content, message]) => {
   await expect(read(fileOf("a.tmx", content))).rejects.toThrow(message);
 });
+
+test.for(["Fish & chips", "AT&T", "a?b=1&c=2; d"])("the bare & in %s is refused at its line", async (en) => {
+  const path = fileOf("a.tmx", memory(UNITS + unit({ en, de: "b" }) + UNITS + unit({ en: "One; two", de: "b" })));
+  await expect(read(path)).rejects.toThrow("line 4: there is a bare &");
+});
+
+test("a bare & is text in CDATA and in a comment", async () => {
+  const path = tmx(unit({ en: "<![CDATA[a & b &; c]]>", de: "<!-- R&D -->d" }));
+  expect(await read(path)).toEqual([["a & b &; c", "d"]]);
+});
