@@ -1,4 +1,5 @@
 /** The handling of text with a real model, from the library and the command line. */
+import { spawnSync } from "node:child_process";
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -6,7 +7,7 @@ import { afterAll, beforeAll, expect, it } from "vitest";
 import { drawMix, faultsOf, TERMS } from "../bench/text/mixes.ts";
 import { Random } from "../src/random.ts";
 import { Translator } from "../src/translate/translator.ts";
-import { run } from "./support/cli.ts";
+import { MAIN, run } from "./support/cli.ts";
 import { PAIRS, suiteFolder } from "./support/runs.ts";
 
 const home = suiteFolder();
@@ -16,6 +17,7 @@ const PAGE = `<!DOCTYPE html>\r\n<p>${FIRST.replace("house", "<b>house</b>")}\r\
 const CITY = "Łódź";
 const latin2 = (text: string) => Buffer.from(text.replaceAll(CITY, "\xa3\xf3d\xbc"), "latin1");
 const legacyPage = (charset: string) => `<!DOCTYPE html>\n<meta charset="${charset}">\n<pre>${CITY}</pre>`;
+const LATE_PAGE = legacyPage("ISO-8859-2").replace("<meta", `<!-- <meta charset="gbk">${" ".repeat(70_000)} --><meta`);
 let translator: Translator;
 
 beforeAll(async () => {
@@ -30,6 +32,9 @@ beforeAll(async () => {
     "latin2.keep": latin2(`${CITY}\n`),
     "latin2.html": latin2(legacyPage("ISO-8859-2")),
     "mislabelled.html": latin2(legacyPage("ISO-8859-1")),
+    "late.html": latin2(LATE_PAGE),
+    "marked.html": `\ufeff${legacyPage("utf-8")}`,
+    "more.json": '{"apples": "Birnen"}',
     "bogus.html": legacyPage("none"),
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(home, name), text);
@@ -72,6 +77,34 @@ it("reads terms from files as people save them, and answers as the library does"
   expect(stdout).toMatch(/Haus; Hof.*\n.*apples/);
 });
 
+it("adds up glossaries, and says when another flag is given twice", async () => {
+  const flags = "--glossary terms.csv --glossary more.json --beam 2 --beam 1";
+  const { stdout, stderr } = await dragoman(flags, `${FIRST}\n${SECOND}\n`);
+  expect(stdout).toMatch(/Haus; Hof.*\n.*Birnen/);
+  expect(stderr.match(/^warning: --.*/gm)).toEqual([expect.stringMatching(/--beam .* The last one holds/)]);
+});
+
+it.each([
+  ["\r", "\r"],
+  ["\r\n", "\n"],
+])("keeps the line ends %j and %j, and ends the last line likewise", async (a, b) => {
+  const { stdout } = await dragoman("--beam 1", `${FIRST}${a}${b}${SECOND}`);
+  expect(stdout.match(/\r\n|\r|\n/g)).toEqual([a, b, b]);
+});
+
+it
+  .skipIf(process.platform === "win32")
+  .each(["translate --model model --threads 1", "tokenize --model model", "train --help"])(
+  "%s fails when a file takes only part of its output",
+  (line) => {
+    const script = `ulimit -f 1; exec "$0" "$1" ${line} > short.txt`;
+    const input = `${FIRST}\n`.repeat(60);
+    const { status, stderr } = spawnSync("sh", ["-c", script, process.execPath, MAIN], { cwd: home, input });
+    expect(`${stderr}`).toContain("error: Standard output could not be written");
+    expect(status).toBe(1);
+  },
+);
+
 it("reads an HTML file as one document, and names the line of a warning", async () => {
   const { stdout, stderr } = await dragoman("page.html");
   expect(stdout).toBe(await textOf(PAGE, { format: "html" }));
@@ -89,6 +122,8 @@ it("reads its input and its terms in the encoding that is named", async () => {
 it.each([
   ["latin2.html", `\ufeff${legacyPage("ISO-8859-2")}`],
   ["mislabelled.html --encoding iso-8859-2", `\ufeff${legacyPage("ISO-8859-1")}`],
+  ["late.html", `\ufeff${LATE_PAGE}`],
+  ["marked.html", `\ufeff${legacyPage("utf-8")}`],
   ["bogus.html", legacyPage("none")],
 ])("reads %s in the right encoding, and writes what a browser takes for UTF-8", async (flags, page) => {
   expect((await dragoman(flags)).stdout).toBe(page);

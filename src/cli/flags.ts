@@ -10,6 +10,9 @@ export function number(text: string): number {
   return value;
 }
 
+/** For a flag that may be given several times. */
+export const addingUp = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
+
 export type DeviceFlags = Pick<DeviceOptions, "device" | "precision" | "threads">;
 
 export function withDeviceFlags(command: Command): Command {
@@ -30,6 +33,6 @@ export const modelOption = (): Option =>
   );
 
 export const encodingOption = (): Option =>
-  new Option("--encoding <name>", "of files that are not Unicode (default: windows-1252)");
+  new Option("--encoding <name>", "such as windows-1251 or gbk (default: UTF-8, or else windows-1252)");
 
 export const tokenizeOption = (): Option => new Option("--tokenize <name>", "BLEU's tokenizer").choices(TOKENIZERS);

@@ -57,7 +57,7 @@ function report(inspection: Inspection, options: InspectOptions): string[] {
 
 async function inspectCorpora(corpora: string[], { print, json, ...options }: InspectFlags): Promise<void> {
   const printPairs = (pairs: readonly Pair[]): Promise<void> => printLines(pairs.map((pair) => JSON.stringify(pair)));
-  const inspection = await inspect(corpora, { ...options, onPairs: print ? printPairs : undefined });
+  const inspection = await inspect(corpora, { ...options, onNotice: say, onPairs: print ? printPairs : undefined });
   if (print) say([...describeCounts(inspection, options), ...describeOverlap(inspection)].join("\n"));
   else await printLines(json ? [JSON.stringify(inspection)] : report(inspection, options));
 }

@@ -1,14 +1,11 @@
 #!/usr/bin/env node
 import { Command } from "commander";
-import { codeOf, DragomanError } from "../errors.ts";
+import { DragomanError } from "../errors.ts";
 import { VERSION } from "../version.ts";
-import { say } from "./terminal.ts";
+import { warnOfRepeats } from "./repeats.ts";
+import { failToPrint, print, say } from "./terminal.ts";
 
-// A reader such as `head` may stop early, which is no fault.
-process.stdout.on("error", (error) => {
-  if (codeOf(error) !== "EPIPE") say(`error: Standard output could not be written: ${error.message}.`);
-  process.exit(codeOf(error) === "EPIPE" ? 0 : 1);
-});
+process.stdout.on("error", failToPrint);
 // A run must still be able to save when the terminal or pipe that showed its progress is gone.
 process.stderr.on("error", () => {});
 
@@ -30,8 +27,9 @@ const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
 const program = new Command("dragoman").description("Transformer machine translation.").version(VERSION);
 const named = process.argv[2];
 for (const load of Object.hasOwn(COMMANDS, named) ? [COMMANDS[named]] : Object.values(COMMANDS)) {
-  program.addCommand(await load());
+  program.addCommand(warnOfRepeats(await load()));
 }
+for (const command of [program, ...program.commands]) command.configureOutput({ writeOut: print });
 
 try {
   await program.parseAsync();

@@ -70,11 +70,12 @@ const isComposed = (lines: readonly string[]): boolean => lines.every((line) => 
 
 async function scoreFiles(file: string, referenceFiles: string[], flags: ScoreFlags): Promise<void> {
   const input = inputFrom(file);
-  const hypotheses = await readAllLines(input, flags.encoding);
+  const hypotheses = await readAllLines(input, { encoding: flags.encoding, onNotice: say });
   if (hypotheses.length === 0) throw new DragomanError(`${nameOf(input)} is empty. Give one translation on each line.`);
   const otherFiles = flags.baseline === undefined ? referenceFiles : [...referenceFiles, flags.baseline];
   const others: string[][] = [];
-  for (const otherFile of otherFiles) others.push(await readAllLines(otherFile, flags.encoding));
+  for (const otherFile of otherFiles)
+    others.push(await readAllLines(otherFile, { encoding: flags.encoding, onNotice: say }));
 
   // Blank lines at the end, which only some of the files have, are an editor's doing.
   const files = [hypotheses, ...others];
@@ -128,7 +129,7 @@ async function languagesToPickBy(corpus: string, flags: EvaluateFlags): Promise<
 
 async function evaluateCorpus(corpus: string, flags: EvaluateFlags): Promise<void> {
   const { pair, tokenize, format, encoding, columns, delimiter } = flags;
-  const options = { pair, tokenize, format, encoding, columns, delimiter };
+  const options = { pair, tokenize, format, encoding, columns, delimiter, onNotice: say };
   await usingTranslator(
     { ...(await languagesToPickBy(corpus, flags)), ...flags },
     async (translator, search) => printScores(await evaluate(translator, corpus, { ...search, ...options }), flags),

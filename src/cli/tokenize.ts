@@ -28,7 +28,7 @@ async function tokenizeFile(file: string | undefined, flags: TokenizeFlags): Pro
     if (tag === undefined) return framed(frame, subwords.source.encode(line));
     return framed(frameOf(subwords, { tagBefore: tag }), subwords.source.encode(text));
   }
-  for await (const lines of readLines(inputFrom(file), flags.encoding)) {
+  for await (const lines of readLines(inputFrom(file), { encoding: flags.encoding, isSoleFile: true, onNotice: say })) {
     await printLines(lines.map((line) => idsOf(line).join(" ")));
   }
 }

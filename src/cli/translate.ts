@@ -1,12 +1,11 @@
 import { Command, Option } from "commander";
 import { DragomanError } from "../errors.ts";
 import { nameOf } from "../files/bytes.ts";
-import { readLines, type Source } from "../files/lines.ts";
+import { openText, type Source } from "../files/lines.ts";
 import type { Translation } from "../translate/translation.ts";
 import { TextRefused, type TranslateOptions, type Translator } from "../translate/translator.ts";
 import { encodingOption, number } from "./flags.ts";
-import { markedAsUtf8, readPage } from "./html-file.ts";
-import { inputFrom, printLines, say } from "./terminal.ts";
+import { inputFrom, print, say } from "./terminal.ts";
 import { type TranslatorFlags, usingTranslator, withTranslatorFlags } from "./translator-flags.ts";
 
 interface TranslateFlags extends TranslatorFlags, Pick<TranslateOptions, "alternatives" | "attention" | "format"> {
@@ -48,16 +47,21 @@ async function translateFile(file: string | undefined, flags: TranslateFlags): P
 
   await usingTranslator(flags, async (translator, shared) => {
     const options = { ...shared, alternatives, attention, format };
+    const reading = { encoding, isSoleFile: true, onNotice: say };
     if (format === "html") {
-      const texts = [await readPage(input, encoding)];
-      const [page] = await translated(translator, options, { input, texts, linesBefore: 0 });
-      process.stdout.write(json ? `${asJson(page)}\n` : markedAsUtf8(page.text));
-      return;
+      const { html, mark } = await (await import("./html-file.ts")).readPage(input, reading);
+      const [page] = await translated(translator, options, { input, texts: [html], linesBefore: 0 });
+      return print(json ? `${asJson(page)}\n` : mark + page.text);
     }
-    let linesBefore = 0;
-    for await (const texts of readLines(input, encoding)) {
+    let [linesBefore, end] = [0, "\n"];
+    for await (const lines of (await openText(input, reading)).linesWithEnds()) {
+      const texts = lines.map((line) => line.replace(/\r?\n?$/, ""));
       const translations = await translated(translator, options, { input, texts, linesBefore });
-      await printLines(translations.map((translation) => (json ? asJson(translation) : translation.text)));
+      const printed = translations.map((translation, i) => {
+        end = lines[i].slice(texts[i].length) || end; // the last line may lack one
+        return json ? `${asJson(translation)}\n` : translation.text + end;
+      });
+      await print(printed.join(""));
       linesBefore += texts.length;
     }
   });

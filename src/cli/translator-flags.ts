@@ -2,7 +2,7 @@
 
 import type { Command } from "commander";
 import { type TranslateOptions, Translator } from "../translate/translator.ts";
-import { type DeviceFlags, modelOption, number, withDeviceFlags } from "./flags.ts";
+import { addingUp, type DeviceFlags, modelOption, number, withDeviceFlags } from "./flags.ts";
 import { withLanguageFlags } from "./language-flags.ts";
 import { say } from "./terminal.ts";
 
@@ -10,8 +10,8 @@ export interface TranslatorFlags
   extends DeviceFlags,
     Pick<TranslateOptions, "beam" | "alpha" | "maxLength" | "split" | "source" | "target"> {
   readonly model?: string;
-  readonly glossary?: string;
-  readonly doNotTranslate?: string;
+  readonly glossary?: readonly string[];
+  readonly doNotTranslate?: readonly string[];
   /** Each command adds this flag with those of its input, and it holds for the files of terms too. */
   readonly encoding?: string;
 }
@@ -23,8 +23,8 @@ export function withTranslatorFlags(command: Command): Command {
       .option("--alpha <x>", "exponent of the length penalty (default: the model's, or 0.6)", number)
       .option("--max-length <n>", "most output tokens for a sentence (default: its own tokens + 50)", number)
       .option("--no-split", "give each line to the model, and print its output, as they stand")
-      .option("--glossary <file>", "a table of terms and the translations that they must get")
-      .option("--do-not-translate <file>", "terms that come through unchanged, one a line"),
+      .option("--glossary <file>", "a table of terms and the translations that they must get", addingUp)
+      .option("--do-not-translate <file>", "terms that come through unchanged, one a line", addingUp),
   );
 }
 
@@ -54,7 +54,8 @@ async function termsOf(
   // Loading the readers of corpora would slow the start of every other translation.
   const { readGlossary, readTerms } = await import("./terms.ts");
   return {
-    glossary: glossary === undefined ? undefined : await readGlossary(glossary, { languages, encoding }),
-    doNotTranslate: doNotTranslate === undefined ? undefined : await readTerms(doNotTranslate, encoding),
+    glossary: glossary === undefined ? undefined : await readGlossary(glossary, { languages, encoding, onNotice: say }),
+    doNotTranslate:
+      doNotTranslate === undefined ? undefined : await readTerms(doNotTranslate, { encoding, onNotice: say }),
   };
 }

@@ -34,6 +34,9 @@ export function corporaOf(given: Corpus | readonly string[]): readonly Corpus[] 
   return isListOfPaths(given) ? given : [given];
 }
 
+/** Reads a file that holds both languages. */
+export type FileReader = (file: TextFile, options: CorpusOptions) => AsyncIterable<PairBatch>;
+
 interface OpenCorpus {
   /** Of two parallel files: the same whichever of their names is given. */
   identity?: string;
@@ -45,25 +48,29 @@ interface OpenCorpus {
 }
 
 /** Finds a corpus's files. None is read until `batches` is. */
-export async function openCorpus(corpus: Corpus, options: CorpusOptions): Promise<OpenCorpus> {
+export async function openCorpus(
+  corpus: Corpus,
+  options: CorpusOptions,
+  read: FileReader = readPairs,
+): Promise<OpenCorpus> {
   const open = (batches: AsyncIterable<PairBatch>, identity?: string): OpenCorpus => ({
     identity,
     batches: refusingEmpty(corpusName(corpus), batches),
   });
   if (typeof corpus !== "string") return open(readList(corpus));
   const files = await locateCorpus(corpus, options);
-  if ("file" in files) return open(readFile(files.file, options));
+  if ("file" in files) return open(readFile(files.file, options, read));
   const { sides, isSgml, languages } = files;
   async function* batches(): AsyncGenerator<PairBatch> {
-    for await (const pairs of (isSgml ? readSgml : readParallel)(sides, options.encoding)) yield { pairs, languages };
+    for await (const pairs of (isSgml ? readSgml : readParallel)(sides, options)) yield { pairs, languages };
   }
   return open(batches(), resolve(nameOf(sides[0])));
 }
 
 /** Every pair of a small corpus, such as a test set, with nothing cleaned away. */
-export async function readAllPairs(corpus: Corpus, options: CorpusOptions): Promise<Pair[]> {
+export async function readAllPairs(corpus: Corpus, options: CorpusOptions, read?: FileReader): Promise<Pair[]> {
   const batches: Pair[][] = [];
-  for await (const { pairs } of (await openCorpus(corpus, options)).batches) batches.push(pairs);
+  for await (const { pairs } of (await openCorpus(corpus, options, read)).batches) batches.push(pairs);
   return batches.flat();
 }
 
@@ -90,17 +97,20 @@ async function* refusingEmpty(name: string, batches: AsyncIterable<PairBatch>): 
   if (empty) throw new DragomanError(`${name} is empty. Give a corpus with at least one sentence pair.`);
 }
 
-async function* readFile(source: Source, options: CorpusOptions): AsyncGenerator<PairBatch> {
+async function* readFile(source: Source, options: CorpusOptions, read: FileReader): AsyncGenerator<PairBatch> {
   if (options.format === "parallel" || options.format === "sgml") {
     throw new DragomanError(
       `--format ${options.format} needs a file for each language, but ${nameOf(source)} is not named for one. ` +
         "Name the two like train.en and train.de, or like test-src.en.sgm and test-ref.de.sgm.",
     );
   }
-  const file = await openText(source, options.encoding);
-  const format = options.format ?? formatOf(file);
-  yield* (format === "tmx" ? readTmx : format === "jsonl" ? readJsonLines : readTable)(file, options);
+  yield* read(await openText(source, options), options);
 }
+
+export const readPairs: FileReader = (file, options) => {
+  const format = options.format ?? formatOf(file);
+  return (format === "tmx" ? readTmx : format === "jsonl" ? readJsonLines : readTable)(file, options);
+};
 
 /** By the file's ending if that tells, otherwise by its first characters. A table is left undefined. */
 function formatOf({ name, start }: TextFile): "tmx" | "jsonl" | undefined {

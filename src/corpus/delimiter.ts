@@ -1,8 +1,8 @@
 /** Finds what separates the cells of a table. */
 import { parse } from "csv-parse/sync";
-import { DragomanError } from "../errors.ts";
 import { lenientCsv } from "./csv.ts";
 import { usualWidth } from "./opening.ts";
+import { Unsettled } from "./unsettled.ts";
 
 const CSV_DELIMITERS = [",", ";", "|"];
 const SAMPLE_LINES = 200;
@@ -20,14 +20,16 @@ export function findDelimiter(name: string, opening: readonly string[], isCsv: b
   const [likeliest, rival] = CSV_DELIMITERS.filter((_, index) => scores[index] === best);
   if (best >= (isCsv ? 0.25 : 0.5)) {
     if (!rival) return likeliest;
-    throw new DragomanError(
-      `${name} could be separated by "${likeliest}" or by "${rival}". Say which, as in --delimiter "${rival}".`,
+    throw new Unsettled(
+      `${name} could be separated by "${likeliest}" or by "${rival}".`,
+      `Say which, as in --delimiter "${rival}".`,
     );
   }
   if (tabbed >= lines.length / 10) return "\t";
   const found = tabbed === 0 ? "no tabs" : `a tab on only ${tabbed} of its first ${lines.length} lines`;
-  throw new DragomanError(
-    `${name} has ${found}, and no columns of commas or semicolons. If it is one side of a parallel corpus, ` +
+  throw new Unsettled(
+    `${name} has ${found}, and no columns of commas or semicolons.`,
+    "If it is one side of a parallel corpus, " +
       "name the two files like train.en and train.de and give their endings, as in --pair en-de. " +
       "If it is a table, say what separates its cells with --delimiter.",
   );

@@ -3,6 +3,7 @@ import { DragomanError } from "../errors.ts";
 import { closeness, isNameOf, languageCalled } from "../languages/labels.ts";
 import { type Languages, sameCode } from "../languages/language.ts";
 import { pairFlag } from "../languages/pair.ts";
+import { Unsettled } from "./unsettled.ts";
 
 /** Where the sentences stand, counting from 0. */
 export interface Columns {
@@ -18,9 +19,19 @@ interface LanguageColumn {
   language: string;
 }
 
-const SOURCE_HEADING = /^(source|src|original|input|text|sentence)$/i;
+const SOURCE_HEADING = /^(source|src|original|input|text|sentence|terms?|words?|phrase|msgid)$/i;
 const ROW_NUMBER = /^(id|no)$/i;
-const TARGET_HEADING = /^(target|tgt|trg|output|translation|translated)$/i;
+const TARGET_HEADING = /^(target|tgt|trg|output|translations?|translated|msgstr)$/i;
+/** Headings that belong together. Beside "Term" and "Translation", "Source" says where the term was found. */
+const MATES = [
+  [/^(source|src)$/i, /^(target|tgt|trg)$/i],
+  [/^input$/i, /^output$/i],
+  [/^(original|text|sentence|terms?|words?|phrase)$/i, /^translat/i],
+  [SOURCE_HEADING, TARGET_HEADING],
+];
+/** Words that say nothing of which column a heading stands over. */
+const FILLER = /^(|text|sentences?|translations?|strings?|segments?|terms?|words?|phrases?)$/i;
+const OTHER_HEADING = /^(id|key|context|comments?|notes?|description|definition|part_of_speech)$/i;
 
 /** In a label, this stands before what the heading has in brackets, and "_" between other words. */
 const QUALIFIED = "(";
@@ -30,14 +41,18 @@ export function isHeader(cells: readonly string[], wanted?: Languages): boolean 
   const labels = labelsOf(cells);
   const isNumbered =
     labels.length > 2 && ROW_NUMBER.test(labels[0]) && labels.slice(1).some((label) => languageOfLabel(label, []));
-  return languageColumns(labels, wanted).length >= 2 || sideColumns(labels) !== undefined || isNumbered;
+  return languageColumns(labels, wanted).length >= 2 || sideColumns(labels, wanted) !== undefined || isNumbered;
 }
+
+/** Whether a row has a word that tables are often headed with. It need not give the sides. */
+export const hasHeading = (cells: readonly string[]): boolean =>
+  labelsOf(cells).some((label) => [SOURCE_HEADING, TARGET_HEADING, OTHER_HEADING].some((each) => each.test(label)));
 
 /** The columns that a header gives to the two sides. `place` is for messages. */
 export function columnsOfHeader(place: string, cells: readonly string[], wanted?: Languages): Columns | undefined {
   const labels = labelsOf(cells);
   const columns = languageColumns(labels, wanted);
-  if (columns.length < 2) return sideColumns(labels);
+  if (columns.length < 2) return sideColumns(labels, wanted);
   const [source, target] = chooseColumns(place, columns, wanted);
   const languages = { source: source.language, target: target.language };
   return { source: source.index, target: target.index, languages };
@@ -66,19 +81,32 @@ export function listed(cells: readonly string[]): string {
 function labelsOf(cells: readonly string[]): string[] {
   return cells.slice(0, 1000).map((cell) => {
     if (cell.length > 60) return "";
-    const words = cell.normalize("NFC").split(/[\s_.()[\]:*]+/);
-    const telling = words.filter((word) => !/^(|text|sentences?|translations?)$/i.test(word));
+    const words = cell
+      .normalize("NFC")
+      .replace(/(?<=^(?:source|target))(?=(?:text|string|term)$)/i, " ")
+      .split(/[\s_.()[\]:*]+/);
+    const telling = words.filter((word) => !FILLER.test(word));
     const isQualified = telling.length > 1 && /^\s*\p{L}{4,}\s*\([^()]*\)\s*$/u.test(cell);
     if (isQualified) return `${telling[0]}${QUALIFIED}${telling.slice(1).join("_")}`;
     return telling.length > 0 ? telling.join("_") : cell.trim();
   });
 }
 
-function sideColumns(labels: readonly string[]): Columns | undefined {
-  const [source, target] = [SOURCE_HEADING, TARGET_HEADING].map((heading) =>
-    labels.findIndex((label) => heading.test(label)),
-  );
-  return source >= 0 && target >= 0 ? { source, target } : undefined;
+/** The columns named for their sides. One of the two may be named for its language instead, as in "Term, German". */
+function sideColumns(labels: readonly string[], wanted?: Languages): Columns | undefined {
+  const find = (heading: RegExp): number => labels.findIndex((label) => heading.test(label));
+  const mates = MATES.map((headings) => headings.map(find)).find((indices) => !indices.includes(-1));
+  if (mates) return { source: mates[0], target: mates[1] };
+  const findLanguage = (code?: string): number =>
+    labels.findIndex((label) => {
+      const language = languageOfLabel(label, code ? [code] : []);
+      if (language === undefined) return false;
+      return code ? closeness(language, code) > 0 : label.length > 3 || /^(?!id|no)[a-z]{2}$/.test(label);
+    });
+  const [source, target] = [find(SOURCE_HEADING), find(TARGET_HEADING)];
+  if (source < 0 && target < 0) return undefined;
+  const other = findLanguage(source < 0 ? wanted?.source : wanted?.target);
+  return other < 0 ? undefined : source < 0 ? { source: other, target } : { source, target: other };
 }
 
 /** "English (US)", "Chinese (Simplified)" and "Source (en)" name a language too. So does "Englisch", beside German. */
@@ -118,15 +146,17 @@ function chooseColumns(place: string, columns: LanguageColumn[], wanted?: Langua
     return columns.filter((column) => closeness(column.language, code) === best);
   });
   if (source.length === 1 && target.length === 1 && source[0] !== target[0]) return [source[0], target[0]];
-  throw new DragomanError(
+  throw new Unsettled(
     `${place}: the languages named are ${names.join(", ")}, which do not give one to each side of ` +
-      `${pairFlag(wanted)}. Name two of them with --pair, or pick the sides with --columns.`,
+      `${pairFlag(wanted)}.`,
+    "Name two of them with --pair, or pick the sides with --columns.",
   );
 }
 
 export function tooManyLanguages(place: string, names: readonly string[]): DragomanError {
   const example = pairFlag({ source: names[0], target: names[1] });
-  return new DragomanError(
-    `${place}: there are more than two languages (${names.join(", ")}). Choose two, as in --pair ${example}.`,
+  return new Unsettled(
+    `${place}: there are more than two languages (${names.join(", ")}).`,
+    `Choose two, as in --pair ${example}.`,
   );
 }

@@ -16,6 +16,8 @@ export interface InspectOptions extends ReadingOptions, CleaningOptions {
   readonly signal?: AbortSignal;
   /** Gets the pairs that are kept, batch by batch and in order. Reading waits for a promise that it returns. */
   readonly onPairs?: (pairs: readonly Pair[]) => unknown;
+  /** Receives lines meant for a person: what was guessed about a file. */
+  readonly onNotice?: (message: string) => void;
 }
 
 export interface Inspection extends CleaningCounts {
@@ -36,6 +38,7 @@ const RANDOM_EXAMPLES = 4;
 const optionsSchema = corpusOptionsSchema.extend({
   pair: z.string({ error: 'must be text such as "en-de"' }).optional(),
   ...{ valid: z.unknown().optional(), signal: z.unknown().optional(), onPairs: z.unknown().optional() },
+  onNotice: z.unknown().optional(),
 });
 
 /** Reads and cleans a corpus, or a list of paths, as training would, and says what it found. */

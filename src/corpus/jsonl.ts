@@ -5,6 +5,7 @@ import { type Columns, columnsGiven, columnsOfHeader, listed } from "./header.ts
 import { withOpening } from "./opening.ts";
 import type { CorpusOptions } from "./options.ts";
 import { normalPair, type PairBatch } from "./pair.ts";
+import { Unsettled } from "./unsettled.ts";
 
 type JsonObject = Record<string, unknown>;
 /** A key, or an object's key and a key inside it. */
@@ -83,9 +84,9 @@ function chooseKeys(name: string, paths: readonly Path[], { columns: given, lang
   if (columns) return columns;
   if (given === undefined && whole.join() === "0,1") return { source: 0, target: 1 };
   const cause = given === undefined ? "do not name two languages" : `do not include ${given}`;
-  throw new DragomanError(
-    `${name}: the keys that hold text (${listed(whole) || "none"}) ${cause}. ` +
-      "Name the source's key and the target's with --columns, as in --columns original,german.",
+  throw new Unsettled(
+    `${name}: the keys that hold text (${listed(whole) || "none"}) ${cause}.`,
+    "Name the source's key and the target's with --columns, as in --columns original,german.",
   );
 }
 

@@ -1,15 +1,17 @@
 /** Where the sentences of a table stand. */
 import { DragomanError } from "../errors.ts";
 import { closeness, languageCalled } from "../languages/labels.ts";
-import type { Languages } from "../languages/language.ts";
 import { pairFlag } from "../languages/pair.ts";
-import { type Columns, columnsGiven, columnsOfHeader, isHeader, listed } from "./header.ts";
+import { type Columns, columnsGiven, columnsOfHeader, hasHeading, isHeader, listed } from "./header.ts";
 import { usualWidth } from "./opening.ts";
 import type { CorpusOptions } from "./options.ts";
+import { Unsettled } from "./unsettled.ts";
 
 export interface Layout extends Columns {
   /** The row after the header, or 0 if there is none. */
   firstRow: number;
+  /** With a cell over each column. */
+  header?: readonly string[];
   /** How many cells a row should have. */
   width: number;
 }
@@ -19,19 +21,25 @@ type Rows = readonly string[][];
 const HEADER_WITHIN_ROWS = 20;
 /** Numbers, dates, times and addresses. */
 const NOT_A_SENTENCE = /^\s*([-+#]?\d[\d\s.,:/TZ%+-]*|https?:\/\/\S+\s*)$/;
+/** As programs name their messages: `cart.empty`, `CART_EMPTY`, `cartEmpty`. */
+const KEY = /^(\w+([._:/]\w[\w-]*)+|[a-z]+([A-Z][a-z]+)+)$/;
+/** What a heading looks like: a few words, and no punctuation of a sentence. */
+const LABEL = /^\p{L}[\p{L}\p{M}\d_()/-]{0,30}( [\p{L}\p{M}\d_()/-]{1,30}){0,3}$/u;
 
 /** Finds the layout from a table's name and its first rows. */
-export function findLayout(name: string, rows: Rows, { languages, columns: given }: CorpusOptions): Layout {
+export function findLayout(name: string, rows: Rows, options: CorpusOptions): Layout {
+  const { languages, columns: given } = options;
   const byName = given !== undefined && !/^[\d\s,]+$/.test(given);
-  const header = rows
+  const headerRow = rows
     .slice(0, HEADER_WITHIN_ROWS)
     .findIndex((cells, row) =>
       byName ? columnsGiven(given, cells) : onlyTitles(rows.slice(0, row)) && isHeader(cells, languages),
     );
-  const width = header >= 0 ? rows[header].length : usualWidth(rows.map((cells) => cells.length));
-  const layout = { firstRow: header + 1, width };
+  const header = headerRow < 0 ? undefined : overEachColumn(rows[headerRow], rows.slice(headerRow + 1));
+  const width = header?.length ?? usualWidth(rows.map((cells) => cells.length));
+  const layout = { firstRow: headerRow + 1, header, width };
   if (given !== undefined) {
-    const columns = columnsGiven(given, rows[header] ?? Array(width).fill(""));
+    const columns = columnsGiven(given, header ?? Array(width).fill(""));
     if (columns) return { ...layout, ...columns };
     const first = rows.find((cells) => cells.length >= 2) ?? [];
     throw new DragomanError(
@@ -39,8 +47,16 @@ export function findLayout(name: string, rows: Rows, { languages, columns: given
         "Give --columns two of its headings, or two numbers from 1.",
     );
   }
-  const named = header >= 0 && columnsOfHeader(`${name}, line ${header + 1}`, rows[header], languages);
-  return { ...layout, ...(named || unnamedColumns(name, rows, width, languages)) };
+  const named = header && columnsOfHeader(`${name}, line ${headerRow + 1}`, header, languages);
+  return { ...layout, ...(named || unnamedColumns(name, rows, width, options)) };
+}
+
+/** R starts each row with its name, which is a number unless it was given one, and writes no heading over those. */
+function overEachColumn(header: string[], below: Rows): string[] {
+  const rows = below.filter((cells) => cells.some((cell) => cell !== ""));
+  const isNamed = (cells: string[]): boolean =>
+    cells.length === header.length + 1 && (/^[\w.-]*\d$/.test(cells[0]) || KEY.test(cells[0]));
+  return rows.every(isNamed) && rows.some((cells) => cells.at(-1) !== "") ? ["", ...header] : header;
 }
 
 /** What may stand above a header: titles, comments and "Name: value" notes, or a block that an empty row sets apart. */
@@ -50,7 +66,12 @@ function onlyTitles(rows: Rows): boolean {
 }
 
 /** The first two columns that hold text, turned round if the file shows that it runs the other way. */
-function unnamedColumns(name: string, rows: Rows, width: number, wanted?: Languages): Columns {
+function unnamedColumns(
+  name: string,
+  rows: Rows,
+  width: number,
+  { languages: wanted, onNotice }: CorpusOptions,
+): Columns {
   const full = rows.filter((cells) => cells.length === width);
   const holdsText = (index: number): boolean => {
     const filled = full.map((cells) => cells[index].slice(0, 200)).filter((cell) => cell.trim() !== "");
@@ -61,10 +82,23 @@ function unnamedColumns(name: string, rows: Rows, width: number, wanted?: Langua
   const [left, right] = text.length >= 2 ? text : [0, 1];
 
   const anki = ankiLanguages(name, full);
+  if (text.length > 2 && !anki) {
+    const [first, ...below] = full.filter((cells) => cells.some((cell) => cell.trim() !== ""));
+    if (seemsHeader(first, below, text) || mostly(below, left, (cell) => KEY.test(cell))) {
+      throw new Unsettled(
+        `${name} has ${text.length} columns of text, and its first row does not say which are the source and the target: ${listed(first)}.`,
+        "Give --columns two of its headings, or two numbers from 1.",
+      );
+    }
+    onNotice?.(
+      `${name} has ${text.length} columns of text and no header, so columns ${left + 1} and ${right + 1} are read.`,
+    );
+  }
   const other = anki?.other;
   if (other && wanted && Object.values(wanted).every((code) => languageCalled(code) && closeness(code, other) === 0)) {
-    throw new DragomanError(
-      `${name} holds en and ${other}, not ${pairFlag(wanted)}. Check --pair, or pick the sides with --columns.`,
+    throw new Unsettled(
+      `${name} holds en and ${other}, not ${pairFlag(wanted)}.`,
+      "Check --pair, or pick the sides with --columns.",
     );
   }
   // WMT's files are named like news-commentary-v16.de-en.tsv.
@@ -76,6 +110,19 @@ function unnamedColumns(name: string, rows: Rows, width: number, wanted?: Langua
       : inName && closeness(wanted.target, inName[1]) > 0 && closeness(wanted.source, inName[2]) > 0);
   if (reversed) return { source: right, target: left };
   return { source: left, target: right, languages: anki?.other ? { source: "en", target: anki.other } : undefined };
+}
+
+function mostly(rows: Rows, column: number, holds: (cell: string) => boolean): boolean {
+  const cells = rows.map((cells) => cells[column].trim().slice(0, 200)).filter((cell) => cell !== "");
+  return cells.length > 0 && cells.filter(holds).length >= 0.8 * cells.length;
+}
+
+/** Whether a row is headings, though not ones that give the sides: labels, above a column of something else. */
+function seemsHeader(row: string[], below: Rows, columns: readonly number[]): boolean {
+  if (!columns.every((column) => LABEL.test(row[column].trim()))) return false;
+  const inCapitals = columns.every((column) => !/^\s*\p{Ll}/u.test(row[column]));
+  const isUnlike = (cell: string): boolean => !LABEL.test(cell) || (inCapitals && /^\p{Ll}/u.test(cell));
+  return hasHeading(row) || columns.some((column) => mostly(below, column, isUnlike));
 }
 
 /** Anki's deu-eng.zip holds deu.txt, with English on the left. The older files have no column of credits. */

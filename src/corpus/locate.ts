@@ -11,6 +11,7 @@ import { type Languages, sameCode } from "../languages/language.ts";
 import { pairFlag } from "../languages/pair.ts";
 import type { CorpusOptions } from "./options.ts";
 import { endingsOf, matchSides, pairRemedy, type Side, sideOf, statedLanguages } from "./sides.ts";
+import { Unsettled } from "./unsettled.ts";
 
 /** One file that holds both languages, or the source's file and the target's. */
 type CorpusFiles = { file: Source } | { sides: Source[]; isSgml: boolean; languages?: Languages };
@@ -103,13 +104,13 @@ function notFound(files: readonly Source[], path: string, stem: string, directio
     "Check the path, and that both sides of a parallel corpus are in one folder.";
   if (!direction) {
     const cause = sides.length > 0 ? "needs a file for each of two languages" : "does not exist";
-    return new DragomanError(`${path} ${cause}.${found} ${remedy}`);
+    return new Unsettled(`${path} ${cause}.${found}`, remedy);
   }
   const matched = matchSides(sides, direction);
   const missing = [direction.source, direction.target].filter((_, index) => !matched[index]);
   const patterns = missing.map((code) => (sides[0]?.isSgml ? `${stem}-*.${code}.sgm` : `${stem}.${code}`));
   const sought = patterns.length > 0 ? `: looked for ${patterns.join(" and ")}, with or without .gz` : "";
-  return new DragomanError(`The corpus ${path} was not found for ${pairFlag(direction)}${sought}.${found} ${remedy}`);
+  return new Unsettled(`The corpus ${path} was not found for ${pairFlag(direction)}${sought}.${found}`, remedy);
 }
 
 const lastEnding = (path: string): string => path.replace(/\.gz$/i, "").replace(/^.*\./, "");

@@ -7,7 +7,7 @@ export const FORMATS = ["parallel", "tsv", "csv", "jsonl", "tmx", "sgml"] as con
 /** What settles how a file is read, where the file itself leaves that open. */
 export interface ReadingOptions {
   readonly format?: (typeof FORMATS)[number];
-  /** Of files that are neither UTF-8 nor UTF-16, such as "windows-1251" or "shift_jis". */
+  /** Such as "windows-1251" or "shift_jis". A file that is plainly UTF-8, or has a byte-order mark, is not meant. */
   readonly encoding?: string;
   /** The source's and the target's column or JSON key, by name or by number from 1: "2,4" or "original,german". */
   readonly columns?: string;
@@ -17,6 +17,8 @@ export interface ReadingOptions {
 
 export interface CorpusOptions extends ReadingOptions {
   readonly languages?: Languages;
+  /** Hears of what was guessed about a file. */
+  readonly onNotice?: (message: string) => void;
 }
 
 /** Which pairs are dropped. */

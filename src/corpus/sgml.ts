@@ -1,7 +1,7 @@
 /** WMT's test sets. They leave `&` and `<` bare and some attributes unquoted, so no XML parser takes them. */
 import { DragomanError } from "../errors.ts";
 import { nameOf, type Source } from "../files/bytes.ts";
-import { MAX_LINE_BYTES, readLines } from "../files/lines.ts";
+import { MAX_LINE_BYTES, readLines, type TextOptions } from "../files/lines.ts";
 import { aligned } from "./aligned.ts";
 import { normalPair, type Pair, unwrapped } from "./pair.ts";
 
@@ -16,8 +16,8 @@ const TAGS = /<(\/?)(seg|doc|srcset|refset|tstset)(\s[^<>]*)?>/gi;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 
 /** Streams the pairs of a source file and its reference file. */
-export async function* readSgml(sides: readonly Source[], encoding?: string): AsyncGenerator<Pair[]> {
-  const files = sides.map((side) => ({ name: nameOf(side), batches: readSegments(side, encoding) }));
+export async function* readSgml(sides: readonly Source[], options: TextOptions): AsyncGenerator<Pair[]> {
+  const files = sides.map((side) => ({ name: nameOf(side), batches: readSegments(side, options) }));
   for await (const [sources, targets] of aligned(files, "segment", () => false)) {
     yield sources.map((source, index) => {
       const target = targets[index];
@@ -30,14 +30,14 @@ export async function* readSgml(sides: readonly Source[], encoding?: string): As
   }
 }
 
-async function* readSegments(source: Source, encoding?: string): AsyncGenerator<Segment[]> {
+async function* readSegments(source: Source, options: TextOptions): AsyncGenerator<Segment[]> {
   let [line, openSets] = [0, 0];
   let document = "";
   let open: Segment | undefined;
   const unclosed = (segment: Segment): DragomanError =>
     new DragomanError(`${nameOf(source)}, line ${segment.line}: this <seg> is not closed. End it with </seg>.`);
 
-  for await (const lines of readLines(source, encoding)) {
+  for await (const lines of readLines(source, options)) {
     const segments: Segment[] = [];
     for (const text of lines) {
       line++;

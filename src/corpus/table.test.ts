@@ -181,3 +181,49 @@ describe("CSV files", () => {
     await expect(read(endless)).rejects.toThrow("line 3: a quotation mark is not closed within 16 MiB");
   });
 });
+
+describe("columns", () => {
+  const keyed = PAIRS.map(([source, target], i) => `harbour.line${i};${source};${target}\n`).join("");
+
+  test.for([
+    "Key;Source string;Target string",
+    "key;sourceText;targetText",
+    "Context;Source segment;Target segment",
+    "Source;Term;Translation",
+    "Key;English;Translation",
+    "Key;Source;German",
+    "msgctxt;msgid;msgstr",
+  ])("are found under %s", async (header) => {
+    for (const pair of [undefined, "en-de"]) expect(await read(csv(`${header}\n${keyed}`), pair)).toEqual(PAIRS);
+  });
+
+  test.for([
+    ["Schlüssel;Vorlage;Fassung\n", keyed, '"Schlüssel", "Vorlage", "Fassung"'],
+    ["Begriff;Wortart;Übersetzung\n", "dog;noun;Köter\n", '"Begriff", "Wortart", "Übersetzung"'],
+    ["key;ours;theirs\n", "a;dog;Köter\n", '"key", "ours", "theirs"'],
+    ["Key;Source;French\n", keyed, '"Key", "Source", "French"'],
+    ["", keyed, '"harbour.line0", "The ferry is late."'],
+  ])("are listed where %j does not give the sides", async ([header, rows, listed]) => {
+    const refusal = await read(csv(header + rows), "en-de").catch(({ message }) => message);
+    expect(refusal).toContain(listed);
+    expect(refusal).toContain("--columns");
+  });
+
+  test("that are taken by their place, from more than two, are told of", async () => {
+    const onNotice = vi.fn();
+    expect(await read(tsv(ROWS.replaceAll("\n", "\tChecked.\n")), "en-de", { onNotice })).toEqual(PAIRS);
+    expect(onNotice.mock.calls).toEqual([[expect.stringContaining("columns 1 and 2 are read")]]);
+  });
+
+  test.for([",", ";", "\t"])("stand one further right in a table from R, with %j", async (delimiter) => {
+    const rows = [["de", "en"], ...PAIRS.map(([en, de], i) => [`${i + 1}`, de, en])];
+    const path = csv(rows.map((cells) => `${cells.map((cell) => `"${cell}"`).join(delimiter)}\n`).join(""));
+    for (const columns of [undefined, "en,de", "3,2"]) expect(await read(path, "en-de", { columns })).toEqual(PAIRS);
+  });
+
+  test("are at most 16,384", async () => {
+    const wide = (cells: number) => read(csv(`a,b\nc,d${",".repeat(cells - 2)}\n`), "en-de", { delimiter: "," });
+    expect(await wide(16_384)).toHaveLength(2);
+    await expect(wide(16_385)).rejects.toThrow("line 2: this row has over 16,384 cells");
+  });
+});

@@ -1,4 +1,3 @@
-import { DragomanError } from "../errors.ts";
 import type { TextFile } from "../files/lines.ts";
 import { csvRows } from "./csv.ts";
 import { findDelimiter } from "./delimiter.ts";
@@ -7,6 +6,7 @@ import { withOpening } from "./opening.ts";
 import type { CorpusOptions } from "./options.ts";
 import { normalPair, type Pair, type PairBatch } from "./pair.ts";
 import { tsvRows } from "./tsv.ts";
+import { Unsettled } from "./unsettled.ts";
 
 const isFilled = (cell: string): boolean => cell.trim() !== "";
 
@@ -33,8 +33,7 @@ async function* pairsOfRows(
   options: CorpusOptions,
   isCsv: boolean,
 ): AsyncGenerator<PairBatch> {
-  const { firstRow, width, source, target, languages } = findLayout(name, opening, options);
-  const header: readonly string[] | undefined = opening[firstRow - 1];
+  const { firstRow, header, width, source, target, languages } = findLayout(name, opening, options);
   // A surplus tab nearly always starts a column of notes, but a surplus comma is as likely to be part of a sentence.
   const mostCells = isCsv && options.columns === undefined ? width : Infinity;
   let row = 0;
@@ -45,10 +44,10 @@ async function* pairsOfRows(
       // Files that were joined repeat their header.
       if (header && cells[source] === header[source] && cells[target] === header[target]) continue;
       if (cells.length > mostCells && cells.slice(mostCells).some(isFilled)) {
-        throw new DragomanError(
+        throw new Unsettled(
           `${name}, line ${row}: this row has ${cells.length} cells, but the table has ${width}. ` +
-            "Put quotation marks round a sentence that holds the delimiter, " +
-            `or pass over the surplus with --columns ${source + 1},${target + 1}.`,
+            "Put quotation marks round a sentence that holds the delimiter.",
+          `Or pass over the surplus with --columns ${source + 1},${target + 1}.`,
         );
       }
       pairs.push(normalPair(cells[source] ?? "", cells[target] ?? ""));

@@ -8,6 +8,7 @@ import { withOpening } from "./opening.ts";
 import type { CorpusOptions } from "./options.ts";
 import { normalPair, type Pair, type PairBatch } from "./pair.ts";
 import { readUnits, type Unit, type Variant } from "./tmx-units.ts";
+import { Unsettled } from "./unsettled.ts";
 
 const MOST_LANGUAGE_TAGS = 1000;
 
@@ -25,9 +26,10 @@ export function readTmx(file: TextFile, options: CorpusOptions): AsyncGenerator<
       yield { pairs, languages };
     }
     if (anyWhole) return;
-    throw new DragomanError(
+    throw new Unsettled(
       `${name} has no unit with both sides of ${pairFlag(languages)}. ` +
-        `Its languages are ${matcher.tags().slice(0, 50).join(", ")}: name two of them with --pair.`,
+        `Its languages are ${matcher.tags().slice(0, 50).join(", ")}.`,
+      "Name two of them with --pair.",
     );
   }
   const lengthOf = (unit: Unit): number => unit.variants.reduce((sum, { text }) => sum + text.length + 1, 0);
@@ -40,7 +42,7 @@ function statedLanguages(name: string, units: readonly Unit[]): Languages {
   const tags = new Set(units.flatMap(({ variants }) => variants.map(({ language }) => language)));
   const codes = [...new Set([...tags].slice(0, 50).map(standard))];
   if (codes.length > 2) throw tooManyLanguages(name, codes);
-  if (codes.length < 2) throw new DragomanError(`${name} starts with no translations. Name its languages with --pair.`);
+  if (codes.length < 2) throw new Unsettled(`${name} starts with no translations.`, "Name its languages with --pair.");
   const [first, second] = codes.map((code) => closeness(code, units[0].original ?? ""));
   const [source, target] = second > first ? codes.toReversed() : codes;
   return { source, target };
@@ -75,9 +77,9 @@ class LanguageMatcher {
     const rival = chosen.find(({ language }) => language.toLowerCase() !== chosen[0].language.toLowerCase());
     if (!rival) return chosen;
     const example = { ...this.languages, [side === 0 ? "source" : "target"]: standard(rival.language) };
-    throw new DragomanError(
-      `${this.name}, line ${line}: both ${chosen[0].language} and ${rival.language} fit ${pairFlag(this.languages)}. ` +
-        `Choose one, as in --pair ${pairFlag(example)}.`,
+    throw new Unsettled(
+      `${this.name}, line ${line}: both ${chosen[0].language} and ${rival.language} fit ${pairFlag(this.languages)}.`,
+      `Choose one, as in --pair ${pairFlag(example)}.`,
     );
   }
 

@@ -9,12 +9,12 @@ import { scratchFolder } from "../../test/support/folders.ts";
 import { DragomanError } from "../errors.ts";
 import { MAX_LINE_BYTES, readAllLines, readLines } from "./lines.ts";
 
-function read(content: string | Buffer, chunkBytes = 1 << 16): Promise<string[]> {
+function read(content: string | Buffer, chunkBytes = 1 << 16, options = {}): Promise<string[]> {
   const bytes = Buffer.from(content);
   async function* stream(): AsyncGenerator<Uint8Array> {
     for (let at = 0; at < bytes.length; at += chunkBytes) yield bytes.subarray(at, at + chunkBytes);
   }
-  return readAllLines({ name: "input", stream: stream() });
+  return readAllLines({ name: "input", stream: stream() }, options);
 }
 
 const latin1 = (text: string): Buffer => Buffer.from(text, "latin1");
@@ -67,6 +67,54 @@ describe("a file as people save it", () => {
     );
     await fc.assert(property, { seed: 1 });
   });
+});
+
+describe("encodings", () => {
+  async function readAs(bytes: Buffer, encoding?: string, isSoleFile = false) {
+    const notices: string[] = [];
+    const lines = await read(bytes, 1000, { encoding, isSoleFile, onNotice: (notice) => notices.push(notice) });
+    return [...lines, ...notices];
+  }
+
+  test.for([
+    ["gbk", "\xc4\xbf\xc7\xb0", "目前"],
+    ["windows-1251", "\xc5\xb8", "Её"],
+    ["latin1", "Gru\xdf\x93", "Gruß“"],
+    ["utf-16le", "\xee\x76\x4d\x52", "目前"],
+    ["shift_jis", "\x95\x5c", "表"],
+  ])("%s is obeyed where the bytes could be something else", async ([encoding, bytes, text]) => {
+    expect(await readAs(latin1(bytes), encoding, true)).toEqual([text]);
+    if (encoding !== "utf-16le") expect(await readAs(latin1(bytes), encoding)).toEqual([text]);
+  });
+
+  test("one that is named for several files passes over plain UTF-8, and says so", async () => {
+    const bytes = Buffer.from("Fähre\n");
+    expect(await readAs(bytes, "cp1251")).toEqual(["Fähre", "input is read as UTF-8, not windows-1251."]);
+    expect(await readAs(bytes, "cp1251", true)).toEqual(["FГ¤hre", expect.stringContaining("looks like UTF-8")]);
+  });
+
+  test("a byte-order mark outranks a name, and a named UTF-8 has no fallback", async () => {
+    expect(await readAs(Buffer.from("\ufeff目前"), "gbk", true)).toEqual(["目前"]);
+    await expect(readAs(latin1("a\nf\xfcr"), "utf-8")).rejects.toThrow("line 2: this line is not valid UTF-8");
+  });
+
+  test("a guess is told of, once, and nothing else is", async () => {
+    const told = (guess: string) => expect.stringMatching(new RegExp(`^input .*${guess}.*--encoding`));
+    expect((await readAs(latin1("f\xfcr\n".repeat(900)))).slice(899)).toEqual(["für", told("Windows-1252")]);
+    expect(await readAs(utf16be("für\n"))).toEqual(["für", told("UTF-16BE")]);
+    for (const bytes of [Buffer.from("für"), utf16be("\ufefffür")]) expect(await readAs(bytes)).toEqual(["für"]);
+  });
+
+  test.for(["schön", "It’s", "Паром", "目前"])(
+    "a mix with %s is refused where it shows, in any chunks",
+    async (word) => {
+      const [old, modern] = [latin1("f\xfcr\n".repeat(5)), Buffer.from(`${word}\n`)];
+      for (const size of [1, 1000]) {
+        await expect(read(Buffer.concat([old, modern, old]), size)).rejects.toThrow("line 6: this line is UTF-8");
+        await expect(read(Buffer.concat([modern, old]), size)).rejects.toThrow("line 2: this line is not valid UTF-8");
+      }
+    },
+  );
 });
 
 describe("line ends", () => {

@@ -1,9 +1,9 @@
 import { DragomanError } from "../errors.ts";
-import { CR, LF, nameOf, readBytes, type Source } from "./bytes.ts";
-import { detectEncoding } from "./encodings.ts";
-import { LineFault } from "./line-decoder.ts";
+import { CR, LF, nameOf, type Source } from "./bytes.ts";
+import { openEncoded, type TextOptions } from "./encoding.ts";
+import { LineFault, refuseZeros } from "./text-faults.ts";
 
-export type { Source };
+export type { Source, TextOptions };
 
 export const MAX_LINE_BYTES = 16 * 2 ** 20;
 const SLICE_BYTES = 2 ** 16;
@@ -14,56 +14,67 @@ export interface TextFile {
   name: string;
   /** Roughly the first characters, by which to tell the format. */
   start: string;
+  /** Whether it starts with a byte-order mark, which is no part of its text. */
+  isMarked: boolean;
   /** In batches: each as soon as its bytes arrive, and none empty. */
   lines(): AsyncGenerator<string[]>;
+  /** The same, each with the end that it has in the file. */
+  linesWithEnds(): AsyncGenerator<string[]>;
   /** In pieces that end where a tag does, since XML may stand on one line of any length. */
   markup(): AsyncGenerator<string>;
 }
 
-/** Opens a text file, gzipped or not. `encoding` is the one to take if the file is not Unicode. */
-export async function openText(source: Source, encoding?: string): Promise<TextFile> {
+/** Opens a text file, gzipped or not. `declared` is the encoding that the file states, if XML's way does not. */
+export async function openText(source: Source, options: TextOptions = {}, declared?: string): Promise<TextFile> {
   const name = nameOf(source);
   let delivered = 0;
   function fail(error: unknown): never {
     if (!(error instanceof LineFault)) throw error;
     throw new DragomanError(`${name}, line ${delivered + error.linesAhead + 1}: ${error.message}`);
   }
-  const { start, chunks, decode } = await detectEncoding(readBytes(source), encoding).catch(fail);
+  const { start, isMarked, chunks, decode } = await openEncoded(source, options, declared).catch(fail);
+  let endsInCr = false;
+
+  /** Their lines end in LF, whatever the file's do. */
+  async function* texts(last: number): AsyncGenerator<string> {
+    try {
+      let isFirst = true;
+      for await (const block of blocksEndingIn(last, chunks, () => (endsInCr = true))) {
+        refuseZeros(block);
+        const text = await decode(block);
+        for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) delivered++;
+        const unmarked = isFirst && isMarked ? text.slice(1) : text;
+        if (unmarked !== "") yield unmarked;
+        isFirst = false;
+      }
+    } catch (error) {
+      fail(error);
+    }
+  }
 
   async function* lines(): AsyncGenerator<string[]> {
-    try {
-      for await (const block of blocksEndingIn(LF, chunks)) {
-        const batch = decode(block).split("\n");
-        if (block.at(-1) === LF) batch.pop();
-        delivered += batch.length;
-        yield block.includes(CR) ? batch.map((line) => (line.endsWith("\r") ? line.slice(0, -1) : line)) : batch;
-      }
-    } catch (error) {
-      fail(error);
+    for await (const text of texts(LF)) {
+      const batch = text.split("\n");
+      if (text.endsWith("\n")) batch.pop();
+      yield text.includes("\r") ? batch.map((line) => (line.endsWith("\r") ? line.slice(0, -1) : line)) : batch;
     }
   }
 
-  async function* markup(): AsyncGenerator<string> {
-    try {
-      for await (const block of blocksEndingIn(END_OF_TAG, chunks)) {
-        const text = decode(block);
-        for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) delivered++;
-        yield text;
-      }
-    } catch (error) {
-      fail(error);
+  async function* linesWithEnds(): AsyncGenerator<string[]> {
+    for await (const text of texts(LF)) {
+      yield text.split(/(?<=\n)/).map((line) => (endsInCr ? line.replace("\n", "\r") : line));
     }
   }
-  return { name, start, lines, markup };
+  return { name, start, isMarked, lines, linesWithEnds, markup: () => texts(END_OF_TAG) };
 }
 
-export async function* readLines(source: Source, encoding?: string): AsyncGenerator<string[]> {
-  yield* (await openText(source, encoding)).lines();
+export async function* readLines(source: Source, options?: TextOptions): AsyncGenerator<string[]> {
+  yield* (await openText(source, options)).lines();
 }
 
-export async function readAllLines(source: Source, encoding?: string): Promise<string[]> {
+export async function readAllLines(source: Source, options?: TextOptions): Promise<string[]> {
   const batches: string[][] = [];
-  for await (const batch of readLines(source, encoding)) batches.push(batch);
+  for await (const batch of readLines(source, options)) batches.push(batch);
   return batches.flat();
 }
 
@@ -71,7 +82,7 @@ export async function readAllLines(source: Source, encoding?: string): Promise<s
  * Regroups bytes into blocks that end in the byte `last`. CR stands for LF only in a file that shows no LF before its
  * end or the line limit: elsewhere a lone CR is part of a sentence, and splitting there would misalign a corpus.
  */
-async function* blocksEndingIn(last: number, chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+async function* blocksEndingIn(last: number, chunks: AsyncIterable<Buffer>, onCr: () => void): AsyncGenerator<Buffer> {
   let ending = last === LF ? undefined : last;
   let unfinished: Buffer[] = [];
   let unfinishedBytes = 0;
@@ -99,6 +110,7 @@ async function* blocksEndingIn(last: number, chunks: AsyncIterable<Buffer>): Asy
   function* rereadWithCr(...more: Buffer[]): Generator<Buffer> {
     const slices = [...unfinished, ...more];
     [ending, unfinished, unfinishedBytes] = [CR, [], 0];
+    onCr();
     for (const slice of slices) yield* accept(slice);
   }
 

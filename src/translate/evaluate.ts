@@ -16,6 +16,8 @@ export interface EvaluateOptions
   readonly pair?: string;
   /** BLEU's tokenizer. By default, the one that suits the target language. */
   readonly tokenize?: Tokenizer;
+  /** Receives lines meant for a person: what was guessed about a file. */
+  readonly onNotice?: (message: string) => void;
 }
 
 const optionsSchema = textOptionsSchema.omit({ alternatives: true, attention: true, format: true }).extend({
@@ -24,6 +26,7 @@ const optionsSchema = textOptionsSchema.omit({ alternatives: true, attention: tr
   tokenize: oneOf(...TOKENIZERS).optional(),
   signal: z.unknown().optional(),
   onProgress: z.unknown().optional(),
+  onNotice: z.unknown().optional(),
 });
 
 /** A corpus's codes may be mere labels, as in src-tgt, or an OPUS-MT group's. A model of one direction needs none. */
@@ -54,11 +57,11 @@ async function languagesFor(
 /** Translates a corpus's source side and scores it against the target side. No pair is cleaned away. */
 export async function evaluate(translator: Translator, corpus: Corpus, options: EvaluateOptions = {}): Promise<Scores> {
   validated(optionsSchema, options, "Evaluation options");
-  const { pair, tokenize, format, encoding, columns, delimiter, ...translateOptions } = options;
+  const { pair, tokenize, format, encoding, columns, delimiter, onNotice, ...translateOptions } = options;
   const reading = { format, encoding, columns, delimiter };
   const languages =
     pair === undefined ? await languagesFor(translator, corpus, reading, options) : parseLanguages(pair);
-  const pairs = await readAllPairs(corpus, { ...reading, languages });
+  const pairs = await readAllPairs(corpus, { ...reading, languages, onNotice });
   const steering = languages && steers(languages, translator) ? languages : undefined;
   const { source = steering?.source, target = steering?.target } = options;
   const translations = await translator.translate(

@@ -61,7 +61,7 @@ export async function readRunText(request: TextRequest, copy: BlockFile, copying
     if (copying) copy.append(bytes);
   });
 
-  const corpus = new CleanCorpus(corpora, corpusOptions, signal);
+  const corpus = new CleanCorpus(corpora, { ...corpusOptions, onNotice: notify }, signal);
   let direction = "";
   let targetBytes = 0;
   await forEachPair(corpus, request, (pair) => {
@@ -106,7 +106,7 @@ async function forEachPair(
 async function readValidation(request: TextRequest): Promise<{ pairs?: Pair[]; languages?: Languages }> {
   const { valid, corpusOptions, signal, notify } = request;
   if (!request.validation || valid === undefined) return {};
-  const corpus = new CleanCorpus([valid], { ...corpusOptions, ...VALIDATION_CLEANING }, signal);
+  const corpus = new CleanCorpus([valid], { ...corpusOptions, ...VALIDATION_CLEANING, onNotice: notify }, signal);
   const pairs: Pair[] = [];
   await forEachPair(corpus, request, (pair) => pairs.push(pair));
   const { empty } = corpus.counts.dropped;

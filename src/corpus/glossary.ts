@@ -1,0 +1,107 @@
+/** Terms and their translations: in any form that a corpus may have, as one JSON value, or as lines of `a = b`. */
+import { DragomanError, messageOf } from "../errors.ts";
+import type { TextFile } from "../files/lines.ts";
+import { type CorpusOptions, readAllPairs, readPairs } from "./corpus.ts";
+import { columnsOfHeader, listed } from "./header.ts";
+import { statOf } from "./locate.ts";
+import { normalPair, type Pair, type PairBatch } from "./pair.ts";
+import { Unsettled } from "./unsettled.ts";
+
+const REMEDY =
+  'Give a glossary two columns headed "source" and "target", or lines like dog = Hund, or JSON like {"dog": "Hund"}.';
+const COMMENT = /^\s*(#|$)/;
+
+/** Several files add up. */
+export async function readGlossary(paths: readonly string[], options: CorpusOptions): Promise<Record<string, string>> {
+  const glossary = new Map<string, { translation: string; path: string }>();
+  for (const path of paths) {
+    const pairs = await readAllPairs(path, options, readTerms).catch(async (error: unknown) => {
+      if (!(error instanceof Unsettled)) throw error;
+      throw new DragomanError(
+        (await statOf(path)) ? `${error.fault} ${REMEDY}` : `${path} does not exist. Check the path.`,
+      );
+    });
+    for (const [term, translation] of pairs) {
+      if (term === "" || translation === "") {
+        throw new DragomanError(`${path}: "${term || translation}" stands alone. Give each term one translation.`);
+      }
+      const earlier = glossary.get(term) ?? { translation, path };
+      if (earlier.translation !== translation) {
+        const files = earlier.path === path ? `${path} translates` : `${earlier.path} and ${path} translate`;
+        throw new DragomanError(`${files} "${term}" as both "${earlier.translation}" and "${translation}". Keep one.`);
+      }
+      glossary.set(term, earlier);
+    }
+  }
+  return Object.fromEntries(Array.from(glossary, ([term, { translation }]) => [term, translation]));
+}
+
+async function* readTerms(file: TextFile, options: CorpusOptions): AsyncGenerator<PairBatch> {
+  if (/^\s*<(\?xml|!DOCTYPE|tmx)/i.test(file.start)) return yield* readPairs(file, options);
+  let lines: string[] = [];
+  for await (const batch of file.lines()) lines = lines.concat(batch);
+  const json = jsonOf(file.name, lines);
+  const pairs = json ? mappedPairs(file.name, json, options) : equatedPairs(file.name, lines);
+  if (pairs) return yield { pairs };
+  async function* again(): AsyncGenerator<string[]> {
+    if (!json) yield lines;
+    else yield (Array.isArray(json) && typeof json[0] === "object" ? json : [json]).map((each) => JSON.stringify(each));
+  }
+  yield* readPairs({ ...file, lines: again }, json ? { ...options, format: "jsonl" } : options);
+}
+
+/** Undefined for JSON Lines, and for what is no JSON at all. */
+function jsonOf(name: string, lines: readonly string[]): object | undefined {
+  const text = lines.join("\n").trim();
+  if (!/^(\{\s*["}]|\[\s*["[{\]])/.test(text)) return undefined;
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    if (/^.*[}\]] *\n\s*[{[]/.test(text)) return undefined;
+    const cause = messageOf(error).replace(/[\s\p{Cc}]+/gu, " ");
+    throw new DragomanError(`${name} is not valid JSON: ${cause}. Mend it, or make it a table.`);
+  }
+}
+
+/** The entries of `{"dog": "Hund"}`. Undefined for records, as `{"en": "dog", "de": "Hund"}` is. */
+function mappedPairs(name: string, json: object, { languages }: CorpusOptions): Pair[] | undefined {
+  if (Array.isArray(json) || isRecord(json, languages)) return undefined;
+  return Object.entries(json).map(([term, translation]) => {
+    if (typeof translation === "string") return normalPair(term, translation);
+    throw new DragomanError(`${name}: the translation of ${listed([term])} is not text. ${REMEDY}`);
+  });
+}
+
+function isRecord(json: object, languages: CorpusOptions["languages"]): boolean {
+  if ("translation" in json && typeof json.translation === "object") return true;
+  try {
+    const keys = Object.keys(json);
+    const columns = columnsOfHeader("", keys, languages);
+    return columns !== undefined && (keys.length === 2 || columns.languages !== undefined);
+  } catch {
+    return false; // "it" and "no" are words, too
+  }
+}
+
+/** Spaces round the sign let a term hold another. A tab elsewhere than beside it makes the line a table's. */
+function equation(line: string): Pair | undefined {
+  const sign = /\s=>?\s/.exec(line) ?? /=>?/.exec(line);
+  if (!sign) return undefined;
+  const [term, translation] = [line.slice(0, sign.index), line.slice(sign.index + sign[0].length)].map((side) =>
+    side.trim().replace(/^"([^"]*)"$/, "$1"),
+  );
+  return (term + translation).includes("\t") ? undefined : normalPair(term, translation);
+}
+
+/** Undefined unless most lines are equations. */
+function equatedPairs(name: string, lines: readonly string[]): Pair[] | undefined {
+  const matches = lines.map((line) => equation(line.trim()));
+  const isEntry = (line: string, i: number): boolean => !COMMENT.test(line) || (/^\s*#\S/.test(line) && !!matches[i]);
+  const entries = lines.flatMap((line, i) => (isEntry(line, i) ? [i] : []));
+  if (/\.csv$/i.test(name) && lines.some((line) => /[,;]/.test(line))) return undefined;
+  if (entries.filter((i) => matches[i]).length <= entries.length / 2) return undefined;
+  return entries.map((i) => {
+    if (matches[i]) return matches[i];
+    throw new DragomanError(`${name}, line ${i + 1}: this line has no "=". Write it like dog = Hund.`);
+  });
+}
