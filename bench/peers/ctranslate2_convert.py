@@ -1,4 +1,4 @@
-"""Converts a Marian folder for CTranslate2. Given a tokenizer, it first builds a base model with random weights."""
+"""Converts a model for CTranslate2. Given a tokenizer, it first builds a base model with random weights."""
 
 import argparse
 import importlib
@@ -31,16 +31,16 @@ def build_base(tokenizer: Path, folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("marian", type=Path)
+    parser.add_argument("model", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--tokenizer", type=Path)
     flags = parser.parse_args()
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     if flags.tokenizer:
-        build_base(flags.tokenizer, flags.marian)
+        build_base(flags.tokenizer, flags.model)
     for precision in ("int8", "float32"):
-        converter = ctranslate2.converters.TransformersConverter(str(flags.marian))
+        converter = ctranslate2.converters.TransformersConverter(str(flags.model))
         converter.convert(str(flags.out / f"ctranslate2-{precision}"), quantization=precision)
 
 

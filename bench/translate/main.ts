@@ -4,7 +4,9 @@ import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
 import { readAllLines } from "../../src/files/lines.ts";
+import { bleu } from "../../src/metrics/bleu.ts";
 import { formatNumber } from "../../src/wording.ts";
+import { folderOf } from "../published.ts";
 import { DATA_FOLDER } from "../workloads.ts";
 import { convert, ctranslate2, dragoman, type Precision, type Setup } from "./contenders.ts";
 import { type Filter, type Measures, measure } from "./filter.ts";
@@ -16,7 +18,12 @@ const BATCHES = [16, 32, 64];
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    marian: { type: "string" },
+    /** A Marian or T5 model, as a folder or a Hugging Face name. By default, a Marian one with random weights. */
+    model: { type: "string" },
+    target: { type: "string" },
+    /** Gives both sides' BLEU. */
+    reference: { type: "string" },
+    "no-split": { type: "boolean" },
     source: { type: "string", default: join(DATA_FOLDER, "newstest/en-fr/newstest2014.fr") },
     threads: { type: "string", default: "2" },
     /** Takes every nth line. */
@@ -29,14 +36,19 @@ const { values: flags, positionals } = parseArgs({
   },
 });
 
-const folder = join(PACKAGE_FOLDER, "build/bench", basename(flags.marian ?? "random-base"));
+const folder = join(PACKAGE_FOLDER, "build/bench", basename(flags.model ?? "random-base"));
 const setup: Setup = {
   folder,
-  marian: resolve(flags.marian ?? join(folder, "marian")),
+  model: resolve(flags.model ? await folderOf(flags.model) : join(folder, "marian")),
+  target: flags.target,
+  split: flags.model !== undefined && !flags["no-split"],
   threads: Number(flags.threads),
-  maxLength: flags.marian ? 256 : FIXED_LENGTH,
+  maxLength: flags.model ? undefined : FIXED_LENGTH,
 };
-const lines = (await readAllLines(flags.source)).filter((_, i) => i % Number(flags.every) === 0);
+const chosenLines = async (path: string): Promise<string[]> =>
+  (await readAllLines(path)).filter((_, i) => i % Number(flags.every) === 0);
+const lines = await chosenLines(flags.source);
+const references = flags.reference && (await chosenLines(flags.reference));
 const spread = (count: number): string[] => lines.filter((_, i) => i % Math.ceil(lines.length / count) === 0);
 
 type Result = Measures & { readonly filter: Filter };
@@ -47,6 +59,7 @@ async function run(filter: Filter, singles: readonly string[], bulk: readonly st
     bulk.length > 0 && `${(bulk.length / result.bulkSeconds).toFixed(1)} sentences/s`,
     `${(1000 * result.latencySeconds).toFixed(1)} ms alone`,
     bulk.length > 0 && `${(result.translations.join("").length / bulk.length).toFixed(0)} characters each`,
+    bulk === lines && references && `BLEU ${bleu(result.translations, references).score.toFixed(2)}`,
     `first in ${result.firstSeconds.toFixed(2)} s`,
     `${formatNumber(result.peakBytes / 2 ** 20)} MiB`,
   ];
@@ -94,6 +107,7 @@ async function race(
 async function compare(precision: Precision): Promise<void> {
   console.log(`${precision}, ${setup.threads} threads`);
   const ours = dragoman(setup, precision);
+  await measure(ours, spread(1), []); // its first start quantises the weights, as converting did for the peer
   const peer = flags.batch ? { bulk: ctranslate2(setup, precision, Number(flags.batch))[0] } : await tune(precision);
   const memory = (ratio: (figure: Figure) => number): string => `in ${(1 / ratio("peakBytes")).toFixed(2)}x its memory`;
   if ("single" in peer) {
@@ -109,7 +123,7 @@ async function compare(precision: Precision): Promise<void> {
 }
 
 mkdirSync(folder, { recursive: true });
-await convert(setup);
+convert(setup);
 for (const precision of ["int8", "float32"] as const) {
   if (positionals.length === 0 || positionals.includes(precision)) await compare(precision);
 }

@@ -35,6 +35,8 @@ export interface Backend {
   readonly sizes: WorkSizes;
   /** Roughly the operations a second that training reaches on such a device. Not measured, so that plans repeat. */
   readonly nominalFlops: number;
+  /** The most that it could hold, where running out would not be reported. */
+  readonly memoryBytes?: number;
   readonly kernels: Kernels;
   /** Only on a CPU. */
   readonly packed?: PackedKernels;

@@ -129,6 +129,13 @@ export interface Heads {
   readonly distanceBias?: DistanceBias;
 }
 
+/** For a key so many positions after its query. */
+export function bucketAt({ distanceBias }: Heads, distance: number): number {
+  if (!distanceBias) return 0;
+  const reach = (distanceBias.buckets.columns - 1) / 2;
+  return distanceBias.buckets.values[reach + Math.max(-reach, Math.min(reach, distance))];
+}
+
 export const scoreScaleOf = ({ scale, queries, heads }: Heads): number => scale ?? (queries.columns / heads) ** -0.5;
 
 /** out = dropout(softmax(scale * Q K^T + bias)) V, for each span and head. Positions count from a span's start. */

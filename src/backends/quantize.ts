@@ -9,12 +9,11 @@ export interface Int8Rows {
 /** A parameter, row after row. */
 export type HostWeights = Float32Array | Int8Rows;
 
-/** Each row's largest magnitude becomes 127. */
-export function toInt8(numbers: HostWeights, rows: number): Int8Rows {
+/** Each row's largest magnitude becomes 127. Floats are written to the start of `into`, if it is given. */
+export function toInt8(numbers: HostWeights, rows: number, into?: Int8Rows): Int8Rows {
   if (!(numbers instanceof Float32Array)) return numbers;
   const columns = numbers.length / rows;
-  const values = new Int8Array(numbers.length);
-  const scales = new Float32Array(rows);
+  const { values, scales } = into ?? { values: new Int8Array(numbers.length), scales: new Float32Array(rows) };
   for (let row = 0, first = 0; row < rows; row++, first += columns) {
     let largest = 0;
     for (let i = first; i < first + columns; i++) largest = Math.max(largest, Math.abs(numbers[i]));

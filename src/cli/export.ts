@@ -8,6 +8,8 @@ export function exportCommand(): Command {
   return new Command("export")
     .description("write a model as a compact folder, as a web page, or for transformers and CTranslate2")
     .addOption(modelOption())
+    .option("--source <language>", "with --target, picks a published model")
+    .option("--target <language>", "picks a published model, if none is named")
     .requiredOption("--out <folder>", "a new or empty folder")
     .addOption(
       new Option("--format <name>", "web is a page that translates in the browser")
@@ -15,7 +17,7 @@ export function exportCommand(): Command {
         .default("dragoman"),
     )
     .addOption(
-      new Option("--precision <type>", "of the matrices (default: int8; float32 for marian)").choices(
+      new Option("--precision <type>", "of the matrices (default: int8; float32 for marian and huggingface)").choices(
         EXPORT_PRECISIONS,
       ),
     )

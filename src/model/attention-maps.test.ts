@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { ARCHITECTURES } from "../../test/support/architectures.ts";
 import { NORMS, randomSentence, TOY, toyLearner } from "../../test/support/models.ts";
 import { read } from "../backends/backend.ts";
 import { rowsOf } from "../backends/matrix.ts";
@@ -8,32 +9,35 @@ import { attentionMaps } from "./attention-maps.ts";
 const random = new Random(1);
 const example = { source: randomSentence(random, 7), target: randomSentence(random, 5) };
 
-test.for(NORMS)("with %s-norm, each map times its values is the kernel's output", (norm) => {
-  const { model, backend } = toyLearner({ norm, attentionDropout: 0.5 });
-  const rows = (matrix) => Array.from({ length: matrix.rows }, (_, i) => [...read(backend, rowsOf(matrix, i, 1))]);
-  const calls: { values: number[][]; out: number[][] }[] = [];
-  const { attend } = backend.kernels;
-  backend.kernels.attend = (attention) => {
-    attend(attention);
-    calls.push({ values: rows(attention.values), out: rows(attention.out) });
-  };
-
-  const { encoder, decoder, cross } = attentionMaps(model, example);
-  const lengths = (layers) => layers.map((heads) => heads.map((map) => map.length));
-  expect(lengths(encoder)).toEqual(Array(TOY.encoderLayers).fill([7 * 7, 7 * 7]));
-  expect(lengths(decoder)).toEqual(Array(TOY.decoderLayers).fill([5 * 5, 5 * 5]));
-  expect(lengths(cross)).toEqual(Array(TOY.decoderLayers).fill([5 * 7, 5 * 7]));
-
-  const inOrder = [...encoder, ...decoder.flatMap((heads, layer) => [heads, cross[layer]])];
-  expect(calls).toHaveLength(inOrder.length);
-  for (const [call, { values, out }] of calls.entries()) {
-    const mixed = (query: number, column: number): number => {
-      const map = inOrder[call][Math.floor(column / TOY.dV)];
-      return values.reduce((sum, value, key) => sum + map[query * values.length + key] * value[column], 0);
+test.for([...NORMS.map((norm) => ({ norm })), ARCHITECTURES.t5])(
+  "with $norm norm and $positions positions, each map times its values is the kernel's output",
+  (changes) => {
+    const { model, backend } = toyLearner({ ...changes, attentionDropout: 0.5 });
+    const rows = (matrix) => Array.from({ length: matrix.rows }, (_, i) => [...read(backend, rowsOf(matrix, i, 1))]);
+    const calls: { values: number[][]; out: number[][] }[] = [];
+    const { attend } = backend.kernels;
+    backend.kernels.attend = (attention) => {
+      attend(attention);
+      calls.push({ values: rows(attention.values), out: rows(attention.out) });
     };
-    expect(out).toEqual(out.map((row, query) => row.map((_, column) => expect.closeTo(mixed(query, column), 5))));
-  }
-});
+
+    const { encoder, decoder, cross } = attentionMaps(model, example);
+    const lengths = (layers) => layers.map((heads) => heads.map((map) => map.length));
+    expect(lengths(encoder)).toEqual(Array(TOY.encoderLayers).fill([7 * 7, 7 * 7]));
+    expect(lengths(decoder)).toEqual(Array(TOY.decoderLayers).fill([5 * 5, 5 * 5]));
+    expect(lengths(cross)).toEqual(Array(TOY.decoderLayers).fill([5 * 7, 5 * 7]));
+
+    const inOrder = [...encoder, ...decoder.flatMap((heads, layer) => [heads, cross[layer]])];
+    expect(calls).toHaveLength(inOrder.length);
+    for (const [call, { values, out }] of calls.entries()) {
+      const mixed = (query: number, column: number): number => {
+        const map = inOrder[call][Math.floor(column / TOY.dV)];
+        return values.reduce((sum, value, key) => sum + map[query * values.length + key] * value[column], 0);
+      };
+      expect(out).toEqual(out.map((row, query) => row.map((_, column) => expect.closeTo(mixed(query, column), 5))));
+    }
+  },
+);
 
 test("the decoder is fed the target one step late, and sees nothing ahead", () => {
   const { model } = toyLearner();

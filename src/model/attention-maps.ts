@@ -1,6 +1,6 @@
 /** The attention weights of one sentence pair. The kernels never store them, so they are worked out again from Q and K. */
 import { read } from "../backends/backend.ts";
-import type { Attention } from "../backends/kernels.ts";
+import { type Attention, bucketAt, scoreScaleOf } from "../backends/kernels.ts";
 import type { Matrix } from "../backends/matrix.ts";
 import { Arena } from "../ops/arena.ts";
 import { packSentences } from "../ops/packing.ts";
@@ -42,8 +42,10 @@ function copyOf(view: Matrix, arena: Arena): ArrayLike<number> {
   return read(arena.backend, dense);
 }
 
-/** softmax(Q K^T / sqrt(d_k)) for each head. */
-function weightsOf({ heads, queries, keys, causal }: Attention, arena: Arena): Float32Array[] {
+/** softmax(scale * Q K^T + bias) for each head. */
+function weightsOf(attention: Attention, arena: Arena): Float32Array[] {
+  const { heads, queries, keys, causal, distanceBias } = attention;
+  const [scale, table] = [scoreScaleOf(attention), distanceBias && read(arena.backend, distanceBias.table)];
   const [q, k] = [copyOf(queries, arena), copyOf(keys, arena)];
   const width = queries.columns;
   const dK = width / heads;
@@ -53,7 +55,7 @@ function weightsOf({ heads, queries, keys, causal }: Attention, arena: Arena): F
       const scores = Array.from({ length: causal ? query + 1 : keys.rows }, (_, key) => {
         let dot = 0;
         for (let i = head * dK; i < (head + 1) * dK; i++) dot += q[query * width + i] * k[key * width + i];
-        return dot / Math.sqrt(dK);
+        return scale * dot + (table ? table[bucketAt(attention, key - query) * heads + head] : 0);
       });
       weights.set(softmax(scores), query * keys.rows);
     }

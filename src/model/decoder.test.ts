@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { ARCHITECTURES } from "../../test/support/architectures.ts";
 import { cpuVariants } from "../../test/support/backends.ts";
 import {
   END,
@@ -7,6 +8,7 @@ import {
   logitsOf,
   logProbabilityOf,
   logSoftmax,
+  MARIAN,
   NORMS,
   randomExamples,
   randomSentence,
@@ -48,6 +50,33 @@ function expectStepsToEqualTeacherForcing(model: Transformer, tolerance: number)
     }
   }
 }
+
+it.each(Object.entries(ARCHITECTURES))(
+  "decodes step by step as it does teacher-forced, shaped like %s",
+  (_, changes) => {
+    expectStepsToEqualTeacherForcing(toyLearner({ ...changes, farthestDistance: 5 }).model, 1e-12);
+  },
+);
+
+it.each([
+  ["leaves Marian's start token out of the softmax", MARIAN, true],
+  ["keeps a start token that was trained in the softmax", ARCHITECTURES.t5, false],
+])("%s", (_, changes, isLeftOut) => {
+  const { model } = toyLearner(changes);
+  const [source] = sourcesOf(1, 1);
+  const start = model.startToken;
+  const found = new CachedDecoder(model, [start])
+    .start([source], 1)
+    .step(Int32Array.of(start), Int32Array.of(0), vocabSize - 1);
+  const [logits] = logitsOf(model, [{ source, target: [END] }]);
+  const expected = logSoftmax(isLeftOut ? logits.with(start, -Infinity) : logits);
+  expect(Array.from(found.tokens)).not.toContain(start);
+  expectClose(
+    found.logProbabilities,
+    Array.from(found.tokens, (token) => expected[token]),
+    1e-12,
+  );
+});
 
 describe.each(NORMS)("with %s-norm", (norm) => {
   it("decodes step by step as it does teacher-forced, with dropout off", () => {

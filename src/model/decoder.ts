@@ -2,11 +2,14 @@ import { write } from "../backends/backend.ts";
 import type { Matrix } from "../backends/matrix.ts";
 import { Arena } from "../ops/arena.ts";
 import { cachedAttention, keyValueWidth } from "../ops/attention.ts";
-import { topTokens } from "../ops/output.ts";
+import { type OutputLayer, topTokens } from "../ops/output.ts";
 import { packSentences, type Rows, spansOf } from "../ops/packing.ts";
 import { ForgetfulPass, type Tensor } from "../ops/pass.ts";
 import type { Candidates, Stepper } from "../search/stepper.ts";
 import type { Transformer } from "./transformer.ts";
+
+/** A logit with no probability. */
+const LEFT_OUT = -1e30;
 
 /** Runs the decoder a token at a time, keeping each layer's keys and values so that none is computed twice. */
 export class CachedDecoder {
@@ -32,7 +35,7 @@ export class CachedDecoder {
       source: model.keysAndValues(memory, layer),
       cache: batchArena.matrix(capacity, keyValueWidth(model.config)),
     }));
-    return new Decoding(model, stepArena, packed.sentences, layers, this.banVector());
+    return new Decoding(model, stepArena, packed.sentences, layers, this.outputLayer(), this.banVector());
   }
 
   /** Returns the working memory. The decoder can be used again. */
@@ -41,12 +44,27 @@ export class CachedDecoder {
     this.stepArena.dispose();
   }
 
+  /** Marian's start token is a row that was added after training, so its logit must take no share of the softmax. */
+  private outputLayer(): OutputLayer {
+    const { backend, weights, architecture, startToken } = this.model;
+    const { weight, bias } = weights.output;
+    if (architecture.learnStartToken || !this.bannedTokens.includes(startToken)) return weights.output;
+    const value = this.vectorWith([startToken], LEFT_OUT);
+    if (bias) backend.kernels.blend(value, 1, bias.value, 1);
+    return { weight, bias: { value } };
+  }
+
   private banVector(): Matrix {
+    return this.vectorWith(this.bannedTokens, -Infinity);
+  }
+
+  /** [1, vocabulary]: 0 for all other tokens. */
+  private vectorWith(tokens: readonly number[], value: number): Matrix {
     const values = new Float32Array(this.model.config.vocabSize);
-    for (const token of this.bannedTokens) values[token] = -Infinity;
-    const bans = this.batchArena.reals(1, values.length);
-    write(this.model.backend, bans, values);
-    return bans;
+    for (const token of tokens) values[token] = value;
+    const vector = this.batchArena.reals(1, values.length);
+    write(this.model.backend, vector, values);
+    return vector;
   }
 }
 
@@ -64,6 +82,7 @@ class Decoding implements Stepper {
     private readonly arena: Arena,
     private readonly sources: readonly Rows[],
     private readonly layers: readonly { source: Tensor; cache: Matrix }[],
+    private readonly output: OutputLayer,
     private readonly bans: Matrix,
   ) {
     this.startToken = model.startToken;
@@ -78,13 +97,13 @@ class Decoding implements Stepper {
     const place = { firstRow: this.cacheRows, history: arena.indices(this.history, this.position + 1) };
     const positions = arena.indices(new Int32Array(tokens.length).fill(this.position));
     const spans = spansOf(pass, ...this.rowsBySentence());
-    const output = model.decode({ pass, tokens: arena.indices(tokens), positions }, (layer) => ({
-      past: (qkv) => cachedAttention(qkv, layers[layer].cache, model.config, place),
+    const top = model.decode({ pass, tokens: arena.indices(tokens), positions }, (layer) => ({
+      past: (qkv) => cachedAttention(qkv, layers[layer].cache, model.blocks.scoring("decoder"), place),
       source: model.crossAttention(layers[layer].source, spans),
     }));
     this.position++;
     this.cacheRows += tokens.length;
-    return topTokens(output, model.weights.output, this.bans, count);
+    return topTokens(top, this.output, this.bans, count);
   }
 
   /** Gives each new row its parent's sentence and past, and then its own row of the cache. */

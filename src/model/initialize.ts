@@ -18,6 +18,7 @@ function drawerFor({ role, shape: [rows, columns] }: Slot, random: Random): () =
     }
     case "gain":
       return () => 1;
+    case "distances":
     case "bias":
       return () => 0;
   }

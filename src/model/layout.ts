@@ -3,13 +3,15 @@ import { allocateMatrix, type Backend } from "../backends/backend.ts";
 import { type Matrix, matrixWithin } from "../backends/matrix.ts";
 import { DragomanError } from "../errors.ts";
 import type { Parameter } from "../ops/pass.ts";
+import { formatNumber } from "../wording.ts";
+import { blendBuffers, clear } from "./buffers.ts";
 import type { ModelConfig } from "./config.ts";
 import { type Declaration, type Weights, weightTree } from "./weights.ts";
 
 /** Every parameter starts on a cache line. The gaps hold zeros. */
 const ALIGNMENT = 16;
 /** Kernels count columns in 32 bits. */
-const MOST_PARAMETERS = 2_000_000_000;
+const MOST_IN_A_TENSOR = 2_000_000_000;
 /** Of a packed product. The config bounds the other widths by itself. */
 const MOST_INPUTS = 65_536;
 
@@ -37,14 +39,16 @@ export class Layout {
       );
     weightTree(config, (declaration) => {
       const count = declaration.shape.reduce((product, size) => product * size);
+      if (count > MOST_IN_A_TENSOR) {
+        const [held, most] = [count, MOST_IN_A_TENSOR].map(formatNumber);
+        throw new DragomanError(
+          `${declaration.name} would have ${held} parameters, and the limit for one tensor is ${most}. Make it smaller.`,
+        );
+      }
       this.slots.push({ ...declaration, offset: this.length, count });
       this.length += Math.ceil(count / ALIGNMENT) * ALIGNMENT;
       return NOWHERE;
     });
-    if (this.length > MOST_PARAMETERS) {
-      const [count, most] = [this.parameterCount, MOST_PARAMETERS].map((n) => n.toLocaleString("en"));
-      throw new DragomanError(`This model would have ${count} parameters, and the limit is ${most}. Make it smaller.`);
-    }
   }
 
   get parameterCount(): number {
@@ -59,7 +63,7 @@ export class Layout {
   /** A buffer of zeros, which `backend.free(buffer.address)` returns. */
   allocate(backend: Backend): Matrix {
     const buffer = allocateMatrix(backend, 1, this.length);
-    backend.kernels.fill(buffer, 0);
+    clear(backend, buffer);
     return buffer;
   }
 
@@ -76,7 +80,7 @@ export class Layout {
         working: copy && viewOf(copy, slot),
       };
     });
-    return { ...weights, refresh: () => copy && backend.kernels.blend(copy, 0, values, 1) };
+    return { ...weights, refresh: () => copy && blendBuffers(backend, copy, 0, values, 1) };
   }
 }
 

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { ARCHITECTURES } from "../../test/support/architectures.ts";
 import { cpuVariants } from "../../test/support/backends.ts";
 import {
   byName,
@@ -34,17 +35,20 @@ function sourceOf(changes: Partial<Settings>, precision: "float32" | "int8"): We
 const sources = randomExamples(1, 12).map(({ source }) => source);
 
 describe.each(await cpuVariants())("packed on $name", ({ open }) => {
-  it.each([{ norm: "pre", positions: "learned" }, MARIAN])("translates as the reference does: %o", async (changes) => {
-    const source = sourceOf(changes, "float32");
-    const model = await loadTransformer(source, forThisTest(await open(2)));
-    const expected = search(await loadTransformer(source, createReferenceBackend()), sources, { nBest: 2 });
-    expect(model.weights.embedding.packed?.type).toBe("float32");
-    expect(search(model, sources, { nBest: 2 })).toEqual(
-      expected.map((found) =>
-        found.map((hypothesis) => ({ ...hypothesis, score: expect.closeTo(hypothesis.score, 3) })),
-      ),
-    );
-  });
+  it.each([{ norm: "pre", positions: "learned" }, MARIAN, ...Object.values(ARCHITECTURES)])(
+    "translates as the reference does: %o",
+    async (changes) => {
+      const source = sourceOf(changes, "float32");
+      const model = await loadTransformer(source, forThisTest(await open(2)));
+      const expected = search(await loadTransformer(source, createReferenceBackend()), sources, { nBest: 2 });
+      expect(model.weights.embedding.packed?.type).toBe("float32");
+      expect(search(model, sources, { nBest: 2 })).toEqual(
+        expected.map((found) =>
+          found.map((hypothesis) => ({ ...hypothesis, score: expect.closeTo(hypothesis.score, 3) })),
+        ),
+      );
+    },
+  );
 
   it("in int8, scores nearly as the reference does, and gives a sentence exactly what it gets alone", async () => {
     const source = sourceOf(MARIAN, "int8");

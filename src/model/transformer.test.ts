@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { ARCHITECTURES } from "../../test/support/architectures.ts";
 import { cpuVariants } from "../../test/support/backends.ts";
 import {
   byName,
@@ -23,7 +24,8 @@ import { Pass } from "../ops/pass.ts";
 import { Random } from "../random.ts";
 import { viewOf } from "./layout.ts";
 import { teacherForcedLosses } from "./loss.ts";
-import { sinusoids } from "./transformer.ts";
+import { tabulate } from "./sinusoids.ts";
+import { sinusoid } from "./transformer.ts";
 
 const variants = await cpuVariants();
 const DROPOUT = { dropout: 0.2, attentionDropout: 0.2 };
@@ -33,7 +35,7 @@ it.each([6, 7])("has the paper's sinusoids at width %i", (dModel) => {
     const angles = Array.from({ length: 4 }, (_, i) => position * Math.exp((-2 * i * Math.log(10000)) / dModel));
     return angles.flatMap((angle) => [Math.sin(angle), Math.cos(angle)]).slice(0, dModel);
   });
-  expectClose(sinusoids({ maxPositions: 60, dModel }), expected.flat(), 1e-12);
+  expectClose(tabulate({ maxPositions: 60, dModel }, sinusoid), expected.flat(), 1e-12);
 });
 
 it.each<Partial<Settings>>([
@@ -41,6 +43,7 @@ it.each<Partial<Settings>>([
   { norm: "post", positions: "learned", encoderLayers: 2, decoderLayers: 1 },
   { norm: "pre", positions: "learned", encoderLayers: 1, decoderLayers: 2 },
   { ...MARIAN, encoderLayers: 1, decoderLayers: 1 },
+  ...Object.values(ARCHITECTURES).map((architecture) => ({ ...architecture, decoderLayers: 2 })),
 ])("has gradients that agree with finite differences, under dropout: %o", (changes) => {
   const learner = toyLearner({ ...changes, ...DROPOUT });
   const { backend, model, layout, buffers } = learner;

@@ -2,10 +2,9 @@
  * The model of "Attention Is All You Need" (Vaswani et al., 2017). Section numbers are the paper's.
  *
  * A tensor has one row for each token of a batch, sentence after sentence. This one definition serves training
- * and decoding, on every device.
+ * and decoding, on every device. Other models replace some of its blocks: see variants/.
  */
-import { allocateMatrix, type Backend, write } from "../backends/backend.ts";
-import type { Curve } from "../backends/kernels.ts";
+import type { Backend } from "../backends/backend.ts";
 import type { Indices } from "../backends/matrix.ts";
 import { attention } from "../ops/attention.ts";
 import { embed, ZERO_TOKEN } from "../ops/embedding.ts";
@@ -13,8 +12,12 @@ import { linear } from "../ops/linear.ts";
 import { addAndNorm, type Norm } from "../ops/norm.ts";
 import { type PackedSentences, spansOf, type Tokens } from "../ops/packing.ts";
 import type { Parameter, Tensor } from "../ops/pass.ts";
+import { type Architecture, architectureOf } from "./architecture.ts";
+import type { Blocks, Materials, StackName } from "./blocks.ts";
 import type { ModelConfig } from "./config.ts";
 import type { DeviceWeights } from "./layout.ts";
+import { fixedPositions, type Waves } from "./sinusoids.ts";
+import { withVariants } from "./variants/all.ts";
 import type { DecoderLayer, EncoderLayer, FeedForward, MultiHead } from "./weights.ts";
 
 /**
@@ -39,39 +42,43 @@ interface Stream {
 const multiHead = (x: Tensor, w: MultiHead, attend: Attend): Tensor => linear(attend(linear(x, w.input)), w.output);
 
 /** 3.3: FFN(x) = max(0, x W_1 + b_1) W_2 + b_2 */
-const feedForward = (x: Tensor, w: FeedForward, activation: Curve = "relu"): Tensor =>
-  linear(linear(x, w.inner, activation), w.outer);
+const feedForward = (x: Tensor, w: FeedForward): Tensor => linear(linear(x, w.inner, "relu"), w.outer);
 
 /** 3.5: PE(pos, 2i) = sin(pos / 10000^(2i / d_model)), and PE(pos, 2i + 1) is the cosine. */
-export function sinusoids({ maxPositions, dModel, positions }: ModelConfig): Float64Array {
-  const table = new Float64Array(maxPositions * dModel);
-  for (let dimension = 0; dimension < dModel; dimension++) {
-    const wave = dimension % 2 === 0 ? Math.sin : Math.cos;
-    const slowness = 10000 ** ((dimension - (dimension % 2)) / dModel);
-    const column = positions === "sinusoidal-halves" ? columnInHalves(dimension, dModel) : dimension;
-    for (let position = 0; position < maxPositions; position++)
-      table[position * dModel + column] = wave(position / slowness);
-  }
-  return table;
+export const sinusoid: Waves = (position, dimension, dModel) =>
+  (dimension % 2 === 0 ? Math.sin : Math.cos)(position / 10000 ** ((dimension - (dimension % 2)) / dModel));
+
+function papersBlocks({ backend, config, architecture, weights }: Materials): Blocks {
+  const { dModel, heads, dK, dV, dropout } = config;
+  const sinusoids = fixedPositions(backend, config, sinusoid);
+  const tables = { encoder: weights.sourceEmbedding, decoder: weights.embedding };
+  const scale = architecture.scaleEmbedding ? Math.sqrt(dModel) : 1;
+  return {
+    positions: () => weights.learnedPositions ?? sinusoids(),
+    /** 3.4, 3.5 and 5.4: Dropout(sqrt(d_model) * Embedding(token) + PE(position)) */
+    embed: (tokens, stack, positions) => embed(tokens, { tokens: tables[stack], positions }, scale, dropout),
+    scoring: () => ({ heads, dK, dV }),
+    feedForward,
+    leave: (y) => y,
+  };
 }
 
-/** Where a dimension of the paper's sinusoids lies when all the sines come first. */
-export const columnInHalves = (dimension: number, dModel: number): number =>
-  (dimension >> 1) + (dimension % 2) * Math.ceil(dModel / 2);
-
 export class Transformer {
+  readonly architecture: Architecture;
+  readonly blocks: Blocks;
   /** The decoder's first input. By default it is a zero vector, as in Marian, so the vocabulary needs no such token. */
   readonly startToken: number;
-  private readonly positions: Parameter;
+  private readonly positions: Readonly<Record<StackName, Parameter | undefined>>;
 
   constructor(
     readonly backend: Backend,
     readonly config: ModelConfig,
     readonly weights: DeviceWeights,
   ) {
-    this.startToken = config.startToken ?? ZERO_TOKEN;
-    this.positions = weights.learnedPositions ?? { value: allocateMatrix(backend, config.maxPositions, config.dModel) };
-    if (!weights.learnedPositions) write(backend, this.positions.value, sinusoids(config));
+    this.architecture = architectureOf(config);
+    this.blocks = withVariants(papersBlocks(this), this);
+    this.startToken = this.architecture.startToken ?? ZERO_TOKEN;
+    this.positions = { encoder: this.blocks.positions("encoder"), decoder: this.blocks.positions("decoder") };
   }
 
   /**
@@ -80,7 +87,7 @@ export class Transformer {
    */
   forward(source: PackedSentences, shiftedTarget: PackedSentences): Tensor {
     const memory = this.encode(source);
-    const past = this.selfAttention(shiftedTarget, { causal: true });
+    const past = this.selfAttention(shiftedTarget, "decoder");
     const spans = spansOf(source.pass, shiftedTarget.sentences, source.sentences);
     return this.decode(shiftedTarget, (layer) => ({
       past,
@@ -90,28 +97,27 @@ export class Transformer {
 
   /** 3.1: the encoder stack. [source tokens, d_model] */
   encode(source: PackedSentences): Tensor {
-    const { inputNorm, layers } = this.weights.encoder;
-    const everywhere = this.selfAttention(source, { causal: false });
-    const entered = this.enter(source, this.weights.sourceEmbedding, inputNorm);
-    return layers.reduce((x, w) => this.encoderLayer(x, w, everywhere), entered).input;
+    const { layers } = this.weights.encoder;
+    const everywhere = this.selfAttention(source, "encoder");
+    return layers.reduce((x, w) => this.encoderLayer(x, w, everywhere), this.enter(source, "encoder")).input;
   }
 
   /** 3.1: the decoder stack. [target tokens, d_model] */
   decode(target: Tokens, viewOf: (layer: number) => DecoderView): Tensor {
-    const { inputNorm, layers } = this.weights.decoder;
-    const entered = this.enter(target, this.weights.embedding, inputNorm);
-    return layers.reduce((y, w, layer) => this.decoderLayer(y, w, viewOf(layer)), entered).input;
+    const { layers } = this.weights.decoder;
+    const top = layers.reduce((y, w, layer) => this.decoderLayer(y, w, viewOf(layer)), this.enter(target, "decoder"));
+    return this.blocks.leave(top.input);
   }
 
   private encoderLayer(x: Stream, w: EncoderLayer, everywhere: Attend): Stream {
     x = this.sublayer(x, w.selfNorm, (h) => multiHead(h, w.self, everywhere));
-    return this.sublayer(x, w.feedForwardNorm, (h) => feedForward(h, w.feedForward, this.config.activation));
+    return this.sublayer(x, w.feedForwardNorm, (h) => this.blocks.feedForward(h, w.feedForward));
   }
 
   private decoderLayer(y: Stream, w: DecoderLayer, { past, source }: DecoderView): Stream {
     y = this.sublayer(y, w.selfNorm, (h) => multiHead(h, w.self, past));
     y = this.sublayer(y, w.crossNorm, (h) => multiHead(h, w.cross, source));
-    return this.sublayer(y, w.feedForwardNorm, (h) => feedForward(h, w.feedForward, this.config.activation));
+    return this.sublayer(y, w.feedForwardNorm, (h) => this.blocks.feedForward(h, w.feedForward));
   }
 
   /**
@@ -120,32 +126,27 @@ export class Transformer {
    */
   private sublayer(x: Stream, norm: Norm, apply: (input: Tensor) => Tensor): Stream {
     const { sum, normed } = addAndNorm(x.residual, apply(x.input), norm, this.config.dropout);
-    return { input: normed, residual: this.config.norm === "post" ? normed : sum };
+    return { input: normed, residual: this.architecture.norm === "post" ? normed : sum };
   }
 
-  /** 3.4, 3.5 and 5.4: Dropout(sqrt(d_model) * Embedding(token) + PE(position)) */
-  private enter(tokens: Tokens, table: Parameter, preNorm: Norm | undefined): Stream {
-    const { dModel, dropout, scaleEmbedding = true } = this.config;
-    const x = embed(
-      tokens,
-      { tokens: table, positions: this.positions },
-      scaleEmbedding ? Math.sqrt(dModel) : 1,
-      dropout,
-    );
+  private enter(tokens: Tokens, stack: StackName): Stream {
+    const x = this.blocks.embed(tokens, stack, this.positions[stack]);
+    const preNorm = this.weights[stack].inputNorm;
     if (!preNorm) return { input: x, residual: x };
     const { sum, normed } = addAndNorm(x, undefined, preNorm, 0);
     return { input: normed, residual: sum };
   }
 
-  /** 3.2.3: each token sees its own sentence; under the causal mask, only up to itself. */
-  private selfAttention({ pass, sentences }: PackedSentences, { causal }: { causal: boolean }): Attend {
-    const spans = spansOf(pass, sentences, sentences);
-    return (qkv) => attention(qkv, qkv, this.config, { spans, causal }, this.config.attentionDropout);
+  /** 3.2.3: each token sees its own sentence; in the decoder, only up to itself. */
+  private selfAttention({ pass, sentences }: PackedSentences, stack: StackName): Attend {
+    const visibility = { spans: spansOf(pass, sentences, sentences), causal: stack === "decoder" };
+    return (qkv) => attention(qkv, qkv, this.blocks.scoring(stack), visibility, this.config.attentionDropout);
   }
 
   /** 3.2.3: the queries come from the decoder, and the keys and values from the encoder's output. */
   crossAttention(keysAndValues: Tensor, spans: Indices): Attend {
-    return (q) => attention(q, keysAndValues, this.config, { spans, causal: false }, this.config.attentionDropout);
+    const scoring = this.blocks.scoring("cross");
+    return (q) => attention(q, keysAndValues, scoring, { spans, causal: false }, this.config.attentionDropout);
   }
 
   /** What one decoder layer reads of the encoder's output. */

@@ -4,7 +4,9 @@ import type { Linear } from "../ops/linear.ts";
 import type { Norm } from "../ops/norm.ts";
 import type { OutputLayer } from "../ops/output.ts";
 import type { Parameter } from "../ops/pass.ts";
+import { architectureOf } from "./architecture.ts";
 import type { ModelConfig } from "./config.ts";
+import { FAIRSEQ_FIRST_POSITION } from "./variants/sinusoids-in-halves.ts";
 
 export interface MultiHead {
   /** Every head's W^Q, as one product. In self-attention every W^K and then every W^V follow. */
@@ -39,6 +41,10 @@ export interface DecoderLayer extends EncoderLayer {
 export interface Stack<Layer> {
   /** Only with pre-norm, where the first sub-layer's input is normalised too. */
   readonly inputNorm?: Norm;
+  /** These three are absent in the paper: variants/ says what each is for. */
+  readonly embeddingNorm?: Norm;
+  readonly positions?: Parameter;
+  readonly distances?: Parameter;
   readonly layers: readonly Layer[];
 }
 
@@ -57,20 +63,25 @@ export interface Declaration {
   readonly name: string;
   /** [columns] or [rows, columns] */
   readonly shape: readonly number[];
-  readonly role: "embedding" | "positions" | "weight" | "bias" | "gain";
+  readonly role: "embedding" | "positions" | "distances" | "weight" | "bias" | "gain";
 }
 
 /** Builds the tree from what `declare` gives for each parameter. */
 export function weightTree(config: ModelConfig, declare: (declaration: Declaration) => Parameter): Weights {
-  const { vocabSize, sourceVocabSize, dModel, dFF, heads, dK, dV } = config;
+  const { vocabSize, dModel, dFF, heads, dK, dV, maxPositions } = config;
+  const architecture = architectureOf(config);
+  const { sourceVocabSize, positions } = architecture;
+  const bias = (name: string, width: number): Parameter | undefined =>
+    architecture.biases ? declare({ name: `${name}.bias`, shape: [width], role: "bias" }) : undefined;
   const linear = (name: string, inputs: number, outputs: number): Linear => ({
     weight: declare({ name: `${name}.weight`, shape: [outputs, inputs], role: "weight" }),
-    bias: declare({ name: `${name}.bias`, shape: [outputs], role: "bias" }),
+    bias: bias(name, outputs),
   });
   const norm = (name: string): Norm => ({
     gain: declare({ name: `${name}.gain`, shape: [dModel], role: "gain" }),
-    bias: declare({ name: `${name}.bias`, shape: [dModel], role: "bias" }),
-    epsilon: config.normEpsilon,
+    bias: bias(name, dModel),
+    epsilon: architecture.normEpsilon,
+    rms: architecture.rmsNorm,
   });
   const multiHead = (name: string, projectedWidth: number): MultiHead => ({
     input: linear(`${name}.input`, dModel, projectedWidth),
@@ -80,7 +91,7 @@ export function weightTree(config: ModelConfig, declare: (declaration: Declarati
     self: multiHead(`${name}.self`, heads * dK + keyValueWidth(config)),
     selfNorm: norm(`${name}.selfNorm`),
     feedForward: {
-      inner: linear(`${name}.feedForward.inner`, dModel, dFF),
+      inner: linear(`${name}.feedForward.inner`, dModel, architecture.gated ? 2 * dFF : dFF),
       outer: linear(`${name}.feedForward.outer`, dFF, dModel),
     },
     feedForwardNorm: norm(`${name}.feedForwardNorm`),
@@ -93,11 +104,20 @@ export function weightTree(config: ModelConfig, declare: (declaration: Declarati
     },
     crossNorm: norm(`${name}.crossNorm`),
   });
+  const positionTable = (name: string, rows: number): Parameter =>
+    declare({ name, shape: [rows, dModel], role: "positions" });
+  const distanceTable = (name: string): Parameter =>
+    declare({ name, shape: [architecture.distanceBuckets, heads], role: "distances" });
   const stack = <Layer>(name: string, depth: number, layer: (name: string) => Layer): Stack<Layer> => ({
-    inputNorm: config.norm === "pre" ? norm(`${name}.inputNorm`) : undefined,
+    inputNorm: architecture.norm === "pre" ? norm(`${name}.inputNorm`) : undefined,
+    embeddingNorm: architecture.embeddingNorm ? norm(`${name}.embeddingNorm`) : undefined,
+    positions:
+      positions === "learned-per-stack"
+        ? positionTable(`${name}.positions`, FAIRSEQ_FIRST_POSITION + maxPositions)
+        : undefined,
+    distances: positions === "relative" ? distanceTable(`${name}.distances`) : undefined,
     layers: Array.from({ length: depth }, (_, i) => layer(`${name}.layers.${i}`)),
   });
-  const positions: Declaration = { name: "learnedPositions", shape: [config.maxPositions, dModel], role: "positions" };
   const table = (name: string, size: number): Parameter => declare({ name, shape: [size, dModel], role: "embedding" });
   const embedding = table("embedding", vocabSize);
 
@@ -105,10 +125,10 @@ export function weightTree(config: ModelConfig, declare: (declaration: Declarati
     embedding,
     sourceEmbedding: sourceVocabSize ? table("sourceEmbedding", sourceVocabSize) : embedding,
     output: {
-      weight: config.tieOutput === false ? table("output.weight", vocabSize) : embedding,
-      bias: config.logitBias ? declare({ name: "output.bias", shape: [vocabSize], role: "bias" }) : undefined,
+      weight: architecture.tieOutput ? embedding : table("output.weight", vocabSize),
+      bias: architecture.logitBias ? declare({ name: "output.bias", shape: [vocabSize], role: "bias" }) : undefined,
     },
-    learnedPositions: config.positions === "learned" ? declare(positions) : undefined,
+    learnedPositions: positions === "learned" ? positionTable("learnedPositions", maxPositions) : undefined,
     encoder: stack("encoder", config.encoderLayers, encoderLayer),
     decoder: stack("decoder", config.decoderLayers, decoderLayer),
   };

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { open, stat } from "node:fs/promises";
+import { open, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf } from "../errors.ts";
 import type { Folder, OpenFile } from "./folder.ts";
@@ -10,6 +10,7 @@ export async function openDiskFile(path: string): Promise<OpenFile> {
   const found = await stat(path);
   if (!found.isFile()) throw new Error("it is not a file"); // opening a pipe would wait for ever
   const { size } = found;
+  const stamp = { path: await realpath(path), version: `${size} ${found.mtimeMs} ${found.ino}` };
   const handle = await open(path);
 
   async function read(bytes: Uint8Array, position: number): Promise<void> {
@@ -31,7 +32,7 @@ export async function openDiskFile(path: string): Promise<OpenFile> {
     return hash.digest("hex");
   }
 
-  return { size, read, sha256, close: () => handle.close() };
+  return { size, stamp, read, sha256, close: () => handle.close() };
 }
 
 export function diskFolder(path: string, name = path): Folder {

@@ -7,7 +7,7 @@ import { openModel } from "./open.ts";
 import type { OpenOptions, StoredModel } from "./stored-model.ts";
 import { saveWebFolder } from "./web.ts";
 
-export const EXPORT_FORMATS = ["dragoman", "marian", "web"] as const;
+export const EXPORT_FORMATS = ["dragoman", "marian", "web", "huggingface"] as const;
 export const EXPORT_PRECISIONS = ["int8", "float32"] as const;
 
 export interface ExportOptions extends OpenOptions {
@@ -16,16 +16,18 @@ export interface ExportOptions extends OpenOptions {
   /** A folder that is empty, or does not exist yet. */
   readonly out: string;
   /**
-   * `dragoman` by default. transformers loads `marian`, and CTranslate2 converts it. `web` is a page for any static
-   * host, which runs the model in the browser.
+   * `dragoman` by default. transformers loads `huggingface`, whatever the family; `marian` is the same, but only as a
+   * Marian model, which CTranslate2 converts. `web` is a page for any static host, which runs the model in the browser.
    */
   readonly format?: (typeof EXPORT_FORMATS)[number];
-  /** Of the matrices. By default int8, a quarter of the size; the `marian` format has float32 only. */
+  /** Of the matrices. By default int8, a quarter of the size; the formats for transformers have float32 only. */
   readonly precision?: (typeof EXPORT_PRECISIONS)[number];
 }
 
 const optionsSchema = z.strictObject({
   model: z.string().optional(),
+  source: z.string().optional(),
+  target: z.string().optional(),
   out: z.string({ error: "must name a folder" }).min(1),
   format: oneOf(...EXPORT_FORMATS).optional(),
   precision: oneOf(...EXPORT_PRECISIONS).optional(),
@@ -37,21 +39,22 @@ const optionsSchema = z.strictObject({
 export async function exportModel(options: ExportOptions): Promise<void> {
   validated(optionsSchema, options, "Export options");
   const { out, format, precision, signal } = options;
-  if (format === "marian" && precision === "int8") {
-    throw new DragomanError("Marian's format has no int8. Leave the precision out, and let CTranslate2 quantise.");
+  const isForTransformers = format === "marian" || format === "huggingface";
+  if (isForTransformers && precision === "int8") {
+    throw new DragomanError(`The format ${format} has no int8. Leave the precision out, and let CTranslate2 quantise.`);
   }
   await refuseIfTaken(out);
   const opened = await openModel(options.model, options);
   const model: StoredModel = {
     ...opened,
-    readWeights: (take) =>
+    readWeights: (take, wanted) =>
       opened.readWeights((slot, numbers) => {
         signal?.throwIfAborted();
         take(slot, numbers);
-      }),
+      }, wanted),
   };
   await createFolder(out, async (temporary) => {
-    if (format === "marian") await (await import("./marian/write.ts")).saveMarianModel(temporary, model);
+    if (isForTransformers) await (await import("./hf/write.ts")).savePublishedModel(temporary, model, format);
     else await (format === "web" ? saveWebFolder : saveOwnModel)(temporary, model, precision ?? "int8");
   });
 }

@@ -5,8 +5,15 @@ import { parseJson, readFailure } from "../files/contents.ts";
 /** For files that are read whole. The largest vocabularies take a tenth of it. */
 const MOST_WHOLE_BYTES = 2 ** 28;
 
+/** Tells whether a file on a disk is the one that was seen before. */
+export interface FileStamp {
+  readonly path: string;
+  readonly version: string;
+}
+
 export interface OpenFile {
   readonly size: number;
+  readonly stamp?: FileStamp;
   /** Fills `bytes` from this position on. The range lies within the file. */
   read(bytes: Uint8Array, position: number): Promise<void>;
   /** Of the bytes from this position to the end, in hexadecimal. */
@@ -17,6 +24,8 @@ export interface OpenFile {
 export interface Folder {
   /** What messages call it. */
   readonly name: string;
+  /** Where opening a file is a download: the memory that a model must fit in, for its weights to be worth fetching. */
+  readonly memoryBytes?: number;
   has(file: string): Promise<boolean>;
   open(file: string): Promise<OpenFile>;
 }

@@ -59,7 +59,12 @@ it.each([
   ["config.json", "of a deeper model", set({ decoderLayers: 2 }), /lacks the tensor/],
   ["config.json", "of another vocabulary", set({ vocabSize: 401 }), /400 subwords.*says 401/],
   ["config.json", "of a model of gigabytes", set({ dModel: 8192, dFF: 50_000 }), /config calls for/],
-  ["config.json", "beyond any memory", set({ dModel: 16_384, dFF: 65_536, encoderLayers: 256 }), /limit/],
+  [
+    "config.json",
+    "beyond any memory",
+    set({ dModel: 16_384, dFF: 65_536, encoderLayers: 256 }),
+    /config calls for F32 \[400, 16384\]/,
+  ],
   ["config.json", "out of range", set({ maxPositions: 1e15 }), /"maxPositions" must be/],
 ])("refuses a model whose %s is %s", async (file, _, damage, message) => {
   const copy = scratchFolder();

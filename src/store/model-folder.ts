@@ -6,6 +6,7 @@ import { replaceFile } from "../files/atomic.ts";
 import { jsonText } from "../files/json.ts";
 import { modelSchema } from "../model/config.ts";
 import { Layout } from "../model/layout.ts";
+import type { WeightSource } from "../model/load.ts";
 import { diskFolder } from "./disk-folder.ts";
 import { type Described, describeOwnModel, MODEL_FORMAT } from "./own-model.ts";
 import { CONFIG_FILE, type StoredModel, searchSchema, WEIGHTS_FILE } from "./stored-model.ts";
@@ -41,12 +42,16 @@ export const readDescription = (path: string): Promise<Described> => describeOwn
 
 export async function saveOwnModel(path: string, model: StoredModel, precision: StoredPrecision): Promise<void> {
   await saveConfigAndSubwords(path, model);
-  await writeTensors(join(path, WEIGHTS_FILE), storedTypes(new Layout(model.config).slots, precision), {}, (put) =>
-    model.readWeights((slot, numbers) => {
+  await saveWeights(join(path, WEIGHTS_FILE), model, precision);
+}
+
+export function saveWeights(file: string, source: WeightSource, precision: StoredPrecision): Promise<void> {
+  return writeTensors(file, storedTypes(new Layout(source.config).slots, precision), {}, (put) =>
+    source.readWeights((slot, numbers) => {
       if (!isInt8(slot, precision)) return put(slot.name, toFloats(numbers));
       const { values, scales } = toInt8(numbers, slot.shape[0]);
       put(slot.name, values);
       put(scalesName(slot), scales);
-    }),
+    }, precision),
   );
 }

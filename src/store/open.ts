@@ -8,6 +8,7 @@ import { openAutomatically } from "./auto.ts";
 import { diskFolder } from "./disk-folder.ts";
 import { isHubName } from "./hub/cache.ts";
 import { describeFound, type Found, openHubModel } from "./hub/open.ts";
+import { withInt8Cache } from "./int8-cache.ts";
 import { readModel } from "./read-model.ts";
 import { CONFIG_FILE, type OpenOptions, type StoredModel } from "./stored-model.ts";
 
@@ -41,6 +42,10 @@ function openNamed(name: string, options: OpenOptions): Promise<StoredModel> {
 
 /** Opens whatever a user calls a model. */
 export async function openModel(model: string | undefined, options: OpenOptions = {}): Promise<StoredModel> {
+  return withInt8Cache(await findModel(model, options), options.onNotice);
+}
+
+async function findModel(model: string | undefined, options: OpenOptions): Promise<StoredModel> {
   options.signal?.throwIfAborted();
   if (model === undefined) {
     return covering([BUNDLED_LANGUAGES], options).length > 0 ? openBundled(options) : openAutomatically(options);

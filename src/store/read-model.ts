@@ -1,4 +1,3 @@
-import { DragomanError } from "../errors.ts";
 import { fieldOf } from "../files/contents.ts";
 import { type Folder, readJsonIn } from "./folder.ts";
 import { readOwnModel } from "./own-model.ts";
@@ -9,9 +8,5 @@ export async function readModel(folder: Folder, options: OpenOptions = {}): Prom
   const json = await readJsonIn(folder, CONFIG_FILE, "Copy or download the model again.");
   const type = fieldOf(json, "model_type");
   if (type === undefined) return readOwnModel(folder);
-  if (type === "marian") return (await import("./marian/read.ts")).readMarianModel(folder, json, options);
-  throw new DragomanError(
-    `${folder.name} is a model of the type ${JSON.stringify(type).slice(0, 40)}. Dragoman runs its own models and ` +
-      "Marian ones, such as Helsinki-NLP/opus-mt-en-de.",
-  );
+  return (await import("./hf/read.ts")).readPublishedModel(folder, type, json, options);
 }

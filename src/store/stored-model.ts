@@ -9,6 +9,7 @@ import type { SubwordFiles } from "../subwords/files.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
 import { oneOf, trueOrFalse, wholeNumber } from "../validate.ts";
 import { counted, formatNumber } from "../wording.ts";
+import type { FileStamp } from "./folder.ts";
 
 export const CONFIG_FILE = "config.json";
 export const WEIGHTS_FILE = "model.safetensors";
@@ -33,6 +34,8 @@ export interface StoredModel extends WeightSource {
   readonly subwords: SubwordPair;
   /** The search that its makers chose. */
   readonly search: SearchStyle;
+  /** The files of floats from which its int8 weights have to be made. */
+  readonly quantizedFrom?: readonly FileStamp[];
 }
 
 export interface OpenOptions {

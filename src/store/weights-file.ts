@@ -1,17 +1,18 @@
 /** Dragoman's own safetensors files: a tensor for each slot, and for each int8 matrix another with its rows' scales. */
 import type { HostWeights } from "../backends/quantize.ts";
 import type { Slot } from "../model/layout.ts";
-import type { WeightSource } from "../model/load.ts";
+import type { StoredPrecision } from "../model/load.ts";
 import type { OpenFile } from "./folder.ts";
 import { type Header, readHeader, verifyChecksum } from "./safetensors.ts";
 import { bytesIn, describeType, type FileTensor, readFloats, type TensorType } from "./tensors.ts";
 
-export type StoredPrecision = WeightSource["precision"];
+export type { StoredPrecision };
 
 export const scalesName = ({ name }: Slot): string => `${name}.scales`;
 
-export const isInt8 = (slot: Slot, precision: StoredPrecision): boolean =>
-  precision === "int8" && slot.shape.length === 2;
+/** The factors of products are, and the paper's table of learned positions. */
+export const isInt8 = ({ name, role }: Slot, precision: StoredPrecision): boolean =>
+  precision === "int8" && (role === "weight" || role === "embedding" || name === "learnedPositions");
 
 export function storedTypes(slots: readonly Slot[], precision: StoredPrecision): Map<string, TensorType> {
   const types = new Map<string, TensorType>();

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Matrix } from "../backends/matrix.ts";
 import { DragomanError } from "../errors.ts";
 import { createAtomically, UNFINISHED, writeDurably, writeFailure } from "../files/atomic.ts";
+import { blendBuffers, clear } from "../model/buffers.ts";
 import { type DeviceBuffer, loadBuffer, saveBuffer } from "../store/buffer-file.ts";
 import { WEIGHTS_FILE } from "../store/model-folder.ts";
 import type { Learner } from "./learner.ts";
@@ -116,10 +117,10 @@ export class Checkpoints {
       for (const [i, folder] of folders.entries()) {
         // The gradients are all 0 between steps, so their buffer can be borrowed.
         await loadBuffer(join(folder, WEIGHTS_FILE), this.at(buffers.gradients), REMEDY);
-        backend.kernels.blend(buffers.weights, i / (i + 1), buffers.gradients, 1 / (i + 1));
+        blendBuffers(backend, buffers.weights, i / (i + 1), buffers.gradients, 1 / (i + 1));
       }
     } finally {
-      backend.kernels.fill(buffers.gradients, 0);
+      clear(backend, buffers.gradients);
     }
   }
 

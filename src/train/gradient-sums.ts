@@ -1,6 +1,7 @@
 /** Sums a gradient over all ranks, a few layers at a time, while the backward pass is still at work on earlier ones. */
 import { bytesOf, columnsOf, type Matrix } from "../backends/matrix.ts";
 import type { Collective } from "../collective/collective.ts";
+import { stretchesOf } from "../model/buffers.ts";
 import type { Layout } from "../model/layout.ts";
 
 export class GradientSums {
@@ -47,6 +48,6 @@ export class GradientSums {
   private sendNext(): void {
     const end = this.starts[this.unsent] ?? this.gradients.columns;
     const start = this.starts[--this.unsent];
-    this.collective.startSum(columnsOf(this.gradients, start, end - start));
+    for (const stretch of stretchesOf(columnsOf(this.gradients, start, end - start))) this.collective.startSum(stretch);
   }
 }

@@ -2,9 +2,11 @@ import { allocateMatrix, type Backend, OutOfMemory, read, readLater } from "../b
 import { columnsOf, type Matrix, rowsOf } from "../backends/matrix.ts";
 import type { Collective } from "../collective/collective.ts";
 import { DragomanError } from "../errors.ts";
+import { clear } from "../model/buffers.ts";
 import type { ModelConfig } from "../model/config.ts";
 import { Layout } from "../model/layout.ts";
 import { type Example, teacherForcedLosses, withFiller } from "../model/loss.ts";
+import { checkRoom } from "../model/room.ts";
 import { Transformer } from "../model/transformer.ts";
 import { Arena } from "../ops/arena.ts";
 import { gradientOf, Pass } from "../ops/pass.ts";
@@ -52,11 +54,12 @@ export class Learner {
   ) {
     if (backend.packed?.type === "int8") throw new DragomanError("int8 only translates. Train in float32 or bfloat16.");
     this.partTokens = settings.microBatchTokens ?? backend.sizes.passTokens;
+    checkRoom(settings, "training", backend.memoryBytes);
     this.layout = new Layout(settings);
     const [weights, gradients, mean, variance] = Array.from({ length: 4 }, () => this.layout.allocate(backend));
     this.buffers = { weights, gradients, mean, variance };
     this.model = new Transformer(backend, settings, this.layout.tree(backend, weights, gradients));
-    this.optimizer = new Optimizer(backend.kernels, this.layout, this.buffers, settings);
+    this.optimizer = new Optimizer(backend, this.layout, this.buffers, settings);
     this.arena = new Arena(backend);
     this.totals = allocateMatrix(backend, 1, 3);
     this.sums = collective && new GradientSums(collective, this.layout, gradients);
@@ -120,8 +123,8 @@ export class Learner {
 
   /** With tied weights the output layer would move its row, and CTranslate2 takes that row to be zeros. */
   private freezeStartToken(): void {
-    const { startToken } = this.settings;
-    if (startToken === undefined) return;
+    const { startToken, learnStartToken } = this.model.architecture;
+    if (startToken === undefined || learnStartToken) return;
     this.backend.kernels.fill(rowsOf(gradientOf(this.model.weights.embedding), startToken, 1), 0);
   }
 
@@ -154,7 +157,7 @@ export class Learner {
         runPart(part, index, index === parts.length - 1);
       }
     } catch (error) {
-      kernels.fill(this.buffers.gradients, 0);
+      clear(this.backend, this.buffers.gradients);
       const canShrink = parts.length < examples.length && this.partTokens > 1 && !this.sums?.hasBegun;
       if (!(error instanceof OutOfMemory && canShrink)) throw error;
       this.arena.dispose();

@@ -5,7 +5,7 @@ import type { CleaningOptions } from "../corpus/clean.ts";
 import { type Corpus, type Languages, languagesOf, type Pair, type ReadingOptions } from "../corpus/corpus.ts";
 import { DragomanError } from "../errors.ts";
 import { type Frame, frameOf } from "../languages/frame.ts";
-import { Layout } from "../model/layout.ts";
+import { checkRoom } from "../model/room.ts";
 import { PAPER_SEARCH } from "../search/beam.ts";
 import { type Description, readDescription, saveConfigAndSubwords } from "../store/model-folder.ts";
 import { openModel } from "../store/open.ts";
@@ -85,14 +85,14 @@ async function save(folder: string, record: RunRecord, model: Omit<Description, 
   await saveConfigAndSubwords(folder, { ...model, config: record.settings });
 }
 
-export async function prepareNewRun(request: RunRequest, { nominalFlops }: Backend): Promise<PreparedRun> {
+export async function prepareNewRun(request: RunRequest, { nominalFlops, memoryBytes }: Backend): Promise<PreparedRun> {
   const { folder, explicit, workshop, notify } = request;
   const languages = request.languages ?? (await languagesOf(request.corpora[0], request.corpusOptions));
   const { training, validation, fingerprints, targetTokens } = await workshop.read(
     textRequest(request, languages, explicit),
   );
   const model = planModel(explicit, { targetTokens, nominalFlops });
-  new Layout({ dropout: 0, attentionDropout: 0, ...model }); // refuses a model that is too large
+  checkRoom({ dropout: 0, attentionDropout: 0, ...model }, "training", memoryBytes);
 
   const subwordFiles = await workshop.subwords(training, fingerprints.training, model);
   const subwords = openSubwords(subwordFiles, folder);

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { modelSchema } from "../model/config.ts";
+import { departuresSchema } from "../model/architecture.ts";
+import { modelSchema, shapeSchema } from "../model/config.ts";
 import { MIN_VOCABULARY_SIZE } from "../subwords/learn-bpe.ts";
 import { fraction, oneOf, positiveNumber, trueOrFalse, wholeNumber } from "../validate.ts";
 
@@ -9,8 +10,7 @@ const stepCount = wholeNumber(1, 1e9);
 const share = z.number({ error: "must be a number from 0 to 1" }).min(0).max(1);
 const zeroOrMore = z.number({ error: "must be a number, 0 or more" }).min(0);
 
-/** Everything that decides a run. docs/training.md lists the keys for users. */
-export const settingsSchema = modelSchema.extend({
+const trainingSchema = z.strictObject({
   /** A fine-tuned model has none. */
   preset: oneOf(...PRESET_NAMES).optional(),
   /** The kind to learn. Unset, it is BPE. */
@@ -52,15 +52,37 @@ export const settingsSchema = modelSchema.extend({
   averageCheckpoints: wholeNumber(1, 1000),
 });
 
+/** Everything that decides a run. docs/training.md lists the keys for users. */
+export const settingsSchema = modelSchema.extend(trainingSchema.shape);
+
+/** Of the architecture, what a new model may choose. The rest comes only with a model that is fine-tuned. */
+const choosableSchema = departuresSchema
+  .pick({
+    norm: true,
+    normEpsilon: true,
+    scaleEmbedding: true,
+    tieOutput: true,
+    logitBias: true,
+    sourceVocabSize: true,
+    startToken: true,
+  })
+  .extend({ positions: oneOf("sinusoidal", "sinusoidal-halves", "learned"), activation: oneOf("relu", "swish") });
+
 export type Settings = Readonly<z.infer<typeof settingsSchema>>;
 
 /** What a user may set. `layers` stands for both depths. */
-export const choicesSchema = settingsSchema.partial().extend({
-  vocabSize: wholeNumber(MIN_VOCABULARY_SIZE, 1_000_000).optional(),
-  layers: modelSchema.shape.encoderLayers.optional(),
-});
+export const choicesSchema = shapeSchema
+  .extend(choosableSchema.shape)
+  .extend(trainingSchema.shape)
+  .partial()
+  .extend({
+    vocabSize: wholeNumber(MIN_VOCABULARY_SIZE, 1_000_000).optional(),
+    layers: modelSchema.shape.encoderLayers.optional(),
+  });
 
-export type Choices = Readonly<z.infer<typeof choicesSchema>>;
+/** A run's settings can be given as the choices of another. */
+export type Choices = Readonly<Omit<z.infer<typeof choicesSchema>, "positions" | "activation">> &
+  Partial<Pick<Settings, "positions" | "activation">>;
 
 /** The choices as settings, with no key that is present but undefined. */
 export function explicitSettings({ layers, ...choices }: Choices): Partial<Settings> {

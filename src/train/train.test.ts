@@ -161,7 +161,7 @@ describe("train refuses", () => {
     [{ preset: undefined, dModel: undefined, heads: 7 }, /not divisible/],
     [{ steps: 0 }, /"steps" must be a whole number/],
     [{ dropout: 1 }, /"dropout" must be/],
-    [{ dModel: 16_384, layers: 256 }, /parameters, and the limit/],
+    [{ dModel: 16_384, layers: 256 }, /too large for the memory here.*to train/],
     [{ maxPairTokens: 2 }, /raise maxPairTokens/],
     [{ corpus: [] }, /no .*pair|empty/i],
     [{ device: "cuda" }, /cuda is not available/],

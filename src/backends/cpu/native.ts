@@ -7,6 +7,7 @@ import type { PackedType } from "../packed.ts";
 import { bindKernels, callerOf } from "./bindings.ts";
 import { INSTRUCTION_SETS, nativeLibrary } from "./compile.ts";
 import { usableCores } from "./cores.ts";
+import { machineMemory } from "./machine-memory.ts";
 import { bindPackedKernels, type Memory } from "./packed.ts";
 
 const LABELS: Readonly<Record<string, string>> = {
@@ -116,6 +117,7 @@ export function createNativeBackend(
     sizes: CPU_SIZES,
     nominalFlops:
       (rounds ? 1e11 : instructionSet === "portable" ? 3e10 : 7e10) * Math.min(threads, usableCores()) ** 0.9,
+    memoryBytes: machineMemory(),
     kernels: bindKernels(call),
     packed: rounds ? undefined : bindPackedKernels(call, memory, precision),
     ...memory,

@@ -5,7 +5,7 @@ import type { PackedType } from "../packed.ts";
 import { ARGUMENT_SLOTS, bindKernels, callerOf } from "./bindings.ts";
 import { Heap } from "./heap.ts";
 import { bindPackedKernels, type Memory } from "./packed.ts";
-import { createMemory, growTo } from "./wasm-memory.ts";
+import { createMemory, growTo, PAGE_BYTES, PAGES } from "./wasm-memory.ts";
 import { instantiate, type StartHelper, startTeam } from "./wasm-team.ts";
 
 interface WasmOptions {
@@ -52,6 +52,7 @@ export async function createWasmBackend(
     working: "float32",
     sizes: CPU_SIZES,
     nominalFlops: 2e10 * Math.min(threads, cores) ** 0.9,
+    memoryBytes: PAGES.most * PAGE_BYTES,
     kernels: bindKernels(call),
     packed: bindPackedKernels(call, access, precision),
     ...access,

@@ -1,4 +1,11 @@
-import { type Attention, type AttentionBackward, type CacheAttention, type Heads, scoreScaleOf } from "../kernels.ts";
+import {
+  type Attention,
+  type AttentionBackward,
+  bucketAt,
+  type CacheAttention,
+  type Heads,
+  scoreScaleOf,
+} from "../kernels.ts";
 import { dropoutFactor } from "./dropout.ts";
 import { addRow, dotRows, type Grid } from "./grid.ts";
 import type { Memory } from "./memory.ts";
@@ -13,12 +20,6 @@ interface Head {
   bias(distance: number): number;
 }
 
-function bucketOf({ distanceBias }: Heads, distance: number): number {
-  if (!distanceBias) return 0;
-  const reach = (distanceBias.buckets.columns - 1) / 2;
-  return distanceBias.buckets.values[reach + Math.max(-reach, Math.min(reach, distance))];
-}
-
 function headOf(memory: Memory, all: Heads, h: number): Head {
   const { queries, keys, values, heads, distanceBias } = all;
   const table = distanceBias && memory.grid(distanceBias.table);
@@ -27,7 +28,7 @@ function headOf(memory: Memory, all: Heads, h: number): Head {
     keys: memory.grid(keys).head(h, heads),
     values: memory.grid(values).head(h, heads),
     scale: scoreScaleOf(all),
-    bias: (distance) => table?.get(bucketOf(all, distance), h) ?? 0,
+    bias: (distance) => table?.get(bucketAt(all, distance), h) ?? 0,
   };
 }
 
@@ -107,7 +108,7 @@ export function attendBackward(memory: Memory, attention: AttentionBackward): vo
         const factor = dropoutFactor(dropout, query * heads + h, j);
         const weightGradient = factor * dotRows(outGradient, query, head.values, key);
         const scoreGradient = weight * (weightGradient - meanWeightGradient);
-        biasShares?.add(query, bucketOf(attention, j - position) * heads + h, scoreGradient);
+        biasShares?.add(query, bucketAt(attention, j - position) * heads + h, scoreGradient);
         addRow(valueGradient, key, weight * factor, outGradient, query);
         addRow(queryGradient, query, scoreGradient * head.scale, head.keys, key);
         addRow(keyGradient, key, scoreGradient * head.scale, head.queries, query);

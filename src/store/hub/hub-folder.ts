@@ -1,5 +1,6 @@
 /** A model on the Hub as a folder whose files are fetched when they are opened, so that no others are. */
 import { join } from "node:path";
+import { machineMemory } from "../../backends/cpu/machine-memory.ts";
 import { diskFolder } from "../disk-folder.ts";
 import type { Folder } from "../folder.ts";
 import { hasHash } from "./cache.ts";
@@ -18,6 +19,7 @@ export async function hubFolder(download: Download): Promise<Folder & { weights:
   return {
     name: cache.name,
     weights,
+    memoryBytes: machineMemory(),
     async has(name) {
       if (!model.files.has(name)) await cache.markAbsent(commit, name);
       return files.has(name);

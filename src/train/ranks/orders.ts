@@ -4,6 +4,7 @@
  */
 import { throughHost } from "../../collective/collective.ts";
 import type { Mpi } from "../../collective/mpi.ts";
+import { stretchesOf } from "../../model/buffers.ts";
 import type { Example } from "../../model/loss.ts";
 import type { Learner } from "../learner.ts";
 import type { Settings } from "../settings.ts";
@@ -28,7 +29,8 @@ export async function exchange<Result>(
 }
 
 export function shareState(mpi: Mpi, { backend, buffers: { gradients: _, ...state } }: Learner): void {
-  for (const buffer of Object.values(state)) throughHost(backend, buffer, (numbers) => mpi.broadcast(numbers));
+  for (const buffer of Object.values(state).flatMap((whole) => stretchesOf(whole)))
+    throughHost(backend, buffer, (numbers) => mpi.broadcast(numbers));
 }
 
 /** Each sentence as its length and then its ids. */

@@ -7,12 +7,16 @@ import { largestDifference, parametersOf, storedLogits } from "../../../test/sup
 import { changeFile, changeJson, contentsOf, refusal } from "../../../test/support/runs.ts";
 import { toBfloat16 } from "../../backends/bfloat16.ts";
 import { DragomanError } from "../../errors.ts";
-import { sinusoids } from "../../model/transformer.ts";
+import { tabulate } from "../../model/sinusoids.ts";
+import { marianWaves } from "../../model/variants/sinusoids-in-halves.ts";
 import type { Folder } from "../folder.ts";
 import { openModel } from "../open.ts";
 import { readModel } from "../read-model.ts";
-import { OUTPUT_BIAS, OUTPUT_WEIGHT, POSITION_TABLES, SHARED, SOURCE_EMBEDDING } from "./names.ts";
+import { OUTPUT_BIAS, OUTPUT_WEIGHT } from "./names.ts";
 
+const SHARED = "model.shared.weight";
+const SOURCE_EMBEDDING = "model.encoder.embed_tokens.weight";
+const POSITION_TABLES = ["model.encoder.embed_positions.weight", "model.decoder.embed_positions.weight"];
 const LAYOUTS = Object.keys(WEIGHT_FILES);
 const FC1 = "model.encoder.layers.0.fc1.weight";
 const doubled = (tensor) => ({ ...tensor, numbers: tensor.numbers.map((x) => 2 * x) });
@@ -115,7 +119,9 @@ it("names the generation settings that it does not follow", async () => {
     bad_words_ids: [[1]],
   });
   await openModel(folder, { onNotice: (line) => notices.push(line) });
-  expect(notices).toEqual([expect.stringMatching(/: no_repeat_ngram_size, bad_words_ids\.$/)]);
+  expect(notices.filter((line) => line.includes("generation"))).toEqual([
+    expect.stringMatching(/: no_repeat_ngram_size, bad_words_ids\.$/),
+  ]);
 });
 
 it("gives the unknown token for a piece that vocab.json lacks, and keeps a language tag whole", async () => {
@@ -148,7 +154,7 @@ it("leaves out a logit bias of zeros", async () => {
 
 it("keeps stored positions that are not the sinusoids", async () => {
   const { config } = await openModel(marianFolder());
-  const table = { dtype: "F32", shape: [16, 6], numbers: Float32Array.from(sinusoids(config)) };
+  const table = { dtype: "F32", shape: [16, 6], numbers: Float32Array.from(tabulate(config, marianWaves)) };
   const withTables = (a, b) => changed((tensors) => ({ ...tensors, [POSITION_TABLES[0]]: a, [POSITION_TABLES[1]]: b }));
   expect((await withTables(table, table)).config.positions).toBe("sinusoidal-halves");
   const { learnedPositions } = await parametersOf(await withTables(doubled(table), doubled(table)));
@@ -180,8 +186,8 @@ const without = (name) => (folder) => rmSync(join(folder, name));
 const LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n";
 
 it.each([
-  ["is of another type", config({ model_type: "t5" }), /of the type "t5"/],
-  ["has GELU", config({ activation_function: "gelu" }), /activation_function.*"gelu"/],
+  ["is of another type", config({ model_type: "gpt2" }), /of the type "gpt2", a family that/],
+  ["has an unknown activation", config({ activation_function: "mish" }), /the activation "mish"/],
   ["has pre-norm", config({ normalize_before: true }), /normalize_before/],
   ["has unlike stacks", config({ decoder_ffn_dim: 16 }), /encoder_ffn_dim that differs/],
   ["has uneven heads", config({ encoder_attention_heads: 4, decoder_attention_heads: 4 }), /heads do not divide/],

@@ -8,7 +8,7 @@ import { largestDifference, parametersOf, storedLogits } from "../../../test/sup
 import { refusal, trainSmall } from "../../../test/support/runs.ts";
 import { exportModel } from "../export.ts";
 import { openModel } from "../open.ts";
-import { refuseInexpressible } from "./config.ts";
+import { refuseInexpressible } from "./expressible.ts";
 
 async function exported(model, options) {
   const out = join(scratchFolder(), "out");
@@ -54,7 +54,7 @@ it.each([
   [{ heads: 3 }, /--set heads=N/],
   [{ norm: "pre", dV: 4 }, /pre-norm and heads.*--set norm=post --set dK/],
 ])("refuses %o by name, with the option that avoids it", (changes, message) => {
-  expect(() => refuseInexpressible("m", { ...TOY, dK: 5, dV: 5, ...changes })).toThrow(message);
+  expect(() => refuseInexpressible("m", { ...TOY, dK: 5, dV: 5, ...changes }, "marian")).toThrow(message);
 });
 
 it("writes nothing for a model or a precision that the format lacks", async () => {

@@ -1,0 +1,31 @@
+import type { Backend } from "../backends/backend.ts";
+import type { Scoring } from "../ops/attention.ts";
+import type { Tokens } from "../ops/packing.ts";
+import type { Parameter, Tensor } from "../ops/pass.ts";
+import type { Architecture } from "./architecture.ts";
+import type { ModelConfig } from "./config.ts";
+import type { FeedForward, Weights } from "./weights.ts";
+
+export type StackName = "encoder" | "decoder";
+
+/** The parts of the Transformer that other models do in other ways. transformer.ts has the paper's. */
+export interface Blocks {
+  /** [maxPositions, d_model]: what is added to a stack's embeddings. */
+  positions(stack: StackName): Parameter | undefined;
+  embed(tokens: Tokens, stack: StackName, positions: Parameter | undefined): Tensor;
+  scoring(attention: StackName | "cross"): Scoring;
+  feedForward(x: Tensor, w: FeedForward): Tensor;
+  /** From the decoder's last layer to what the output layer reads. */
+  leave(y: Tensor): Tensor;
+}
+
+/** What blocks are made from. */
+export interface Materials {
+  readonly backend: Backend;
+  readonly config: ModelConfig;
+  readonly architecture: Architecture;
+  readonly weights: Weights;
+}
+
+/** One departure from the paper: the blocks that it replaces, if the architecture has it. */
+export type Variant = (materials: Materials, before: Blocks) => Partial<Blocks> | undefined;

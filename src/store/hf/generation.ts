@@ -1,0 +1,89 @@
+/** How a published model's makers search with it. */
+import * as z from "zod";
+import { DragomanError } from "../../errors.ts";
+import { fieldOf } from "../../files/contents.ts";
+import type { SearchStyle } from "../../search/beam.ts";
+import { trueOrFalse, validated, wholeNumber } from "../../validate.ts";
+import { type Folder, pathOf, readJsonIn } from "../folder.ts";
+import { CONFIG_FILE, searchSchema } from "../stored-model.ts";
+import { REMEDY } from "./shards.ts";
+import type { Tokenizer } from "./tokenizers/read.ts";
+
+export const GENERATION_FILE = "generation_config.json";
+
+const token = wholeNumber(0, 999_999);
+
+const generationSchema = z.object({
+  decoder_start_token_id: token.nullish(),
+  eos_token_id: z.union([token, z.array(token)]).nullish(),
+  num_beams: searchSchema.shape.beam.nullish(),
+  length_penalty: searchSchema.shape.alpha.nullish(),
+  early_stopping: z.union([trueOrFalse, z.literal("never")]).nullish(),
+  forced_bos_token_id: token.nullish(),
+  bad_words_ids: z.array(z.array(token)).nullish(),
+});
+
+/** Settings that Dragoman does not follow, with the values at which they do nothing. */
+const IDLE_VALUES = {
+  do_sample: false,
+  repetition_penalty: 1,
+  no_repeat_ngram_size: 0,
+  min_length: 0,
+  num_beam_groups: 1,
+  suppress_tokens: null,
+};
+
+interface Generation {
+  readonly search: SearchStyle;
+  readonly startToken: number;
+  /** Names the settings that would change the output of transformers, and do not change Dragoman's. */
+  readonly notice?: string;
+}
+
+/** NLLB and MADLAD name no beam, and get the paper's where transformers would search greedily. */
+const USUAL_BEAM = 4;
+
+/** T5 keeps its search with each of its tasks. */
+function taskOf(config: unknown): unknown {
+  const tasks = Object.entries(fieldOf(config, "task_specific_params") ?? {});
+  return tasks.find(([name]) => name.startsWith("translation"))?.[1] ?? {};
+}
+
+/** `config` is config.json, which has the settings in a folder from before there was a file for them. */
+export async function readGeneration(
+  folder: Folder,
+  config: unknown,
+  { subwords: { target }, steering }: Tokenizer,
+): Promise<Generation> {
+  const configPath = pathOf(folder, CONFIG_FILE);
+  const [path, json] = (await folder.has(GENERATION_FILE))
+    ? [pathOf(folder, GENERATION_FILE), await readJsonIn(folder, GENERATION_FILE, REMEDY)]
+    : [configPath, config];
+  const given = validated(generationSchema, json, path);
+  const [fallback, task] = [config, taskOf(config)].map((each) => validated(generationSchema, each, configPath));
+  const startToken = given.decoder_start_token_id ?? fallback.decoder_start_token_id;
+  if (typeof startToken !== "number") throw new DragomanError(`${configPath}: "decoder_start_token_id" is missing.`);
+  const endTokens = [given.eos_token_id ?? fallback.eos_token_id ?? target.endToken].flat();
+  if (!endTokens.includes(target.endToken)) {
+    throw new DragomanError(
+      `${path} gives the end token the id ${endTokens[0]}, but the vocabulary gives it ${target.endToken}. ` +
+        "Take all of the model's files from one source.",
+    );
+  }
+
+  const ignored = Object.entries(IDLE_VALUES)
+    .filter(([key, idle]) => (fieldOf(json, key) ?? idle) !== idle)
+    .map(([key]) => key);
+  const forced = given.forced_bos_token_id ?? target.beginToken;
+  if (forced !== target.beginToken && steering?.by !== "language-tokens") ignored.push("forced_bos_token_id");
+  const banned = new Set(target.bannedTokens);
+  if (given.bad_words_ids?.some((words) => !words.some((word) => banned.has(word)))) ignored.push("bad_words_ids");
+  const search: SearchStyle = {
+    beam: given.num_beams ?? task.num_beams ?? (steering ? USUAL_BEAM : 1),
+    alpha: given.length_penalty ?? task.length_penalty ?? 1,
+    lengthPenalty: "power",
+    ...((given.early_stopping ?? task.early_stopping) === true && { earlyStopping: true }),
+  };
+  const notice = ignored.length > 0 ? `Dragoman does not follow these in ${path}: ${ignored.join(", ")}.` : undefined;
+  return { search, startToken, notice };
+}

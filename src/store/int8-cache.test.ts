@@ -1,0 +1,66 @@
+import { createHash } from "node:crypto";
+import { readdirSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, expect, it, vi } from "vitest";
+import { scratchFolder } from "../../test/support/folders.ts";
+import { changeTensors } from "../../test/support/marian.ts";
+import { changeFile } from "../../test/support/runs.ts";
+import { publishedFolder } from "../../test/support/tiny-families.ts";
+import { diskFolder } from "./disk-folder.ts";
+import { withInt8Cache } from "./int8-cache.ts";
+import { readModel } from "./read-model.ts";
+
+afterEach(() => void vi.unstubAllEnvs());
+
+async function setUp() {
+  const [folder, cache] = [await publishedFolder("t5", { d_ff: 15_000 }), scratchFolder()];
+  vi.stubEnv("DRAGOMAN_CACHE", cache);
+  /** One start: what it got, and how often it went to the published weights. */
+  async function start(wanted = "int8") {
+    const [model, hash, notices] = [await readModel(diskFolder(folder)), createHash("sha256"), []];
+    const reads = vi.spyOn(model, "readWeights");
+    await withInt8Cache(model, (line) => notices.push(line)).readWeights((_, numbers) => {
+      for (const each of numbers instanceof Float32Array ? [numbers] : [numbers.values, numbers.scales])
+        hash.update(each);
+    }, wanted);
+    return { weights: hash.digest("hex"), reads: reads.mock.calls.length, notices };
+  }
+  const kept = () => readdirSync(join(cache, "int8")).map((name) => join(cache, "int8", name));
+  return { folder, cache, start, kept };
+}
+
+it("quantises at the first start only, and leaves float32 alone", async () => {
+  const { start } = await setUp();
+  const first = await start();
+  expect(first.reads).toBe(1);
+  expect(await start()).toEqual({ ...first, reads: 0 });
+  expect((await start("float32")).reads).toBe(1);
+});
+
+it("notices that the model has changed, and drops what is outdated or long unused", async () => {
+  const { folder, cache, start, kept } = await setUp();
+  const before = await start();
+  writeFileSync(join(cache, "int8", "forgotten"), "");
+  utimesSync(join(cache, "int8", "forgotten"), 0, 0);
+  changeTensors(folder, (tensors) => void tensors["shared.weight"].numbers.fill(1, 0, 5));
+  expect((await start()).weights).not.toBe(before.weights);
+  expect(kept()).toHaveLength(1);
+});
+
+it("makes a damaged copy again", async () => {
+  const { start, kept } = await setUp();
+  const first = await start();
+  changeFile(kept()[0], (bytes) => bytes.with(-9, bytes.at(-9) ^ 1));
+  expect(await start()).toEqual(first);
+  expect((await start()).reads).toBe(0);
+});
+
+it("gives the same weights where it cannot write, and says so", async () => {
+  const { folder, start } = await setUp();
+  const { weights } = await start();
+  vi.stubEnv("DRAGOMAN_CACHE", join(folder, "config.json"));
+  expect(await start()).toMatchObject({
+    weights,
+    notices: [expect.stringMatching(/cannot be written.*DRAGOMAN_CACHE/)],
+  });
+});
