@@ -32,9 +32,10 @@ const shown = (name: string): string => utf8.decode(Uint8Array.from(name, byteOf
 const spelt = (text: string): string => Array.from(bytesOf(text), (byte) => BYTE_CHARACTERS[byte]).join("");
 
 /** The lines of merges.txt, each two pieces with a space between, earliest first. */
-export const mergesIn = (bytes: Uint8Array): string[] =>
+const mergesIn = (bytes: Uint8Array): string[] =>
   textOf(bytes)
-    .split(/\r?\n/)
+    .split(/[\r\n]/)
+    .map((line) => line.trim())
     .filter((line, i) => line !== "" && !(i === 0 && line.startsWith("#version")));
 
 export function byteLevelPieces(idsFile: NamedFile, mergesFile: NamedFile, isReserved: IsReserved): Pieces {

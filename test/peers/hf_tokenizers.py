@@ -1,15 +1,18 @@
 """Has transformers save a small tokenizer of each family, laid out as the published one is."""
 
+import importlib
 import io
 import json
 from pathlib import Path
 from typing import Any
 
 import sentencepiece
-from sentencepiece import sentencepiece_model_pb2
 from tokenizers import ByteLevelBPETokenizer
 from transformers import AutoTokenizer
 from transformers.models.nllb.tokenization_nllb import FAIRSEQ_LANGUAGE_CODES as NLLB_LANGUAGES
+
+# Its classes are made when it is imported, so mypy cannot see them.
+spm_schema = importlib.import_module("sentencepiece.sentencepiece_model_pb2")
 
 DATA = Path(__file__).parents[3] / "shared/data/multi30k"
 PIECES = 900
@@ -41,18 +44,19 @@ def sentences() -> list[str]:
     return [line for name in ("val.en", "val.de") for line in (DATA / name).read_text("utf-8").splitlines()]
 
 
-def train_pieces(family: str) -> sentencepiece_model_pb2.ModelProto:
+def train_pieces(family: str) -> tuple[bytes, list[str]]:
+    """A SentencePiece model, and its pieces."""
     written = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(sentences()),
         model_writer=written,
         **{"vocab_size": PIECES, "character_coverage": 1.0, "num_threads": 1, "minloglevel": 2, **FAMILIES[family][0]},
     )
-    model = sentencepiece_model_pb2.ModelProto.FromString(written.getvalue())
+    model = spm_schema.ModelProto.FromString(written.getvalue())
     if family == "mt5":
         for i in reversed(range(100)):
             model.pieces.add(piece=f"▁<extra_id_{i}>", score=0, type=model.SentencePiece.USER_DEFINED)
-    return model
+    return model.SerializeToString(), [piece.piece for piece in model.pieces]
 
 
 def write_ids(folder: Path, names: list[str]) -> None:
@@ -69,12 +73,12 @@ def save_vocabulary(family: str, folder: Path) -> None:
         learner.save_model(str(folder))
         write_ids(folder, [*sorted(learner.get_vocab(), key=learner.token_to_id), "<mask>"])
         return
-    model = train_pieces(family)
+    model, pieces = train_pieces(family)
     name = "spiece.model" if family in ("t5", "mt5", "madlad") else "sentencepiece.bpe.model"
-    (folder / name).write_bytes(model.SerializeToString())
+    (folder / name).write_bytes(model)
     if family == "m2m100":
         # In an order of its own, and without a few of the pieces.
-        kept = [piece.piece for i, piece in enumerate(model.pieces[3:]) if i % 97 != 96]
+        kept = [piece for i, piece in enumerate(pieces[3:]) if i % 97 != 96]
         write_ids(folder, FAIRSEQ_SPECIALS + kept[::2] + kept[1::2])
 
 

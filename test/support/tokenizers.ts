@@ -97,25 +97,13 @@ export function tinyTokenizer(family: TokenizerFamily): TinyTokenizer {
       };
       return made(files, { tokenizer_class: "M2M100Tokenizer" }, "m2m_100", names.length + 100 + 8, fairseqIds);
     }
-    case "nllb": {
-      const { bytes, count } = spm(usualSpecials, { bpe: true });
-      return made(
-        { "sentencepiece.bpe.model": bytes },
-        { tokenizer_class: "NllbTokenizer" },
-        "m2m_100",
-        count + 1 + 202 + 3,
-        fairseqIds,
-      );
-    }
+    case "nllb":
     case "mbart50": {
-      const { bytes, count } = spm(usualSpecials);
-      return made(
-        { "sentencepiece.bpe.model": bytes },
-        { tokenizer_class: "MBart50Tokenizer" },
-        "mbart",
-        count + 1 + 52 + 1,
-        fairseqIds,
-      );
+      const { bytes, count } = spm(usualSpecials, { bpe: family === "nllb" });
+      // The rows beyond the pieces: "<pad>", the languages, "<mask>" and any filler.
+      const [tokenizer_class, type, more] =
+        family === "nllb" ? ["NllbTokenizer", "m2m_100", 206] : ["MBart50Tokenizer", "mbart", 54];
+      return made({ "sentencepiece.bpe.model": bytes }, { tokenizer_class }, type, count + more, fairseqIds);
     }
     case "bart": {
       const merges = ["Ġ t", "h e", "Ġt he", "Ġ d", "o g", "Ġd og"];

@@ -154,6 +154,18 @@ describe("languages", () => {
   });
 });
 
+test("merges.txt may have Windows line ends and stray spaces", async () => {
+  const merges = (tinyTokenizer("bart").files["merges.txt"] as string).replaceAll("\n", " \r\n \r\n");
+  expect(piecesOf((await read("bart", { files: { "merges.txt": merges } })).source, " the dog")).toEqual([
+    "Ġthe",
+    "Ġdog",
+  ]);
+});
+
+test("a setting that only another family reads is ignored", async () => {
+  expect((await read("mbart50", { settings: { language_codes: "ML50" } })).source.languageTags).toHaveLength(52);
+});
+
 test.for([
   ["mbart50", "MBartTokenizerFast", "25-language mBART"],
   ["mbart50", null, "25-language mBART"],
