@@ -1,4 +1,4 @@
-import type { Settings } from "../src/train/settings.ts";
+import type { Settings } from "../src/train/recipe/settings.ts";
 
 /** What each contender reads from standard input, as JSON. */
 export interface Job {

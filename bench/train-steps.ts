@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import type { Backend } from "../src/backends/backend.ts";
 import { openBackend } from "../src/backends/devices.ts";
 import { initialize } from "../src/model/initialize.ts";
-import { Learner } from "../src/train/learner.ts";
+import { Learner } from "../src/train/step/learner.ts";
 import { withClocks } from "./clocks.ts";
 import { timeAhead } from "./gpu/steps-ahead.ts";
 import type { Job, Timing } from "./job.ts";

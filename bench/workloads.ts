@@ -7,9 +7,9 @@ import { Random } from "../src/random.ts";
 import { learnBpe } from "../src/subwords/learn-bpe.ts";
 import { readSubwords } from "../src/subwords/sentencepiece.ts";
 import type { Subwords } from "../src/subwords/subwords.ts";
-import { encodePair } from "../src/train/encoded.ts";
-import { planModel, planTraining } from "../src/train/recipe.ts";
-import type { Settings } from "../src/train/settings.ts";
+import { encodePair } from "../src/train/data/encode-pair.ts";
+import { planModel, planTraining } from "../src/train/recipe/plan.ts";
+import type { Settings } from "../src/train/recipe/settings.ts";
 import type { Job } from "./job.ts";
 
 export const DATA_FOLDER = join(PACKAGE_FOLDER, "../shared/data");

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { openModel } from "../src/store/open.ts";
-import { savedSteps } from "../src/train/checkpoints.ts";
+import { savedSteps } from "../src/train/run/checkpoints.ts";
 import { run, start } from "./support/cli.ts";
 import { scratchFolder } from "./support/folders.ts";
 import { PAIRS, SMALL, stepsOf, suiteFolder } from "./support/runs.ts";

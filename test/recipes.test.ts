@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { settingsFrom } from "../src/cli/config.ts";
 import { Layout } from "../src/model/layout.ts";
 import { PAPER_SEARCH } from "../src/search/beam.ts";
-import { planModel, planTraining } from "../src/train/recipe.ts";
-import { learningRateAt } from "../src/train/schedule.ts";
+import { planModel, planTraining } from "../src/train/recipe/plan.ts";
+import { learningRateAt } from "../src/train/recipe/schedule.ts";
 
 const pathOf = (name: string) => fileURLToPath(new URL(`../recipes/${name}.yaml`, import.meta.url));
 

@@ -5,7 +5,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, expect, it, onTestFinished } from "vitest";
-import { savedSteps } from "../src/train/checkpoints.ts";
+import { savedSteps } from "../src/train/run/checkpoints.ts";
 import { run, start } from "./support/cli.ts";
 import { PAIRS, SMALL, stepsOf, suiteFolder, trainSmall, weightsOf } from "./support/runs.ts";
 

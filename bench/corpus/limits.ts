@@ -3,10 +3,10 @@ import { deepStrictEqual } from "node:assert";
 import type { Pair } from "../../src/corpus/pair.ts";
 import { openSubwords, SENTENCEPIECE_FILE } from "../../src/subwords/files.ts";
 import { learnBpe } from "../../src/subwords/learn-bpe.ts";
-import { Batches } from "../../src/train/batches.ts";
+import { Batches } from "../../src/train/data/batches.ts";
 import { CorpusCache, entryName } from "../../src/train/data/cache.ts";
+import { encodePair } from "../../src/train/data/encode-pair.ts";
 import { EncodedCorpus, encodeBlock } from "../../src/train/data/encoded-corpus.ts";
-import { encodePair } from "../../src/train/encoded.ts";
 import { formatNumber } from "../../src/wording.ts";
 import { secondsSince } from "./setup.ts";
 

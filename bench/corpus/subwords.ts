@@ -19,19 +19,19 @@ interface Figures {
 /** Learning includes reading the files. Encoding includes writing the ids to disk and to the cache. */
 async function ours(stem: string, { pair, threads, vocabSize, folder }: Setup): Promise<Figures> {
   // The built code, since threads that had to compile their sources would be timed doing so.
-  const built = pathToFileURL(join(PACKAGE_FOLDER, "dist/train/data/workshop.js")).href;
-  const { Workshop }: typeof import("../../src/train/data/workshop.ts") = await import(built);
+  const built = pathToFileURL(join(PACKAGE_FOLDER, "dist/train/data/preparer.js")).href;
+  const { CorpusPreparer }: typeof import("../../src/train/data/preparer.ts") = await import(built);
   const notify = (): void => {};
-  const workshop = new Workshop(folder, { threads }, notify);
+  const preparer = new CorpusPreparer(folder, { threads }, notify);
   const corpusOptions = { ...VALIDATION_CLEANING, languages: parseLanguages(pair) };
   let started = performance.now();
-  const { training, fingerprints } = await workshop.read({ corpora: [stem], corpusOptions, validation: false, notify });
-  const files = await workshop.subwords(training, fingerprints.training, { vocabSize });
+  const { training, fingerprints } = await preparer.read({ corpora: [stem], corpusOptions, validation: false, notify });
+  const files = await preparer.subwords(training, fingerprints.training, { vocabSize });
   const learnSeconds = secondsSince(started);
   started = performance.now();
-  const ids = await workshop.encode(training, { text: fingerprints.training, files, mostTokens: Infinity });
+  const ids = await preparer.encode(training, { text: fingerprints.training, files, mostTokens: Infinity });
   const encodeSeconds = secondsSince(started);
-  workshop.dispose();
+  preparer.dispose();
   return { learnSeconds, encodeSeconds, tokens: ids.sourceTokens + ids.targetTokens - 2 * ids.length };
 }
 

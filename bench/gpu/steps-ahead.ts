@@ -3,7 +3,7 @@
 import { cardOf } from "../../src/backends/cuda/backend.ts";
 import type { Card } from "../../src/backends/cuda/card.ts";
 import type { Example } from "../../src/model/loss.ts";
-import type { Learner, StepResult } from "../../src/train/learner.ts";
+import type { Learner, StepResult } from "../../src/train/step/learner.ts";
 import type { AheadTiming, Job } from "../job.ts";
 import { countDriverCalls, profileKernels } from "./profile.ts";
 

@@ -1,5 +1,5 @@
 import { Random } from "../../src/random.ts";
-import { Batches } from "../../src/train/batches.ts";
+import { Batches } from "../../src/train/data/batches.ts";
 import { type Job, timedTokens } from "../job.ts";
 import { asLists, encodeCorpora, settingsFor } from "../workloads.ts";
 import { corpusPath, NEWS } from "./data.ts";

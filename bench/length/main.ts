@@ -7,7 +7,7 @@ import { Transformer } from "../../src/model/transformer.ts";
 import { Arena } from "../../src/ops/arena.ts";
 import { packSentences } from "../../src/ops/packing.ts";
 import { Pass } from "../../src/ops/pass.ts";
-import { applyPreset } from "../../src/train/presets.ts";
+import { applyPreset } from "../../src/train/recipe/presets.ts";
 import { withClocks } from "../clocks.ts";
 import { type Cost, plotOf } from "./plot.ts";
 

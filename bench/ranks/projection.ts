@@ -1,7 +1,7 @@
 /** What `base` would take on many GPUs. Nothing here runs on one: it is arithmetic on a measured step. */
 import { Layout } from "../../src/model/layout.ts";
-import { Batches, shareOf } from "../../src/train/batches.ts";
-import { packBatch, unpackBatch } from "../../src/train/ranks/orders.ts";
+import { Batches, shareOf } from "../../src/train/data/batches.ts";
+import { packBatch, unpackBatch } from "../../src/train/ranks/messages.ts";
 import { formatNumber } from "../../src/wording.ts";
 import { settingsFor } from "../workloads.ts";
 

@@ -20,7 +20,7 @@ import { packSentences } from "../../src/ops/packing.ts";
 import { Pass } from "../../src/ops/pass.ts";
 import { openModel } from "../../src/store/open.ts";
 import type { StoredModel } from "../../src/store/stored-model.ts";
-import { Learner } from "../../src/train/learner.ts";
+import { Learner } from "../../src/train/step/learner.ts";
 import { pythonCommand } from "../programs.ts";
 
 /** The languages are spelt as its tokenizer spells them. */

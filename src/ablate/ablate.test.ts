@@ -4,12 +4,12 @@ import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { generatePairs } from "../../demo/grammar.ts";
 import { scratchFolder } from "../../test/support/folders.ts";
 import { logOf, PAIRS, refusal, suiteFolder, weightsOf } from "../../test/support/runs.ts";
-import { extrasFor } from "../train/extras.ts";
+import { extrasFor } from "../train/recipe/extras.ts";
 import { evaluate } from "../translate/evaluate.ts";
 import { Translator } from "../translate/translator.ts";
 import { ablate } from "./ablate.ts";
 
-vi.mock("../train/extras.ts", { spy: true });
+vi.mock("../train/recipe/extras.ts", { spy: true });
 
 const valid = generatePairs(6, 2);
 // The recipe is left open, and there is too little text for that many subwords.

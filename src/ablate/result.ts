@@ -1,4 +1,4 @@
-import type { Settings } from "../train/settings.ts";
+import type { Settings } from "../train/recipe/settings.ts";
 import type { RunScores } from "./folder.ts";
 import type { Change, PaperFigures } from "./table3.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Layout } from "../model/layout.ts";
-import { applyPreset } from "../train/presets.ts";
+import { applyPreset } from "../train/recipe/presets.ts";
 import { changeOf, chosenRows } from "./rows.ts";
 import type { Base } from "./table3.ts";
 

@@ -1,6 +1,6 @@
 /** From the user's choice of rows to the change that each one makes. */
 import { DragomanError } from "../errors.ts";
-import { type Choices, choicesSchema, explicitSettings } from "../train/settings.ts";
+import { type Choices, choicesSchema, explicitSettings } from "../train/recipe/settings.ts";
 import { validated } from "../validate.ts";
 import { BASE_ROW, type Base, type Change, type Row, TABLE_3 } from "./table3.ts";
 

@@ -1,5 +1,5 @@
 /** The paper's Table 3, with each row written as a change from the base model, so that it suits a base of any size. */
-import type { Settings } from "../train/settings.ts";
+import type { Settings } from "../train/recipe/settings.ts";
 
 export type Change = Partial<Settings>;
 

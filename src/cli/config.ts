@@ -3,7 +3,7 @@ import { parse } from "yaml";
 import { chosenRows, type RowChoice } from "../ablate/rows.ts";
 import { DragomanError, messageOf } from "../errors.ts";
 import { readAllLines } from "../files/lines.ts";
-import { type Choices, choicesSchema, explicitSettings } from "../train/settings.ts";
+import { type Choices, choicesSchema, explicitSettings } from "../train/recipe/settings.ts";
 import { validated } from "../validate.ts";
 
 function parseYaml(text: string, where: string, remedy: string): unknown {

@@ -1,5 +1,5 @@
 import { SingleBar } from "cli-progress";
-import type { TrainingProgress } from "../train/meter.ts";
+import type { TrainingProgress } from "../train/progress.ts";
 import { formatDuration, formatNumber } from "../wording.ts";
 import { say } from "./terminal.ts";
 

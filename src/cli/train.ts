@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import { launchIn } from "../collective/launcher.ts";
 import { ToldByRankZero } from "../train/ranks/group.ts";
-import { type Choices, PRESET_NAMES } from "../train/settings.ts";
+import { type Choices, PRESET_NAMES } from "../train/recipe/settings.ts";
 import { type TrainOptions, train } from "../train/train.ts";
 import { counted, formatDuration } from "../wording.ts";
 import { type ConfigFlags, settingsFrom } from "./config.ts";

@@ -1,15 +1,15 @@
 import { DragomanError } from "../errors.ts";
 import type { RunReport } from "../report/report.ts";
 import { formatNumber } from "../wording.ts";
-import { type Batches, targetTokensOf } from "./batches.ts";
-import { type Checkpoints, savedSteps } from "./checkpoints.ts";
-import { type FinalWeights, saveFinished } from "./finished.ts";
-import type { Learner, StepResult } from "./learner.ts";
-import { RunLog } from "./log.ts";
-import { Meter, type TrainingProgress } from "./meter.ts";
-import { learningRateAt, spentShare } from "./schedule.ts";
-import type { Settings } from "./settings.ts";
-import { afterValidation, type RunState } from "./state.ts";
+import { type Batches, targetTokensOf } from "./data/batches.ts";
+import { Meter, type TrainingProgress } from "./progress.ts";
+import { learningRateAt, spentShare } from "./recipe/schedule.ts";
+import type { Settings } from "./recipe/settings.ts";
+import { type Checkpoints, savedSteps } from "./run/checkpoints.ts";
+import { type FinalWeights, saveFinished } from "./run/finished.ts";
+import { RunLog } from "./run/log.ts";
+import { afterValidation, type RunState } from "./run/state.ts";
+import type { Learner, StepResult } from "./step/learner.ts";
 import { describeScores, isPreferable, type Validator } from "./validator.ts";
 
 /** A gradient that is not finite this many times in a row will not recover. */

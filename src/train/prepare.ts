@@ -14,11 +14,13 @@ import { openSubwords, type SubwordFiles } from "../subwords/files.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
 import { counted } from "../wording.ts";
 import type { EncodedCorpus } from "./data/encoded-corpus.ts";
+import type { CorpusPreparer, Encoding } from "./data/preparer.ts";
+import { resumedTagging, tagging } from "./data/tagging.ts";
 import type { Fingerprint, TextRequest } from "./data/text.ts";
-import type { Encoding, Workshop } from "./data/workshop.ts";
-import { checkReversible } from "./extras.ts";
-import { checkSameShape, planFineTuning, tunedLanguages } from "./fine-tune.ts";
-import { DEFAULT_MAX_PAIR_TOKENS, planModel, planTraining } from "./recipe.ts";
+import { checkReversible } from "./recipe/extras.ts";
+import { checkSameShape, planFineTuning, tunedLanguages } from "./recipe/fine-tune.ts";
+import { DEFAULT_MAX_PAIR_TOKENS, planModel, planTraining } from "./recipe/plan.ts";
+import type { Settings } from "./recipe/settings.ts";
 import {
   checkSameOrigin,
   checkSameText,
@@ -26,9 +28,7 @@ import {
   resumedLanguages,
   resumedSettings,
   saveRun,
-} from "./run-folder.ts";
-import type { Settings } from "./settings.ts";
-import { resumedTagging, tagging } from "./tagging.ts";
+} from "./run/record.ts";
 
 export interface RunRequest {
   readonly corpora: readonly Corpus[];
@@ -40,7 +40,7 @@ export interface RunRequest {
   readonly target?: string;
   readonly folder: string;
   readonly explicit: Partial<Settings>;
-  readonly workshop: Workshop;
+  readonly preparer: CorpusPreparer;
   readonly signal?: AbortSignal;
   readonly notify: (message: string) => void;
 }
@@ -86,15 +86,15 @@ async function save(folder: string, record: RunRecord, model: Omit<Description, 
 }
 
 export async function prepareNewRun(request: RunRequest, { nominalFlops, memoryBytes }: Backend): Promise<PreparedRun> {
-  const { folder, explicit, workshop, notify } = request;
+  const { folder, explicit, preparer, notify } = request;
   const languages = request.languages ?? (await languagesOf(request.corpora[0], request.corpusOptions));
-  const { training, validation, fingerprints, targetTokens } = await workshop.read(
+  const { training, validation, fingerprints, targetTokens } = await preparer.read(
     textRequest(request, languages, explicit),
   );
   const model = planModel(explicit, { targetTokens, nominalFlops });
   checkRoom({ dropout: 0, attentionDropout: 0, ...model }, "training", memoryBytes);
 
-  const subwordFiles = await workshop.subwords(training, fingerprints.training, model);
+  const subwordFiles = await preparer.subwords(training, fingerprints.training, model);
   const subwords = openSubwords(subwordFiles, folder);
   const vocabSize = subwords.target.size;
   notify(
@@ -102,7 +102,7 @@ export async function prepareNewRun(request: RunRequest, { nominalFlops, memoryB
   );
   const frame = frameOf(subwords);
   const encoding = encodingOf(fingerprints.training, subwordFiles, frame, model);
-  const examples = checked(await workshop.ids(training, encoding), encoding, request);
+  const examples = checked(await preparer.ids(training, encoding), encoding, request);
   const settings = planTraining({ ...model, vocabSize }, { targetTokens: examples.targetTokens, nominalFlops });
 
   const record = { languages, text: fingerprints, requestedVocabSize: model.vocabSize, settings };
@@ -115,16 +115,16 @@ export async function prepareFineTuning(
   from: string,
   { nominalFlops }: Backend,
 ): Promise<PreparedRun> {
-  const { folder, explicit, workshop, signal, notify } = request;
+  const { folder, explicit, preparer, signal, notify } = request;
   const origin = await openModel(from, { signal, onNotice: notify });
   const { config, subwords, subwordFiles } = origin;
   checkSameShape(origin, explicit);
   const languages = await tunedLanguages(origin, request);
   const { stated, frame, adapt } = tagging(origin, languages, request.target);
   checkReversible(explicit, subwords, frame);
-  const { training, validation, fingerprints } = await workshop.read(textRequest(request, languages, explicit, adapt));
+  const { training, validation, fingerprints } = await preparer.read(textRequest(request, languages, explicit, adapt));
   const encoding = encodingOf(fingerprints.training, subwordFiles, frame, { ...config, ...explicit });
-  const examples = checked(await workshop.ids(training, encoding), encoding, request);
+  const examples = checked(await preparer.ids(training, encoding), encoding, request);
   const settings = planFineTuning(config, explicit, { targetTokens: examples.targetTokens, nominalFlops });
 
   const record = { from, languages, text: fingerprints, requestedVocabSize: config.vocabSize, settings };
@@ -133,7 +133,7 @@ export async function prepareFineTuning(
 }
 
 export async function prepareResumedRun(request: RunRequest, record: RunRecord): Promise<PreparedRun> {
-  const { folder, workshop } = request;
+  const { folder, preparer } = request;
   checkSameOrigin(folder, record, request.from);
   const settings = resumedSettings(folder, record, request.explicit);
   const model = await readDescription(folder);
@@ -143,10 +143,10 @@ export async function prepareResumedRun(request: RunRequest, record: RunRecord):
   checkReversible(settings, subwords, frame);
   const encoding = encodingOf(record.text.training, subwordFiles, frame, settings);
   // With the ids at hand, the text is read only to see that it is the same.
-  const cached = await workshop.cachedIds(encoding);
-  const text = await workshop.read(textRequest(request, languages, settings, adapt), { copy: !cached });
+  const cached = await preparer.cachedIds(encoding);
+  const text = await preparer.read(textRequest(request, languages, settings, adapt), { copy: !cached });
   checkSameText(folder, record.text, text.fingerprints);
-  const examples = checked(cached ?? (await workshop.encode(text.training, encoding)), encoding, request);
+  const examples = checked(cached ?? (await preparer.encode(text.training, encoding)), encoding, request);
 
   await save(folder, { ...record, languages, settings }, { ...model, languages: model.languages ?? languages });
   return { settings, languages, subwords, frame, examples, validation: text.validation };

@@ -16,7 +16,7 @@ import {
   trainSmall,
   weightsOf,
 } from "../../test/support/runs.ts";
-import { readState, stateText } from "./state.ts";
+import { readState, stateText } from "./run/state.ts";
 import { train } from "./train.ts";
 import { Validator } from "./validator.ts";
 

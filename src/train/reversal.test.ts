@@ -4,7 +4,7 @@ import { openBackend } from "../backends/devices.ts";
 import { initialize } from "../model/initialize.ts";
 import type { Example } from "../model/loss.ts";
 import { Random } from "../random.ts";
-import { Learner } from "./learner.ts";
+import { Learner } from "./step/learner.ts";
 
 const SHAPE = { encoderLayers: 1, decoderLayers: 1, dModel: 32, dFF: 64, heads: 4, dK: 8, dV: 8 };
 const STEPS = 600;

@@ -16,8 +16,8 @@ import {
 } from "../../test/support/runs.ts";
 import { evaluate } from "../translate/evaluate.ts";
 import { Translator } from "../translate/translator.ts";
-import { savedSteps } from "./checkpoints.ts";
-import { Learner } from "./learner.ts";
+import { savedSteps } from "./run/checkpoints.ts";
+import { Learner } from "./step/learner.ts";
 import { train } from "./train.ts";
 import { Validator } from "./validator.ts";
 

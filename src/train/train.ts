@@ -8,23 +8,23 @@ import { type Corpus, corporaOf, corpusOptionsSchema, parseLanguages, type Readi
 import { DragomanError } from "../errors.ts";
 import { validated } from "../validate.ts";
 import { counted } from "../wording.ts";
-import { Workshop } from "./data/workshop.ts";
-import { publishFinalWeights } from "./finish.ts";
-import type { FinalWeights } from "./finished.ts";
-import { lockFolder } from "./lock.ts";
+import { CorpusPreparer } from "./data/preparer.ts";
+import { publishFinalWeights } from "./final-weights.ts";
 import { hasStalled, type Run, TrainingLoop } from "./loop.ts";
-import type { TrainingProgress } from "./meter.ts";
 import type { RunRequest } from "./prepare.ts";
-import { applyPreset } from "./presets.ts";
+import type { TrainingProgress } from "./progress.ts";
 import { follow } from "./ranks/follower.ts";
 import { joinGroup } from "./ranks/group.ts";
 import { type Leading, lead } from "./ranks/leader.ts";
-import { termsOf } from "./ranks/terms.ts";
-import { findRun } from "./run-folder.ts";
-import { spentShare } from "./schedule.ts";
-import { type Choices, choicesSchema, explicitSettings, type Settings } from "./settings.ts";
+import { summarizeRequest } from "./ranks/request-summary.ts";
+import { applyPreset } from "./recipe/presets.ts";
+import { spentShare } from "./recipe/schedule.ts";
+import { type Choices, choicesSchema, explicitSettings, type Settings } from "./recipe/settings.ts";
+import type { FinalWeights } from "./run/finished.ts";
+import { lockFolder } from "./run/lock.ts";
+import { findRun } from "./run/record.ts";
+import type { RunState } from "./run/state.ts";
 import { startRun } from "./start.ts";
-import type { RunState } from "./state.ts";
 import type { ValidationScores } from "./validator.ts";
 
 /** Beside these, any key of docs/training.md may be given. What is not is picked to suit. */
@@ -99,7 +99,7 @@ export async function train(options: TrainOptions): Promise<TrainResult> {
   const { explicit, corpora, corpusOptions, languages } = request;
   const choices = { ...explicit, out: folder, from, target, precision: options.precision };
   const group = await joinGroup(launch, options, () =>
-    termsOf(choices, corpora, valid, { ...corpusOptions, languages }),
+    summarizeRequest(choices, corpora, valid, { ...corpusOptions, languages }),
   );
   try {
     if (group.mpi.rank > 0) return await follow(group, signal);
@@ -114,7 +114,7 @@ export async function train(options: TrainOptions): Promise<TrainResult> {
 
 /** In the process that owns the run's folder. */
 async function trainHere(
-  request: Omit<RunRequest, "workshop">,
+  request: Omit<RunRequest, "preparer">,
   options: TrainOptions,
   startedAt: number,
   leading?: Leading,
@@ -127,11 +127,11 @@ async function trainHere(
     applyPreset(explicit.preset ?? "tiny", explicit);
 
   const unlock = await lockFolder(folder, notify);
-  const workshop = new Workshop(folder, { threads: options.threads ?? defaultThreads(), signal }, notify);
+  const preparer = new CorpusPreparer(folder, { threads: options.threads ?? defaultThreads(), signal }, notify);
   let backend: Backend | undefined;
   try {
     backend = leading?.backend ?? (await openBackend(options));
-    const { run, state } = await startRun({ ...request, workshop }, backend, leading);
+    const { run, state } = await startRun({ ...request, preparer }, backend, leading);
     return await completeRun({ ...run, startedAt, onProgress: options.onProgress }, state).catch(
       async (error: unknown) => {
         await run.report.stop();
@@ -139,7 +139,7 @@ async function trainHere(
       },
     );
   } finally {
-    workshop.dispose();
+    preparer.dispose();
     unlock();
     if (!leading) backend?.dispose();
   }

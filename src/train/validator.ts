@@ -6,8 +6,8 @@ import type { Example } from "../model/loss.ts";
 import { PAPER_SEARCH } from "../search/beam.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
 import { Searcher } from "../translate/searcher.ts";
-import { encodePair } from "./encoded.ts";
-import type { Learner } from "./learner.ts";
+import { encodePair } from "./data/encode-pair.ts";
+import type { Learner } from "./step/learner.ts";
 
 export interface ValidationScores {
   /** The mean of -log p(token), with no smoothing: the logarithm of the perplexity. */

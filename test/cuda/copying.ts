@@ -6,7 +6,7 @@ import type { ModelConfig } from "../../src/model/config.ts";
 import { viewOf } from "../../src/model/layout.ts";
 import type { Example } from "../../src/model/loss.ts";
 import { Random } from "../../src/random.ts";
-import { Learner, type LearnerSettings } from "../../src/train/learner.ts";
+import { Learner, type LearnerSettings } from "../../src/train/step/learner.ts";
 import { withNoisyWeights } from "../support/noisy-weights.ts";
 
 export type Settings = ModelConfig & LearnerSettings;

@@ -5,7 +5,7 @@ import { openBackend } from "../../src/backends/devices.ts";
 import { createReferenceBackend } from "../../src/backends/reference/backend.ts";
 import { CachedDecoder } from "../../src/model/decoder.ts";
 import { beamSearch, type Hypothesis, PAPER_SEARCH, penaltyOf } from "../../src/search/beam.ts";
-import type { Learner } from "../../src/train/learner.ts";
+import type { Learner } from "../../src/train/step/learner.ts";
 import { marianOptions } from "../support/marian-options.ts";
 import { copier, copies, END, gradientError, learnToCopy, type Settings } from "./copying.ts";
 import { NotTried } from "./not-tried.ts";

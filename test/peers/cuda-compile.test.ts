@@ -15,7 +15,7 @@ import type { Heads } from "../../src/backends/kernels.ts";
 import { loadKoffi } from "../../src/backends/koffi.ts";
 import type { ElementType, Matrix } from "../../src/backends/matrix.ts";
 import { readSources } from "../../src/backends/sources.ts";
-import { applyPreset } from "../../src/train/presets.ts";
+import { applyPreset } from "../../src/train/recipe/presets.ts";
 import { nvidiaFolder } from "../support/cuda.ts";
 import { scratchFolder } from "../support/folders.ts";
 

@@ -12,7 +12,7 @@ import { packSentences } from "../../src/ops/packing.ts";
 import { asFactor, Pass } from "../../src/ops/pass.ts";
 import { Random } from "../../src/random.ts";
 import { beamSearch, type Hypothesis, PAPER_SEARCH, type SearchOptions } from "../../src/search/beam.ts";
-import { Learner, type LearnerSettings } from "../../src/train/learner.ts";
+import { Learner, type LearnerSettings } from "../../src/train/step/learner.ts";
 import { marianOptions } from "./marian-options.ts";
 import { withNoisyWeights } from "./noisy-weights.ts";
 

@@ -3,7 +3,7 @@
  * output has the references' mean length. So both do the same work, and `generate` never waits for a batch's longest.
  */
 import { parseLanguages, readAllPairs } from "../../../src/corpus/corpus.ts";
-import { encodePair } from "../../../src/train/encoded.ts";
+import { encodePair } from "../../../src/train/data/encode-pair.ts";
 import { formatNumber } from "../../../src/wording.ts";
 import { nodeCommand, pythonCommand } from "../../programs.ts";
 import { encodeCorpora, settingsFor } from "../../workloads.ts";

@@ -1,5 +1,5 @@
 /** A whole run on Multi30k: 6,000 steps of 8,192 tokens, then beam 4 on test2016. */
-import type { Choices } from "../../../src/train/settings.ts";
+import type { Choices } from "../../../src/train/recipe/settings.ts";
 import { nodeCommand } from "../../programs.ts";
 import { ask, Miss } from "../child.ts";
 import { corpusPath } from "../data.ts";

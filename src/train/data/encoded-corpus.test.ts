@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished } from "vitest";
 import { scratchFolder } from "../../../test/support/folders.ts";
-import { encodePair } from "../encoded.ts";
 import { BlockFile } from "./block-file.ts";
+import { encodePair } from "./encode-pair.ts";
 import { EncodedCorpus, encodeBlock } from "./encoded-corpus.ts";
 
 /** Reads a sentence as a list of ids. */

@@ -8,9 +8,9 @@ import { frameOf } from "../../languages/frame.ts";
 import type { Example } from "../../model/loss.ts";
 import { giveWay } from "../../pacing.ts";
 import type { SubwordPair } from "../../subwords/subwords.ts";
-import type { Examples } from "../batches.ts";
-import { idsOf } from "../encoded.ts";
+import type { Examples } from "./batches.ts";
 import type { BlockFile } from "./block-file.ts";
+import { idsOf } from "./encode-pair.ts";
 
 const HEAD_NUMBERS = 3;
 /** Up to this size the ids stay in memory. A small model on a GPU wants its batches faster than reads could give them. */

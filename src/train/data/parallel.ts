@@ -4,8 +4,8 @@ import { giveWay } from "../../pacing.ts";
 import type { SubwordFiles } from "../../subwords/files.ts";
 import { WordCounts } from "../../subwords/word-counts.ts";
 import type { BlockFile } from "./block-file.ts";
-import { Crew } from "./crew.ts";
 import type { TrainingText } from "./text.ts";
+import { ThreadPool } from "./thread-pool.ts";
 
 /** A thread is started only for this much text, which takes longer than starting it does. */
 const BYTES_PER_THREAD = 4 * 2 ** 20;
@@ -20,23 +20,23 @@ export interface PassOptions {
   readonly signal?: AbortSignal;
 }
 
-async function withCrew<Result>(
+async function withThreads<Result>(
   { bytes }: TrainingText,
   { threads, signal }: PassOptions,
-  work: (crew: Crew) => Promise<Result>,
+  work: (pool: ThreadPool) => Promise<Result>,
 ): Promise<Result> {
-  const crew = new Crew(Math.min(threads, Math.floor(bytes / BYTES_PER_THREAD)), signal);
-  return work(crew).finally(() => crew.stop());
+  const pool = new ThreadPool(Math.min(threads, Math.floor(bytes / BYTES_PER_THREAD)), signal);
+  return work(pool).finally(() => pool.stop());
 }
 
 export async function countWords(text: TrainingText, options: PassOptions): Promise<WordCounts> {
   const blocks = Math.ceil(text.blocks * Math.min(1, MOST_COUNTED_BYTES / text.bytes));
   const blockOf = (job: number) => text.block(Math.floor((job * text.blocks) / blocks));
   const words = new WordCounts();
-  await withCrew(text, options, async (crew) => {
-    for await (const _ of crew.results(blocks, (member, job) => member.do("count", blockOf(job))));
-    const gathered = crew.members.map(async (member) => {
-      for (let part = await member.do("nextWords"); part; part = await member.do("nextWords")) {
+  await withThreads(text, options, async (pool) => {
+    for await (const _ of pool.results(blocks, (thread, job) => thread.do("count", blockOf(job))));
+    const gathered = pool.threads.map(async (thread) => {
+      for (let part = await thread.do("nextWords"); part; part = await thread.do("nextWords")) {
         words.addPacked(part);
         await giveWay(options.signal);
       }
@@ -53,9 +53,9 @@ export function encodeText(
   ids: BlockFile,
   options: PassOptions,
 ): Promise<void> {
-  return withCrew(text, options, async (crew) => {
-    await Promise.all(crew.members.map((member) => member.do("useSubwords", files)));
-    const blocks = crew.results(text.blocks, (member, job) => member.do("encode", text.block(job), mostTokens, frame));
+  return withThreads(text, options, async (pool) => {
+    await Promise.all(pool.threads.map((thread) => thread.do("useSubwords", files)));
+    const blocks = pool.results(text.blocks, (thread, job) => thread.do("encode", text.block(job), mostTokens, frame));
     for await (const block of blocks) ids.append(block);
   });
 }

@@ -1,4 +1,4 @@
-/** A worker thread of a `Crew`. It answers each job in turn. */
+/** A worker thread of a `ThreadPool`. It answers each job in turn. */
 import { parentPort } from "node:worker_threads";
 import { type JobName, Jobs, runJob } from "./jobs.ts";
 

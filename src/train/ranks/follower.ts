@@ -1,11 +1,11 @@
 import { giveWay } from "../../pacing.ts";
-import { Learner, type StepResult } from "../learner.ts";
+import { Learner, type StepResult } from "../step/learner.ts";
 import { type Group, ToldByRankZero } from "./group.ts";
-import { exchange, type Order, shareState, unpackBatch } from "./orders.ts";
+import { exchange, type LeaderMessage, shareState, unpackBatch } from "./messages.ts";
 
-type Ending<Result> = Extract<Order<Result>, { kind: "end" | "stop" }>;
+type Ending<Result> = Extract<LeaderMessage<Result>, { kind: "end" | "stop" }>;
 
-async function obey<Result>(
+async function takeSteps<Result>(
   { mpi, backend, collective, inStep }: Group,
   signal?: AbortSignal,
 ): Promise<Ending<Result>> {
@@ -13,14 +13,14 @@ async function obey<Result>(
   let unread: (() => StepResult) | undefined;
   for (;;) {
     await giveWay();
-    const { order } = await exchange<Result>(mpi, undefined, signal?.aborted ?? false);
-    if (order.kind === "end" || order.kind === "stop") return order;
-    if (order.kind === "start") {
-      learner = new Learner(backend, order.settings, undefined, collective);
+    const { message } = await exchange<Result>(mpi, undefined, signal?.aborted ?? false);
+    if (message.kind === "end" || message.kind === "stop") return message;
+    if (message.kind === "start") {
+      learner = new Learner(backend, message.settings, undefined, collective);
       shareState(mpi, learner);
     } else {
       inStep(true);
-      const queued = await learner?.queueStep(unpackBatch(order.batch), order.step, order.rate);
+      const queued = await learner?.queueStep(unpackBatch(message.batch), message.step, message.rate);
       unread?.(); // keeps a GPU one step ahead, and no more
       unread = queued;
       inStep(false);
@@ -30,7 +30,7 @@ async function obey<Result>(
 
 /** The side of every other rank. It ends as rank 0 does. */
 export async function follow<Result>(group: Group, signal?: AbortSignal): Promise<Result> {
-  const ending = await obey<Result>(group, signal).catch((error: unknown) => {
+  const ending = await takeSteps<Result>(group, signal).catch((error: unknown) => {
     group.leave("broken");
     throw error;
   });

@@ -9,7 +9,7 @@ import type { Launch } from "../../collective/launcher.ts";
 import { Mpi } from "../../collective/mpi.ts";
 import { DragomanError, messageOf } from "../../errors.ts";
 import { counted } from "../../wording.ts";
-import type { Terms } from "./terms.ts";
+import type { RequestSummary } from "./request-summary.ts";
 
 export interface Group {
   readonly mpi: Mpi;
@@ -26,20 +26,20 @@ export interface Group {
 /** What ends the other ranks when rank 0 reports a fault. A command line prints it once, there. */
 export class ToldByRankZero extends DragomanError {}
 
-interface Report {
+interface RankReport {
   readonly host: string;
-  readonly terms?: Terms;
+  readonly request?: RequestSummary;
   readonly fault?: string;
 }
 
 /** Why these ranks cannot train together, if they cannot. */
-function objectionTo(reports: readonly Report[]): string | undefined {
+function mismatchIn(reports: readonly RankReport[]): string | undefined {
   const [first] = reports;
   if (first.fault) return first.fault;
-  for (const [rank, { host, terms = {}, fault }] of reports.entries()) {
+  for (const [rank, { host, request = {}, fault }] of reports.entries()) {
     if (fault) return `Rank ${rank}, on ${host}: ${fault}`;
-    for (const key of new Set([...Object.keys(first.terms ?? {}), ...Object.keys(terms)])) {
-      const [theirs, ours] = [terms[key], first.terms?.[key]].map((value) => JSON.stringify(value) ?? "not given");
+    for (const key of new Set([...Object.keys(first.request ?? {}), ...Object.keys(request)])) {
+      const [theirs, ours] = [request[key], first.request?.[key]].map((value) => JSON.stringify(value) ?? "not given");
       if (theirs === ours) continue;
       return `Rank ${rank}, on ${host}, differs from rank 0 in ${key}: ${theirs} against ${ours}. Give every rank the same command and files.`;
     }
@@ -57,8 +57,12 @@ async function openDevice(options: DeviceOptions, place: number, sharers: number
   return { ...backend, nominalFlops: backend.nominalFlops * (alone / threads) ** 0.9 };
 }
 
-/** `termsOf` may fail, as opening the device may: all ranks then fail together. */
-export async function joinGroup(launch: Launch, options: DeviceOptions, termsOf: () => Promise<Terms>): Promise<Group> {
+/** `summarizeRequest` may fail, as opening the device may: all ranks then fail together. */
+export async function joinGroup(
+  launch: Launch,
+  options: DeviceOptions,
+  summarizeRequest: () => Promise<RequestSummary>,
+): Promise<Group> {
   const mpi = await Mpi.of(launch);
   const leave = (state: "idle" | "broken"): void => mpi.watchdog.enter(state);
   mpi.watchdog.enter("training");
@@ -68,20 +72,20 @@ export async function joinGroup(launch: Launch, options: DeviceOptions, termsOf:
   const sharers = neighbours.filter((rank) => cores[rank] === cores[mpi.rank]);
 
   let backend: Backend | undefined;
-  let report: Report;
+  let report: RankReport;
   try {
-    const terms = await termsOf();
+    const request = await summarizeRequest();
     backend = await openDevice(options, neighbours.indexOf(mpi.rank), sharers.length);
-    report = { host, terms: { ...terms, "its kind of device": backend.description.split(" ")[0] } };
+    report = { host, request: { ...request, "its kind of device": backend.description.split(" ")[0] } };
   } catch (error) {
     report = { host, fault: messageOf(error) };
   }
   await mpi.meet();
-  const objection = objectionTo(mpi.gather(report));
-  if (objection || !backend) {
+  const mismatch = mismatchIn(mpi.gather(report));
+  if (mismatch || !backend) {
     backend?.dispose();
     leave("idle");
-    throw new (mpi.rank === 0 ? DragomanError : ToldByRankZero)(objection);
+    throw new (mpi.rank === 0 ? DragomanError : ToldByRankZero)(mismatch);
   }
   const collective = await chooseCollective(mpi, backend, options.onNotice).catch((error: unknown) => {
     leave("broken");

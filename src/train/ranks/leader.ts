@@ -4,14 +4,14 @@ import type { Backend } from "../../backends/backend.ts";
 import { DragomanError, messageOf } from "../../errors.ts";
 import type { Example } from "../../model/loss.ts";
 import { giveWay } from "../../pacing.ts";
-import { Learner, type StepResult } from "../learner.ts";
-import type { Settings } from "../settings.ts";
+import type { Settings } from "../recipe/settings.ts";
+import { Learner, type StepResult } from "../step/learner.ts";
 import type { Group } from "./group.ts";
-import { exchange, packBatch, shareState } from "./orders.ts";
+import { exchange, packBatch, shareState } from "./messages.ts";
 
 /** A learner whose steps all ranks take. A step that has begun cannot be stopped. */
 class LeadingLearner extends Learner {
-  /** The others are then waiting for a sum, and cannot hear an order. */
+  /** The others are then waiting for a sum, and cannot hear a message. */
   isInStep = false;
   private hasStarted = false;
 
@@ -95,8 +95,8 @@ export async function lead<Result>(
     group.leave("idle");
     return result;
   } catch (error) {
-    const order = { kind: "stop", message: messageOf(error), aborted: error === signal.reason } as const;
-    if (!learner?.isInStep) await exchange(group.mpi, order, false);
+    const message = { kind: "stop", message: messageOf(error), aborted: error === signal.reason } as const;
+    if (!learner?.isInStep) await exchange(group.mpi, message, false);
     group.leave(learner?.isInStep ? "broken" : "idle");
     throw error;
   } finally {

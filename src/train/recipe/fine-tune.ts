@@ -1,0 +1,86 @@
+/** What a run takes from the model that it starts from, and its recipe, which must not wipe out what that has learned. */
+import { type Languages, languagesOf } from "../../corpus/corpus.ts";
+import { DragomanError } from "../../errors.ts";
+import { mayBeSame } from "../../languages/language.ts";
+import { pairFlag } from "../../languages/pair.ts";
+import type { ModelConfig } from "../../model/config.ts";
+import type { StoredModel } from "../../store/stored-model.ts";
+import type { TextRequest } from "../data/text.ts";
+import { SHAPE_KEYS } from "../run/record.ts";
+import { expectedStepsOf, planTraining, type Resources } from "./plan.ts";
+import { applyPreset, flopsPerToken } from "./presets.ts";
+import type { Settings } from "./settings.ts";
+
+/** With no budget given: a few epochs, within the time, and at least enough steps for Adam to settle. */
+const EPOCHS = 5;
+const MOST_SECONDS = 1800;
+const FEWEST_STEPS = 50;
+/** Of the peak rate that a new model of this shape would get. */
+const RATE_SHARE = 0.1;
+
+export function checkSameShape({ name, config }: StoredModel, explicit: Partial<Settings>): void {
+  const own: Partial<Settings> = config;
+  const key = (["preset", "subwords", ...SHAPE_KEYS] as const).find(
+    (each) => each in explicit && explicit[each] !== own[each],
+  );
+  if (key === undefined) return;
+  const has = own[key] === undefined ? "" : `, and it has ${key} ${own[key]}`;
+  throw new DragomanError(
+    `Fine-tuning keeps the shape and the subwords of ${name}${has}. Leave out ${key} ${explicit[key]}, or train a new model without --from.`,
+  );
+}
+
+/** A file's own order of languages may be merely alphabetical. */
+function towards(target: string | undefined, stated: Languages | undefined): Languages | undefined {
+  const isBackwards = target && stated && mayBeSame(stated.source, target);
+  return isBackwards ? { source: stated.target, target: stated.source } : stated;
+}
+
+/** The languages that the corpus is read for. */
+export async function tunedLanguages(
+  { name, languages: own, steering, subwords }: StoredModel,
+  {
+    languages: given,
+    corpora,
+    corpusOptions,
+    notify,
+    target,
+  }: Pick<TextRequest, "corpora" | "corpusOptions" | "notify"> & {
+    readonly languages?: Languages;
+    readonly target?: string;
+  },
+): Promise<Languages | undefined> {
+  // A model with several targets names a group of languages, which no corpus does.
+  const hasOneTarget = !steering && !subwords.source.languageTags?.length;
+  const ofText =
+    given ?? (hasOneTarget ? own : undefined) ?? towards(target, await languagesOf(corpora[0], corpusOptions));
+  if (hasOneTarget && own && given && pairFlag(own) !== pairFlag(given)) {
+    notify(
+      `${name} translates ${pairFlag(own)}, not ${pairFlag(given)}. Other languages take far more text and steps.`,
+    );
+  }
+  if (ofText || !steering || steering.by === "target-tag") return ofText;
+  return target === undefined ? own : { source: own?.source ?? "en", target };
+}
+
+export function planFineTuning(config: ModelConfig, explicit: Partial<Settings>, resources: Resources): Settings {
+  // The model's own dropout suited its own corpus, and may be none.
+  const model = { ...applyPreset("tiny", { ...config, dropout: 0.1, ...explicit }), vocabSize: config.vocabSize };
+  const affordable = (MOST_SECONDS * resources.nominalFlops) / flopsPerToken(model, config.vocabSize);
+  const tokens = Math.min(EPOCHS * resources.targetTokens, affordable);
+  const batchTokens = explicit.batchTokens ?? (tokens < 100_000 ? 512 : tokens < 10e6 ? 1024 : 4096);
+  const budget =
+    explicit.steps || explicit.minutes ? {} : { steps: Math.max(FEWEST_STEPS, Math.round(tokens / batchTokens)) };
+  // The extras were tried on new models only.
+  const plan = planTraining({ ...model, ...budget, batchTokens, extras: false }, resources);
+  const everyShare = (share: number): number => Math.ceil(share * expectedStepsOf(plan, resources));
+  return {
+    ...plan,
+    preset: undefined,
+    learningRate: Number((RATE_SHARE * plan.learningRate).toPrecision(2)),
+    warmupSteps: Math.min(1000, everyShare(0.1)),
+    // A small corpus is soon learned by heart, so the best weights may come early.
+    validateEvery: Math.min(plan.validateEvery, Math.max(10, everyShare(0.2))),
+    ...explicit,
+  };
+}

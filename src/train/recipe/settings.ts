@@ -1,0 +1,91 @@
+import * as z from "zod";
+import { departuresSchema } from "../../model/architecture.ts";
+import { modelSchema, shapeSchema } from "../../model/config.ts";
+import { MIN_VOCABULARY_SIZE } from "../../subwords/learn-bpe.ts";
+import { fraction, oneOf, positiveNumber, trueOrFalse, wholeNumber } from "../../validate.ts";
+
+export const PRESET_NAMES = ["tiny", "small", "base", "big"] as const;
+
+const stepCount = wholeNumber(1, 1e9);
+const share = z.number({ error: "must be a number from 0 to 1" }).min(0).max(1);
+const zeroOrMore = z.number({ error: "must be a number, 0 or more" }).min(0);
+
+const trainingSchema = z.strictObject({
+  /** A fine-tuned model has none. */
+  preset: oneOf(...PRESET_NAMES).optional(),
+  /** The kind to learn. Unset, it is BPE. */
+  subwords: oneOf("bpe", "wordpiece").optional(),
+  seed: wholeNumber(0, 2 ** 32 - 1),
+
+  /** The run ends when either of these is spent. */
+  steps: stepCount.optional(),
+  minutes: positiveNumber.optional(),
+  /** Target tokens for each update. */
+  batchTokens: wholeNumber(1, 1e8),
+  /** Tokens for each forward and backward pass, which bounds memory. Unset, it follows the device. */
+  microBatchTokens: wholeNumber(1, 1e6).optional(),
+  /** A pair with more tokens on either side is left out. */
+  maxPairTokens: wholeNumber(2, 8192),
+
+  /** The rate at the end of the warm-up. */
+  learningRate: positiveNumber,
+  warmupSteps: stepCount,
+  /** The last share of the budget, over which the rate is brought down to 0. */
+  cooldown: share,
+  adamBeta1: fraction,
+  adamBeta2: fraction,
+  adamEpsilon: positiveNumber,
+  clipNorm: zeroOrMore,
+  labelSmoothing: fraction,
+
+  /** Whether the recipe may pick the next two, which go beyond the paper. Unset, each is off. */
+  extras: trueOrFalse,
+  weightDecay: zeroOrMore.optional(),
+  /** The first share of the budget, in which half of the pairs are learned from target to source. */
+  bothDirections: share.optional(),
+
+  validation: trueOrFalse,
+  validateEvery: stepCount,
+  /** Stop after this many validations with no gain; 0 for never. */
+  patience: wholeNumber(0, 1e6),
+  checkpointEvery: stepCount,
+  averageCheckpoints: wholeNumber(1, 1000),
+});
+
+/** Everything that decides a run. docs/training.md lists the keys for users. */
+export const settingsSchema = modelSchema.extend(trainingSchema.shape);
+
+/** Of the architecture, what a new model may choose. The rest comes only with a model that is fine-tuned. */
+const choosableSchema = departuresSchema
+  .pick({
+    norm: true,
+    normEpsilon: true,
+    scaleEmbedding: true,
+    tieOutput: true,
+    logitBias: true,
+    sourceVocabSize: true,
+    startToken: true,
+  })
+  .extend({ positions: oneOf("sinusoidal", "sinusoidal-halves", "learned"), activation: oneOf("relu", "swish") });
+
+export type Settings = Readonly<z.infer<typeof settingsSchema>>;
+
+/** What a user may set. `layers` stands for both depths. */
+export const choicesSchema = shapeSchema
+  .extend(choosableSchema.shape)
+  .extend(trainingSchema.shape)
+  .partial()
+  .extend({
+    vocabSize: wholeNumber(MIN_VOCABULARY_SIZE, 1_000_000).optional(),
+    layers: modelSchema.shape.encoderLayers.optional(),
+  });
+
+/** A run's settings can be given as the choices of another. */
+export type Choices = Readonly<Omit<z.infer<typeof choicesSchema>, "positions" | "activation">> &
+  Partial<Pick<Settings, "positions" | "activation">>;
+
+/** The choices as settings, with no key that is present but undefined. */
+export function explicitSettings({ layers, ...choices }: Choices): Partial<Settings> {
+  const entries = [["encoderLayers", layers], ["decoderLayers", layers], ...Object.entries(choices)];
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}

@@ -1,0 +1,113 @@
+/** run.json: what a run was started with, so that the same command resumes it and another one cannot harm it. */
+import { readdir } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import * as z from "zod";
+import { codeOf, DragomanError } from "../../errors.ts";
+import { replaceFile, UNFINISHED } from "../../files/atomic.ts";
+import { isSystemClutter } from "../../files/clutter.ts";
+import { jsonText, readVersioned } from "../../files/json.ts";
+import type { Languages } from "../../languages/language.ts";
+import { modelSchema } from "../../model/config.ts";
+import { languagesSchema, WEIGHTS_FILE } from "../../store/model-folder.ts";
+import { validated } from "../../validate.ts";
+import { counted } from "../../wording.ts";
+import { NO_EXTRAS } from "../recipe/extras.ts";
+import { type Settings, settingsSchema } from "../recipe/settings.ts";
+import { savedSteps } from "./checkpoints.ts";
+import { LOCK_FILE } from "./lock.ts";
+import { RUN_FORMAT } from "./state.ts";
+
+const RUN_FILE = "run.json";
+const ELSEWHERE = "Train in another folder.";
+
+const isClutter = (name: string): boolean => isSystemClutter(name) || name === LOCK_FILE || name.endsWith(UNFINISHED);
+
+const fingerprintSchema = z.strictObject({ pairs: z.int(), sha256: z.string() });
+
+const recordSchema = z.strictObject({
+  formatVersion: z.literal(RUN_FORMAT),
+  /** The model that it fine-tunes, as the user named it. */
+  from: z.string().optional(),
+  languages: languagesSchema.optional(),
+  text: z.strictObject({ training: fingerprintSchema, validation: fingerprintSchema }),
+  /** A small corpus gives fewer subwords than were asked for. */
+  requestedVocabSize: z.int(),
+  settings: settingsSchema,
+});
+
+export type RunRecord = Readonly<Omit<z.infer<typeof recordSchema>, "formatVersion">>;
+
+export const SHAPE_KEYS = modelSchema.keyof().exclude(["dropout", "attentionDropout"]).options;
+
+/** A change in any of these would make the checkpoints, or the place in the corpus, mean something else. */
+const FIXED_KEYS = ["preset", "subwords", ...SHAPE_KEYS, "seed", "maxPairTokens", "validation"] as const;
+
+/** The run to resume, or nothing if a new one may start here. Refuses a folder that holds anything else. */
+export async function findRun(folder: string): Promise<RunRecord | undefined> {
+  const names = await readdir(folder).catch((error: unknown): string[] => {
+    if (codeOf(error) === "ENOENT") return [];
+    const fault = codeOf(error) === "ENOTDIR" ? "is not a folder" : `cannot be read (${codeOf(error)})`;
+    throw new DragomanError(`${folder} ${fault}. ${ELSEWHERE}`);
+  });
+  if (!names.includes(RUN_FILE)) {
+    const other = names.find((name) => !isClutter(name));
+    if (other)
+      throw new DragomanError(`${folder} holds ${other}, and is not a training run. Name a new or empty folder.`);
+    return undefined;
+  }
+  const path = join(folder, RUN_FILE);
+  const record = validated(recordSchema, await readVersioned(path, RUN_FORMAT, ELSEWHERE), path);
+  if (savedSteps(folder).length > 0) return record;
+  if (!names.includes(WEIGHTS_FILE)) return undefined; // it stopped before it had anything to lose
+  throw new DragomanError(`${folder} holds a model, but no checkpoint to resume from. ${ELSEWHERE}`);
+}
+
+export async function saveRun(folder: string, record: RunRecord): Promise<void> {
+  // Parsing puts the keys in one order, so that a resume changes the file only where it changes the run.
+  const stored = recordSchema.parse({ formatVersion: RUN_FORMAT, ...record });
+  await replaceFile(join(folder, RUN_FILE), jsonText(stored));
+}
+
+function cannotResume(folder: string, difference: string): DragomanError {
+  return new DragomanError(
+    `${folder} holds a run ${difference}. To resume it, give what it had. To start anew, name another folder.`,
+  );
+}
+
+/** The first run's settings with the user's changes. A new budget replaces the old one whole. */
+export function resumedSettings(folder: string, record: RunRecord, explicit: Partial<Settings>): Settings {
+  const { settings, requestedVocabSize } = record;
+  const before = { subwords: "bpe", ...settings };
+  for (const key of FIXED_KEYS) {
+    const asBefore = explicit[key] === before[key] || (key === "vocabSize" && explicit[key] === requestedVocabSize);
+    if (key in explicit && !asBefore)
+      throw cannotResume(folder, `with ${key} ${before[key] ?? "unset"}, not ${explicit[key]}`);
+  }
+  const newBudget = "steps" in explicit || "minutes" in explicit ? { steps: undefined, minutes: undefined } : {};
+  const dropped = explicit.extras === false && settings.extras ? NO_EXTRAS : {};
+  return { ...settings, ...newBudget, ...dropped, ...explicit, vocabSize: settings.vocabSize };
+}
+
+/** A run that was started without naming its languages may be given them later. */
+export function resumedLanguages(folder: string, { languages }: RunRecord, given?: Languages): Languages | undefined {
+  const [before, now] = [languages, given].map((pair) => pair && `${pair.source}-${pair.target}`);
+  if (before && now && before !== now) throw cannotResume(folder, `for ${before}, not ${now}`);
+  return given ?? languages;
+}
+
+/** A resume needs nothing more of the model that it started from, so that need not be named again. */
+export function checkSameOrigin(folder: string, { from }: RunRecord, given?: string): void {
+  if (given === undefined || (from !== undefined && resolve(from) === resolve(given))) return;
+  throw cannotResume(folder, `that started from ${from ?? "random weights"}, not from ${given}`);
+}
+
+export function checkSameText(folder: string, before: RunRecord["text"], now: RunRecord["text"]): void {
+  for (const part of ["training", "validation"] as const) {
+    if (before[part].sha256 === now[part].sha256) continue;
+    const sizes = `${counted(before[part].pairs, "pair")}, against ${counted(now[part].pairs, "pair")} now`;
+    throw cannotResume(
+      folder,
+      `on other ${part} text (${before[part].pairs === now[part].pairs ? "as many pairs, but not the same" : sizes})`,
+    );
+  }
+}

@@ -1,0 +1,74 @@
+import { createHash } from "node:crypto";
+import * as z from "zod";
+import { DragomanError } from "../../errors.ts";
+import { jsonText, readVersioned } from "../../files/json.ts";
+import { validated } from "../../validate.ts";
+import { isBetter, type ValidationScores } from "../validator.ts";
+
+/** Runs count apart from models, so that a new training setting leaves models readable by older releases. */
+export const RUN_FORMAT = 1;
+
+const count = z.int().nonnegative();
+
+export const scoresSchema = z.strictObject({ loss: z.number(), bleu: z.number() });
+
+/** Where a run stands. With the weights and Adam's moments, it is all that a resume needs. */
+const stateSchema = z.strictObject({
+  formatVersion: z.literal(RUN_FORMAT),
+  /** Steps done. */
+  step: count,
+  cursor: z.strictObject({ epoch: count, index: count }),
+  targetTokens: count,
+  /** In training steps alone. */
+  seconds: z.number().nonnegative(),
+  /** With preparation, validation and saving. A budget in minutes counts these. */
+  elapsedSeconds: z.number().nonnegative(),
+  /** Of the model that fine-tuning started from. */
+  before: scoresSchema.optional(),
+  /** The validation with the highest BLEU. */
+  best: scoresSchema.extend({ step: count }).optional(),
+  lowestLoss: z.number().optional(),
+  /** Validations since either of those two improved. */
+  stalled: count,
+  /** The run's, when this was saved. run.json gets a new one before any checkpoint does. */
+  budget: z.strictObject({ steps: count.optional(), minutes: z.number().optional() }).optional(),
+  /** The length of log.jsonl. */
+  logBytes: count,
+});
+
+export type RunState = Readonly<z.infer<typeof stateSchema>>;
+
+export const FIRST_STATE: RunState = {
+  formatVersion: RUN_FORMAT,
+  step: 0,
+  cursor: { epoch: 0, index: 0 },
+  targetTokens: 0,
+  seconds: 0,
+  elapsedSeconds: 0,
+  stalled: 0,
+  logBytes: 0,
+};
+
+const checksumOf = (value: unknown): string => createHash("sha256").update(JSON.stringify(value)).digest("hex");
+
+/** A wrong digit in a state would go unnoticed and change the run, so the file holds a checksum of its other keys. */
+export const stateText = (state: RunState): string => jsonText({ ...state, sha256: checksumOf(state) });
+
+export async function readState(path: string, remedy: string): Promise<RunState> {
+  const { sha256, ...state } = (await readVersioned(path, RUN_FORMAT, remedy)) as Record<string, unknown>;
+  if (sha256 !== checksumOf(state)) throw new DragomanError(`${path} does not match its checksum. ${remedy}`);
+  return validated(stateSchema, state, path);
+}
+
+/** BLEU stays at 0 early on, and the loss rises while BLEU still gains late on, so a gain in either counts. */
+export function afterValidation(state: RunState, scores: ValidationScores): RunState {
+  const { step, best, lowestLoss = Infinity, stalled } = state;
+  if (!Number.isFinite(scores.loss)) return { ...state, stalled: stalled + 1 };
+  const isBest = !best || isBetter(scores, best);
+  return {
+    ...state,
+    best: isBest ? { step, ...scores } : best,
+    lowestLoss: Math.min(lowestLoss, scores.loss),
+    stalled: isBest || scores.loss < lowestLoss ? 0 : stalled + 1,
+  };
+}
