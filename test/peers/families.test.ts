@@ -15,7 +15,7 @@ const LINES = 100;
 const JOB = { forcedPairs: 3, newTokens: 8, threads: 1 };
 
 const T5 = {
-  ...{ d_model: 24, d_kv: 5, d_ff: 40, num_heads: 3, num_layers: 2, num_decoder_layers: 3, decoder_start_token_id: 0 },
+  ...{ d_model: 24, d_kv: 5, d_ff: 40, num_heads: 3, num_layers: 3, num_decoder_layers: 2, decoder_start_token_id: 0 },
   ...{ relative_attention_num_buckets: 12, relative_attention_max_distance: 20 },
 };
 const TASKS = { task_specific_params: { translation_en_to_de: { prefix: "translate English to German: " } } };
