@@ -58,8 +58,6 @@ const jsonOf: Family["jsonOf"] = (config) => ({
   ...{
     dropout: config.dropout,
     attention_dropout: config.attentionDropout,
-    encoder_layerdrop: 0,
-    decoder_layerdrop: 0,
   },
 });
 
