@@ -1,5 +1,6 @@
 /** The page of `dragoman serve`. Its addresses are relative, so a proxy may put it under any path. */
 import type { PackedAttention } from "../src/serve/attention.ts";
+import type { Refusal } from "../src/serve/refusal.ts";
 import type { Warning } from "../src/translate/translation.ts";
 import { part } from "./dom.ts";
 import { ALTERNATIVES, type Job, type Language, type Session } from "./provider.ts";
@@ -12,6 +13,15 @@ interface Reply {
   readonly attention?: PackedAttention[];
 }
 
+class Failure extends Error {
+  constructor(
+    message: string,
+    readonly code?: Refusal["code"],
+  ) {
+    super(message);
+  }
+}
+
 async function ask<Answer>(path: string, init?: RequestInit): Promise<Answer> {
   const response = await fetch(path, init).catch(() => {
     throw new Error("The server cannot be reached. Check your connection, and that it is still running.");
@@ -20,7 +30,7 @@ async function ask<Answer>(path: string, init?: RequestInit): Promise<Answer> {
   const body = await response.json().catch(() => undefined);
   if (response.ok && body) return body;
   const failure = body?.error ?? `The server's reply cannot be read (status ${response.status}).`;
-  throw new Error(failure, { cause: response.status });
+  throw new Failure(failure, body?.code);
 }
 
 const [keyForm, keyField] = [part("form", "key-form"), part("input", "key")];
@@ -50,9 +60,9 @@ async function translate(job: Job, extras: object, signal: AbortSignal): Promise
   try {
     return await ask("translate", { method: "POST", headers: { "Content-Type": "application/json" }, body, signal });
   } catch (error) {
-    const isAboutKey = error instanceof Error && /\bAPI key$/.test(error.message);
-    if (!isAboutKey) throw error;
-    keyGiven = askForKey(error.cause === 403 ? "The server refused that API key. Give another" : undefined);
+    const code = error instanceof Failure ? error.code : undefined;
+    if (code !== "api_key_missing" && code !== "api_key_invalid") throw error;
+    keyGiven = askForKey(code === "api_key_invalid" ? "The server refused that API key. Give another" : undefined);
     return translate(job, extras, signal);
   }
 }

@@ -1,5 +1,4 @@
 /** The routes. */
-import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import { nameOf } from "../languages/language.ts";
@@ -10,17 +9,16 @@ import { describeFailure } from "./failure.ts";
 import { type Fields, readFields } from "./fields.ts";
 import type { Health } from "./health.ts";
 import { checkKey } from "./key.ts";
-import { METRICS_TYPE, Metrics } from "./metrics.ts";
+import { createMetrics } from "./metrics.ts";
 import { openApi } from "./openapi.ts";
 import type { Settings } from "./options.ts";
 import { PAGE_FILES, pageFile } from "./page.ts";
-import { textsOf, translateParameters } from "./parameters.ts";
+import { parametersOf, requestSchemas } from "./parameters.ts";
 import { Queue, type Ticket } from "./queue.ts";
 import { Refusal } from "./refusal.ts";
-import { json } from "./reply.ts";
+import type { FrontendSettings } from "./replies.ts";
+import { type Env, json, sendJson } from "./reply.ts";
 import type { Service } from "./service.ts";
-
-type Env = { Bindings: HttpBindings };
 
 /** nginx's status for a client that left before its reply. Only the metrics see it. */
 const CLIENT_LEFT = 499;
@@ -32,7 +30,8 @@ export function createApp(
   onNotice?: (message: string) => void,
 ): Hono<Env> {
   const app = new Hono<Env>({ strict: false });
-  const [queue, metrics] = [new Queue(settings), new Metrics()];
+  const queue = new Queue(settings);
+  const [metrics, schemas] = [createMetrics(queue), requestSchemas(settings)];
   const { directions } = service;
 
   /** For the routes that take text. */
@@ -43,23 +42,19 @@ export function createApp(
       try {
         const fields = await readFields(c.env.incoming, settings.bodyLimit, ticket);
         checkKey(settings.apiKey, fields("api_key"), c.env.incoming.headers.authorization);
-        return json(await answer(fields, ticket, c.req.raw.signal));
+        return json(c, await answer(fields, ticket, c.req.raw.signal));
       } catch (error) {
-        if (c.req.raw.signal.aborted) return json({}, CLIENT_LEFT);
+        if (c.req.raw.signal.aborted) return json(c, {}, CLIENT_LEFT);
         throw error;
       } finally {
         ticket.release();
       }
     };
 
-  app.use(async (c, next) => {
-    const started = performance.now();
+  app.use(sendJson, async (c, next) => {
+    const stop = metrics.durations.startTimer();
     await next();
-    metrics.countRequest(
-      paths.has(c.req.path) ? c.req.path : "other",
-      c.res.status,
-      (performance.now() - started) / 1e3,
-    );
+    stop({ route: paths.has(c.req.path) ? c.req.path : "other", status: c.res.status });
   });
   if (settings.cors.length > 0) {
     const origin = settings.cors.includes("*") ? "*" : settings.cors;
@@ -69,56 +64,62 @@ export function createApp(
   app.post(
     "/translate",
     withFields(async (fields, ticket, signal) => {
-      const request = translateParameters(fields, settings);
+      const request = parametersOf(schemas.translate, fields);
       ticket.enter();
       const reply = await service.translate(request, signal);
-      metrics.countTranslated(request.texts);
+      metrics.texts.inc(request.texts.length);
+      for (const { length } of request.texts) metrics.characters.inc(length);
       return reply;
     }),
   );
   app.post(
     "/detect",
-    withFields((fields) => detect(textsOf(fields, settings).texts, "text", directions.languages)),
+    withFields((fields) => detect(parametersOf(schemas.detect, fields).texts, "text", directions.languages)),
   );
 
   const named = (code: string): { code: string; name: string } => ({ code, name: nameOf(code) });
   const languages = directions.languages.map((code) => ({ ...named(code), targets: directions.targetsOf(code) }));
   const keyRequired = settings.apiKey !== undefined;
-  const frontend = {
+  const frontend: FrontendSettings = {
     ...{ charLimit: settings.charLimit, frontendTimeout: 500, apiKeys: keyRequired, keyRequired },
     ...{ suggestions: false, filesTranslation: false, supportedFilesFormat: [] },
     language: { source: named(directions.languages[0]), target: named(directions.languages.at(1) ?? "en") },
   };
   for (const [path, file] of Object.entries(PAGE_FILES)) app.get(path, () => pageFile(file));
-  app.get("/languages", () => json(languages));
-  app.get("/frontend/settings", () => json(frontend));
-  app.get("/health", async () =>
+  app.get("/languages", (c) => json(c, languages));
+  app.get("/frontend/settings", (c) => json(c, frontend));
+  app.get("/health", async (c) =>
     (await health.check())
-      ? json({ status: "ok" })
-      : json({ error: "The worker stopped, and a new one cannot load the models. The server's log says why." }, 503),
+      ? json(c, { status: "ok" })
+      : json(c, { error: "The worker stopped, and a new one cannot load the models. The server's log says why." }, 503),
   );
-  app.get("/spec", () => json(openApi(settings)));
-  app.get("/metrics", (c) => {
+  app.get("/spec", (c) => json(c, openApi(schemas, keyRequired)));
+  app.get("/metrics", async (c) => {
     checkKey(settings.apiKey, c.req.query("api_key"), c.req.header("authorization"));
-    return c.text(metrics.text(queue.length), 200, { "Content-Type": METRICS_TYPE });
+    return c.text(await metrics.registry.metrics(), 200, { "Content-Type": metrics.registry.contentType });
   });
-  app.post("/translate_file", () => json({ error: "Files translation is disabled on this server." }, 403));
-  app.post("/suggest", () => json({ error: "Suggestions are disabled on this server." }, 403));
+  app.post("/translate_file", (c) => json(c, { error: "Files translation is disabled on this server." }, 403));
+  app.post("/suggest", (c) => json(c, { error: "Suggestions are disabled on this server." }, 403));
 
   const paths = new Map(app.routes.filter(({ method }) => method !== "ALL").map(({ path, method }) => [path, method]));
   app.notFound((c) => {
     const method = paths.get(c.req.path);
-    if (method) return json({ error: `${c.req.path} takes ${method}` }, 405, { Allow: method });
-    return json({ error: "Not found. GET /spec describes the routes." }, 404);
+    if (method) return json(c, { error: `${c.req.path} takes ${method}` }, 405, { Allow: method });
+    return json(c, { error: "Not found. GET /spec describes the routes." }, 404);
   });
-  app.onError((error) => {
+  app.onError((error, c) => {
     if (error instanceof Refusal) {
-      return json({ error: error.message }, error.status, error.status === 429 ? { "Retry-After": "1" } : {});
+      return json(
+        c,
+        { error: error.message, code: error.code },
+        error.status,
+        error.status === 429 ? { "Retry-After": "1" } : {},
+      );
     }
-    if (error instanceof TextRefused) return json({ error: `Invalid request: ${error.message}` }, 400);
+    if (error instanceof TextRefused) return json(c, { error: `Invalid request: ${error.message}` }, 400);
     onNotice?.(`A request failed: ${describeFailure(error)}`);
     const reason = error instanceof WorkerStopped ? error.message : "The server's log says where it failed.";
-    return json({ error: `Cannot translate text. ${reason}` }, 500);
+    return json(c, { error: `Cannot translate text. ${reason}` }, 500);
   });
   return app;
 }

@@ -1,5 +1,7 @@
 /** From a request's body to its fields, in each of the encodings that clients use. */
 import type { IncomingMessage } from "node:http";
+import { parse } from "node:querystring";
+import { labelToName, TextDecoder } from "@exodus/bytes/encoding.js";
 import { formatNumber } from "../wording.ts";
 import type { Ticket } from "./queue.ts";
 import { invalid, Refusal } from "./refusal.ts";
@@ -9,18 +11,25 @@ export type Fields = (name: string) => unknown;
 /** A refused body is read to its end, within reason: a client that is still sending would see only a broken pipe. */
 const MOST_SKIPPED_BYTES = 64 * 2 ** 20;
 
-const UTF8 = new TextDecoder("utf-8", { fatal: true });
+const CHARSET = /;\s*charset\s*=\s*"?([\w:.-]{1,40})/i;
+
+/** A form's values, with a character for each byte, since their encoding may be stated after them. */
+type RawForm = (name: string) => { value: unknown; charset?: string };
 
 export async function readFields(request: IncomingMessage, limit: number, ticket: Ticket): Promise<Fields> {
   const body = await readBody(request, limit, ticket);
   const type = request.headers["content-type"] ?? "";
-  if (/^application\/([^;]+\+)?json\s*(;|$)/i.test(type)) return jsonFields(textOf(body));
-  const form = await formOf(body, type);
-  const query = new URLSearchParams(/\?(.*)/.exec(request.url ?? "")?.[1]);
+  if (/^application\/([^;]+\+)?json\s*(;|$)/i.test(type)) return jsonFields(textOf(body, "the body"));
+  const form = await formOf(body.toString("latin1"), type);
+  const query = urlEncoded(/\?(.*)/.exec(request.url ?? "")?.[1] ?? "");
+  // A browser states the encoding only by filling in a field of this name.
+  const stated = CHARSET.exec(type)?.[1] ?? String(form("_charset_").value || query("_charset_").value || "utf-8");
   return (name) => {
-    const value = query.get(name) ?? form.get(name);
+    const { value, charset = stated } = (query(name).value === undefined ? form : query)(name);
     // Browsers send every line break of a form as CRLF.
-    return typeof value === "string" ? value.replaceAll("\r\n", "\n") : value;
+    return typeof value === "string"
+      ? textOf(Buffer.from(value, "latin1"), name, charset).replaceAll("\r\n", "\n")
+      : value;
   };
 }
 
@@ -47,11 +56,13 @@ function readBody(request: IncomingMessage, limit: number, ticket: Ticket): Prom
   });
 }
 
-function textOf(body: Uint8Array): string {
+function textOf(bytes: Uint8Array, what: string, charset = "utf-8"): string {
+  const encoding = labelToName(charset);
+  if (!encoding) throw invalid("the charset is not known. Send UTF-8");
   try {
-    return UTF8.decode(body);
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
-    throw invalid("the body is not UTF-8");
+    throw invalid(`${what} is not ${encoding}. Send UTF-8, or a form whose Content-Type has the right charset`);
   }
 }
 
@@ -68,10 +79,20 @@ function jsonFields(text: string): Fields {
   return (name) => Reflect.get(json, name);
 }
 
-async function formOf(body: Buffer<ArrayBuffer>, type: string): Promise<{ get: Fields }> {
-  if (body.length === 0 || /^application\/x-www-form-urlencoded/i.test(type)) return new URLSearchParams(textOf(body));
+function urlEncoded(text: string): RawForm {
+  // `unescape` makes a character of each %XX. It knows %uXXXX too, which is plain text in a form.
+  const values = parse(text, "&", "=", { decodeURIComponent: (part) => unescape(part.replaceAll("%u", "%25u")) });
+  return (name) => ({ value: [values[name]].flat()[0] });
+}
+
+async function formOf(body: string, type: string): Promise<RawForm> {
+  if (body === "" || /^application\/x-www-form-urlencoded/i.test(type)) return urlEncoded(body);
   if (!/^multipart\/form-data/i.test(type)) throw invalid("the Content-Type must be application/json, or a form's");
-  return new Response(body, { headers: { "content-type": type } }).formData().catch(() => {
+  const form = await new Response(body, { headers: { "content-type": type } }).formData().catch(() => {
     throw invalid("the form cannot be read");
   });
+  // FormData drops the headers of a part, where Java's clients state its encoding.
+  const headersOf = (name: string): string =>
+    new RegExp(`^content-disposition: form-data; name="?${name}"?(\r\n.{1,200}){1,5}`, "im").exec(body)?.[0] ?? "";
+  return (name) => ({ value: form.get(name) ?? undefined, charset: CHARSET.exec(headersOf(name))?.[1] });
 }

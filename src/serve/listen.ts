@@ -23,6 +23,10 @@ export interface Listener {
 
 type Answer = (...exchange: Parameters<RequestListener>) => Promise<void>;
 
+function closeAfter(response: ServerResponse): void {
+  if (!response.headersSent) response.setHeader("Connection", "close");
+}
+
 export async function listen(answer: Answer, host: string, port: number): Promise<Listener> {
   /** The latest reply that each connection waits for. */
   const awaited = new Map<Socket, ServerResponse>();
@@ -36,7 +40,7 @@ export async function listen(answer: Answer, host: string, port: number): Promis
   const server = createServer(TIMEOUTS, async (request, response) => {
     const { socket } = request;
     awaited.set(socket, response);
-    if (!server.listening) response.shouldKeepAlive = false;
+    if (!server.listening) closeAfter(response);
     response.on("finish", () => awaited.get(socket) === response && forget(socket));
     await answer(request, response);
     if (!response.writableFinished) response.setTimeout(READ_MILLISECONDS);
@@ -49,7 +53,7 @@ export async function listen(answer: Answer, host: string, port: number): Promis
     address: server.address() as AddressInfo,
     async close() {
       const closed = once(server.close(), "close");
-      for (const response of awaited.values()) response.shouldKeepAlive = false;
+      for (const response of awaited.values()) closeAfter(response);
       closeIfQuiet();
       const deadline = setTimeout(() => server.closeAllConnections(), GRACE_MILLISECONDS);
       await closed;

@@ -41,6 +41,8 @@ it("wants its key, as a field or a bearer token, for text and metrics alone", as
   expect(await Promise.all([undefined, "", "sesam", [KEY], KEY].map((key) => statusWith(key)))).toEqual([
     400, 400, 403, 403, 200,
   ]);
+  const codeWith = async (api_key) => (await translate({ ...SMALL, api_key })).body.code;
+  expect([await codeWith(""), await codeWith("sesam")]).toEqual(["api_key_missing", "api_key_invalid"]);
   expect(await statusWith(undefined, { authorization: `Bearer ${KEY}` })).toBe(200);
   expect((await post(`${server.url}/detect`, { q: PRIVATE })).status).toBe(400);
   const open = ["/metrics", "/health", "/languages"].map(async (path) => (await fetch(server.url + path)).ok);

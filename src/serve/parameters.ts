@@ -1,79 +1,102 @@
-/** The parameters of LibreTranslate's requests. Where it has a message for a fault, ours begins with the same words. */
+/**
+ * The parameters of LibreTranslate's requests. Where it has a message for a fault, ours begins with the same words.
+ * The OpenAPI description is made from these schemas.
+ */
+import * as z from "zod";
 import { ATTENTION_LIMITS } from "./attention.ts";
 import type { Fields } from "./fields.ts";
 import type { Limits } from "./options.ts";
-import { invalid, Refusal } from "./refusal.ts";
+import { invalidity, Refusal } from "./refusal.ts";
 
 /** Each alternative is a whole copy of its text. */
-export const MOST_ALTERNATIVES = 10;
+const MOST_ALTERNATIVES = 10;
 /** The longest language tag that BCP 47 asks room for. */
 const LONGEST_WORD = 35;
 
-export interface Texts {
+const missingOr = (name: string, fault: string) => (issue: { input?: unknown }) =>
+  invalidity(issue.input === undefined ? `missing ${name} parameter` : fault);
+
+/** In code points, as JSON Schema counts. */
+const lengthOf = (text: string): number => text.replace(/[\u{10000}-\u{10ffff}]/gu, " ").length;
+
+function word(name: string): z.ZodString {
+  const error = missingOr(name, `${name} must be a short string`);
+  return z.string({ error }).max(LONGEST_WORD, { error }).toLowerCase();
+}
+
+function textsSchema({ charLimit, batchLimit }: Limits) {
+  const past = (size: number, limit: number, unit: string): string =>
+    invalidity(`request (${size}) exceeds text limit (${limit}) of ${unit}`);
+  const text = z
+    .string()
+    .refine((text) => text.length <= charLimit || lengthOf(text) <= charLimit, {
+      error: ({ input }) => past(lengthOf(String(input)), charLimit, "characters"),
+    })
+    .meta({ maxLength: charLimit });
+  const list = z.array(text).min(1, invalidity("missing q parameter")).meta({ maxItems: batchLimit });
+  const either = z.union([text.meta({ maxLength: charLimit, minLength: 1 }), list], {
+    error: missingOr("q", "q must be a string or a list of strings"),
+  });
+  // A list that is too long is refused before its items are looked at.
+  const counted = z.preprocess((q, { issues }) => {
+    if (Array.isArray(q) && q.length > batchLimit) {
+      issues.push({ code: "custom", input: q, message: past(q.length, batchLimit, "texts") });
+    }
+    return q;
+  }, either);
+  return counted.describe("A text or, in JSON, a list of texts.");
+}
+
+const formatSchema = z.enum(["text", "html"], {
+  error: ({ input }) => `${input} format is not supported: use text or html`,
+});
+
+/** A form's fields are all strings. */
+const asCount = (value: unknown): unknown =>
+  typeof value === "string" || typeof value === "number" ? Math.max(0, Math.trunc(Number(value))) : value;
+const asBoolean = (value: unknown): unknown => (value === "true" || value === "false" ? value === "true" : value);
+
+export function requestSchemas(limits: Limits) {
+  const { characters } = ATTENTION_LIMITS;
+  const detect = z.object({ q: textsSchema(limits) });
+  const count = z
+    .int(invalidity("alternatives parameter is not a number"))
+    .max(MOST_ALTERNATIVES, invalidity(`alternatives parameter must be <= ${MOST_ALTERNATIVES}`));
+  const translate = detect
+    .extend({
+      source: word("source").describe("A code from /languages, or auto."),
+      target: word("target"),
+      format: word("format").meta({ enum: formatSchema.options }).pipe(formatSchema).default("text"),
+      alternatives: z.preprocess(asCount, count).prefault(0),
+      attention: z
+        .preprocess(asBoolean, z.boolean(invalidity("attention must be true or false")))
+        .prefault(false)
+        .describe(`For one text of at most ${characters} characters.`),
+    })
+    .refine(
+      ({ q, attention }) => !attention || (typeof q === "string" && lengthOf(q) <= characters),
+      invalidity(`attention needs q to be one text of at most ${characters} characters`),
+    );
+  return { detect, translate };
+}
+
+export type RequestSchemas = ReturnType<typeof requestSchemas>;
+
+interface Texts {
   readonly texts: readonly string[];
   /** The reply's fields are lists if `q` is. */
   readonly list: boolean;
 }
 
-export interface TranslateParameters extends Texts {
-  readonly source: string;
-  readonly target: string;
-  readonly format: "text" | "html";
-  readonly alternatives: number;
-  readonly attention: boolean;
-}
+export type TranslateParameters = z.output<RequestSchemas["translate"]> & Texts;
 
-export function textsOf(fields: Fields, { charLimit, batchLimit }: Limits): Texts {
-  const q = fields("q");
-  const texts: unknown[] = Array.isArray(q) ? q : [q];
-  if (!q || texts.length === 0) throw invalid("missing q parameter");
-  if (texts.length > batchLimit) throw invalid(`request (${texts.length}) exceeds text limit (${batchLimit}) of texts`);
-  if (!texts.every((text) => typeof text === "string")) throw invalid("q must be a string or a list of strings");
-  for (const text of texts.filter(({ length }) => length > charLimit)) {
-    const { length } = text.replace(/[\u{10000}-\u{10ffff}]/gu, " ");
-    if (length > charLimit) throw invalid(`request (${length}) exceeds text limit (${charLimit}) of characters`);
-  }
-  return { texts, list: Array.isArray(q) };
-}
-
-export function translateParameters(fields: Fields, limits: Limits): TranslateParameters {
-  const texts = textsOf(fields, limits);
-  const [source, target] = [wordOf(fields, "source"), wordOf(fields, "target")];
-  const format = wordOf(fields, "format", "text");
-  if (format !== "text" && format !== "html") {
-    throw new Refusal(400, `${format} format is not supported: use text or html`);
-  }
-  const alternatives = alternativesOf(fields("alternatives") || 0);
-  return {
-    ...texts,
-    source,
-    target,
-    format,
-    alternatives,
-    attention: attentionOf(fields("attention") || false, texts),
-  };
-}
-
-function wordOf(fields: Fields, name: string, otherwise?: string): string {
-  const value = fields(name) || otherwise;
-  if (!value) throw invalid(`missing ${name} parameter`);
-  if (typeof value !== "string" || value.length > LONGEST_WORD) throw invalid(`${name} must be a short string`);
-  return value.toLowerCase();
-}
-
-function alternativesOf(value: unknown): number {
-  const count = typeof value === "string" || typeof value === "number" ? Math.trunc(Number(value)) : Number.NaN;
-  if (Number.isNaN(count)) throw invalid("alternatives parameter is not a number");
-  if (count > MOST_ALTERNATIVES) throw invalid(`alternatives parameter must be <= ${MOST_ALTERNATIVES}`);
-  return Math.max(0, count);
-}
-
-function attentionOf(value: unknown, { texts, list }: Texts): boolean {
-  if (value === false || value === "false") return false;
-  if (value !== true && value !== "true") throw invalid("attention must be true or false");
-  const { characters } = ATTENTION_LIMITS;
-  if (list || Array.from(texts[0].slice(0, 2 * characters + 1)).length > characters) {
-    throw invalid(`attention needs q to be one text of at most ${characters} characters`);
-  }
-  return true;
+/** An empty field counts as missing. */
+export function parametersOf<Parameters extends { q: string | string[] }>(
+  schema: z.ZodType<Parameters> & { readonly shape: object },
+  fields: Fields,
+): Parameters & Texts {
+  const given = Object.keys(schema.shape).map((name) => [name, fields(name) || undefined]);
+  const { data, error } = schema.safeParse(Object.fromEntries(given));
+  if (error) throw new Refusal(400, error.issues[0].message);
+  return { ...data, texts: typeof data.q === "string" ? [data.q] : data.q, list: Array.isArray(data.q) };
 }

@@ -50,6 +50,34 @@ it("reads JSON, both kinds of form and the query alike", async () => {
   for (const reply of replies) expect(await (await reply).json()).toEqual(expected);
 });
 
+it("reads a form in the charset that it states, wherever it does", async () => {
+  const [form, multipart] = ["application/x-www-form-urlencoded", "multipart/form-data; boundary=x"];
+  const fields = "q=Gr%FC%DFe+%80%2B%u20AC&source=de&target=de";
+  const part = (name, value, header = "") =>
+    `--x\r\nContent-Disposition: form-data; name="${name}"\r\n${header}\r\n${value}\r\n`;
+  const parts = (header?: string) =>
+    Buffer.from(
+      `${part("source", "de")}${part("q", "Grüße \x80+%u20AC", header)}${part("target", "de")}--x--\r\n`,
+      "latin1",
+    );
+  const replies = [
+    send(fields, `${form}; charset=ISO-8859-1`),
+    send(Buffer.from(fields.replace("%FC", "ü"), "latin1"), `${form};charset="windows-1252"`),
+    send(`${fields}&_charset_=windows-1252`, form),
+    send(parts(), `${multipart}; charset=ISO-8859-1`),
+    send(parts("Content-Type: text/plain; charset=ISO-8859-1\r\n"), multipart),
+  ];
+  for (const reply of replies) expect(await (await reply).json()).toEqual({ translatedText: "Grüße €+%u20AC" });
+  for (const reply of [
+    send(fields, form),
+    send(parts(), multipart),
+    send(undefined, undefined, `/translate?${fields}`),
+  ]) {
+    expect(await (await reply).json()).toEqual({ error: expect.stringContaining("q is not UTF-8") });
+  }
+  expect((await send(fields, `${form}; charset=klingon`)).status).toBe(400);
+});
+
 it("gives alternatives and the detected language when asked, and as lists for a list", async () => {
   expect(Object.keys(await translate({ q: "Has he eaten the apples?" }))).toEqual(["translatedText"]);
   const one = await translate({ source: "auto", alternatives: 2 });
@@ -101,6 +129,15 @@ it("describes routes that exist, and every field of a translation", async () => 
   }
   const { properties } = paths["/translate"].post.responses[200].content["application/json"].schema;
   expect(Object.keys(properties).join(" ")).toBe("translatedText detectedLanguage alternatives warnings attention");
+  expect(paths["/translate"].post.requestBody.content["application/json"].schema).toMatchObject({
+    required: ["q", "source", "target"],
+    properties: {
+      q: { anyOf: [{ maxLength: 200 }, { items: { maxLength: 200 }, maxItems: 3 }] },
+      format: { enum: ["text", "html"], default: "text" },
+      alternatives: { type: "integer", maximum: 10, default: 0 },
+      attention: { type: "boolean", default: false },
+    },
+  });
 });
 
 it.each([
@@ -116,6 +153,7 @@ it.each([
   [{ alternatives: "many" }, "not a number"],
   [{ alternatives: 11 }, "<= 10"],
   [{ q: ["a", "🎉".repeat(201)] }, "(201) exceeds text limit (200)"],
+  [{ q: "a".repeat(201) }, "(201) exceeds text limit (200)"],
   [{ q: ["a", "b", "c", "d"] }, "(4) exceeds text limit (3)"],
   [{ padding: " ".repeat(500_000) }, "limit of 5,000 bytes"],
 ])("refuses request %# with 400", async (changes, message) => {
@@ -144,7 +182,7 @@ it("counts requests under labels that no client can add to", async () => {
   await Promise.all([translate(), get("/a"), get("/b")]);
   const text = await (await fetch(`${server.url}/metrics`)).text();
   expect(text).toMatch(
-    /^dragoman_request_duration_seconds_bucket\{route="\/translate",status="200",le="\+Inf"\} [1-9]/m,
+    /^dragoman_request_duration_seconds_bucket\{le="\+Inf",route="\/translate",status="200"\} [1-9]/m,
   );
   expect(text).toMatch(/route="other",status="404"/);
   expect(text).not.toMatch(/route="\/[ab]"/);

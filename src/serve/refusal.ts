@@ -3,9 +3,12 @@ export class Refusal extends Error {
   constructor(
     readonly status: 400 | 403 | 429,
     message: string,
+    /** For a client that acts on the cause. */
+    readonly code?: "api_key_missing" | "api_key_invalid",
   ) {
     super(message);
   }
 }
 
-export const invalid = (fault: string): Refusal => new Refusal(400, `Invalid request: ${fault}`);
+export const invalidity = (fault: string): string => `Invalid request: ${fault}`;
+export const invalid = (fault: string): Refusal => new Refusal(400, invalidity(fault));

@@ -1,0 +1,53 @@
+/** What the routes answer. The OpenAPI description is made from these schemas, and the compiler holds them to the types. */
+import * as z from "zod";
+import { ATTENTION_LIMITS } from "./attention.ts";
+import type { Detection } from "./detect.ts";
+import type { TranslateReply } from "./service.ts";
+
+const strings = z.array(z.string());
+const perText = <Schema extends z.ZodType>(schema: Schema) => z.union([schema, z.array(schema)]);
+
+const detection = z.object({
+  confidence: z.number().min(0).max(100),
+  language: z.string(),
+}) satisfies z.ZodType<Detection>;
+const language = z.object({ code: z.string(), name: z.string() });
+
+const maps = z
+  .array(z.array(z.string().meta({ contentEncoding: "base64" })))
+  .describe("By layer and head: [queries, keys], row after row, with a weight from 0 to 255 in each byte.");
+const attention = z.object({ source: strings, target: strings, encoder: maps, decoder: maps, cross: maps });
+const warning = z.object({ kind: z.string(), line: z.int(), message: z.string() });
+
+const translation = z.object({
+  translatedText: perText(z.string()).describe("Like each field here, a list if q is."),
+  detectedLanguage: perText(detection).optional().describe("If source is auto. A list gets one language, repeated."),
+  alternatives: perText(strings).optional().describe("If any were asked for. HTML gets none."),
+  warnings: perText(z.array(warning)).optional().describe("If there are any."),
+  attention: z
+    .array(attention)
+    .optional()
+    .describe(
+      `If asked for: the subwords and weights of the first sentences, up to ${ATTENTION_LIMITS.weights} weights.`,
+    ),
+} satisfies Record<keyof TranslateReply, z.ZodType>);
+
+const frontendSettings = z.object({
+  ...{ charLimit: z.int(), frontendTimeout: z.int(), apiKeys: z.boolean(), keyRequired: z.boolean() },
+  ...{ suggestions: z.boolean(), filesTranslation: z.boolean(), supportedFilesFormat: strings },
+  language: z.object({ source: language, target: language }),
+});
+
+export type FrontendSettings = z.infer<typeof frontendSettings>;
+
+export const REPLIES = {
+  translation,
+  frontendSettings,
+  detections: z.array(detection),
+  languages: z.array(language.extend({ targets: strings })),
+  health: z.object({ status: z.literal("ok") }),
+  failure: z.object({
+    error: z.string(),
+    code: z.string().optional().describe("api_key_missing or api_key_invalid, where that is the cause."),
+  }),
+};
