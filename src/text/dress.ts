@@ -32,10 +32,14 @@ export interface Dressed {
   undress(translation: string): string;
 }
 
-export function dressed(original: string, source: Repertoire, target: Repertoire): Dressed {
+/** With `keepsCase`, a small first letter stays small. */
+export function dressed(original: string, source: Repertoire, target: Repertoire, keepsCase = false): Dressed {
   const first = original.charAt(0);
   const raised =
-    capitalised(first) !== first && /^\p{Ll}+(?!\p{L})/u.test(original) && source.knows(capitalised(first));
+    !keepsCase &&
+    capitalised(first) !== first &&
+    /^\p{Ll}+(?!\p{L})/u.test(original) &&
+    source.knows(capitalised(first));
   let text = raised && capitalised(first).length === 1 ? capitalised(original) : original;
 
   const ending = ENDING.exec(text.slice(-300))?.[0] ?? (/[\p{L}\p{M}\p{N}]$/u.test(text.slice(-2)) ? "" : undefined);

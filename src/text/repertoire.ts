@@ -10,6 +10,8 @@ const PLAINER: readonly (readonly [fancy: string, plain: string])[] = [
   ["…", "..."],
   ["‐‑", "-"],
 ];
+/** A model has seen enough of these first pieces, and answers their typography with that of its target language. */
+const COMMON_SHARE = 0.01;
 const FANCY = new RegExp(`[${PLAINER.map(([fancy]) => fancy).join("")}]`, "g");
 
 /** A sum of money, a word, or one character. */
@@ -61,7 +63,8 @@ export class Repertoire {
   private plainer(fancy: string): string {
     const plain = PLAINER.find(([characters]) => characters.includes(fancy))?.[1] ?? fancy;
     const rarity = (text: string): number => this.ranksOf(text).at(-1) ?? 0;
-    return this.knows(plain) && (!this.knows(fancy) || rarity(fancy) > rarity(plain)) ? plain : fancy;
+    const isRare = rarity(fancy) > Math.max(rarity(plain), COMMON_SHARE * this.subwords.size);
+    return this.knows(plain) && (!this.knows(fancy) || isRare) ? plain : fancy;
   }
 
   private ranksOf(text: string): number[] {

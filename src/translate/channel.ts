@@ -1,8 +1,11 @@
 import { DragomanError } from "../errors.ts";
 import { addedTokens, type Frame, framed } from "../languages/frame.ts";
+import type { Direction } from "../languages/model-languages.ts";
 import type { AttentionMaps } from "../model/attention-maps.ts";
 import type { Hypothesis, SearchStyle } from "../search/beam.ts";
 import { type Alignment, align, type Worded } from "../text/alignment.ts";
+import { withoutEcho } from "../text/echo.ts";
+import { type Spelt, spelt } from "../text/lost-letters.ts";
 import type { TextOptions } from "./options.ts";
 import type { SentenceModel } from "./sentence-model.ts";
 import type { SentenceAttention } from "./translation.ts";
@@ -16,9 +19,15 @@ export class Channel {
   constructor(
     readonly model: SentenceModel,
     private readonly options: TextOptions & SearchStyle,
+    private readonly direction: Direction,
     private readonly frame: Frame,
   ) {
     this.room = model.maxPositions - addedTokens(frame) - 1;
+  }
+
+  /** T5 translates words in small letters well, and its vocabulary is too mixed to show how a German word is written. */
+  get readsFragments(): boolean {
+    return this.direction.prefix !== undefined;
   }
 
   async search(source: readonly number[]): Promise<Hypothesis[]> {
@@ -30,6 +39,13 @@ export class Channel {
     const hypotheses = await this.model.search(this.whole(source), search);
     if (hypotheses.length > 0) return hypotheses;
     throw new DragomanError(`${this.model.name} computes numbers that are not finite. Train it again.`);
+  }
+
+  /** What the model wrote for `original`, without what only its prefix or its vocabulary put there. */
+  read(tokens: readonly number[], original: string): Spelt {
+    const { prefix, source, target } = this.direction;
+    const { text, doubtful } = spelt(tokens, this.model.subwords.target, original, target);
+    return { text: prefix && source && target ? withoutEcho(text, original, { source, target }) : text, doubtful };
   }
 
   /** Undefined unless the options ask for it. */

@@ -15,7 +15,7 @@ export interface TextOptions {
   readonly earlyStopping?: boolean;
   /** How many other translations to give at most. The best one does not depend on it. */
   readonly alternatives?: number;
-  /** The most output tokens for a sentence. By default, the input's length + 50. */
+  /** The most output tokens for a sentence. By default, the input's length + 50, or more for a multilingual model. */
   readonly maxLength?: number;
   /** With `false`, each text goes to the model, and its output comes back, as they stand. */
   readonly split?: boolean;

@@ -56,7 +56,10 @@ export class Searcher {
   }
 
   private limitOf(source: ArrayLike<number>, { maxLength, addedTokens = 0, forced = [] }: SearchSettings): number {
-    const limit = maxLength ?? forced.length + source.length - addedTokens + EXTRA_TOKENS;
+    const length = source.length - addedTokens;
+    // A vocabulary of many languages serves some far worse: T5 spends half as many tokens again on French.
+    const extra = addedTokens > 0 ? Math.max(EXTRA_TOKENS, length + 20) : EXTRA_TOKENS;
+    const limit = maxLength ?? forced.length + length + extra;
     return Math.min(Math.max(limit, forced.length + 1), this.model.config.maxPositions);
   }
 

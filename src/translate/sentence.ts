@@ -37,6 +37,7 @@ interface Reading extends Located {
   readonly text: string;
   readonly length: number;
   readonly loops: boolean;
+  readonly doubtful: readonly string[];
 }
 
 interface Attempt {
@@ -82,7 +83,7 @@ export class Sentence {
       candidates: arranged.flatMap((parts, i) => (parts ? [{ parts, score: sound[i].hypothesis.score }] : [])),
       inCapitals: this.inCapitals,
       seemsShort: seemsShort(attempt),
-      faults: faultsOf(this.words, wordsIn(arranged[0]), best, this.channel.model.subwords.target.unknownToken),
+      faults: faultsOf(this.words, wordsIn(arranged[0]), best),
       attention: await this.channel.attention(source, best.hypothesis),
     };
   }
@@ -109,17 +110,18 @@ export class Sentence {
       this.parts,
       standIns.map(({ source }) => source),
     );
-    const { text, undress } = dressed(draft.text, this.known.source, this.known.target);
+    const { text, undress } = dressed(draft.text, this.known.source, this.known.target, this.channel.readsFragments);
     const source = subwords.source.encode(text);
     if (source.length > Math.min(MOST_TOKENS, this.channel.room)) return undefined;
 
     const unwanted = this.unwanted();
     const readings = (await this.channel.search(source)).map((hypothesis): Reading => {
       const tokens = withoutLoops(hypothesis.tokens, source, (unit) => subwords.target.decode(unit));
-      const output = withoutInventions(subwords.target.decode(tokens), text, unwanted);
+      const { text: written, doubtful } = this.channel.read(tokens, text);
+      const output = withoutInventions(written, text, unwanted);
       const styled = undress(output);
       const loops = tokens !== hypothesis.tokens;
-      return { hypothesis, text: styled, length: tokens.length, loops, ...locate(styled, standIns) };
+      return { hypothesis, text: styled, length: tokens.length, loops, doubtful, ...locate(styled, standIns) };
     });
     const [best] = readings;
     if (best.failed.some((slot) => isCommonWord(standIns[slot]))) {

@@ -354,6 +354,38 @@ describe("target languages", () => {
   });
 });
 
+describe("a model that reads a prefix", () => {
+  const prefix = "translate English to German: ";
+  const prefixes = [
+    { source: "en", target: "de", text: prefix },
+    { source: "en", target: "fr", text: "translate English to French: " },
+  ];
+  const traits = { pair: "", steering: { by: "prefix", prefixes } };
+
+  it.each([
+    [{ target: "de" }, [`${prefix}One.`, `${prefix}Two.`]],
+    [{ target: "de", split: false }, [`${prefix}One. Two.`]],
+    [{ split: false }, ["One. Two."]],
+  ])("with %j is shown %j", async (options, shown) => {
+    expect(await shownFor("One. Two.", traits, options)).toEqual(shown);
+  });
+
+  it("is not asked for a translation of nothing, and needs a target", async () => {
+    expect(await shownFor("", traits, { target: "de", split: false })).toEqual([]);
+    expect(await refusal(scripted(copy, traits).translate("One."))).toMatch(/--target: de, fr/);
+  });
+
+  it.each([
+    ["Hi.", `${prefix}Hallo.`, "Hallo."],
+    ["Hi.", "Vom Englischen ins Deutsche: Hallo.", "Hallo."],
+    ["Note: hi.", "Hinweis: Hallo.", "Hinweis: Hallo."],
+    ["In German: hi.", "Auf Deutsch: Hallo.", "Auf Deutsch: Hallo."],
+  ])("for %j, may write %j, which becomes %j", async (source, output, text) => {
+    const model = scripted(() => output, traits);
+    for (const split of [true, false]) expect(await model.textOf(source, { target: "de", split })).toBe(text);
+  });
+});
+
 it("gives alternatives that change one sentence, and the same best translation", async () => {
   const model = scripted((text) => [text, "Lost.", `So ${text}`]);
   const result = await model.translate("Go. See {x}.", { alternatives: 5 });

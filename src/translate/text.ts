@@ -13,7 +13,7 @@ import { sentencesOf } from "../text/sentences.ts";
 import { Terms } from "../text/terms.ts";
 import { Channel } from "./channel.ts";
 import { translateDocument } from "./document.ts";
-import { FAULTS } from "./faults.ts";
+import { FAULTS, lostLetters } from "./faults.ts";
 import type { TextOptions } from "./options.ts";
 import type { SentenceModel } from "./sentence-model.ts";
 import { assemble, type Piece, type Translation } from "./translation.ts";
@@ -65,8 +65,12 @@ export async function translateText(
   const setting = settingOf(options, model);
   const { text, direction } = obeyLeadingTag(input, model.languages, setting.direction);
   const frame = direction === setting.direction ? setting.frame : frameOf(model.subwords, direction);
-  const channel = new Channel(model, options, frame);
-  if (options.split === false) return assemble([await asItStands(text, channel)], options);
+  const channel = new Channel(model, options, direction, frame);
+  if (options.split === false) {
+    // Given a prefix alone, a model would make a sentence up.
+    const isEmpty = direction.prefix !== undefined && text.trim() === "";
+    return assemble(isEmpty ? [] : [await asItStands(text, channel)], options);
+  }
 
   const isHtml = options.format === "html";
   const read = isHtml ? (await import("../text/html.ts")).readHtml(text) : { text, marks: new Map() };
@@ -88,9 +92,11 @@ async function asItStands(text: string, channel: Channel): Promise<Piece> {
     throw new TextFault(`has ${tokens} tokens, and the model takes ${maxPositions}. Shorten it, or allow splitting.`);
   }
   const hypotheses = await channel.search(source);
+  const readings = hypotheses.map(({ tokens, score }) => ({ ...channel.read(tokens, text), score }));
+  const faults = [...lostLetters(readings[0].doubtful), ...(hypotheses[0].cut ? [FAULTS.cut] : [])];
   return {
-    candidates: hypotheses.map(({ tokens, score }) => ({ text: subwords.target.decode(tokens), score })),
-    warnings: hypotheses[0].cut ? [{ ...FAULTS.cut, line: 1 }] : [],
+    candidates: readings,
+    warnings: faults.map((fault) => ({ ...fault, line: 1 })),
     attention: await channel.attention(source, hypotheses[0]),
   };
 }

@@ -14,7 +14,7 @@ export interface Warning {
    * - `loop`: the model repeated itself.
    * - `placed`: the model lost a placeholder or term, which was put back where it seemed to belong.
    * - `split`: a sentence was too long, and was translated in parts.
-   * - `unknown`: the model wrote its unknown token, so something is missing.
+   * - `unknown`: the model wrote its unknown token, and the letter for it is a guess or is missing.
    * - `untranslated`: some text was copied as it stands.
    */
   readonly kind: "cut" | "digits" | "loop" | "placed" | "split" | "unknown" | "untranslated";

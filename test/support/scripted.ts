@@ -19,7 +19,10 @@ function subwordsOf(known: RegExp, languageTags?: string[]): Subwords {
   for (const common of ["▁'", '▁"']) idOf(common);
   const split = (word: string): string[] => `▁${word}`.match(/▁?(?:>>\w+<<|Tom|to(?=m)|[a-z]{1,12}|[^▁])/gu) ?? [];
   return {
-    ...{ size: Infinity, endToken: 0, unknownToken: 1, bannedTokens: [], languageTags },
+    get size() {
+      return pieces.length;
+    },
+    ...{ endToken: 0, unknownToken: 1, bannedTokens: [], languageTags },
     rank: (token) => token,
     piece: (token) => pieces[token],
     encode: (text) =>

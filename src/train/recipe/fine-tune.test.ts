@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { scratchFolder } from "../../../test/support/folders.ts";
@@ -72,6 +72,30 @@ it.each([
   expect(existsSync(out)).toBe(false);
 });
 
+it("gives a model that reads prefixes one for a new pair, which becomes its default", async () => {
+  const prefixed = scratchFolder();
+  const german = { source: "en", target: "de", text: "translate English to German: " };
+  const origin = await openModel(from);
+  await saveOwnModel(
+    prefixed,
+    { ...origin, languages: undefined, steering: { by: "prefix", prefixes: [german] } },
+    "float32",
+  );
+  expect(await refusal(tune({ from: prefixed }))).toContain("--pair en-de");
+
+  const corpus = PAIRS.slice(0, 5);
+  const { model } = await tune({ from: prefixed, corpus, pair: "en-es", steps: 1 });
+  await tune({ out: model, from: prefixed, corpus, steps: 2 });
+  const text = "translate English to Spanish: ";
+  expect(await openModel(model)).toMatchObject({
+    languages: { source: "en", target: "es" },
+    steering: { prefixes: [german, { source: "en", target: "es", text }] },
+  });
+  const byHand = await tune({ corpus: corpus.map(([source, target]) => [text + source, target]), steps: 2 });
+  const steered = await tune({ from: prefixed, corpus, pair: "en-es", steps: 2 });
+  expect(weightsOf(steered.model).equals(weightsOf(byHand.model))).toBe(true);
+});
+
 describe("a model like OPUS-MT's, with two .spm files and several targets", () => {
   const marian = join(suiteFolder(), "marian");
   const search = { beam: 6, alpha: 1, lengthPenalty: "power" };
@@ -81,7 +105,7 @@ describe("a model like OPUS-MT's, with two .spm files and several targets", () =
   beforeAll(async () => {
     const [source, target] = await Promise.all(corpus[0].map((text) => learnBpe([text], { size: 400 })));
     const pieces = [source, target].flatMap((file) => readSpm(file).pieces.map(({ text }) => text));
-    const names = [...new Set([...pieces, ">>deu<<", ">>nld<<", "<pad>"])];
+    const names = [...new Set([...pieces, ">>deu<<", ">>nld<<", ">>por<<", ">>pob<<", ">>eng<<", "<pad>"])];
     const ids = Buffer.from(JSON.stringify(Object.fromEntries(names.map((name, id) => [name, id]))));
     const subwordFiles = { "source.spm": source, "target.spm": target, "vocab.json": ids };
     const config = {
@@ -119,6 +143,22 @@ describe("a model like OPUS-MT's, with two .spm files and several targets", () =
     expect((await weights({ target: ">>deu<<" })).equals(tagged)).toBe(true);
     expect((await weights({ pair: "en-de" })).equals(tagged)).toBe(true);
     expect((await weights({ target: "nld" })).equals(tagged)).toBe(false);
+  });
+
+  it("resumes a run that saved no steering with the tag that it had then", async () => {
+    const { model } = await tune({ from: marian, corpus, pair: "en-pt-BR", target: "por", steps: 1 });
+    const path = join(model, "config.json");
+    expect(await refusal(tune({ out: model, from: marian, corpus, steps: 2 }))).toContain("other training text");
+    writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, "utf8")), steering: undefined }));
+    expect((await tune({ out: model, from: marian, corpus, steps: 2 })).steps).toBe(2);
+  });
+
+  it("puts the target's token before each target, for a model that must write it first", async () => {
+    const forcing = scratchFolder();
+    await saveOwnModel(forcing, { ...(await openModel(marian)), steering: { by: "language-tokens" } }, "int8");
+    const { model } = await tune({ from: forcing, corpus, pair: "en-nl", steps: 1 });
+    expect(stepsOf(model)[0].targetTokens).toBe(4);
+    expect((await openModel(model)).languages).toEqual({ source: "en", target: "nl" });
   });
 
   it.each([
