@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { CATALOGUE, covering, OPUS_MT } from "./catalogue.ts";
+import { ModelLanguages } from "./model-languages.ts";
 import { isNonCommercial } from "./licences.ts";
 
 const AUTOMATIC = CATALOGUE.filter(({ isAutomatic }) => isAutomatic);
@@ -20,8 +21,10 @@ it.each([
 });
 
 it("has OPUS-MT both ways between English and each official language of the EU", () => {
+  const opus = AUTOMATIC.filter(({ name }) => /opus-mt.*-en(-|$)/.test(name));
   for (const code of "bg cs da de el es et fi fr ga hr hu it lt lv mt nl pl pt ro sk sl sv".split(" ")) {
-    expect([picked("en", code)[0], picked(code, "en")[0]], code).toEqual(Array(2).fill(expect.stringMatching(/^opus/)));
+    const counts = ["sources", "targets"].map((side) => opus.filter((model) => model[side].includes(code)).length);
+    expect(counts, code).toEqual([1, 1]);
   }
 });
 
@@ -29,6 +32,14 @@ it("names each model once, and has one OPUS-MT model for a direction", () => {
   const opus = CATALOGUE.filter(({ name }) => name.startsWith(OPUS_MT));
   const directions = opus.flatMap(({ sources, targets }) => sources.flatMap((a) => targets.map((b) => `${a} ${b}`)));
   for (const list of [directions, CATALOGUE.map(({ name }) => name)]) expect(new Set(list).size).toBe(list.length);
+});
+
+it("offers an OPUS-MT model for no source that the model, once fetched, would refuse", () => {
+  for (const { name, sources } of CATALOGUE.filter((model) => model.name.startsWith(OPUS_MT))) {
+    const [source, target] = name.split("-").slice(-2);
+    const model = new ModelLanguages({ name, languages: { source, target }, languageTags: [] });
+    for (const wanted of sources) expect(model.choose({ source: wanted }).source).toBe(wanted);
+  }
 });
 
 it("picks only models whose licence is known to allow commercial use", () => {

@@ -73,8 +73,7 @@ export const OTHER_MODELS: readonly (readonly [string, string, string])[] = [
   ["tc-big-he-en", "he", "en"],
   ["tc-big-lt-en", "lt", "en"],
   ["tc-big-gmq-en", "nb nn", "en"],
-  ["tc-big-sh-en", "bs hr sr sr-Latn", "en"],
-  ["tc-big-zls-en", "sl", "en"],
+  ["tc-big-zls-en", "bs hr sl sr sr-Latn", "en"],
   ["tc-big-zle-en", "be", "en"],
 ];
 

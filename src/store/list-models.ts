@@ -5,6 +5,7 @@ import { fieldOf } from "../files/contents.ts";
 import { CATALOGUE, covering, type PublishedModel } from "../languages/catalogue.ts";
 import { standardCode } from "../languages/language.ts";
 import { isNonCommercial } from "../languages/licences.ts";
+import { languageOptions } from "../languages/options.ts";
 import { validated } from "../validate.ts";
 import { type Choice, choiceFor } from "./choice.ts";
 import { cachedNames, jsonIn, ModelCache } from "./hub/cache.ts";
@@ -32,8 +33,7 @@ export interface ListedModel {
   readonly auto?: "remembered" | "first" | "next";
 }
 
-const language = z.string({ error: "must name a language, such as fr" }).trim().min(1).optional();
-const optionsSchema = z.strictObject({ source: language, target: language });
+const optionsSchema = z.strictObject(languageOptions);
 
 /** The cache is shared with programs that keep all kinds of models in it. */
 async function canTranslate(cache: ModelCache): Promise<boolean> {
