@@ -88,6 +88,14 @@ it("opens a snapshot that may lack an optional file when the Hub cannot be asked
   expect(await openModel(NAME, { onNotice: expect.unreachable })).toMatchObject({ name: NAME });
 });
 
+it("says what is wrong with a cached copy that the Hub will not mend", async () => {
+  const hub = await publish();
+  await openModel(NAME);
+  changeFile(join(hub.snapshot, WEIGHTS), (bytes) => bytes.subarray(0, -9));
+  hub.intercept = (_, response) => response.writeHead(403).end();
+  expect(await refusal(openModel(NAME))).toMatch(/cached copy will not do: .*safetensors is damaged.*status 403/);
+});
+
 it("refuses another kind of model after its config alone, and fetches nothing for a cached one", async () => {
   const hub = await publish({ files: UNKNOWN_FAMILY });
   const refused = /someone\/opus-mt is a model of the type "bert"/;

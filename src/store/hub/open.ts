@@ -51,9 +51,8 @@ async function find(name: string, commit: string | undefined, options: OpenOptio
   });
 }
 
-async function download(cache: ModelCache, commit: string | undefined, options: HubOptions): Promise<StoredModel> {
+async function download(cache: ModelCache, model: HubModel, options: HubOptions): Promise<StoredModel> {
   const { name } = cache;
-  const model = await find(name, commit, options);
   if (!model.files.has(CONFIG_FILE)) {
     throw new DragomanError(
       `${name} has no ${CONFIG_FILE}, so Dragoman cannot run it. \`dragoman models\` lists some.`,
@@ -79,7 +78,13 @@ export async function openHubModel(name: string, options: HubOptions): Promise<S
     return snapshot.use();
   }
   const offline = offlineBy();
-  if (!offline) return download(cache, commit, options);
+  if (!offline) {
+    const model = await find(name, commit, options).catch((error: unknown) => {
+      if (!snapshot?.refusal || !(error instanceof DragomanError)) throw error;
+      throw new DragomanError(`The cached copy will not do: ${snapshot.refusal.message} ${error.message}`);
+    });
+    return download(cache, model, options);
+  }
   throw new DragomanError(
     snapshot?.refusal
       ? `${offline} is set, and the cached copy will not do: ${snapshot.refusal.message}`
