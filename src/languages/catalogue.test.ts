@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { CATALOGUE, covering, OPUS_MT } from "./catalogue.ts";
-import { ModelLanguages } from "./model-languages.ts";
 import { isNonCommercial } from "./licences.ts";
+import { ModelLanguages } from "./model-languages.ts";
 
 const AUTOMATIC = CATALOGUE.filter(({ isAutomatic }) => isAutomatic);
 const picked = (source, target) => covering(AUTOMATIC, { source, target }).map(({ name }) => name.split("/")[1]);

@@ -5,6 +5,7 @@ import { run } from "../../test/support/cli.ts";
 import { filesIn, startHub } from "../../test/support/hub.ts";
 import { marianFolder, OWN_MODEL } from "../../test/support/marian.ts";
 import { refusal } from "../../test/support/runs.ts";
+import { train } from "../train/train.ts";
 import { listModels } from "./list-models.ts";
 import { openModel } from "./open.ts";
 
@@ -119,6 +120,20 @@ it("opens a model's folder that is named auto", async () => {
   expect((await run(hub.home, "tokenize --model auto")).stderr).toMatch(/only for a target language/);
   cpSync(OWN_MODEL, join(hub.home, "auto"), { recursive: true });
   expect(await run(hub.home, "tokenize --model auto", "a\n")).toMatchObject({ status: 0, stderr: "" });
+});
+
+it("picks the model that a run starts from by the run's languages", async () => {
+  const hub = await hubWith(["Helsinki-NLP/opus-mt-fr-de"]);
+  const notices = [];
+  const options = { corpus: [["ab ba", "ba ab"]], valid: [["ab", "ba"]], steps: 1, threads: 1 };
+  await train({
+    ...options,
+    out: join(hub.home, "run"),
+    from: "auto",
+    pair: "fr-de",
+    onNotice: (line) => notices.push(line),
+  });
+  expect(notices).toContainEqual(expect.stringMatching(/^Starting from Helsinki-NLP\/opus-mt-fr-de/));
 });
 
 it("lists what auto would take, and what is cached, without the Hub", async () => {

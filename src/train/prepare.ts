@@ -116,7 +116,7 @@ export async function prepareFineTuning(
   { nominalFlops }: Backend,
 ): Promise<PreparedRun> {
   const { folder, explicit, preparer, signal, notify } = request;
-  const origin = await openModel(from, { signal, onNotice: notify });
+  const origin = await openModel(from, { target: request.target, ...request.languages, signal, onNotice: notify });
   const { config, subwords, subwordFiles } = origin;
   checkSameShape(origin, explicit);
   const languages = await tunedLanguages(origin, request);

@@ -9,9 +9,9 @@ import { parametersOf } from "./parameters.ts";
 export const NAME = "someone/opus-mt";
 export const WEIGHTS = "model.safetensors";
 
-export async function publish({ files, ...rest }: Partial<Repository> = {}) {
+export async function publish({ files, ...rest }: Partial<Repository> = {}, folder = marianFolder()) {
   const others = { "pytorch_model.bin": Buffer.from("unused"), "README.md": Buffer.from("unused") };
-  const hub = await startHub({ [NAME]: { files: { ...filesIn(marianFolder()), ...others, ...files }, ...rest } });
+  const hub = await startHub({ [NAME]: { files: { ...filesIn(folder), ...others, ...files }, ...rest } });
   const cache = join(hub.home, "hub", "models--someone--opus-mt");
   return Object.assign(hub, { cache, snapshot: join(cache, "snapshots", COMMIT) });
 }

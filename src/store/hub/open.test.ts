@@ -6,6 +6,7 @@ import { COMMIT, filesIn, startHub } from "../../../test/support/hub.ts";
 import { marianFolder } from "../../../test/support/marian.ts";
 import { expectWhole, NAME, publish, WEIGHTS } from "../../../test/support/published.ts";
 import { changeFile, refusal } from "../../../test/support/runs.ts";
+import { publishedFolder, shard } from "../../../test/support/tiny-families.ts";
 import { exportModel } from "../export.ts";
 import { openModel } from "../open.ts";
 
@@ -66,6 +67,40 @@ it.each([WEIGHTS, "vocab.json", "tokenizer_config.json"])("completes a snapshot 
   rmSync(join(hub.snapshot, lacking));
   await expectWhole();
   expect(hub.downloads).toEqual([lacking]);
+});
+
+it("completes sharded weights, and counts all the shards against the disk's room", async () => {
+  const folder = await publishedFolder("t5");
+  const [, second, third] = shard(folder, 3);
+  const [files, sizes] = [filesIn(folder), { [third]: 9e15 }];
+  const hub = await publish({ sizes }, folder);
+  expect(await refusal(openModel(NAME))).toMatch(/Make room/);
+  expect(hub.downloads.filter((file) => file.endsWith(".safetensors"))).toEqual([]);
+  delete sizes[third];
+  fillSnapshot(hub, files);
+  for (const lacking of [second, `${WEIGHTS}.index.json`]) {
+    for (const path of [join(hub.snapshot, lacking), join(hub.cache, "blobs")]) rmSync(path, { recursive: true });
+    hub.downloads = [];
+    await openModel(NAME);
+    expect(hub.downloads).toEqual([lacking]);
+  }
+});
+
+it("fetches no weights that are too large for the memory", async () => {
+  const config = JSON.parse(filesIn(marianFolder())["config.json"]);
+  const huge = {
+    d_model: 16384,
+    encoder_layers: 100,
+    decoder_layers: 100,
+    encoder_ffn_dim: 65536,
+    decoder_ffn_dim: 65536,
+  };
+  const files = { "config.json": Buffer.from(JSON.stringify({ ...config, ...huge })) };
+  const hub = await publish({ files });
+  fillSnapshot(hub, files);
+  vi.spyOn(process, "constrainedMemory").mockReturnValueOnce(1e9);
+  expect(await refusal(openModel(NAME))).toMatch(/too large for the memory/);
+  expect(hub.downloads).toEqual([]);
 });
 
 it("keeps to the weights that another client fetched, though the Hub has them in a better format", async () => {
