@@ -4,6 +4,7 @@ import { expect, it, vi } from "vitest";
 import { run } from "../../test/support/cli.ts";
 import { filesIn, startHub } from "../../test/support/hub.ts";
 import { marianFolder, OWN_MODEL } from "../../test/support/marian.ts";
+import { openWithNotices } from "../../test/support/published.ts";
 import { refusal } from "../../test/support/runs.ts";
 import { train } from "../train/train.ts";
 import { listModels } from "./list-models.ts";
@@ -27,9 +28,8 @@ async function hubWith(names, licence = "apache-2.0") {
 }
 
 async function pick(model, languages) {
-  const notices = [];
-  const { name } = await openModel(model, { ...languages, onNotice: (line) => notices.push(line) });
-  return { name, notices: notices.filter((line) => !line.startsWith("Downloading")) };
+  const { model: opened, notices } = await openWithNotices(model, languages);
+  return { name: opened.name, notices: notices.filter((line) => !line.startsWith("Downloading")) };
 }
 
 it.each(["auto", undefined])("takes OPUS-MT for the model %s, with the Hub's size and licence", async (model) => {
@@ -125,7 +125,7 @@ it("opens a model's folder that is named auto", async () => {
 it("picks the model that a run starts from by the run's languages", async () => {
   const hub = await hubWith(["Helsinki-NLP/opus-mt-fr-de"]);
   const notices = [];
-  const options = { corpus: [["ab ba", "ba ab"]], valid: [["ab", "ba"]], steps: 1, threads: 1 };
+  const options = { corpus: [["ab ba", "ba ab"]], valid: [["ab", "ba"]], steps: 1, threads: 1, device: "wasm" };
   await train({
     ...options,
     out: join(hub.home, "run"),

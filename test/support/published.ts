@@ -16,10 +16,16 @@ export async function publish({ files, ...rest }: Partial<Repository> = {}, fold
   return Object.assign(hub, { cache, snapshot: join(cache, "snapshots", COMMIT) });
 }
 
+/** Leaves out the warning that the small model's short vocabulary earns. */
+export async function openWithNotices(name: string | undefined, options = {}) {
+  const notices: string[] = [];
+  const model = await openModel(name, { ...options, onNotice: (line) => notices.push(line) });
+  return { model, notices: notices.filter((line) => !line.includes("vocab.json lacks")) };
+}
+
 /** Opens it by its name, and compares it with the original. Gives the notices. */
 export async function expectWhole(): Promise<string[]> {
-  const notices: string[] = [];
-  const fetched = await openModel(NAME, { onNotice: (line) => notices.push(line) });
+  const { model: fetched, notices } = await openWithNotices(NAME);
   const local = await openModel(marianFolder());
   expect(fetched).toMatchObject({ name: NAME, search: local.search, languages: local.languages });
   expect(await parametersOf(fetched)).toEqual(await parametersOf(local));

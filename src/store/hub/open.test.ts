@@ -4,7 +4,7 @@ import { expect, it, vi } from "vitest";
 import { scratchFolder } from "../../../test/support/folders.ts";
 import { COMMIT, filesIn, startHub } from "../../../test/support/hub.ts";
 import { marianFolder } from "../../../test/support/marian.ts";
-import { expectWhole, NAME, publish, WEIGHTS } from "../../../test/support/published.ts";
+import { expectWhole, NAME, openWithNotices, publish, WEIGHTS } from "../../../test/support/published.ts";
 import { changeFile, refusal } from "../../../test/support/runs.ts";
 import { publishedFolder, shard } from "../../../test/support/tiny-families.ts";
 import { exportModel } from "../export.ts";
@@ -35,7 +35,7 @@ it("asks the Hub nothing about a cached model, even one that lacks an optional f
   const hub = await startHub({ [NAME]: { files } });
   await openModel(NAME);
   hub.requests = 0;
-  await openModel(NAME, { onNotice: expect.unreachable });
+  expect((await openWithNotices(NAME)).notices).toEqual([]);
   expect(hub.requests).toBe(0);
 });
 
@@ -77,9 +77,10 @@ it("completes sharded weights, and counts all the shards against the disk's room
   expect(await refusal(openModel(NAME))).toMatch(/Make room/);
   expect(hub.downloads.filter((file) => file.endsWith(".safetensors"))).toEqual([]);
   delete sizes[third];
+  rmSync(hub.cache, { recursive: true });
   fillSnapshot(hub, files);
   for (const lacking of [second, `${WEIGHTS}.index.json`]) {
-    for (const path of [join(hub.snapshot, lacking), join(hub.cache, "blobs")]) rmSync(path, { recursive: true });
+    rmSync(join(hub.snapshot, lacking));
     hub.downloads = [];
     await openModel(NAME);
     expect(hub.downloads).toEqual([lacking]);
@@ -88,13 +89,7 @@ it("completes sharded weights, and counts all the shards against the disk's room
 
 it("fetches no weights that are too large for the memory", async () => {
   const config = JSON.parse(filesIn(marianFolder())["config.json"]);
-  const huge = {
-    d_model: 16384,
-    encoder_layers: 100,
-    decoder_layers: 100,
-    encoder_ffn_dim: 65536,
-    decoder_ffn_dim: 65536,
-  };
+  const huge = { d_model: 4096, encoder_layers: 24, decoder_layers: 24 };
   const files = { "config.json": Buffer.from(JSON.stringify({ ...config, ...huge })) };
   const hub = await publish({ files });
   fillSnapshot(hub, files);
@@ -120,7 +115,7 @@ it("opens a snapshot that may lack an optional file when the Hub cannot be asked
   fillSnapshot(hub, filesIn(marianFolder()));
   rmSync(join(hub.snapshot, "tokenizer_config.json"));
   hub.stop();
-  expect(await openModel(NAME, { onNotice: expect.unreachable })).toMatchObject({ name: NAME });
+  expect(await openWithNotices(NAME)).toMatchObject({ model: { name: NAME }, notices: [] });
 });
 
 it("says what is wrong with a cached copy that the Hub will not mend", async () => {
