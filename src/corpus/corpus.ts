@@ -11,6 +11,7 @@ import { readParallel } from "./parallel.ts";
 import { readSgml } from "./sgml.ts";
 import { readTable } from "./table.ts";
 import { readTmx } from "./tmx.ts";
+import { Unsettled } from "./unsettled.ts";
 
 export type { Languages } from "../languages/language.ts";
 export { parseLanguages } from "../languages/pair.ts";
@@ -94,7 +95,7 @@ async function* refusingEmpty(name: string, batches: AsyncIterable<PairBatch>): 
     empty = false;
     yield batch;
   }
-  if (empty) throw new DragomanError(`${name} is empty. Give a corpus with at least one sentence pair.`);
+  if (empty) throw new Unsettled(`${name} is empty.`, "Give a corpus with at least one sentence pair.");
 }
 
 async function* readFile(source: Source, options: CorpusOptions, read: FileReader): AsyncGenerator<PairBatch> {

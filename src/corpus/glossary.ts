@@ -53,9 +53,10 @@ async function* readTerms(file: TextFile, options: CorpusOptions): AsyncGenerato
 /** Undefined for JSON Lines, and for what is no JSON at all. */
 function jsonOf(name: string, lines: readonly string[]): object | undefined {
   const text = lines.join("\n").trim();
-  if (!/^(\{\s*["}]|\[\s*["[{\]])/.test(text)) return undefined;
+  if (text === "" || !(/\.json$/i.test(name) || /^(\{\s*["}]|\[\s*["[{\]])/.test(text))) return undefined;
   try {
-    return JSON.parse(text);
+    const json: unknown = JSON.parse(text);
+    return typeof json === "object" && json !== null ? json : undefined;
   } catch (error) {
     if (/^.*[}\]] *\n\s*[{[]/.test(text)) return undefined;
     const cause = messageOf(error).replace(/[\s\p{Cc}]+/gu, " ");

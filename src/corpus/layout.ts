@@ -23,6 +23,7 @@ const HEADER_WITHIN_ROWS = 20;
 const NOT_A_SENTENCE = /^\s*([-+#]?\d[\d\s.,:/TZ%+-]*|https?:\/\/\S+\s*)$/;
 /** As programs name their messages: `cart.empty`, `CART_EMPTY`, `cartEmpty`. */
 const KEY = /^(\w+([._:/]\w[\w-]*)+|[a-z]+([A-Z][a-z]+)+)$/;
+const HEADS_NAMES = /^\W*$|(\b|_)(id|key|no|nr|num\w*|index|line|row)\b/i;
 /** What a heading looks like: a few words, and no punctuation of a sentence. */
 const LABEL = /^\p{L}[\p{L}\p{M}\d_()/-]{0,30}( [\p{L}\p{M}\d_()/-]{1,30}){0,3}$/u;
 
@@ -53,10 +54,14 @@ export function findLayout(name: string, rows: Rows, options: CorpusOptions): La
 
 /** R starts each row with its name, which is a number unless it was given one, and writes no heading over those. */
 function overEachColumn(header: string[], below: Rows): string[] {
-  const rows = below.filter((cells) => cells.some((cell) => cell !== ""));
-  const isNamed = (cells: string[]): boolean =>
-    cells.length === header.length + 1 && (/^[\w.-]*\d$/.test(cells[0]) || KEY.test(cells[0]));
-  return rows.every(isNamed) && rows.some((cells) => cells.at(-1) !== "") ? ["", ...header] : header;
+  const headings = header.slice(0, header.findLastIndex((cell) => cell.trim() !== "") + 1);
+  const rows = below.filter((cells) => cells.some((cell) => cell.trim() !== ""));
+  const areNames = (column: number): boolean =>
+    mostly(rows, column, (cell) => /^[\w.-]*\d$/.test(cell) || KEY.test(cell));
+  const longer = rows.filter((cells) => cells.length > headings.length);
+  const isShort = longer.length >= 0.8 * rows.length && longer.some((cells) => cells[headings.length].trim() !== "");
+  // Under a heading of their own, the names are in their place, and the last column is one of notes.
+  return isShort && areNames(0) && (!HEADS_NAMES.test(header[0]) || areNames(1)) ? ["", ...headings] : header;
 }
 
 /** What may stand above a header: titles, comments and "Name: value" notes, or a block that an empty row sets apart. */
@@ -82,14 +87,18 @@ function unnamedColumns(
   const [left, right] = text.length >= 2 ? text : [0, 1];
 
   const anki = ankiLanguages(name, full);
-  if (text.length > 2 && !anki) {
-    const [first, ...below] = full.filter((cells) => cells.some((cell) => cell.trim() !== ""));
-    if (seemsHeader(first, below, text) || mostly(below, left, (cell) => KEY.test(cell))) {
-      throw new Unsettled(
-        `${name} has ${text.length} columns of text, and its first row does not say which are the source and the target: ${listed(first)}.`,
-        "Give --columns two of its headings, or two numbers from 1.",
-      );
-    }
+  const [first = [], ...below] = full.filter((cells) => cells.some((cell) => cell.trim() !== ""));
+  const hasChoice = text.length > 2 && !anki;
+  const isDoubtful = hasChoice
+    ? seemsHeader(first, below, text) || mostly(below, left, (cell) => KEY.test(cell))
+    : areTwoHeadings(first[left] ?? "", first[right] ?? "");
+  if (isDoubtful) {
+    throw new Unsettled(
+      `${name}: its first row does not say which columns are the source and the target: ${listed(first)}.`,
+      "Give --columns two of its headings, or two numbers from 1.",
+    );
+  }
+  if (hasChoice) {
     onNotice?.(
       `${name} has ${text.length} columns of text and no header, so columns ${left + 1} and ${right + 1} are read.`,
     );
@@ -112,8 +121,12 @@ function unnamedColumns(
   return { source: left, target: right, languages: anki?.other ? { source: "en", target: anki.other } : undefined };
 }
 
+/** As "Key, Source" are. "Note, Note" is a pair from a word list. */
+const areTwoHeadings = (a: string, b: string): boolean =>
+  a.toLowerCase() !== b.toLowerCase() && hasHeading([a]) && hasHeading([b]);
+
 function mostly(rows: Rows, column: number, holds: (cell: string) => boolean): boolean {
-  const cells = rows.map((cells) => cells[column].trim().slice(0, 200)).filter((cell) => cell !== "");
+  const cells = rows.map((cells) => (cells[column] ?? "").trim().slice(0, 200)).filter((cell) => cell !== "");
   return cells.length > 0 && cells.filter(holds).length >= 0.8 * cells.length;
 }
 

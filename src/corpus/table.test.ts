@@ -202,6 +202,7 @@ describe("columns", () => {
     ["Begriff;Wortart;Übersetzung\n", "dog;noun;Köter\n", '"Begriff", "Wortart", "Übersetzung"'],
     ["key;ours;theirs\n", "a;dog;Köter\n", '"key", "ours", "theirs"'],
     ["Key;Source;French\n", keyed, '"Key", "Source", "French"'],
+    ["Key;Source string\n", "ferry.late;The ferry is late.\n", '"Key", "Source string"'],
     ["", keyed, '"harbour.line0", "The ferry is late."'],
   ])("are listed where %j does not give the sides", async ([header, rows, listed]) => {
     const refusal = await read(csv(header + rows), "en-de").catch(({ message }) => message);
@@ -219,6 +220,15 @@ describe("columns", () => {
     const rows = [["de", "en"], ...PAIRS.map(([en, de], i) => [`${i + 1}`, de, en])];
     const path = csv(rows.map((cells) => `${cells.map((cell) => `"${cell}"`).join(delimiter)}\n`).join(""));
     for (const columns of [undefined, "en,de", "3,2"]) expect(await read(path, "en-de", { columns })).toEqual(PAIRS);
+  });
+
+  test.for([
+    ["R's, saved again by a spreadsheet", "en\tde\t\n", "7\t$&"],
+    ["R's, with a tab at each line's end", "en\tde\t\n", "7\t$&\t"],
+    ["R's, with a column of ids", "id\ten\tde\n", "7\t7\t$&"],
+    ["ids, and notes with no heading", "id\ten\tde\n", "7\t$&\tChecked."],
+  ])("are found in a table of %s", async ([, header, row]) => {
+    expect(await read(tsv(header + ROWS.replace(/.+/g, row)), "en-de")).toEqual(PAIRS);
   });
 
   test("are at most 16,384", async () => {

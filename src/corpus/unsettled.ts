@@ -1,6 +1,6 @@
 import { DragomanError } from "../errors.ts";
 
-/** A file leaves something open that a flag of the corpus commands settles. A caller without them has other advice. */
+/** A fault whose remedy speaks of corpora and their flags. The reader of a glossary gives other advice. */
 export class Unsettled extends DragomanError {
   constructor(
     readonly fault: string,
