@@ -39,31 +39,3 @@ KERNEL(relu_backward, 256, ReluBackward, a) {
     store(a.gradient[row] + column, gradient);
   });
 }
-
-struct Swish {
-  Matrix out, x;
-};
-
-KERNEL(swish, 256, Swish, a) {
-  for_each_pack(a.x.rows, a.x.columns, [&](int row, int column) {
-    Pack x = load(a.x[row] + column);
-    EACH(i) x.at[i] /= 1 + exponential(-x.at[i]);
-    store(a.out[row] + column, x);
-  });
-}
-
-struct SwishBackward {
-  Matrix gradient, x;
-};
-
-KERNEL(swish_backward, 256, SwishBackward, a) {
-  for_each_pack(a.x.rows, a.x.columns, [&](int row, int column) {
-    Pack gradient = load(a.gradient[row] + column);
-    const Pack x = load(a.x[row] + column);
-    EACH(i) {
-      const float s = 1 / (1 + exponential(-x.at[i]));
-      gradient.at[i] *= s * (1 + x.at[i] * (1 - s));
-    }
-    store(a.gradient[row] + column, gradient);
-  });
-}

@@ -14,7 +14,7 @@ KERNEL(embed, 256, Embed, a) {
   for_each_pack(a.out.rows, a.out.columns, [&](int row, int column) {
     const int token = *a.tokens[row];
     const Pack word = token < 0 ? Pack{} : load(a.table[token] + column);
-    Pack sum = load(a.position_table[*a.positions[row]] + column);
+    Pack sum = a.position_table.data ? load(a.position_table[*a.positions[row]] + column) : Pack{};
     const unsigned seed = a.dropout.seed_of(row);
     EACH(i) sum.at[i] = (a.scale * word.at[i] + sum.at[i]) * a.dropout.factor(seed, column + i);
     store(a.out[row] + column, sum);

@@ -26,7 +26,7 @@ struct Square {
   float halves[2][4] = {};  // the left 8 columns and the right 8, each as the tensor cores hold it
 
   DEVICE float& at(int half, int i) { return halves[i / 2][2 * half + i % 2]; }
-  static DEVICE int column_of(int i) { return i / 2 * 8 + lane_number() % 4 * 2 + i % 2; }
+  static DEVICE int column_of(int i, int lane = lane_number()) { return i / 2 * 8 + lane % 4 * 2 + i % 2; }
 };
 
 #define EACH_HALF(half) UNROLL for (int half = 0; half < 2; half++)

@@ -27,6 +27,7 @@ DEVICE float as_stored(float x) { return sizeof(Real) == 2 ? first_of(bfloat16_p
 DEVICE float exponential(float x) { return sizeof(Real) == 2 ? rough_exp(x) : expf(x); }
 
 DEVICE int lesser(int a, int b) { return a < b ? a : b; }
+DEVICE int greater(int a, int b) { return a > b ? a : b; }
 
 template <class Element>
 struct MatrixOf {

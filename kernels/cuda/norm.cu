@@ -4,6 +4,11 @@
 
 constexpr int WARPS = 8;
 
+// RMS norm, and a norm with no bias, are compiled apart, so that the paper's pays nothing for them.
+#ifndef REDUCED
+#define REDUCED 0
+#endif
+
 // Calls visit(k, column) for this lane's packs of a row.
 template <class Visit>
 DEVICE void along_row(int width, Visit visit) {
@@ -18,6 +23,7 @@ struct AddNorm {
   Floats statistics, gain, bias;
   Dropout dropout;
   float epsilon;
+  int rms;
 };
 
 KERNEL(add_norm, WARPS * WARP, AddNorm, a) {
@@ -35,13 +41,13 @@ KERNEL(add_norm, WARPS * WARP, AddNorm, a) {
     }
     EACH(i) total += x[k].at[i];
   });
-  const float mean = over_lanes(total, Sum{}) / width;
+  const float mean = REDUCED && a.rms ? 0 : over_lanes(total, Sum{}) / width;
   along_row(width, [&](int k, int) { EACH(i) squares += (x[k].at[i] - mean) * (x[k].at[i] - mean); });
   const float scale = 1 / sqrtf(over_lanes(squares, Sum{}) / width + a.epsilon);
 
   along_row(width, [&](int k, int column) {
     const Pack gain = load(a.gain.data + column);
-    Pack y = load(a.bias.data + column);
+    Pack y = REDUCED && !a.bias.data ? Pack{} : load(a.bias.data + column);
     EACH(i) y.at[i] += (x[k].at[i] - mean) * scale * gain.at[i];
     store(a.sum[row] + column, x[k]);
     store(a.normed[row] + column, y);
@@ -68,11 +74,13 @@ DEVICE void sum_over_warps(const Pack (&sums)[PACKS_PER_LANE], int width, float*
 struct AddNormBackward {
   Matrix sum, normed_gradient, sum_gradient, residual_gradient, branch_gradient;
   Floats statistics, gain;
-  Floats shares;  // [blocks, 2 * width]: each block's part of the gain's gradient, then of the bias's
+  Floats shares;  // [blocks, width or 2 * width]: each block's part of the gain's gradient, then of any bias's
   Dropout dropout;
+  int rms;
 };
 
 // With z = (x - mean) * scale and g = gain * dy: dx = scale * (g - average(g) - z * average(g z)).
+// RMS norm has no mean, and so no average(g).
 KERNEL(add_norm_backward, WARPS * WARP, AddNormBackward, a) {
   const int width = a.sum.columns;
   Pack d_gain[PACKS_PER_LANE] = {}, d_bias[PACKS_PER_LANE] = {};
@@ -92,7 +100,8 @@ KERNEL(add_norm_backward, WARPS * WARP, AddNormBackward, a) {
         d_bias[k].at[i] += dy.at[i];
       }
     });
-    const float g_average = over_lanes(g_total, Sum{}) / width, gz_average = over_lanes(gz_total, Sum{}) / width;
+    const float g_average = REDUCED && a.rms ? 0 : over_lanes(g_total, Sum{}) / width;
+    const float gz_average = over_lanes(gz_total, Sum{}) / width;
 
     const unsigned seed = a.dropout.seed_of(row);
     along_row(width, [&](int k, int column) {
@@ -105,5 +114,5 @@ KERNEL(add_norm_backward, WARPS * WARP, AddNormBackward, a) {
     });
   }
   sum_over_warps(d_gain, width, a.shares[block_number()]);
-  sum_over_warps(d_bias, width, a.shares[block_number()] + width);
+  if (!REDUCED || a.shares.columns > width) sum_over_warps(d_bias, width, a.shares[block_number()] + width);
 }

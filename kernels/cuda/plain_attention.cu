@@ -60,13 +60,27 @@ KERNEL(attend, WARPS * WARP, Attention, a) {
   const Head queries(a.queries, t.first_query, t.head, a.heads), out(a.out, t.first_query, t.head, a.heads);
   const Head keys(a.keys, t.first_key, t.head, a.heads), values(a.values, t.first_key, t.head, a.heads);
   for (int i = t.position; i < lesser(t.query_count, t.position + TILE); i++) {
-    const auto score_of = [&](int j) { return a.scale * dot(queries[i], keys[j], keys.width); };
+    const auto score_of = [&](int j) { return t.score(a, dot(queries[i], keys[j], keys.width), i, j); };
     const Denominator softmax = denominator_of(t.keys_seen(a, i), score_of);
     const auto weight_of = [&](int j) {
       return exponential(score_of(j) - softmax.largest) / softmax.total * a.dropout.factor(t.seed_of(a, i), j);
     };
     weighted_sum(0, t.keys_seen(a, i), weight_of, [&](int j) { return values[j]; }, out.width, out[i]);
     if (lane_number() == 0) t.log_sum_exp(a, i) = softmax.largest + logf(softmax.total);
+  }
+}
+
+// Sums query i's gradients of its scores by bucket. Each lane works out one in 32, and owns one bucket in 32.
+template <class GradientOf>
+DEVICE void share_among_buckets(const Attention& a, const Task& t, int i, GradientOf gradient_of) {
+  for (int bucket = lane_number(); bucket < a.scoring.bias_table.rows; bucket += WARP) t.bias_share(a, i, bucket) = 0;
+  for (int j = 0, seen = t.keys_seen(a, i); j < seen; j += WARP) {
+    const float mine = j + lane_number() < seen ? gradient_of(j + lane_number()) : 0;
+    for (int lane = 0; lane < lesser(WARP, seen - j); lane++) {
+      const float gradient = from_lane(mine, lane);
+      const int bucket = a.scoring.bucket_of(j + lane - i);
+      if (bucket % WARP == lane_number()) t.bias_share(a, i, bucket) += gradient;
+    }
   }
 }
 
@@ -79,18 +93,19 @@ KERNEL(attend_backward, WARPS * WARP, Attention, a) {
   const Head keys = at_keys(a.keys), values = at_keys(a.values);
 
   const auto p = [&](int i, int j) {
-    return exponential(a.scale * dot(queries[i], keys[j], keys.width) - t.log_sum_exp(a, i));
+    return exponential(t.score(a, dot(queries[i], keys[j], keys.width), i, j) - t.log_sum_exp(a, i));
   };
   const auto factor = [&](int i, int j) { return a.dropout.factor(t.seed_of(a, i), j); };
   // ds = p * (dp - sum(p * dp)), and that sum is out . d_out.
   const auto d_score = [&](int i, int j) {
     const float dp = factor(i, j) * dot(d_out[i], values[j], out.width);
-    return a.scale * p(i, j) * (dp - dot(d_out[i], out[i], out.width));
+    return a.scoring.scale * p(i, j) * (dp - dot(d_out[i], out[i], out.width));
   };
 
   for (int i = t.position; i < lesser(t.query_count, t.position + TILE); i++) {
     weighted_sum(0, t.keys_seen(a, i), [&](int j) { return d_score(i, j); }, [&](int j) { return keys[j]; },
                  keys.width, at_queries(a.query_gradient)[i]);
+    if (DISTANCE_BIAS) share_among_buckets(a, t, i, [&](int j) { return d_score(i, j) / a.scoring.scale; });
   }
   for (int j = t.position; j < lesser(t.key_count, t.position + TILE); j++) {
     const int first = a.causal ? j : 0;
@@ -105,7 +120,7 @@ struct CacheAttention {
   Matrix queries, keys, values, out;
   Indices history;
   int heads;
-  float scale;
+  Scoring scoring;
 };
 
 // A warp has one head of one query.
@@ -115,7 +130,9 @@ KERNEL(attend_cache, WARPS * WARP, CacheAttention, a) {
   const Head queries(a.queries, 0, head, a.heads), keys(a.keys, 0, head, a.heads);
   const Head values(a.values, 0, head, a.heads), out(a.out, 0, head, a.heads);
   const int* const past = a.history[row];
-  const auto score_of = [&](int j) { return a.scale * dot(queries[row], keys[past[j]], keys.width); };
+  const auto score_of = [&](int j) {
+    return a.scoring.score(dot(queries[row], keys[past[j]], keys.width), j + 1 - a.history.columns, head);
+  };
   const Denominator softmax = denominator_of(a.history.columns, score_of);
   const auto weight_of = [&](int j) { return exponential(score_of(j) - softmax.largest) / softmax.total; };
   weighted_sum(0, a.history.columns, weight_of, [&](int j) { return values[past[j]]; }, out.width, out[row]);

@@ -21,7 +21,8 @@ KERNEL(attend, WARPS * WARP, Attention, a) {
       float highest = largest[half];
       EACH_COLUMN(i) {
         float& score = weights.at(half, i);
-        score = j + Square::column_of(i) < seen ? a.scale * score : -INFINITE;
+        const int key = j + Square::column_of(i);
+        score = key < seen ? t.score(a, score, query, key) : -INFINITE;
         highest = fmaxf(highest, score);
       }
       highest = over_lanes<1, 4>(highest, Largest{});  // finite, since every query sees key 0
@@ -68,6 +69,22 @@ struct QueryTile {
   }
 };
 
+// Adds the gradients of the products with keys j on to their buckets. Four lanes hold two rows between them, and the
+// first two each collect one.
+DEVICE void share_among_buckets(const Attention& a, const Task& t, int j, Square& gradient) {
+  const int half = lane_number() % 4, query = t.position + row_of(half);
+  const bool collects = half < 2 && query < t.query_count;
+  if (collects && j == 0)
+    for (int bucket = 0; bucket < a.scoring.bias_table.rows; bucket++) t.bias_share(a, query, bucket) = 0;
+  for (int holder = 0; holder < 4; holder++) {
+    EACH_COLUMN(i) {
+      const int lane = lane_number() - half + holder, key = j + Square::column_of(i, lane);
+      const float upper = from_lane(gradient.at(0, i), lane), lower = from_lane(gradient.at(1, i), lane);
+      if (collects) t.bias_share(a, query, a.scoring.bucket_of(key - query)) += (half ? lower : upper) / a.scoring.scale;
+    }
+  }
+}
+
 // With p = softmax(s): ds = p * (dp - average).
 DEVICE void query_gradients(const Attention& a, const Task& t) {
   const QueryTile q(a, t, t.position);
@@ -81,10 +98,12 @@ DEVICE void query_gradients(const Attention& a, const Task& t) {
       const unsigned seed = t.seed_of(a, query);
       EACH_COLUMN(i) {
         const int key = j + Square::column_of(i);
-        const float p = key < seen ? exponential(a.scale * scores.at(half, i) - q.log_sum_exp[half]) : 0;
-        gradient.at(half, i) = a.scale * p * (gradient.at(half, i) * a.dropout.factor(seed, key) - q.average[half]);
+        const float p = key < seen ? exponential(t.score(a, scores.at(half, i), query, key) - q.log_sum_exp[half]) : 0;
+        gradient.at(half, i) =
+            a.scoring.scale * p * (gradient.at(half, i) * a.dropout.factor(seed, key) - q.average[half]);
       }
     }
+    if (DISTANCE_BIAS) share_among_buckets(a, t, j, gradient);
     add_weighted(d_queries, gradient, keys);
   }
   store_rows(a.query_gradient, t.first_query + t.position, t.query_count - t.position, t.head, d_queries);
@@ -107,10 +126,10 @@ DEVICE void key_and_value_gradients(const Attention& a, const Task& t) {
       const unsigned seed = t.seed_of(a, query);
       EACH_HALF(half) {
         const int key = t.position + row_of(half);
-        const float p = key < seen ? exponential(a.scale * weights.at(half, i) - log_sum_exp) : 0;
+        const float p = key < seen ? exponential(t.score(a, weights.at(half, i), query, key) - log_sum_exp) : 0;
         const float factor = a.dropout.factor(seed, key);
         weights.at(half, i) = p * factor;
-        gradient.at(half, i) = a.scale * p * (gradient.at(half, i) * factor - average);
+        gradient.at(half, i) = a.scoring.scale * p * (gradient.at(half, i) * factor - average);
       }
     }
     add_weighted(d_values, weights, q.d_out);

@@ -40,6 +40,8 @@ function headsOf(type: ElementType, heads: number, dK: number, dV: number): Head
 
 const [SINGLE, HALF] = [rowOf("float32", 64), rowOf("bfloat16", 64)];
 
+const distanceBias = { table: SINGLE, buckets: { ...rowOf("int32", 1), values: Int32Array.of(0) } };
+
 /** What the presets train with in bfloat16. */
 const TRAINING: readonly Variant[] = [
   ...(["tiny", "base", "big"] as const).flatMap((preset) => {
@@ -52,6 +54,10 @@ const TRAINING: readonly Variant[] = [
     convertingVariant("elementwise.cu", x, HALF, 8),
   ]),
   variantOf("embedding.cu", HALF, 8),
+  // And what T5 adds.
+  variantOf("activation.cu", HALF, 8),
+  normVariant(rowOf("bfloat16", 768), 8, true),
+  attentionVariant({ ...headsOf("bfloat16", 12, 64, 64), distanceBias }, 8),
   variantOf("logits.cu", HALF, 8),
   variantOf("optimizer.cu", SINGLE, 8),
 ];
@@ -67,6 +73,8 @@ const OTHERS: readonly Variant[] = [
     variantOf("optimizer.cu", SINGLE, pack),
   ]),
   attentionVariant(headsOf("bfloat16", 2, 128, 96), 8),
+  plainAttentionVariant({ ...headsOf("bfloat16", 2, 64, 64), distanceBias }, 8),
+  variantOf("activation.cu", SINGLE, 1),
   convertingVariant("product.cu", SINGLE, SINGLE, 1),
   convertingVariant("product.cu", HALF, SINGLE, 1),
   convertingVariant("product.cu", HALF, HALF, 1),

@@ -9,10 +9,11 @@ import {
   type AttentionBackward,
   type CacheAttention,
   type CrossEntropy,
+  CURVES,
+  type Curve,
   correctedAdam,
   type Dropout,
   type Embedding,
-  type Heads,
   type Kernels,
   type Product,
   type TopTokens,
@@ -58,8 +59,6 @@ const blocksFor = ({ rows, columns }: Matrix, pack: number): number =>
 /** Large blocks keep few rows in flight, so that a row is still in the cache for its second pass. */
 const threadsFor = ({ columns }: Matrix): number => (columns > 16_384 ? 1024 : columns > 1024 ? THREADS : 2 * WARP);
 
-const scaleOf = ({ heads, queries }: Heads): number => (queries.columns / heads) ** -0.5;
-
 export class CudaKernels implements Kernels {
   constructor(
     private readonly launcher: Launcher,
@@ -89,14 +88,17 @@ export class CudaKernels implements Kernels {
   }
 
   activate({ curve, x, factor }: Activated, out: Matrix): void {
-    if (curve !== "swish" || factor) throw new RangeError("The CUDA kernels have only swish");
-    this.elementwise(this.given(out, x), "swish", x, out);
+    this.alongCurve("activate", curve, x, factor, out);
   }
 
-  activateBackward({ curve, x, factor, outGradient, xGradient }: ActivatedBackward): void {
-    if (curve !== "swish" || factor || xGradient !== outGradient)
-      throw new RangeError("The CUDA kernels have only swish");
-    this.elementwise(this.given(xGradient, x), "swish_backward", x, xGradient);
+  activateBackward({ curve, x, factor, outGradient, xGradient, factorGradient }: ActivatedBackward): void {
+    this.alongCurve("activate_backward", curve, x, factor, outGradient, xGradient, factorGradient);
+  }
+
+  private alongCurve(name: string, curve: Curve, x: Matrix, ...others: (Matrix | undefined)[]): void {
+    const pack = packOf(x, ...others);
+    const given = this.given(x, ...others).integers(CURVES.indexOf(curve));
+    this.launch(given, variantOf("activation.cu", x, pack), name, blocksFor(x, pack));
   }
 
   private elementwise(given: Structure, name: string, x: Matrix, out: Matrix): void {
@@ -168,20 +170,22 @@ export class CudaKernels implements Kernels {
     this.launch(given, variantOf("embedding.cu", outGradient, pack), "add_groups", Math.ceil(warps / WARPS));
   }
 
-  addNorm({ residual, branch, sum, normed, statistics, gain, bias, dropout, epsilon }: AddNorm): void {
-    const variant = normVariant(sum, packOf(residual, branch, sum, normed, gain, bias));
+  addNorm({ residual, branch, sum, normed, statistics, gain, bias, dropout, epsilon, rms }: AddNorm): void {
+    const variant = normVariant(sum, packOf(residual, branch, sum, normed, gain, bias), rms || !bias);
     const given = this.given(residual, branch, sum, normed, statistics, gain, bias).dropout(dropout).reals(epsilon);
-    this.launch(given, variant, "add_norm", Math.ceil(sum.rows / WARPS));
+    this.launch(given.integers(rms), variant, "add_norm", Math.ceil(sum.rows / WARPS));
   }
 
   addNormBackward(norm: AddNormBackward): void {
-    const { sum, statistics, gain } = norm;
+    const { sum, statistics, gain, rms, biasGradient } = norm;
     const rows = [sum, norm.normedGradient, norm.sumGradient, norm.residualGradient, norm.branchGradient];
     const blocks = Math.min(Math.ceil(sum.rows / WARPS), SUMMING_BLOCKS, Math.floor(SHARE_FLOATS / 4 / sum.columns));
-    const shares = matrixWithin(this.scratch.shares, 0, blocks, 2 * sum.columns);
-    const given = this.given(...rows, statistics, gain, shares).dropout(norm.dropout);
-    this.launch(given, normVariant(sum, packOf(...rows, gain)), "add_norm_backward", blocks);
-    this.sumColumns(shares, norm.gainGradient, norm.biasGradient);
+    const shares = matrixWithin(this.scratch.shares, 0, blocks, (biasGradient ? 2 : 1) * sum.columns);
+    const given = this.given(...rows, statistics, gain, shares)
+      .dropout(norm.dropout)
+      .integers(rms);
+    this.launch(given, normVariant(sum, packOf(...rows, gain), rms || !biasGradient), "add_norm_backward", blocks);
+    this.sumColumns(shares, norm.gainGradient, biasGradient);
   }
 
   attend(attention: Attention): void {
@@ -191,13 +195,25 @@ export class CudaKernels implements Kernels {
   attendBackward(attention: AttentionBackward): void {
     const { spans, outGradient, queryGradient, keyGradient, valueGradient } = attention;
     const gradients = [outGradient, queryGradient, keyGradient, valueGradient];
-    this.overTiles("attend_backward", attention, this.lists.of(spans, queryAndKeyTiles), gradients);
+    this.overTiles(
+      "attend_backward",
+      attention,
+      this.lists.of(spans, queryAndKeyTiles),
+      gradients,
+      attention.biasShares,
+    );
   }
 
-  private overTiles(name: string, attention: Attention, tiles: ListOnCard, gradients: (Matrix | undefined)[]): void {
+  private overTiles(
+    name: string,
+    attention: Attention,
+    tiles: ListOnCard,
+    gradients: (Matrix | undefined)[],
+    biasShares?: Matrix,
+  ): void {
     const { heads, queries, keys, values, out, logSumExp, causal, dropout } = attention;
-    const given = this.given(queries, keys, values, out, logSumExp, ...gradients).pointer(tiles.address);
-    given.varying(tiles.count).integers(heads, causal).reals(scaleOf(attention)).dropout(dropout);
+    const given = this.given(queries, keys, values, out, logSumExp, ...gradients, biasShares).pointer(tiles.address);
+    given.varying(tiles.count).integers(heads, causal).dropout(dropout).scoring(attention);
     const variant = attentionVariant(attention, packOf(queries, keys, values, out, ...gradients));
     // Warps past the count leave at once. Rounding it lets one graph serve many batches.
     this.launchWarps(given, variant, name, powerOfTwoFrom(tiles.count) * heads);
@@ -205,7 +221,7 @@ export class CudaKernels implements Kernels {
 
   attendCache(attention: CacheAttention): void {
     const { heads, queries, keys, values, out, history } = attention;
-    const given = this.given(queries, keys, values, out, history).integers(heads).reals(scaleOf(attention));
+    const given = this.given(queries, keys, values, out, history).integers(heads).scoring(attention);
     this.launchWarps(
       given,
       plainAttentionVariant(attention, packOf(queries, keys)),

@@ -1,4 +1,4 @@
-import type { Dropout } from "../kernels.ts";
+import { type Dropout, type Heads, scoreScaleOf } from "../kernels.ts";
 import type { Matrix } from "../matrix.ts";
 import type { Graphs } from "./graphs.ts";
 
@@ -48,6 +48,11 @@ export class Structure {
 
   varyingReal(value: number): this {
     return this.varying(bitsOf(value));
+  }
+
+  /** `Scoring` in attention.cuh. */
+  scoring(heads: Heads): this {
+    return this.matrices(heads.distanceBias?.table, heads.distanceBias?.buckets).reals(scoreScaleOf(heads), 0);
   }
 
   dropout({ rate, key }: Dropout): this {

@@ -22,15 +22,18 @@ export const variantOf = (file: string, { type }: Matrix, pack: number): Variant
 export const convertingVariant = (file: string, x: Matrix, out: Matrix, pack: number): Variant =>
   `${variantOf(file, x, pack)} OUT=${out.type}`;
 
-/** A power of two, so that few builds occur. */
-export function normVariant(sum: Matrix, pack: number): Variant {
+/** A power of two, so that few builds occur. A reduced norm lacks a mean or a bias. */
+export function normVariant(sum: Matrix, pack: number, isReduced = false): Variant {
   const packsPerLane = powerOfTwoFrom(sum.columns / (WARP * pack));
-  return `${variantOf("norm.cu", sum, pack)} PACKS_PER_LANE=${packsPerLane}`;
+  return `${variantOf("norm.cu", sum, pack)} PACKS_PER_LANE=${packsPerLane}${isReduced ? " REDUCED=1" : ""}`;
 }
 
-export function plainAttentionVariant({ heads, queries, values }: Heads, pack: number): Variant {
+const biasOf = ({ distanceBias }: Heads): string => (distanceBias ? " DISTANCE_BIAS=1" : "");
+
+export function plainAttentionVariant(attention: Heads, pack: number): Variant {
+  const { heads, queries, values } = attention;
   const wholePacks = (queries.columns / heads) % pack === 0 && (values.columns / heads) % pack === 0;
-  return variantOf("plain_attention.cu", queries, wholePacks ? pack : 1);
+  return variantOf("plain_attention.cu", queries, wholePacks ? pack : 1) + biasOf(attention);
 }
 
 export function attentionVariant(attention: Heads, pack: number): Variant {
@@ -38,5 +41,5 @@ export function attentionVariant(attention: Heads, pack: number): Variant {
   const [dK, dV] = [queries.columns / heads, values.columns / heads];
   const fits = dK % 32 === 0 && dV % 32 === 0 && Math.max(dK, dV) <= WIDEST_TENSOR_HEAD;
   if (queries.type !== "bfloat16" || pack !== 8 || !fits) return plainAttentionVariant(attention, pack);
-  return `${variantOf("tensor_attention.cu", queries, pack)} D_K=${dK} D_V=${dV}`;
+  return `${variantOf("tensor_attention.cu", queries, pack)} D_K=${dK} D_V=${dV}${biasOf(attention)}`;
 }

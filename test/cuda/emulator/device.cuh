@@ -47,7 +47,7 @@ extern "C" __attribute__((no_sanitize("alignment"))) void __ubsan_handle_type_mi
   static void body_of_##name(const Arguments& arguments)
 
 // NVRTC knows these without a header.
-extern "C" float expf(float), exp2f(float), logf(float), sqrtf(float), fabsf(float);
+extern "C" float expf(float), exp2f(float), logf(float), sqrtf(float), erfcf(float), fabsf(float);
 extern "C" float fmaxf(float, float), fminf(float, float), fmaf(float, float, float);
 
 DEVICE int thread_number() { return emulator::runtime->thread; }
