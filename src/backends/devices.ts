@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { DragomanError, messageOf } from "../errors.ts";
-import type { Backend } from "./backend.ts";
+import { type Backend, OutOfMemory } from "./backend.ts";
 import { WASM_FILE } from "./cpu/build-settings.ts";
 import { defaultThreads, usableCores } from "./cpu/cores.ts";
 import { createNativeBackend, loadNativeLibrary } from "./cpu/native.ts";
@@ -8,6 +8,7 @@ import { startNodeHelper } from "./cpu/start-node-helper.ts";
 import { createWasmBackend } from "./cpu/wasm.ts";
 import { createCudaBackend } from "./cuda/backend.ts";
 import { NoGpu } from "./cuda/load.ts";
+import type { Replaceable } from "./fall-back.ts";
 
 export const DEVICES = ["auto", "cpu", "wasm", "cuda"] as const;
 export type Device = (typeof DEVICES)[number];
@@ -50,9 +51,13 @@ async function openWasm({ threads = defaultThreads(), precision }: DeviceOptions
   return createWasmBackend(await WebAssembly.compile(bytes), options);
 }
 
-async function openCuda({ precision = "bfloat16", place }: Opening): Promise<Backend> {
+async function openCuda({ precision = "bfloat16", place, onNotice }: Opening): Promise<Backend> {
   if (precision === "int8") throw new NoGpu("it has no int8; use another precision or device");
-  return createCudaBackend(precision, place);
+  return createCudaBackend(precision, place, onNotice).catch((error: unknown) => {
+    throw error instanceof OutOfMemory
+      ? new DragomanError("its memory is full; free some, or use --device cpu")
+      : error;
+  });
 }
 
 const OPENERS = { cpu: openNative, wasm: openWasm, cuda: openCuda };
@@ -65,17 +70,16 @@ async function openNamed(name: keyof typeof OPENERS, options: Opening): Promise<
   });
 }
 
-async function openFastest(options: Opening): Promise<Backend> {
-  return openCuda(options)
-    .catch((error: unknown) => {
-      if (!(error instanceof NoGpu)) options.onNotice?.(`Not using the GPU: ${clauseOf(error)}.`);
-      return openNative(options);
-    })
-    .catch((error: unknown) => {
+async function openFastest(options: Opening): Promise<Backend | Replaceable> {
+  const openNext = (reason: unknown): Promise<Backend> => {
+    if (!(reason instanceof NoGpu)) options.onNotice?.(`Not using the GPU: ${clauseOf(reason)}.`);
+    return openNative(options).catch((error: unknown) => {
       if (options.precision === "bfloat16") throw new DragomanError(`No device has bfloat16: ${clauseOf(error)}.`);
       options.onNotice?.(`Using WebAssembly, which is several times slower than native code: ${clauseOf(error)}.`);
       return openNamed("wasm", options);
     });
+  };
+  return openCuda(options).then((gpu) => ({ ...gpu, openNext }), openNext);
 }
 
 /** `place` is this process's number among those that share the host's GPUs. */

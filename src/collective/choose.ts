@@ -15,7 +15,10 @@ export async function chooseCollective(
   const card = cardOf(backend);
   if (!card) return mpiCollective(mpi, backend);
   const nccl = await loadNccl().catch(messageOf);
-  const ranks = mpi.gather({ card: `${hostname()} ${card.busId}`, fault: typeof nccl === "string" ? nccl : undefined });
+  const ranks = mpi.gather({
+    card: `${hostname()} ${card.identity.busId}`,
+    fault: typeof nccl === "string" ? nccl : undefined,
+  });
   const isShared = new Set(ranks.map(({ card }) => card)).size < mpi.size;
   const fault = isShared ? "some ranks share a GPU; start one rank for each" : ranks.find(({ fault }) => fault)?.fault;
   if (fault || typeof nccl === "string") {

@@ -1,4 +1,5 @@
 import type { Backend } from "../backends/backend.ts";
+import { loadWhereItFits } from "../backends/fall-back.ts";
 import { ModelLanguages, statedLanguages } from "../languages/model-languages.ts";
 import { loadTransformer } from "../model/load.ts";
 import type { StoredModel } from "../store/stored-model.ts";
@@ -78,11 +79,15 @@ export class Host {
     for (const model of models) found.push(await this.platform.openModel(model, { ...options, ...watchers }));
     // Before the weights are read. Of several models, each may lack the languages.
     if (found.length === 1) new ModelLanguages(statedLanguages(found[0])).choose(options);
-    this.backend = await this.platform.openBackend({ ...options, ...watchers });
-    for (const stored of found) {
-      watchers.signal?.throwIfAborted();
-      this.models.push(new LoadedModel(stored, await loadTransformer(stored, this.backend), this.scheduler));
-    }
+    // A device's notices come while it works, so they go to a request that is running then.
+    const onNotice = (message: string): void => this.post({ id: [...this.running.keys()][0], kind: "notice", message });
+    const preferred = await this.platform.openBackend({ ...options, ...watchers, onNotice });
+    this.backend = await loadWhereItFits(preferred, async (backend) => {
+      for (const [i, stored] of found.entries()) {
+        watchers.signal?.throwIfAborted();
+        this.models[i] = new LoadedModel(stored, await loadTransformer(stored, backend), this.scheduler);
+      }
+    });
     return { device: this.backend.description, models: found.map(statedLanguages) };
   }
 }

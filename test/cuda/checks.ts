@@ -1,7 +1,7 @@
 /** What a GPU must pass. No test runner is imported, so the same code runs on the stand-in for CUDA and on a card. */
 import type { Backend } from "../../src/backends/backend.ts";
 import type { Precision } from "../../src/backends/devices.ts";
-import { checkCaseTable, checkEqualBits } from "./kernel-checks.ts";
+import { checkCaseTable, checkEqualBits, checkSelf } from "./kernel-checks.ts";
 import { checkBaseSize, checkBeamSearch, checkGradients, checkGraphs, checkLossCurve, MARIAN } from "./model-checks.ts";
 import { checkNccl } from "./nccl-check.ts";
 
@@ -16,6 +16,7 @@ export interface GpuCheck {
 const PRECISIONS = ["float32", "bfloat16"] as const;
 
 const CHECKS: Record<string, (gpu: Backend) => string | Promise<string>> = {
+  "self-check": checkSelf,
   "case table": checkCaseTable,
   "equal bits on a second run": checkEqualBits,
   "whole-model gradients": checkGradients,

@@ -1,4 +1,5 @@
 import type { Backend } from "../../src/backends/backend.ts";
+import { errorsOn, mostErrorOn } from "../../src/backends/cuda/self-check.ts";
 import { failuresOf } from "../kernels/agreement.ts";
 import { CASE_TABLE } from "../kernels/cases/table.ts";
 import { type Case, runCase } from "../kernels/harness.ts";
@@ -20,6 +21,13 @@ function summary(cases: readonly Case[], failures: readonly string[]): string {
   throw new Error(
     [`${failures.length} failures in ${cases.length} cases`, ...failures.slice(0, MOST_SHOWN)].join("\n"),
   );
+}
+
+export function checkSelf(gpu: Backend): string {
+  const errors = errorsOn(gpu);
+  const wrong = errors.filter(([, error]) => !(error <= mostErrorOn(gpu)));
+  if (wrong.length > 0) throw new Error(wrong.map(([name, error]) => `${name} is off by ${error}`).join("; "));
+  return `largest relative error ${Math.max(...errors.map(([, error]) => error)).toExponential(0)}`;
 }
 
 export function checkCaseTable(gpu: Backend): string {

@@ -41,7 +41,8 @@ const SHAPES: Record<string, Partial<Settings>> = {
   "post-norm": { norm: "post", encoderLayers: 2, decoderLayers: 2 },
   // In two parts, so that gradients are added up.
   "pre-norm": { norm: "pre", positions: "learned", dK: 64, dV: 64, microBatchTokens: 80 },
-  "Marian's options": MARIAN,
+  // Large enough for the products to be cut at their last whole word.
+  "Marian's options": marianOptions(269),
 };
 
 /** The paper's base model with a vocabulary as odd as OPUS-MT's. Only at this size does cuBLASLt split its sums. */

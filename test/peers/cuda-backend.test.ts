@@ -10,8 +10,8 @@ import { emulatedCudaEnvironment, emulatorCounts, openEmulated } from "../suppor
 
 afterEach(() => vi.unstubAllEnvs());
 
-async function open(context: TestContext): Promise<Backend> {
-  const backend = await openEmulated(context, "float32");
+async function open(context: TestContext, onNotice?: (message: string) => void): Promise<Backend> {
+  const backend = await openEmulated(context, "float32", onNotice);
   onTestFinished(() => backend.dispose());
   return backend;
 }
@@ -34,6 +34,15 @@ describe("the backend", () => {
     expect(emulatorCounts().queued).toBe(3);
     expect([...collect()]).toEqual([1, 1]);
     expect(emulatorCounts().queued).toBe(1);
+  });
+
+  it("takes more than is called free only from a GPU that shares the host's memory", async (context) => {
+    vi.stubEnv("EMULATED_CUDA_MEMORY_BYTES", String(2 ** 27));
+    vi.stubEnv("EMULATED_CUDA_SPILLS", "1");
+    const apart = await open(context);
+    expect(() => apart.allocate(2 ** 27)).toThrow(OutOfMemory);
+    vi.stubEnv("EMULATED_CUDA_INTEGRATED", "1");
+    expect((await open(context)).allocate(2 ** 27)).toBeGreaterThan(0);
   });
 
   it("leaves room on the card for kernels that are yet to load", async (context) => {
@@ -86,7 +95,8 @@ describe("the backend", () => {
 describe("a unit of work", () => {
   /** Each run adds 2 * value to every element of the sum, and returns one of them. */
   async function summing(context: TestContext) {
-    const backend = await open(context);
+    const notices: string[] = [];
+    const backend = await open(context, (notice) => notices.push(notice));
     const [x, ones, sum] = [0, 1, 2].map(() => allocateMatrix(backend, 2, 2));
     backend.kernels.fill(ones, 1);
     backend.kernels.fill(sum, 0);
@@ -99,7 +109,7 @@ describe("a unit of work", () => {
       return read(backend, sum)[0];
     };
     const { graphLaunches } = emulatorCounts();
-    return { backend, work, run, replays: () => emulatorCounts().graphLaunches - graphLaunches };
+    return { backend, notices, work, run, replays: () => emulatorCounts().graphLaunches - graphLaunches };
   }
 
   it("is a graph from its second time on, and only for the same arguments", async (context) => {
@@ -127,10 +137,11 @@ describe("a unit of work", () => {
     expect([run(1), replays()]).toEqual([8, 2]);
   });
 
-  it("runs kernel by kernel where it cannot be captured", async (context) => {
+  it("runs kernel by kernel where it cannot be captured, and says so once", async (context) => {
     vi.stubEnv("EMULATED_CUDA_UNCAPTURABLE_PRODUCTS", "1");
-    const { run, replays } = await summing(context);
+    const { notices, run, replays } = await summing(context);
     expect([run(1), run(1), run(1), replays()]).toEqual([2, 4, 6, 0]);
+    expect(notices).toEqual([expect.stringContaining("without CUDA graphs")]);
   });
 });
 
@@ -153,7 +164,7 @@ describe("shutting down", () => {
 
   it("a card too small to start on leaves no handle", async (context) => {
     vi.stubEnv("EMULATED_CUDA_MEMORY_BYTES", String(2 ** 20));
-    await expect(openEmulated(context, "bfloat16")).rejects.toThrow("no room");
+    await expect(openEmulated(context, "bfloat16")).rejects.toThrow("its memory is full");
     expect(emulatorCounts().liveHandles).toBe(0);
   });
 

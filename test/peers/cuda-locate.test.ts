@@ -115,8 +115,9 @@ const LACKS: readonly Lack[] = [
     message: /the driver runs CUDA 11, and 12 is needed; upgrade the driver/,
   },
   {
-    name: "an old card",
-    settings: { EMULATED_CUDA_CAPABILITY: "75" },
+    name: "an old card, an old driver and no libraries",
+    settings: { EMULATED_CUDA_CAPABILITY: "75", EMULATED_CUDA_DRIVER_VERSION: "11080" },
+    present: [DRIVER_FILE],
     message: /Emulated GPU has compute capability 7\.5; use a GPU of 8\.0 or later/,
   },
   {
@@ -188,7 +189,9 @@ describe("with a GPU", () => {
 
   it("a failed launch becomes one error that names the kernel", async (context) => {
     const { status, stdout, stderr } = await translate(context, { EMULATED_CUDA_FAILING_LAUNCH: "12" });
-    expect(stderr).toMatch(/^Device: .*\nerror: cuLaunchKernel for \w+ \(\w+\.cu .*\) failed: .* \(status 719\)\.\n$/);
+    expect(stderr).toMatch(
+      /^Device: .*\nAttention runs without tensor cores.*\nerror: cuLaunchKernel for \w+ \(\w+\.cu .*\) failed: .* \(status 719\)\.\n$/,
+    );
     expect({ status, stdout }).toEqual({ status: 1, stdout: "" });
   });
 });

@@ -47,23 +47,34 @@ export function needCompiler(context: TestContext): void {
 
 let emulatorFolder: string | undefined;
 
-/** With these variables, the device `cuda` is the stand-in. Its own cache keeps its "cubins" apart from real ones. */
+/**
+ * With these variables, the device `cuda` is the stand-in. Its own cache keeps its "cubins" apart from real ones. The
+ * self-check is off, or counts would depend on whether an earlier test had left a verdict.
+ */
 export function emulatedCudaEnvironment(context: TestContext): Record<string, string> {
   if (!emulatorFolder) {
     need(context, process.platform === "linux" && process.arch === "x64", "the CUDA stand-in needs x86-64 Linux");
     needCompiler(context);
     emulatorFolder = buildEmulator(nvidiaFolder(context));
   }
-  return { DRAGOMAN_CUDA_PATH: emulatorFolder, DRAGOMAN_CACHE: join(emulatorFolder, "cache") };
+  return {
+    DRAGOMAN_CUDA_PATH: emulatorFolder,
+    DRAGOMAN_CACHE: join(emulatorFolder, "cache"),
+    DRAGOMAN_CUDA_CHECK: "0",
+  };
 }
 
 /** The environment is changed only while the backend opens, so other devices keep their usual cache. */
-export async function openEmulated(context: TestContext, precision: Precision): Promise<Backend> {
+export async function openEmulated(
+  context: TestContext,
+  precision: Precision,
+  onNotice?: (message: string) => void,
+): Promise<Backend> {
   const environment = emulatedCudaEnvironment(context);
   const before = Object.keys(environment).map((name) => [name, process.env[name]] as const);
   Object.assign(process.env, environment);
   try {
-    return await openBackend({ device: "cuda", precision });
+    return await openBackend({ device: "cuda", precision, onNotice });
   } finally {
     for (const [name, value] of before) {
       if (value === undefined) delete process.env[name];

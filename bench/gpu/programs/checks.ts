@@ -17,6 +17,8 @@ export interface CheckResult {
   readonly outcome: string;
 }
 
+// A card that would be refused is just the one to examine. The self-check is among the checks.
+process.env.DRAGOMAN_CUDA_CHECK = "0";
 const { device, name }: CheckJob = JSON.parse(await text(process.stdin));
 const check = GPU_CHECKS.find((each) => each.name === name);
 if (!check) throw new Error(`No check is called ${name}`);

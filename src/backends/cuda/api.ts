@@ -61,6 +61,7 @@ export const NVRTC_FUNCTIONS = {
 const SET_ATTRIBUTE = "uintptr_t object, int attribute, const void* value, size_t bytes";
 
 export const CUBLASLT_FUNCTIONS = {
+  cublasLtGetProperty: "int property, _Out_ int* value",
   cublasLtCreate: "_Out_ uintptr_t* handle",
   cublasLtDestroy: "uintptr_t handle",
   cublasLtMatmulDescCreate: "_Out_ uintptr_t* operation, int computeType, int scaleType",
@@ -95,6 +96,7 @@ export const CONSTANTS = {
   CUDA_ERROR_OUT_OF_MEMORY: 2,
   CUDA_ERROR_NO_DEVICE: 100,
   CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: 16,
+  CU_DEVICE_ATTRIBUTE_INTEGRATED: 18,
   CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: 75,
   CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: 76,
   CU_STREAM_NON_BLOCKING: 1,
@@ -107,6 +109,9 @@ export const CONSTANTS = {
   ncclSum: 0,
   ncclFloat32: 7,
 
+  MAJOR_VERSION: 0,
+  MINOR_VERSION: 1,
+  PATCH_LEVEL: 2,
   CUDA_R_32F: 0,
   CUDA_R_16BF: 14,
   CUBLAS_STATUS_INVALID_VALUE: 7,

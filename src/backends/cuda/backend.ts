@@ -1,13 +1,17 @@
+import { VERSION } from "../../version.ts";
 import type { Backend, WorkSizes } from "../backend.ts";
 import { checked } from "../checks.ts";
 import { bytesOf, type Matrix } from "../matrix.ts";
+import { fingerprint } from "../sources.ts";
 import { Card } from "./card.ts";
 import { Compiler } from "./compiler.ts";
 import { Graphs } from "./graphs.ts";
+import { identify } from "./identity.ts";
 import { COUNTERS, CudaKernels, SHARE_FLOATS } from "./kernels.ts";
 import { Launcher } from "./launcher.ts";
-import { type CudaLibraries, loadCudaLibraries } from "./load.ts";
+import { type CudaLibraries, loadCudaLibraries, startDriver } from "./load.ts";
 import { Products } from "./products.ts";
+import { selfCheck } from "./self-check.ts";
 import { Transfers } from "./transfers.ts";
 import { WorkLists } from "./work-lists.ts";
 
@@ -27,21 +31,33 @@ function sizesFor(card: Card): WorkSizes {
   return { passTokens: 32_768, logitRows: roomy ? 8192 : 2048, searchRows: roomy ? 4096 : 512 };
 }
 
+type Working = keyof typeof FLOPS_EACH;
+type Notify = (message: string) => void;
+
+function eachOnce(notify?: Notify): Notify {
+  const said = new Set<string>();
+  return (message) => {
+    if (!said.has(message)) notify?.(message);
+    said.add(message);
+  };
+}
+
 function assemble(
   card: Card,
-  { koffi, nvrtc, cublasLt }: CudaLibraries,
-  working: keyof typeof FLOPS_EACH,
+  { koffi, cublasLt }: CudaLibraries,
+  compiler: Compiler,
+  working: Working,
+  notify: Notify,
 ): CudaBackend {
   const vector = (columns: number): Matrix => {
     return { type: "float32", address: card.allocate(bytesOf("float32", columns)), rows: 1, columns, stride: columns };
   };
-  const compiler = new Compiler(nvrtc, card.architecture);
   const transfers = new Transfers(card, koffi);
   const scratch = { shares: vector(SHARE_FLOATS), counters: vector(COUNTERS) };
-  const graphs = new Graphs(card, transfers);
+  const graphs = new Graphs(card, transfers, notify);
   const lists = new WorkLists(card, transfers, graphs);
   const launcher = new Launcher(card, compiler, graphs, koffi);
-  const kernels = new CudaKernels(launcher, new Products(card, cublasLt), lists, scratch);
+  const kernels = new CudaKernels(launcher, new Products(card, cublasLt), lists, scratch, notify);
   // This also shows, before any long work, that kernels compile and run.
   kernels.fill(scratch.counters, 0);
   card.synchronize();
@@ -50,11 +66,11 @@ function assemble(
     graphs.gather(work);
   };
   return {
-    description: `cuda (${card.name}, ${working}, NVRTC ${compiler.version})`,
+    description: `cuda (${card.identity.name}, ${working}, NVRTC ${compiler.version})`,
     real: "float32",
     working,
     sizes: sizesFor(card),
-    nominalFlops: card.multiprocessors * FLOPS_EACH[working],
+    nominalFlops: card.identity.multiprocessors * FLOPS_EACH[working],
     card,
     kernels: checked(kernels, "float32", working),
     allocate: (bytes) => card.allocate(bytes),
@@ -67,14 +83,23 @@ function assemble(
   };
 }
 
-/** In float32 its products use no tensor cores: that mode is for checking. */
-export async function createCudaBackend(working: keyof typeof FLOPS_EACH, place = 0): Promise<CudaBackend> {
-  const libraries = await loadCudaLibraries();
-  const card = new Card(libraries.driver, place);
-  try {
-    return assemble(card, libraries, working);
-  } catch (error) {
-    card.close();
-    throw error;
-  }
+/** In float32 its products use no tensor cores: that mode is for checking. `notify` hears of each slow path once. */
+export async function createCudaBackend(working: Working, place = 0, notify?: Notify): Promise<CudaBackend> {
+  const { koffi, driver } = await startDriver();
+  // First, so that nobody installs libraries for a card that is too old.
+  const identity = identify(driver, place);
+  const libraries = loadCudaLibraries(koffi, driver);
+  const compiler = new Compiler(libraries.nvrtc, identity.architecture);
+  const open = (listener?: Notify): CudaBackend => {
+    const card = new Card(driver, identity);
+    try {
+      return assemble(card, libraries, compiler, working, eachOnce(listener));
+    } catch (error) {
+      card.close();
+      throw error;
+    }
+  };
+  const { name, busId } = identity;
+  selfCheck(fingerprint(name, busId, libraries.versions, compiler.build, VERSION, working), name, open);
+  return open(notify);
 }

@@ -1,24 +1,15 @@
-import { DragomanError } from "../../errors.ts";
 import { OutOfMemory } from "../backend.ts";
 import { received } from "../koffi.ts";
 import { CONSTANTS } from "./api.ts";
-import { hasStatus, textIn } from "./library.ts";
+import type { Identity } from "./identity.ts";
+import { hasStatus } from "./library.ts";
 import type { Driver } from "./load.ts";
-
-/** bfloat16 tensor cores came with compute capability 8.0. */
-const OLDEST_ARCHITECTURE = 80;
 
 /** Kernels, cuBLASLt's too, take memory when first used. A batch can be split if it finds none, but they cannot. */
 const spareBytesOf = (totalBytes: number): number => Math.min(256 * 2 ** 20, Math.floor(totalBytes / 32));
 
 /** A GPU, with one stream on which all kernels' work is queued in order. It owns every handle made on it. */
 export class Card {
-  readonly name: string;
-  /** Tells it from the host's other GPUs, whichever of them a process can see. */
-  readonly busId: string;
-  /** 90 for compute capability 9.0. */
-  readonly architecture: number;
-  readonly multiprocessors: number;
   readonly stream: number;
   /** How often memory has been freed. */
   frees = 0;
@@ -29,27 +20,11 @@ export class Card {
   /** CUDA's libraries can crash at exit if their handles are still open. A worker thread has this event too. */
   private readonly closeOnExit = (): void => this.close();
 
-  /** A host's processes take its visible GPUs in turn, by `place`. A failure's message is a clause: cause, then remedy. */
   constructor(
     readonly driver: Driver,
-    place: number,
+    readonly identity: Identity,
   ) {
-    const device = received((out) => driver.cuDeviceGet(out, place % received(driver.cuDeviceGetCount)));
-    const attribute = (which: number): number => received((out) => driver.cuDeviceGetAttribute(out, which, device));
-    const name = new Uint8Array(256);
-    driver.cuDeviceGetName(name, name.length, device);
-    this.name = textIn(name);
-    driver.cuDeviceGetPCIBusId(name, name.length, device);
-    this.busId = textIn(name);
-    this.multiprocessors = attribute(CONSTANTS.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    this.architecture =
-      10 * attribute(CONSTANTS.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-      attribute(CONSTANTS.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-    if (this.architecture < OLDEST_ARCHITECTURE) {
-      const capability = (this.architecture / 10).toFixed(1);
-      throw new DragomanError(`${this.name} has compute capability ${capability}; use a GPU of 8.0 or later`);
-    }
-
+    const { device } = identity;
     const context = this.own(
       (out) => driver.cuDevicePrimaryCtxRetain(out, device),
       () => driver.cuDevicePrimaryCtxRelease_v2(device),
@@ -105,6 +80,8 @@ export class Card {
     this.checkOpen();
     const { freeBytes, totalBytes } = this.memory();
     const withSpare = bytes + spareBytesOf(totalBytes);
+    // On Windows and WSL the driver would go on into the host's memory, at a fraction of the speed.
+    if (withSpare > freeBytes && !this.identity.sharesHostMemory) throw new OutOfMemory(bytes);
     try {
       // Only trying tells: a GPU that shares the host's memory can have more than it calls free.
       if (withSpare > freeBytes) this.driver.cuMemFree_v2(received((out) => this.driver.cuMemAlloc_v2(out, withSpare)));

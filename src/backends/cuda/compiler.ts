@@ -27,9 +27,14 @@ export class Compiler {
     this.version = `${received((major) => nvrtc.nvrtcVersion(major, minor))}.${minor[0]}`;
   }
 
+  /** Changes with anything that could change a kernel's code. */
+  get build(): string {
+    return fingerprint(this.sources, this.version, this.architecture);
+  }
+
   /** `defines` are such as "PACK=8". */
   cubin(file: string, defines: readonly string[]): Uint8Array {
-    const name = fingerprint(this.sources, this.version, this.architecture, file, defines);
+    const name = fingerprint(this.build, file, defines);
     const path = join(this.folder, `${name}.cubin`);
     return readCached(path) ?? writeCached(path, this.compile(file, defines).cubin);
   }

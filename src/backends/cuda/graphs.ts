@@ -34,6 +34,7 @@ export class Graphs {
   constructor(
     private readonly card: Card,
     private readonly transfers: Transfers,
+    private readonly notify: (message: string) => void,
   ) {
     this.heldAddress = card.allocate(4 * MOST_HELD_VALUES);
   }
@@ -92,6 +93,7 @@ export class Graphs {
         if (!(error instanceof CudaError)) throw error;
         // None of the launches has run. If the fault is theirs and not the capture's, it comes up again when they do.
         this.canCapture = false;
+        this.notify(`Training without CUDA graphs, which is slower for small models: ${error.message}`);
       }
     }
     const graph = this.graphs.get(key);

@@ -21,6 +21,7 @@ import {
 import { type Indices, type Matrix, matrixWithin, powerOfTwoFrom } from "../matrix.ts";
 import type { Launcher, Variant } from "./launcher.ts";
 import type { Products } from "./products.ts";
+import { inWholeWords } from "./ragged.ts";
 import type { Structure } from "./structure.ts";
 import {
   attentionVariant,
@@ -40,6 +41,10 @@ const ATTENTION_WARPS = 4;
 /** Enough blocks to fill any card. They are constants, so that sums are grouped alike on all. */
 const MOST_BLOCKS = 2048;
 const SUMMING_BLOCKS = 512;
+
+const ODD_WIDTHS = "This model's widths are not multiples of 8, so the GPU's products are slower.";
+const ODD_HEADS = "Attention runs without tensor cores, which is slower: they need dK and dV of 32, 64, 96 or 128.";
+const NO_ALGORITHM = "cuBLASLt has no algorithm for one of this model's products, so a much slower kernel does it.";
 
 /** The kernels' own working memory, as two vectors. */
 export interface Scratch {
@@ -65,6 +70,7 @@ export class CudaKernels implements Kernels {
     private readonly products: Products,
     private readonly lists: WorkLists,
     private readonly scratch: Scratch,
+    private readonly notify: (message: string) => void,
   ) {}
 
   private given(...matrices: (Matrix | undefined)[]): Structure {
@@ -128,10 +134,21 @@ export class CudaKernels implements Kernels {
   }
 
   multiply(product: Product): void {
+    const { a, b } = product;
+    if (a.type === "bfloat16" && (a.stride % 8 !== 0 || b.stride % 8 !== 0)) this.notify(ODD_WIDTHS);
+    const parts = inWholeWords(product);
+    for (const part of parts) this.multiplyPart(part, part === parts.at(-1));
+  }
+
+  private multiplyPart(product: Product, isMain: boolean): void {
     const { a, b, bias, out, transposeA, transposeB, accumulate, activation } = product;
     const given = this.given(a, b, bias, out).integers(transposeA, transposeB, accumulate, activation === "relu");
     this.launcher.launch(given, {
-      rather: () => this.products.multiply(product),
+      rather: () => {
+        const isQueued = this.products.multiply(product);
+        if (!isQueued && isMain) this.notify(NO_ALGORITHM);
+        return isQueued;
+      },
       variant: convertingVariant("product.cu", a, out, 1),
       name: "multiply",
       blocks: blocksFor(out, 1),
@@ -215,6 +232,7 @@ export class CudaKernels implements Kernels {
     const given = this.given(queries, keys, values, out, logSumExp, ...gradients, biasShares).pointer(tiles.address);
     given.varying(tiles.count).integers(heads, causal).dropout(dropout).scoring(attention);
     const variant = attentionVariant(attention, packOf(queries, keys, values, out, ...gradients));
+    if (queries.type === "bfloat16" && variant.startsWith("plain")) this.notify(ODD_HEADS);
     // Warps past the count leave at once. Rounding it lets one graph serve many batches.
     this.launchWarps(given, variant, name, powerOfTwoFrom(tiles.count) * heads);
   }

@@ -22,6 +22,8 @@ export interface CudaLibraries {
   readonly driver: Driver;
   readonly nvrtc: Nvrtc;
   readonly cublasLt: CublasLt;
+  /** The driver's and cuBLASLt's. */
+  readonly versions: readonly number[];
 }
 
 function loadDriver(koffi: Koffi): Driver {
@@ -76,11 +78,14 @@ export function loadNvrtc(koffi: Koffi, majors: readonly number[] = SUPPORTED_MA
   return bindCalls(library, NVRTC_FUNCTIONS, library.func("const char* nvrtcGetErrorString(int)"));
 }
 
-export async function loadCudaLibraries(): Promise<CudaLibraries> {
+export async function startDriver(): Promise<Pick<CudaLibraries, "koffi" | "driver">> {
   const koffi = await loadKoffi().catch((error: unknown) => {
     throw new NoGpu(`koffi did not load (${messageOf(error)}); install Dragoman with its optional dependencies`);
   });
-  const driver = loadDriver(koffi);
+  return { koffi, driver: loadDriver(koffi) };
+}
+
+export function loadCudaLibraries(koffi: Koffi, driver: Driver): CudaLibraries {
   const version = received((out) => driver.cuDriverGetVersion(out)); // 12040 for 12.4
   const majors = SUPPORTED_MAJORS.filter((major) => major <= version / 1000);
   if (majors.length === 0) {
@@ -89,5 +94,8 @@ export async function loadCudaLibraries(): Promise<CudaLibraries> {
   const nvrtc = loadNvrtc(koffi, majors);
   const [library] = findLibrary(koffi, majors.map(LIBRARY_FILES.cublasLt), howToGetLibraries(majors[0]));
   const cublasLt = bindCalls(library, CUBLASLT_FUNCTIONS, library.func("const char* cublasLtGetStatusString(int)"));
-  return { koffi, driver, nvrtc, cublasLt };
+  const ofCublasLt = [CONSTANTS.MAJOR_VERSION, CONSTANTS.MINOR_VERSION, CONSTANTS.PATCH_LEVEL].map((part) =>
+    received((out) => cublasLt.cublasLtGetProperty(part, out)),
+  );
+  return { koffi, driver, nvrtc, cublasLt, versions: [version, ...ofCublasLt] };
 }
