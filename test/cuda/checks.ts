@@ -1,6 +1,7 @@
 /** What a GPU must pass. No test runner is imported, so the same code runs on the stand-in for CUDA and on a card. */
 import type { Backend } from "../../src/backends/backend.ts";
 import type { Precision } from "../../src/backends/devices.ts";
+import { ARCHITECTURES } from "../support/architectures.ts";
 import { checkCaseTable, checkEqualBits, checkSelf } from "./kernel-checks.ts";
 import { checkBaseSize, checkBeamSearch, checkGradients, checkGraphs, checkLossCurve, MARIAN } from "./model-checks.ts";
 import { checkNccl } from "./nccl-check.ts";
@@ -12,6 +13,8 @@ export interface GpuCheck {
   /** Returns a short measured figure, or throws: NotTried if it cannot run. It disposes of the backend that it opens. */
   run(open: (precision: Precision) => Promise<Backend>): Promise<string>;
 }
+
+const { t5, flan, m2m100, mbart } = ARCHITECTURES;
 
 const PRECISIONS = ["float32", "bfloat16"] as const;
 
@@ -28,6 +31,11 @@ const CHECKS: Record<string, (gpu: Backend) => string | Promise<string>> = {
   "beam search": checkBeamSearch,
   "beam search with Marian's options": (gpu) => checkBeamSearch(gpu, MARIAN),
 };
+
+for (const [family, shape] of Object.entries({ T5: t5, "Flan-T5": flan, M2M100: m2m100, mBART: mbart })) {
+  CHECKS[`training in graphs with ${family}'s shape`] = (gpu) => checkGraphs(gpu, shape);
+  CHECKS[`beam search with ${family}'s shape`] = (gpu) => checkBeamSearch(gpu, shape);
+}
 
 export const GPU_CHECKS: readonly GpuCheck[] = Object.entries(CHECKS).flatMap(([name, check]) =>
   PRECISIONS.map((precision) => ({

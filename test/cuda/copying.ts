@@ -1,5 +1,6 @@
 /** A small model, and a task that it starts to learn within a few steps: to copy its source. */
 import { type Backend, read } from "../../src/backends/backend.ts";
+import { rowsOf } from "../../src/backends/matrix.ts";
 import { relativeError } from "../../src/backends/relative-error.ts";
 import type { Collective } from "../../src/collective/collective.ts";
 import type { ModelConfig } from "../../src/model/config.ts";
@@ -27,7 +28,15 @@ export function copier(
   notify?: (message: string) => void,
   collective?: Collective,
 ): Learner {
-  return withNoisyWeights(new Learner(backend, { ...SETTINGS, ...changes }, notify, collective), 0.03);
+  const settings = { ...SETTINGS, ...changes };
+  const learner = withNoisyWeights(new Learner(backend, settings, notify, collective), 0.03);
+  if (settings.scaleScores !== false) return learner;
+  // T5's queries are this much smaller instead. With scores so large, rounding would decide every softmax.
+  for (const slot of learner.layout.slots.filter(({ name }) => name.endsWith(".input.weight"))) {
+    const queries = rowsOf(viewOf(learner.buffers.weights, slot), 0, settings.heads * settings.dK);
+    backend.kernels.blend(queries, 0, queries, settings.dK ** -0.5);
+  }
+  return learner;
 }
 
 /** Low tokens are the most frequent. A target is shorter than its source, so that one cannot stand in for the other. */

@@ -1,11 +1,15 @@
 import { countDriverCalls } from "../../bench/gpu/profile.ts";
-import { type Backend, read, write } from "../../src/backends/backend.ts";
+import { type Backend, read } from "../../src/backends/backend.ts";
 import { cardOf } from "../../src/backends/cuda/backend.ts";
 import { openBackend } from "../../src/backends/devices.ts";
 import { createReferenceBackend } from "../../src/backends/reference/backend.ts";
 import { CachedDecoder } from "../../src/model/decoder.ts";
+import { viewOf } from "../../src/model/layout.ts";
+import { loadTransformer, type WeightSource } from "../../src/model/load.ts";
+import type { Transformer } from "../../src/model/transformer.ts";
 import { beamSearch, type Hypothesis, PAPER_SEARCH, penaltyOf } from "../../src/search/beam.ts";
 import type { Learner } from "../../src/train/step/learner.ts";
+import { ARCHITECTURES } from "../support/architectures.ts";
 import { marianOptions } from "../support/marian-options.ts";
 import { copier, copies, END, gradientError, learnToCopy, type Settings } from "./copying.ts";
 import { NotTried } from "./not-tried.ts";
@@ -43,6 +47,7 @@ const SHAPES: Record<string, Partial<Settings>> = {
   "pre-norm": { norm: "pre", positions: "learned", dK: 64, dV: 64, microBatchTokens: 80 },
   // Large enough for the products to be cut at their last whole word.
   "Marian's options": marianOptions(269),
+  ...ARCHITECTURES,
 };
 
 /** The paper's base model with a vocabulary as odd as OPUS-MT's. Only at this size does cuBLASLt split its sums. */
@@ -101,10 +106,10 @@ export async function checkLossCurve(gpu: Backend, extras: Partial<Settings> = {
 /** Batches that round to one shape, but differ in their sentences, their number of tokens and their dropout. */
 const LIKE_BATCHES = [0, 1, 2, 3, 4, 5, 6, 7].map((i) => copies(i, [3 + i, 18, 6, 9, 5, 2].slice(0, 5 + (i % 2))));
 
-export async function checkGraphs(gpu: Backend): Promise<string> {
+export async function checkGraphs(gpu: Backend, shape: Partial<Settings> = {}): Promise<string> {
   const card = cardOf(gpu);
   if (!card || !gpu.asUnit) throw new NotTried("this device has no graphs");
-  const [replayed, plain] = [copier(gpu), copier({ ...gpu, asUnit: (work) => work() })];
+  const [replayed, plain] = [copier(gpu, shape), copier({ ...gpu, asUnit: (work) => work() }, shape)];
   // No step waits for the one before, so page-locked memory and held values are reused as in training.
   async function train(learner: Learner): Promise<void> {
     for (const [i, batch] of LIKE_BATCHES.entries()) await learner.queueStep(batch, i + 1, 0.004);
@@ -115,12 +120,27 @@ export async function checkGraphs(gpu: Backend): Promise<string> {
   if (!actual.equals(expected)) throw new Error("Graphs and plain launches give different weights");
   const figure = `${replays} of ${LIKE_BATCHES.length} steps replayed`;
   if (replays < 2) throw new Error(`Only ${figure}`);
-  return `${figure}, equal bits`;
+  const lossOnCpu = await onCpu(async (cpu) => {
+    const learner = copier(cpu, shape);
+    await train(learner);
+    return learner.crossEntropy(LIKE_BATCHES[0]);
+  });
+  const difference = Math.abs((await replayed.crossEntropy(LIKE_BATCHES[0])) - lossOnCpu);
+  return `${figure}, equal bits, loss within ${within(limitsFor(gpu).loss, difference, "The loss")}`;
 }
 
 const SEARCH = { ...PAPER_SEARCH, beam: 4, alpha: 0.6, nBest: 1, endToken: END };
 
-function bestOf({ model }: Learner, sources: readonly Int32Array[]): Hypothesis[] {
+/** As a saved model gives them, so that they take the way of any that is loaded to translate. */
+const weightsOf = ({ backend, buffers, layout, model }: Learner): WeightSource => ({
+  config: model.config,
+  precision: "float32",
+  async readWeights(take) {
+    for (const slot of layout.slots) take(slot, Float32Array.from(read(backend, viewOf(buffers.weights, slot))));
+  },
+});
+
+function bestOf(model: Transformer, sources: readonly Int32Array[]): Hypothesis[] {
   const limits = sources.map((source) => source.length + 3);
   const capacity = SEARCH.beam * limits.reduce((sum, limit) => sum + limit);
   const steps = beamSearch(new CachedDecoder(model, [7]).start(sources, capacity), limits, SEARCH);
@@ -138,11 +158,11 @@ async function scoreOf(learner: Learner, source: Int32Array, { tokens, cut }: Hy
 /** bfloat16 may settle a near tie the other way, but its score must still be what the CPU gives its choice. */
 export function checkBeamSearch(gpu: Backend, shape: Partial<Settings> = {}): Promise<string> {
   return onCpu(async (cpu) => {
-    const [onGpu, trained] = [copier(gpu, shape), copier(cpu, shape)];
+    const trained = copier(cpu, shape);
     await learnToCopy(trained, 200, [2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 18]);
-    write(gpu, onGpu.buffers.weights, read(cpu, trained.buffers.weights));
+    const onGpu = await loadTransformer(weightsOf(trained), gpu);
     const sources = copies(0, [5, 18, 2, 9, 3, 7, 12, 4, 6, 8, 10, 5]).map(({ source }) => source);
-    const [actual, expected] = [bestOf(onGpu, sources), bestOf(trained, sources)];
+    const [actual, expected] = [bestOf(onGpu, sources), bestOf(trained.model, sources)];
 
     let difference = 0;
     for (const [i, found] of actual.entries()) {

@@ -1,7 +1,8 @@
 /** A GPU that cannot be trusted or is too small, on the stand-in. */
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { afterEach, expect, it, type TestContext, vi } from "vitest";
+import { nativeLibrary } from "../../src/backends/cpu/compile.ts";
 import { errorsOn, mostErrorOn } from "../../src/backends/cuda/self-check.ts";
 import { readSources } from "../../src/backends/sources.ts";
 import { run } from "../support/cli.ts";
@@ -12,10 +13,12 @@ import { forThisTest } from "../support/models.ts";
 afterEach(() => vi.unstubAllEnvs());
 
 /** The bundled model, on a card that has yet to be checked. Only the compiled kernels are shared with other tests. */
-function newMachine(context: TestContext) {
+async function newMachine(context: TestContext) {
   const [environment, cache] = [emulatedCudaEnvironment(context), scratchFolder()];
   mkdirSync(join(environment.DRAGOMAN_CACHE, "cuda"), { recursive: true });
   symlinkSync(join(environment.DRAGOMAN_CACHE, "cuda"), join(cache, "cuda"));
+  const native = await nativeLibrary();
+  symlinkSync(native, join(cache, basename(native)));
   const translate = (device: string, settings = {}) =>
     run(cache, `translate --threads 1 --beam 1 --device ${device}`, "Where is the station?\n", {
       ...{ ...environment, DRAGOMAN_CACHE: cache, DRAGOMAN_CUDA_CHECK: "" },
@@ -33,7 +36,7 @@ it.for([
   ["too little memory for anything", { EMULATED_CUDA_MEMORY_BYTES: `${2 ** 20}` }, /its memory is full/],
   ["an old card", { EMULATED_CUDA_CAPABILITY: "75" }, /compute capability 7\.5/],
 ] as const)("with %s, auto takes the CPU and cuda fails, and both say why", async ([, settings, reason], context) => {
-  const { translate } = newMachine(context);
+  const { translate } = await newMachine(context);
   onCpu ??= translate("auto", { EMULATED_CUDA_NO_DEVICE: "1" });
   const [expected, auto] = [await onCpu, await translate("auto", settings)];
   expect(expected.stdout).toMatch(/\w/);
@@ -47,7 +50,7 @@ it.for([
 });
 
 it("a sound card is used, and checked again only with another driver", async (context) => {
-  const { translate, verdicts } = newMachine(context);
+  const { translate, verdicts } = await newMachine(context);
   onCpu ??= translate("auto", { EMULATED_CUDA_NO_DEVICE: "1" });
   const { stdout } = await onCpu;
   // Translating never calls this kernel, so only the check can tell.

@@ -1,8 +1,10 @@
 import type { ModelConfig } from "../../src/model/config.ts";
 
 const T5 = {
-  ...{ norm: "pre", normEpsilon: 1e-6, rmsNorm: true, biases: false, scaleScores: false, scaleEmbedding: false },
-  ...{ positions: "relative", distanceBuckets: 8, farthestDistance: 6, startToken: 1, learnStartToken: true },
+  norm: "pre",
+  positions: "relative",
+  ...{ normEpsilon: 1e-6, rmsNorm: true, biases: false, scaleScores: false, scaleEmbedding: false },
+  ...{ distanceBuckets: 8, farthestDistance: 6, startToken: 1, learnStartToken: true },
 } as const;
 const BART = { positions: "learned-per-stack", embeddingNorm: true, startToken: 0, learnStartToken: true } as const;
 
