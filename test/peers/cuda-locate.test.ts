@@ -188,7 +188,7 @@ describe("with a GPU", () => {
   });
 
   it("a failed launch becomes one error that names the kernel", async (context) => {
-    const { status, stdout, stderr } = await translate(context, { EMULATED_CUDA_FAILING_LAUNCH: "12" });
+    const { status, stdout, stderr } = await translate(context, { EMULATED_CUDA_FAILING_LAUNCH: "50" });
     expect(stderr).toMatch(
       /^Device: .*\nAttention runs without tensor cores.*\nerror: cuLaunchKernel for \w+ \(\w+\.cu .*\) failed: .* \(status 719\)\.\n$/,
     );
