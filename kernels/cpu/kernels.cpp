@@ -37,6 +37,11 @@ namespace {
 
 #include "quads.h"
 #include "int8.h"
+#ifdef SUMS_IN_RUNS
+#include "runs.h"
+#else
+#include "quad_tile.h"
+#endif
 #include "packed.h"
 
 }  // namespace

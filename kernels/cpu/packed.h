@@ -27,7 +27,9 @@ inline void pack_weights(Team* team, Arguments in) {
   const Matrix rows = in.matrix(), scales = in.matrix();
   in_parallel(team, divide_up(rows.rows, TILE_COLUMNS), [&](int panel, Scratch&) {
     const int row = panel * TILE_COLUMNS, count = lesser(TILE_COLUMNS, rows.rows - row), output = first + row;
-    pack_transposed_panels(count, w.words(), w.start_of(output), [&](int i, auto at) { return at.load(rows[row + i]); });
+    pack_transposed_panels(count, w.words(), w.start_of(output), [&](int i, auto at) {
+      return Floats(Ints(at.load(rows[row + i])) ^ (w.int8 ? WEIGHT_FLIP : 0));
+    });
     if (!w.int8) return;
     across(count, [&](auto at) {
       at.store(w.scales() + output, at.load(scales.data + row));
@@ -47,30 +49,46 @@ inline void embed_packed(Team* team, Arguments in) {
     const auto number = [&](int k) {
       if (token < 0) return 0.f;
       if (!table.int8) return words[k * TILE_COLUMNS];
-      return table.scales()[token] * reinterpret_cast<const signed char*>(words + k / 4 * TILE_COLUMNS)[k % 4];
+      const int quad = *reinterpret_cast<const Word*>(words + k / 4 * TILE_COLUMNS) ^ WEIGHT_FLIP;
+      return table.scales()[token] * static_cast<signed char>(quad >> k % 4 * 8);
     };
     for (int k = 0; k < out.columns; k++) out[row][k] = e.scale * number(k) + (position ? position[k] : 0);
   });
+}
+
+template <int... I>
+INLINE void multiply_quad_tile(const QuadTile& tile, int rows, Sequence<I...>) {
+  static constexpr void (*BY_ROWS[])(const QuadTile&) = {multiply_quad_tile<I + 1>...};
+  BY_ROWS[rows - 1](tile);
 }
 
 // Some rows, ready to meet any of the weights' panels.
 struct PackedProduct {
   static constexpr int WORK = WORK_FLOATS / 2;  // the part of a thread's scratch that it uses
 
+  static constexpr int MOST_ROWS = 256;
+
   const Packed& w;
   const Matrix a;
   const QuantizedRows quantized;
+  const Ints* runs[divide_up(MOST_ROWS, QUAD_ROWS)];  // by tile
 
   // As many as stay in the level-2 cache beside a panel.
   static int most_rows(const Packed& w) {
-    const int each = w.int8 ? QuantizedRows::floats_per_row(w.inputs) : w.inputs;
-    const int cached = lesser(256, WORK / 4 / each);
+    const int each = w.int8 ? QuantizedRows::floats_per_row(w.inputs) * ROOM_FOR_PLANS : w.inputs;
+    const int cached = lesser(MOST_ROWS, WORK / 4 / each);
     return cached < TILE_ROWS ? TILE_ROWS : cached;
   }
 
   PackedProduct(const Packed& w, Matrix a, Scratch& scratch) : w(w), a(a), quantized(scratch.work, w.inputs) {
-    if (w.int8)
-      for (int row = 0; row < a.rows; row++) quantize_row(a[row], a.columns, quantized, row);
+    if (!w.int8) return;
+    Ints* plan = reinterpret_cast<Ints*>(quantized[a.rows]);
+    for (int first = 0; first < a.rows; first += QUAD_ROWS) {
+      const int count = lesser(QUAD_ROWS, a.rows - first);
+      for (int row = first; row < first + count; row++) quantize_row(a[row], a.columns, quantized, row);
+      runs[first / QUAD_ROWS] = plan;
+      plan = plan_runs(quantized, first, count, plan);
+    }
   }
 
   // Writes the outputs from `first` on, which starts a panel.
@@ -96,6 +114,7 @@ struct PackedProduct {
       for (int index = 0; index < tiles; index++) {
         const int row = index * height, rows = lesser(height, a.rows - row);
         tile.a = w.int8 ? quantized[row] : a[row];
+        tile.runs = w.int8 ? runs[index] : nullptr;
         tile.out = out[row] + column;
         tile.upcoming = tile.b + Offset(words) * (TILE_COLUMNS + index * tile.upcoming_step);
         if (w.int8) multiply_quad_tile(tile, rows, CountTo<QUAD_ROWS>{});

@@ -3,6 +3,17 @@
 #pragma once
 
 using Shorts = short __attribute__((vector_size(4 * LANES)));
+using Bytes = char __attribute__((vector_size(LANES), aligned(1), may_alias));
+
+INLINE Bytes lowest_bytes(Ints x) {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+  // GCC would take the lanes out one by one.
+  const __m256i halves = _mm256_shuffle_epi8(__m256i(x), _mm256_set1_epi32(0x0c080400));
+  return Bytes(_mm_unpacklo_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1))[0]);
+#else
+  return __builtin_convertvector(x, Bytes);
+#endif
+}
 
 #if defined(__AVX512F__)
 
@@ -16,13 +27,10 @@ INLINE Ints add_quad_products(Ints sums, const Ints (&inputs)[PLANES], Ints weig
 
 #elif defined(__AVX2__)
 
-// The byte multiply saturates unless both factors are within 127, so the input's sign is moved onto the weight.
-constexpr int PLANES = 2, QUAD_ROWS = 4;
-INLINE Ints plane_of(Ints quads, int plane) { return plane == 0 ? Ints(_mm256_abs_epi8(__m256i(quads))) : quads; }
-INLINE Ints add_quad_products(Ints sums, const Ints (&inputs)[PLANES], Ints weights) {
-  const __m256i pairs = _mm256_maddubs_epi16(__m256i(inputs[0]), _mm256_sign_epi8(__m256i(weights), __m256i(inputs[1])));
-  return sums + Ints(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
-}
+// It has no instruction for a whole quad, and sums in runs.h instead.
+#define SUMS_IN_RUNS
+constexpr int PLANES = 1, QUAD_ROWS = 6;
+INLINE Ints plane_of(Ints quads, int) { return quads; }
 
 #elif defined(__ARM_FEATURE_DOTPROD)
 

@@ -1,4 +1,4 @@
-// A thin vector type. Only this file, quads.h and bfloat16.h know about instruction sets.
+// A thin vector type. Only this file, quads.h, runs.h and bfloat16.h know about instruction sets.
 //
 // The build turns off the contraction of a * b + c, so that rounding never depends on how a loop was unrolled.
 // Fused multiply-adds are asked for by name.

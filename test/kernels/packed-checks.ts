@@ -18,6 +18,8 @@ const SIZES = [
   ]),
   [300, 70, 9],
   [2, 9, 2100],
+  // The widest rows need the most working memory.
+  [7, 3, 65_536],
   [9, 4500, 33],
 ];
 

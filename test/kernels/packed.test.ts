@@ -30,6 +30,36 @@ describe.each(await cpuVariants())("$name", ({ open }) => {
     checkPackedKernels(await opened(2), type);
   });
 
+  it.each([1, 5, 13])("sums exactly, for %i rows that would overflow 16 bits in every way", async (rows) => {
+    const [backend, inputs, outputs] = [await opened(1), 200, 20];
+    // Steady sizes round those at which a pair, or a run of pairs, stops fitting; then sparse and noisy rows.
+    const patterns = [
+      ...[127, 65, 64, 43, 33, 1].map((size) => () => size),
+      (column) => (column % 4 < 2 ? 127 : -127),
+      (column) => (column % 2 ? 127 : -127),
+      (column) => [-127, -2, -64, -65][column % 4],
+      (column) => (column % 37 ? 0 : -127),
+      ...[127, 60, 9].map((size) => () => random.below(2 * size + 1) - size),
+    ];
+    const x = Array.from({ length: rows }, (_, row) =>
+      Array.from({ length: inputs }, (_, column) => (column === inputs - 1 ? 127 : patterns[(row + rows) % 13](column))),
+    );
+    // Each output's weights have the signs of one row, or the opposite ones.
+    const values = Int8Array.from({ length: outputs * inputs }, (_, i) => {
+      const output = Math.floor(i / inputs);
+      return (x[output % rows][i % inputs] < 0 !== output >= 13 ? -1 : 1) * 127;
+    });
+    const weights = backend.packed.pack({ values, scales: new Float32Array(outputs).fill(1) }, outputs);
+    const run = (stage: Stage) => {
+      const given = stage.real.input("x", rows, inputs, (_, row, column) => x[row][column]);
+      backend.packed.multiply({ x: given, weights }, "none", stage.real.output("out", rows, outputs));
+    };
+    const exact = x.flatMap((row) =>
+      Array.from({ length: outputs }, (_, output) => row.reduce((sum, n, k) => sum + n * values[output * inputs + k], 0)),
+    );
+    expect([...runCase({ run }, backend, "dense").get("out").numbers]).toEqual(exact);
+  });
+
   it("rounds inputs to the nearest of 127 steps", async () => {
     const backend = await opened(1);
     const weights = backend.packed.pack({ values: Int8Array.of(0, 1, 0, 0, 0, 1), scales: Float32Array.of(1, 1) }, 2);
