@@ -68,8 +68,7 @@ def greedy(model: Any, batch: Any, forced: int | None, banned: list[int], new_to
     model.generation_config = transformers.GenerationConfig(
         decoder_start_token_id=start, eos_token_id=end, pad_token_id=model.config.pad_token_id
     )
-    limit = new_tokens + given - 1
-    output = model.generate(**batch, logits_processor=[allow], forced_bos_token_id=forced, max_new_tokens=limit)
+    output = model.generate(**batch, logits_processor=[allow], forced_bos_token_id=forced, max_new_tokens=new_tokens)
     rows = [row[given:] for row in output.tolist()]
     return [row[: row.index(end) + 1] if end in row else row for row in rows]
 

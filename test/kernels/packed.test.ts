@@ -42,7 +42,9 @@ describe.each(await cpuVariants())("$name", ({ open }) => {
       ...[127, 60, 9].map((size) => () => random.below(2 * size + 1) - size),
     ];
     const x = Array.from({ length: rows }, (_, row) =>
-      Array.from({ length: inputs }, (_, column) => (column === inputs - 1 ? 127 : patterns[(row + rows) % 13](column))),
+      Array.from({ length: inputs }, (_, column) =>
+        column === inputs - 1 ? 127 : patterns[(row + rows) % 13](column),
+      ),
     );
     // Each output's weights have the signs of one row, or the opposite ones.
     const values = Int8Array.from({ length: outputs * inputs }, (_, i) => {
@@ -55,7 +57,9 @@ describe.each(await cpuVariants())("$name", ({ open }) => {
       backend.packed.multiply({ x: given, weights }, "none", stage.real.output("out", rows, outputs));
     };
     const exact = x.flatMap((row) =>
-      Array.from({ length: outputs }, (_, output) => row.reduce((sum, n, k) => sum + n * values[output * inputs + k], 0)),
+      Array.from({ length: outputs }, (_, output) =>
+        row.reduce((sum, n, k) => sum + n * values[output * inputs + k], 0),
+      ),
     );
     expect([...runCase({ run }, backend, "dense").get("out").numbers]).toEqual(exact);
   });
