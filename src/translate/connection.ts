@@ -42,6 +42,8 @@ export class Connection {
   private readonly thread: Thread;
   private readonly pending = new Map<number, Pending>();
   private lastId = 0;
+  /** A device goes on telling whoever opened it, of a slow path for example. */
+  private loader: Watchers = {};
   private stopped?: WorkerStopped;
 
   constructor(start: StartThread) {
@@ -64,6 +66,7 @@ export class Connection {
     signal?.throwIfAborted();
     if (this.stopped) throw this.stopped;
     const id = ++this.lastId;
+    if (request.kind === "load") this.loader = watchers;
     const unwatch = signal && whenAborted(signal, () => this.cancel(id, signal.reason));
     try {
       return (await new Promise<Answers[keyof Answers]>((resolve, reject) => {
@@ -100,7 +103,7 @@ export class Connection {
     try {
       if (message.kind === "answer") pending?.resolve(message.answer);
       else if (message.kind === "failure") pending?.reject(unpackError(message.error));
-      else if (message.kind === "notice") pending?.onNotice?.(message.message);
+      else if (message.kind === "notice") (pending ?? this.loader).onNotice?.(message.message);
       else pending?.onProgress?.(message.progress);
     } catch (error) {
       this.cancel(message.id, error); // a callback's failure is its call's

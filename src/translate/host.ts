@@ -79,9 +79,7 @@ export class Host {
     for (const model of models) found.push(await this.platform.openModel(model, { ...options, ...watchers }));
     // Before the weights are read. Of several models, each may lack the languages.
     if (found.length === 1) new ModelLanguages(statedLanguages(found[0])).choose(options);
-    // A device's notices come while it works, so they go to a request that is running then.
-    const onNotice = (message: string): void => this.post({ id: [...this.running.keys()][0], kind: "notice", message });
-    const preferred = await this.platform.openBackend({ ...options, ...watchers, onNotice });
+    const preferred = await this.platform.openBackend({ ...options, ...watchers });
     this.backend = await loadWhereItFits(preferred, async (backend) => {
       for (const [i, stored] of found.entries()) {
         watchers.signal?.throwIfAborted();

@@ -180,9 +180,10 @@ describe("with a GPU", () => {
   const translate = (context: TestContext, settings: Record<string, string> = {}) =>
     run(MODEL, "translate --model . --max-length 3", "a b\n", { ...emulatedCudaEnvironment(context), ...settings });
 
-  it("`auto` takes it and names it", async (context) => {
+  it("`auto` takes it, names it, and tells once of a slow path", async (context) => {
     const { status, stdout, stderr } = await translate(context);
     expect(stderr).toMatch(/^Device: cuda \(Emulated GPU, bfloat16, NVRTC 13\.\d+\)\.\n/);
+    expect(stderr.match(/Attention runs without tensor cores/g)).toHaveLength(1);
     expect(stdout).toMatch(/^.+\n$/);
     expect(status).toBe(0);
   });
@@ -190,7 +191,7 @@ describe("with a GPU", () => {
   it("a failed launch becomes one error that names the kernel", async (context) => {
     const { status, stdout, stderr } = await translate(context, { EMULATED_CUDA_FAILING_LAUNCH: "50" });
     expect(stderr).toMatch(
-      /^Device: .*\nAttention runs without tensor cores.*\nerror: cuLaunchKernel for \w+ \(\w+\.cu .*\) failed: .* \(status 719\)\.\n$/,
+      /^Device: .*\n(.* slower.*\n)*error: cuLaunchKernel for \w+ \(\w+\.cu .*\) failed: .* \(status 719\)\.\n$/,
     );
     expect({ status, stdout }).toEqual({ status: 1, stdout: "" });
   });
