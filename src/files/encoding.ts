@@ -1,7 +1,7 @@
 /** Which encoding a text file has: that of its byte-order mark, the named one, UTF-8, or else Windows-1252. */
 import { isAscii, isUtf8 } from "node:buffer";
 import { codeOf, DragomanError } from "../errors.ts";
-import { LF, nameOf, peek, readBytes, type Source } from "./bytes.ts";
+import { nameOf, peek, readBytes, type Source } from "./bytes.ts";
 import { binaryFault, count, LineFault } from "./text-faults.ts";
 
 export interface TextOptions {
@@ -12,6 +12,9 @@ export interface TextOptions {
   /** Hears of every guess. */
   readonly onNotice?: (message: string) => void;
 }
+
+const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+const REMEDY = "Save the whole file as UTF-8, or name its encoding, as in --encoding windows-1251.";
 
 interface EncodedText {
   /** Roughly the first characters, by which to tell the format. */
@@ -42,7 +45,7 @@ export async function openEncoded(source: Source, options: TextOptions, declared
   // Many a file states UTF-8 or UTF-16 out of habit. As in a browser, a name that is not known counts for nothing.
   const label = declared ?? /^\s*<\?xml[^>]*encoding\s*=\s*["']([\w-]+)/.exec(start)?.[1];
   const stated = label && !/^utf/i.test(label) ? await decoderFor(label).catch(() => undefined) : undefined;
-  const decoder = utf16 || isMarked || named?.encoding === "utf-8" ? "utf-8" : namesUtf16 ? stated : (named ?? stated);
+  const decoder = utf16 || isMarked || named?.encoding === "utf-8" ? UTF8 : namesUtf16 ? stated : (named ?? stated);
   const decode = lineDecoder(name, decoder, { ...options, isSoleFile: options.isSoleFile && decoder === named });
   return { start, isMarked, chunks: utf16 ? asUtf8(chunks, utf16) : chunks, decode };
 }
@@ -54,8 +57,8 @@ const guessed = (name: string, encoding: string): string =>
 async function decoderFor(label: string): Promise<TextDecoder> {
   const { TextDecoder, normalizeEncoding } = await import("@exodus/bytes/encoding.js");
   // ISO-2022 shifts state and uses no high byte, so it would pass for ASCII.
-  if (!/^(replacement|iso-2022-jp|)$/.test(normalizeEncoding(label) ?? ""))
-    return new TextDecoder(label, { fatal: true });
+  const isKnown = !/^(replacement|iso-2022-jp|)$/.test(normalizeEncoding(label) ?? "");
+  if (isKnown) return new TextDecoder(label, { fatal: true });
   throw new DragomanError(
     `--encoding "${label}" is not known. Give a name such as windows-1251, iso-8859-2, shift_jis or gbk.`,
   );
@@ -87,16 +90,7 @@ async function* asUtf8(chunks: AsyncGenerator<Buffer>, encoding: string): AsyncG
 }
 
 /** What a code page's bytes hardly ever spell by chance in UTF-8: accents in words, common signs, other scripts. */
-const PLAINLY_UTF8 = /[a-z][À-ɏ]|[À-ɏ][a-z]|[\xa0£§©«®°»à\u2010-\u2122]|[\u0100-\u07ff]{4}|[\u0800-\ufffc]{2}/;
-
-/** The lines before the first that is not valid. */
-function validStart(bytes: Buffer, isValid: (line: Buffer) => boolean): Buffer {
-  for (let start = 0, end = 0; start < bytes.length; start = end) {
-    end = bytes.indexOf(LF, start) + 1 || bytes.length;
-    if (!isValid(bytes.subarray(start, end))) return bytes.subarray(0, start);
-  }
-  return bytes;
-}
+const PLAINLY_UTF8 = /[a-z][À-ɏ]|[À-ɏ][a-z]|[\xa0£§©«®°»½×à\u2010-\u2122]|[\u0100-\u07ff]{4}|[\u0800-\ufffc]{2}/;
 
 function decoded(decoder: TextDecoder, bytes: Buffer): string | undefined {
   try {
@@ -106,53 +100,55 @@ function decoded(decoder: TextDecoder, bytes: Buffer): string | undefined {
   }
 }
 
-/** Turns blocks of whole lines into text. The first that is not ASCII settles the encoding, and the rest keep to it. */
-function lineDecoder(
+/** The lines before the first that is not valid. */
+function validStart(decoder: TextDecoder, bytes: Buffer): string {
+  const lines = bytes
+    .toString("latin1")
+    .split(/(?<=\n)/)
+    .map((line) => decoded(decoder, Buffer.from(line, "latin1")));
+  return lines.slice(0, [...lines, undefined].indexOf(undefined)).join("");
+}
+
+/** For a file's first block that is not ASCII. */
+async function settle(
   name: string,
-  named: TextDecoder | "utf-8" | undefined,
-  { isSoleFile, onNotice }: TextOptions,
-): (bytes: Buffer) => Promise<string> {
-  let settled: TextDecoder | "utf-8" | undefined;
-
-  async function choose(bytes: Buffer): Promise<TextDecoder | "utf-8"> {
-    if (named === "utf-8") return named;
-    const utf8 = validStart(bytes, isUtf8);
-    const [isValid, isPlain] = [utf8.length === bytes.length, PLAINLY_UTF8.test(`${utf8}`)];
-    if (named) {
-      if (!isValid || !isPlain) return named;
-      const read = isSoleFile ? `but is read as ${named.encoding}, as --encoding says` : `not ${named.encoding}`;
-      onNotice?.(`${name} ${isSoleFile ? "looks like" : "is read as"} UTF-8, ${read}.`);
-      return isSoleFile ? named : "utf-8";
-    }
-    if (isValid || isPlain) return "utf-8";
-    // Western languages scatter their accents; Cyrillic, Greek and Asian code pages fill whole words with high bytes.
-    const invalid = count(`${bytes}`, /\ufffd/g);
-    if (invalid >= 8 && count(`${bytes}`, /\ufffd[\x80-\uffff]{3}/g) * 4 > invalid / 2) {
-      const cause = "the encoding is not UTF-8, UTF-16 or Windows-1252. Save the file as UTF-8, or name its encoding";
-      throw new LineFault(`${cause}, as in --encoding windows-1251.`, `${utf8}`);
-    }
-    onNotice?.(guessed(name, "Windows-1252"));
-    return decoderFor("windows-1252");
+  bytes: Buffer,
+  named: TextDecoder | undefined,
+  options: TextOptions,
+): Promise<TextDecoder> {
+  const text = bytes.toString();
+  if (named) {
+    if (named === UTF8 || !isUtf8(bytes) || !PLAINLY_UTF8.test(text)) return named;
+    const decoder = options.isSoleFile ? named : UTF8;
+    options.onNotice?.(
+      `${name} looks like UTF-8, though ${named.encoding} is named. It is read as ${decoder.encoding}.`,
+    );
+    return decoder;
   }
+  if (isUtf8(bytes) || PLAINLY_UTF8.test(validStart(UTF8, bytes))) return UTF8;
+  // Western languages scatter their accents; Cyrillic, Greek and Asian code pages fill whole words with high bytes.
+  const invalid = count(text, /\ufffd/g);
+  if (invalid >= 8 && count(text, /\ufffd[\x80-\uffff]{3}/g) * 4 > invalid / 2) {
+    throw new LineFault(`the encoding is not UTF-8, UTF-16 or Windows-1252. ${REMEDY}`, validStart(UTF8, bytes));
+  }
+  options.onNotice?.(guessed(name, "Windows-1252"));
+  return decoderFor("windows-1252");
+}
 
+/** Turns blocks of whole lines into text. The first that is not ASCII settles the encoding, and the rest keep to it. */
+function lineDecoder(name: string, named: TextDecoder | undefined, options: TextOptions): EncodedText["decode"] {
+  let decoder: TextDecoder | undefined;
   return async (bytes) => {
     if (isAscii(bytes)) return bytes.toString("latin1");
-    settled ??= await choose(bytes);
-    if (settled === "utf-8") {
-      if (isUtf8(bytes)) return bytes.toString("utf8");
-      const cause = "this line is not valid UTF-8, which the file is read as. Mend the line, or name the --encoding.";
-      throw new LineFault(cause, `${validStart(bytes, isUtf8)}`);
-    }
-    const [decoder, asUtf8] = [settled, named ? "" : `${bytes}`];
-    const mixed = asUtf8.search(PLAINLY_UTF8);
-    if (mixed >= 0) {
-      const cause =
-        "this line is UTF-8, but earlier text is not. Save the whole file as UTF-8, or name its --encoding.";
-      throw new LineFault(cause, asUtf8.slice(0, mixed));
-    }
+    decoder ??= await settle(name, bytes, named, options);
+    const mixed = !named && decoder !== UTF8 && PLAINLY_UTF8.exec(bytes.toString());
+    if (mixed)
+      throw new LineFault(`this line is UTF-8, but earlier text is not. ${REMEDY}`, mixed.input.slice(0, mixed.index));
     const text = decoded(decoder, bytes);
     if (text !== undefined) return text;
-    const before = validStart(bytes, (line) => decoded(decoder, line) !== undefined);
-    throw new LineFault(`this line is not valid ${decoder.encoding}. Name the right --encoding.`, `${before}`);
+    throw new LineFault(
+      `this line is not valid ${decoder.encoding.toUpperCase()}. ${REMEDY}`,
+      validStart(decoder, bytes),
+    );
   };
 }

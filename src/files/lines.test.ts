@@ -89,8 +89,8 @@ describe("encodings", () => {
 
   test("one that is named for several files passes over plain UTF-8, and says so", async () => {
     const bytes = Buffer.from("Fähre\n");
-    expect(await readAs(bytes, "cp1251")).toEqual(["Fähre", "input is read as UTF-8, not windows-1251."]);
-    expect(await readAs(bytes, "cp1251", true)).toEqual(["FГ¤hre", expect.stringContaining("looks like UTF-8")]);
+    expect(await readAs(bytes, "cp1251")).toEqual(["Fähre", expect.stringContaining("It is read as utf-8.")]);
+    expect(await readAs(bytes, "cp1251", true)).toEqual(["FГ¤hre", expect.stringContaining("read as windows-1251.")]);
   });
 
   test("a byte-order mark outranks a name, and a named UTF-8 has no fallback", async () => {
