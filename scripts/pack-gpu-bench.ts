@@ -14,7 +14,7 @@ const PACK = join(PACKAGE_FOLDER, "build/gpu-bench");
 
 /** The library's threads, and the names under which a bundle looks for them beside itself. */
 const WORKERS = {
-  "src/translate/node-worker.ts": "node-worker.mjs",
+  "src/worker/node-worker.ts": "node-worker.mjs",
   "src/train/data/worker.ts": "worker.mjs",
   "src/collective/heartbeat.ts": "heartbeat.mjs",
 };

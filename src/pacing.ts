@@ -14,3 +14,21 @@ export async function giveWay(signal?: AbortSignal): Promise<void> {
   }
   signal?.throwIfAborted();
 }
+
+/**
+ * Starts work on each item, and gives way after every `between` of them, so that a book keeps no other call waiting.
+ * The work is not awaited.
+ */
+export async function startAll<Item, Result>(
+  items: readonly Item[],
+  start: (item: Item, index: number) => Promise<Result>,
+  { between, signal }: { readonly between: number; readonly signal?: AbortSignal },
+): Promise<Promise<Result>[]> {
+  const started: Promise<Result>[] = [];
+  for (const [index, item] of items.entries()) {
+    if (index % between === between - 1) await giveWay(signal);
+    started.push(start(item, index));
+    started[index].catch(() => {}); // it may fail before all are awaited
+  }
+  return started;
+}

@@ -4,7 +4,7 @@ import { nameOf } from "../src/languages/language.ts";
 import type { StatedLanguages } from "../src/languages/model-languages.ts";
 import { packAttention } from "../src/serve/attention.ts";
 import { Directions, type Hop } from "../src/serve/directions.ts";
-import type { Progress } from "../src/translate/protocol.ts";
+import type { Progress } from "../src/worker/messages.ts";
 import { ALTERNATIVES, type Job, type Language, type Session } from "./provider.ts";
 import { start } from "./start.ts";
 

@@ -1,7 +1,7 @@
 /** All that the page knows of where its text is translated: on the server, or on the device. */
 import type { PackedAttention } from "../src/serve/attention.ts";
-import type { Progress } from "../src/translate/protocol.ts";
-import type { Warning } from "../src/translate/translation.ts";
+import type { Warning } from "../src/text/translation.ts";
+import type { Progress } from "../src/worker/messages.ts";
 
 export const ALTERNATIVES = 3;
 

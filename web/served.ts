@@ -1,7 +1,7 @@
 /** The page of `dragoman serve`. Its addresses are relative, so a proxy may put it under any path. */
 import type { PackedAttention } from "../src/serve/attention.ts";
 import type { Refusal } from "../src/serve/refusal.ts";
-import type { Warning } from "../src/translate/translation.ts";
+import type { Warning } from "../src/text/translation.ts";
 import { part } from "./dom.ts";
 import { ALTERNATIVES, type Job, type Language, type Session } from "./provider.ts";
 import { start } from "./start.ts";

@@ -1,4 +1,4 @@
-import type { Progress } from "../src/translate/protocol.ts";
+import type { Progress } from "../src/worker/messages.ts";
 import { part } from "./dom.ts";
 import { hideFailure, showFailure } from "./failure.ts";
 import { LanguagePicker } from "./languages.ts";

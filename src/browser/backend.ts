@@ -4,8 +4,8 @@ import { createWasmBackend } from "../backends/cpu/wasm.ts";
 import type { StartHelper } from "../backends/cpu/wasm-team.ts";
 import { DragomanError, messageOf } from "../errors.ts";
 import { languageOptions } from "../languages/options.ts";
-import type { Watchers } from "../translate/protocol.ts";
 import { oneOf, validated, wholeNumber } from "../validate.ts";
+import type { Watchers } from "../worker/messages.ts";
 
 /** A page shares its machine, and a phone's further cores are slow ones. */
 const MOST_DEFAULT_THREADS = 4;

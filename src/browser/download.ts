@@ -1,5 +1,5 @@
 import { DragomanError, messageOf } from "../errors.ts";
-import type { Watchers } from "../translate/protocol.ts";
+import type { Watchers } from "../worker/messages.ts";
 import { isOnServer } from "./locate.ts";
 
 export interface Download {

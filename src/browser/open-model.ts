@@ -1,7 +1,7 @@
 import { DragomanError, messageOf } from "../errors.ts";
 import { readModel } from "../store/read-model.ts";
 import { CONFIG_FILE, type StoredModel } from "../store/stored-model.ts";
-import type { Watchers } from "../translate/protocol.ts";
+import type { Watchers } from "../worker/messages.ts";
 import { blobFolder } from "./blob-folder.ts";
 import { type Files, keepFiles, keptFiles } from "./cache.ts";
 import { type Absence, type Download, download, isUnchanged, Unreachable } from "./download.ts";

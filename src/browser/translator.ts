@@ -1,7 +1,7 @@
 import { DragomanError } from "../errors.ts";
 import { BaseTranslator } from "../translate/base-translator.ts";
-import { type StartThread, WorkerStopped } from "../translate/connection.ts";
-import { Engine } from "../translate/engine.ts";
+import { WorkerClient } from "../worker/client.ts";
+import { type StartThread, WorkerStopped } from "../worker/thread.ts";
 import { locate, type ModelFiles } from "./locate.ts";
 
 export interface LoadOptions {
@@ -28,7 +28,7 @@ const startWebWorker: StartThread = (onMessage, onEnd) => {
     worker.terminate();
     onEnd(event.message);
   };
-  return { post: (message) => worker.postMessage(message), hold: () => {}, stop: async () => worker.terminate() };
+  return { port: worker, hold: () => {}, stop: async () => worker.terminate() };
 };
 
 /** A model that runs as WebAssembly in a Web Worker. */
@@ -44,7 +44,7 @@ export class Translator extends BaseTranslator {
     const { url, files } = locate(model);
     const request = { ...options, files };
     try {
-      return new Translator(await Engine.load(startWebWorker, [url], request), options.onNotice);
+      return new Translator(await WorkerClient.load(startWebWorker, [url], request), options.onNotice);
     } catch (error) {
       const refused = error instanceof DOMException && error.name === "SecurityError";
       if (!refused && !(error instanceof WorkerStopped)) throw error;

@@ -2,7 +2,7 @@ import { Command, Option } from "commander";
 import { DragomanError } from "../errors.ts";
 import { nameOf } from "../files/bytes.ts";
 import { openText, type Source } from "../files/lines.ts";
-import type { Translation } from "../translate/translation.ts";
+import type { Translation } from "../text/translation.ts";
 import { TextRefused, type TranslateOptions, type Translator } from "../translate/translator.ts";
 import { encodingOption, number } from "./flags.ts";
 import { inputFrom, print, say } from "./terminal.ts";

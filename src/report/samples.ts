@@ -1,5 +1,7 @@
 /** A few sentences as the model now translates them, with the attention that it pays while doing so. */
 
+import { Searcher } from "../decode/searcher.ts";
+import { withoutForced } from "../decode/without-forced.ts";
 import type { Frame } from "../languages/frame.ts";
 import { attentionMaps } from "../model/attention-maps.ts";
 import type { Example } from "../model/loss.ts";
@@ -7,8 +9,6 @@ import { packMaps } from "../model/packed-maps.ts";
 import type { Transformer } from "../model/transformer.ts";
 import { PAPER_SEARCH } from "../search/beam.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
-import { Searcher } from "../translate/searcher.ts";
-import { withoutForced } from "../translate/without-forced.ts";
 import type { Sample, SampleAttention } from "./data.ts";
 
 const SAMPLES = 6;

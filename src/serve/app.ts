@@ -2,8 +2,8 @@
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import { nameOf } from "../languages/language.ts";
-import { WorkerStopped } from "../translate/connection.ts";
-import { TextRefused } from "../translate/protocol.ts";
+import { TextRefused } from "../worker/messages.ts";
+import { WorkerStopped } from "../worker/thread.ts";
 import { detect } from "./detect.ts";
 import { describeFailure } from "./failure.ts";
 import { type Fields, readFields } from "./fields.ts";

@@ -1,6 +1,6 @@
 /** Attention weights as JSON. The page imports this too, so it needs nothing from Node. */
 import { type PackedMaps, packMaps } from "../model/packed-maps.ts";
-import type { SentenceAttention } from "../translate/translation.ts";
+import type { SentenceAttention } from "../text/translation.ts";
 
 /** Weights grow with the square of a sentence's length, so they are given for one short text only. */
 export const ATTENTION_LIMITS = { characters: 1000, weights: 4_000_000 } as const;

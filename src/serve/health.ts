@@ -1,4 +1,4 @@
-import type { StartThread } from "../translate/connection.ts";
+import type { StartThread } from "../worker/thread.ts";
 
 /** Whether the server can translate. While its worker lives the answer comes at once, however busy that is. */
 export class Health {
@@ -24,7 +24,7 @@ export class Health {
       this.stopped = false;
       return true;
     } catch {
-      return false; // the engine has logged why
+      return false; // the worker's client has logged why
     }
   }
 }

@@ -1,6 +1,6 @@
 import { nameOf } from "../languages/language.ts";
-import type { Engine } from "../translate/engine.ts";
-import type { Translation, Warning } from "../translate/translation.ts";
+import type { Translation, Warning } from "../text/translation.ts";
+import type { WorkerClient } from "../worker/client.ts";
 import { type PackedAttention, packAttention } from "./attention.ts";
 import { type Detection, detect, isDetectable } from "./detect.ts";
 import { Directions, type Hop } from "./directions.ts";
@@ -25,10 +25,10 @@ export class Service {
   readonly directions: Directions;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly worker: WorkerClient,
     private readonly beam?: number,
   ) {
-    this.directions = new Directions(engine.loaded.models, engine.wanted);
+    this.directions = new Directions(worker.loaded.models, worker.wanted);
   }
 
   async translate(request: TranslateParameters, signal: AbortSignal): Promise<TranslateReply> {
@@ -80,7 +80,7 @@ export class Service {
     let results: Result[] = texts.map((text) => ({ text, alternatives: [], warnings: [] }));
     for (const hop of hops) {
       const extras = hop === hops.at(-1) ? { alternatives: format === "text" ? alternatives : 0, attention } : {};
-      const translations = await this.engine.translate(
+      const translations = await this.worker.translate(
         hop.model,
         results.map(({ text }) => text),
         { format, ...extras, source: hop.source, target: hop.target, beam: this.beam, signal },

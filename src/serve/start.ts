@@ -1,8 +1,8 @@
 import { getRequestListener } from "@hono/node-server";
-import { Engine } from "../translate/engine.ts";
-import { startNodeThread } from "../translate/node-thread.ts";
 import type { LoadOptions } from "../translate/translator.ts";
 import { validated } from "../validate.ts";
+import { WorkerClient } from "../worker/client.ts";
+import { startNodeThread } from "../worker/node-thread.ts";
 import { createApp } from "./app.ts";
 import { Health } from "./health.ts";
 import { listen } from "./listen.ts";
@@ -24,11 +24,11 @@ export async function startServer(options: ServeOptions): Promise<Server> {
   const loading: LoadOptions = { source, target, device, precision, threads, signal, onNotice };
   const models = settings.models?.length ? settings.models : [undefined];
   // A call with no texts replaces a dead worker, and does nothing else.
-  const health: Health = new Health(() => engine.translate(0, [], {}));
+  const health: Health = new Health(() => worker.translate(0, [], {}));
   // One worker holds all the models, so that they take turns on the cores and never fight for them.
-  const engine = await Engine.load(health.watching(startNodeThread), models, loading);
+  const worker = await WorkerClient.load(health.watching(startNodeThread), models, loading);
   try {
-    const app = createApp(new Service(engine, settings.beam), health, settings, onNotice);
+    const app = createApp(new Service(worker, settings.beam), health, settings, onNotice);
     // The program that calls us keeps its own Request and Response.
     const answer = getRequestListener(app.fetch, { hostname: "localhost", overrideGlobalObjects: false });
     const listener = await listen(answer, settings.host, settings.port);
@@ -38,13 +38,13 @@ export async function startServer(options: ServeOptions): Promise<Server> {
     }
     let closing: Promise<void> | undefined;
     const close = (): Promise<void> => {
-      closing ??= listener.close().then(() => engine.dispose());
+      closing ??= listener.close().then(() => worker.dispose());
       return closing;
     };
     const url = `http://${family === "IPv6" ? `[${address}]` : address}:${port}`;
-    return { url, device: engine.loaded.device, close, [Symbol.asyncDispose]: close };
+    return { url, device: worker.loaded.device, close, [Symbol.asyncDispose]: close };
   } catch (error) {
-    await engine.dispose();
+    await worker.dispose();
     throw error;
   }
 }

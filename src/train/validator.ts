@@ -1,11 +1,11 @@
 import type { Pair } from "../corpus/pair.ts";
+import { Searcher } from "../decode/searcher.ts";
 import { addedTokens, type Frame } from "../languages/frame.ts";
 import { bleu } from "../metrics/bleu.ts";
 import type { Tokenizer } from "../metrics/tokenizers.ts";
 import type { Example } from "../model/loss.ts";
 import { PAPER_SEARCH } from "../search/beam.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
-import { Searcher } from "../translate/searcher.ts";
 import { encodePair } from "./data/encode-pair.ts";
 import type { Learner } from "./step/learner.ts";
 

@@ -1,8 +1,8 @@
 import { DragomanError } from "../errors.ts";
 import { type Languages, standardCode } from "../languages/language.ts";
 import { ModelLanguages } from "../languages/model-languages.ts";
-import type { Engine, TranslateOptions } from "./engine.ts";
-import type { Translation } from "./translation.ts";
+import type { Translation } from "../text/translation.ts";
+import type { TranslateOptions, WorkerClient } from "../worker/client.ts";
 
 /** All of a translator but its loading, which depends on the platform. */
 export class BaseTranslator {
@@ -15,13 +15,13 @@ export class BaseTranslator {
   private saidUnchecked = false;
 
   protected constructor(
-    private readonly engine: Engine,
+    private readonly worker: WorkerClient,
     private readonly onNotice?: (message: string) => void,
   ) {
-    const [stated] = engine.loaded.models;
+    const [stated] = worker.loaded.models;
     this.known = new ModelLanguages(stated);
     this.languages = this.defaultDirection(stated.languages);
-    this.sayIfUnchecked(engine.wanted);
+    this.sayIfUnchecked(worker.wanted);
   }
 
   /** The standard codes of the languages that the model can write. Empty if it names none. */
@@ -31,7 +31,7 @@ export class BaseTranslator {
 
   /** For people: "cpu (AVX2, 2 threads)". */
   get device(): string {
-    return this.engine.loaded.device;
+    return this.worker.loaded.device;
   }
 
   /**
@@ -52,15 +52,15 @@ export class BaseTranslator {
     if (typeof options !== "object" || options === null) {
       throw new DragomanError("translate() takes its options as an object, such as { beam: 1 }.");
     }
-    const { source = this.engine.wanted.source, target = this.engine.wanted.target } = options;
+    const { source = this.worker.wanted.source, target = this.worker.wanted.target } = options;
     this.sayIfUnchecked({ source, target });
-    const translations = await this.engine.translate(0, texts, { ...options, source, target });
+    const translations = await this.worker.translate(0, texts, { ...options, source, target });
     return typeof input === "string" ? translations[0] : translations;
   }
 
   /** Frees the model's memory and threads, once the calls already made have ended. */
   dispose(): Promise<void> {
-    return this.engine.dispose();
+    return this.worker.dispose();
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -68,7 +68,7 @@ export class BaseTranslator {
   }
 
   private defaultDirection(own: Languages | undefined): Languages | undefined {
-    const { wanted } = this.engine;
+    const { wanted } = this.worker;
     if (!this.known.steeredBy || (own && (wanted.source ?? wanted.target) === undefined)) return own;
     const { source, target } = this.known.choose(wanted);
     return source && target ? { source: standardCode(source), target: standardCode(target) } : own;
@@ -79,7 +79,7 @@ export class BaseTranslator {
     if (asked === undefined || this.saidUnchecked || this.known.steeredBy || this.known.groups.length > 0) return;
     this.saidUnchecked = true;
     this.onNotice?.(
-      `${this.engine.loaded.models[0].name} does not name its languages, so "${asked}" can be neither checked nor chosen. ` +
+      `${this.worker.loaded.models[0].name} does not name its languages, so "${asked}" can be neither checked nor chosen. ` +
         "It translates as it was trained to.",
     );
   }

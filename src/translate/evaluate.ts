@@ -5,8 +5,8 @@ import { languageCalled } from "../languages/labels.ts";
 import { bestMatch, type Languages, mayBeSame, standardCode } from "../languages/language.ts";
 import { type Scores, scoresOf } from "../metrics/scores.ts";
 import { TOKENIZERS, type Tokenizer, tokenizerFor } from "../metrics/tokenizers.ts";
+import { textOptionsSchema } from "../text/options.ts";
 import { oneOf, validated } from "../validate.ts";
-import { textOptionsSchema } from "./options.ts";
 import type { TranslateOptions, Translator } from "./translator.ts";
 
 export interface EvaluateOptions

@@ -1,11 +1,11 @@
 import type { DeviceOptions } from "../backends/devices.ts";
 import type { OpenOptions } from "../store/open.ts";
+import { WorkerClient } from "../worker/client.ts";
+import { startNodeThread } from "../worker/node-thread.ts";
 import { BaseTranslator } from "./base-translator.ts";
-import { Engine } from "./engine.ts";
-import { startNodeThread } from "./node-thread.ts";
 
-export type { TranslateOptions } from "./engine.ts";
-export { TextRefused } from "./protocol.ts";
+export type { TranslateOptions } from "../worker/client.ts";
+export { TextRefused } from "../worker/messages.ts";
 
 export interface LoadOptions extends DeviceOptions, OpenOptions {}
 
@@ -13,6 +13,6 @@ export interface LoadOptions extends DeviceOptions, OpenOptions {}
 export class Translator extends BaseTranslator {
   /** Opens a model's folder or a Hugging Face name, or else the bundled model. `source` and `target` hold for every call. */
   static async load(model?: string, options: LoadOptions = {}): Promise<Translator> {
-    return new Translator(await Engine.load(startNodeThread, [model], options), options.onNotice);
+    return new Translator(await WorkerClient.load(startNodeThread, [model], options), options.onNotice);
   }
 }

@@ -1,7 +1,7 @@
 // Training and translating on the stand-in for CUDA, whose stream runs nothing until the host waits for it.
 import { afterEach, describe, expect, it, type TestContext, vi } from "vitest";
+import { Searcher } from "../../src/decode/searcher.ts";
 import { PAPER_SEARCH } from "../../src/search/beam.ts";
-import { Searcher } from "../../src/translate/searcher.ts";
 import { copier, copies, END, gradientError } from "../cuda/copying.ts";
 import { emulatedCudaEnvironment, emulatorCounts, openEmulated } from "../support/cuda.ts";
 import { scratchFolder } from "../support/folders.ts";

@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { drawMix, faultsOf, TERMS } from "../../bench/text/mixes.ts";
+import { ModelLanguages } from "../../src/languages/model-languages.ts";
 import { Random } from "../../src/random.ts";
 import { PAPER_SEARCH } from "../../src/search/beam.ts";
 import { openMarian } from "../../src/subwords/marian.ts";
-import type { SentenceModel } from "../../src/translate/sentence-model.ts";
-import { translateText } from "../../src/translate/text.ts";
+import { translateText } from "../../src/text/pipeline.ts";
+import type { SentenceModel } from "../../src/text/sentence-model.ts";
 import { sharedData } from "../support/peers.ts";
 
 test("nothing is lost to the unknown token of an OPUS-MT vocabulary", async (context) => {
@@ -15,7 +16,8 @@ test("nothing is lost to the unknown token of an OPUS-MT vocabulary", async (con
   });
   const subwords = openMarian({ source: file("source.spm"), target: file("target.spm"), ids: file("vocab.json") });
   const copying: SentenceModel = {
-    ...{ name: "copying", languages: { source: "fr", target: "en" }, subwords, maxPositions: 512 },
+    ...{ name: "copying", subwords, maxPositions: 512 },
+    languages: new ModelLanguages({ name: "copying", languages: { source: "fr", target: "en" }, languageTags: [] }),
     search: async (source) => [{ tokens: source.slice(0, -1), score: 0, cut: false }],
     attention: async (from, to) => ({ encoder: [], decoder: [], cross: [[new Float32Array(from.length * to.length)]] }),
   };

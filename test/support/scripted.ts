@@ -4,9 +4,9 @@ import type { Steering } from "../../src/languages/steering.ts";
 import { Random } from "../../src/random.ts";
 import { PAPER_SEARCH } from "../../src/search/beam.ts";
 import type { Subwords } from "../../src/subwords/subwords.ts";
-import type { TextOptions } from "../../src/translate/options.ts";
-import type { SentenceModel } from "../../src/translate/sentence-model.ts";
-import { translateText } from "../../src/translate/text.ts";
+import type { TextOptions } from "../../src/text/options.ts";
+import { translateText } from "../../src/text/pipeline.ts";
+import type { SentenceModel } from "../../src/text/sentence-model.ts";
 
 /** A piece for each word in small letters, for a few names, and for each other character. */
 function subwordsOf(known: RegExp, languageTags?: string[]): Subwords {

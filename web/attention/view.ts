@@ -2,7 +2,7 @@
 import { messageOf } from "../../src/errors.ts";
 import { element, onThemeChange, radio } from "../../src/report/page/dom.ts";
 import { ATTENTION_LIMITS, type PackedAttention } from "../../src/serve/attention.ts";
-import { sentencesOf } from "../../src/text/sentences.ts";
+import { sentencesOf } from "../../src/text/split/sentences.ts";
 import { part } from "../dom.ts";
 import { Latest } from "../latest.ts";
 import type { Job, Session } from "../provider.ts";

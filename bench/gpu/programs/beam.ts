@@ -1,11 +1,11 @@
 /** Dragoman's side of the beam search benchmark: from ids to ids, with random weights. */
 import { text } from "node:stream/consumers";
 import { openBackend } from "../../../src/backends/devices.ts";
+import { Searcher } from "../../../src/decode/searcher.ts";
 import type { ModelConfig } from "../../../src/model/config.ts";
 import { initialize } from "../../../src/model/initialize.ts";
 import { Layout } from "../../../src/model/layout.ts";
 import { Transformer } from "../../../src/model/transformer.ts";
-import { Searcher } from "../../../src/translate/searcher.ts";
 import type { BenchDevice, KernelTime } from "../../job.ts";
 import { profileKernels } from "../profile.ts";
 

@@ -8,7 +8,7 @@ import { pairFlag } from "../../languages/pair.ts";
 import type { Steering } from "../../languages/steering.ts";
 import type { StoredModel } from "../../store/stored-model.ts";
 import { TextFault } from "../../text/fault.ts";
-import { missingTag, obeyLeadingTag } from "../../text/leading-tag.ts";
+import { missingTag, obeyLeadingTag } from "../../text/steer/leading-tag.ts";
 
 type Model = Pick<StoredModel, "name" | "languages" | "steering" | "subwords">;
 

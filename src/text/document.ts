@@ -1,0 +1,23 @@
+import { escapeText } from "entities/escape";
+import type { Mark, MarkedText, Span } from "./marked.ts";
+import type { SteeredModel } from "./steer/steered-model.ts";
+import type { Fault, Piece } from "./translation.ts";
+
+/** A text on its way through the pipeline. */
+export interface Document {
+  readonly marked: MarkedText;
+  readonly isHtml: boolean;
+  readonly languages: { readonly source?: string; readonly target?: string };
+  readonly steered: SteeredModel;
+}
+
+/** What became of a span of a document. One without candidates is copied. */
+export type Outcome = Span & Partial<Omit<Piece, "warnings">> & { readonly faults: readonly Fault[] };
+
+export const escaped = ({ isHtml }: Document, text: string): string => (isHtml ? escapeText(text) : text);
+
+/** How the marks of a document are written in its translation. */
+export const spelling =
+  (document: Document) =>
+  ({ written, replacement }: Mark): string =>
+    replacement === undefined ? written : escaped(document, replacement);

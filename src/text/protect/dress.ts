@@ -1,0 +1,65 @@
+/**
+ * Models learn from ordinary sentences, and do far worse on a headline, a clause or capitals. So a text is dressed as
+ * an ordinary sentence for the model, and the translation is given the text's own style.
+ */
+import { capitalised, needsNoSpaces } from "../letters.ts";
+import type { Part } from "../parts.ts";
+import type { Repertoire } from "../repertoire.ts";
+
+/** Two words or four letters in capitals, and no small letter. "OK" and "EU" are spelt so. */
+export function isInCapitals(words: string): boolean {
+  return !/[\p{Ll}\p{Lo}]/u.test(words) && /\p{Lu}{4}|\p{Lu}{2}\P{L}+\p{Lu}|\p{Lu}\P{L}+\p{Lu}{2}/u.test(words);
+}
+
+export function inUsualCase(parts: readonly Part[], repertoire: Repertoire, language: string | undefined): Part[] {
+  const recase = (word: string): string =>
+    word === "I" && (language ?? "en") === "en" ? word : repertoire.usualCase(word);
+  return parts.map((part) =>
+    typeof part === "string"
+      ? part.replace(/(['’]?)([\p{L}\p{M}]+)/gu, (all, apostrophe, word, at) =>
+          apostrophe && at > 0 && word.length <= 2 ? all.toLowerCase() : apostrophe + recase(word),
+        )
+      : part,
+  );
+}
+
+const ENDING = /(?:[,;:，；：、]|[!?]{2,}|[！？]{2,})$/;
+const STOP = / ?[.!?,;:。！？，；：、]+$/;
+
+export interface Dressed {
+  readonly text: string;
+  /** Gives a translation of `text` the style of the original. */
+  undress(translation: string): string;
+}
+
+/** With `keepsCase`, a small first letter stays small. */
+export function dressed(original: string, source: Repertoire, target: Repertoire, keepsCase = false): Dressed {
+  const first = original.charAt(0);
+  const raised =
+    !keepsCase &&
+    capitalised(first) !== first &&
+    /^\p{Ll}+(?!\p{L})/u.test(original) &&
+    source.knows(capitalised(first));
+  let text = raised && capitalised(first).length === 1 ? capitalised(original) : original;
+
+  const ending = ENDING.exec(text.slice(-300))?.[0] ?? (/[\p{L}\p{M}\p{N}]$/u.test(text.slice(-2)) ? "" : undefined);
+  if (ending !== undefined) {
+    const body = text.slice(0, text.length - ending.length);
+    const plainStop = needsNoSpaces(body.at(-1)) ? "。" : ".";
+    const stop = /[!?！？]/.test(ending) ? (/[?？]/.exec(ending)?.[0] ?? ending[0]) : plainStop;
+    if (source.knows(stop)) text = body.trimEnd() + stop;
+  }
+
+  return {
+    text,
+    undress(translation) {
+      let styled = translation;
+      if (raised) {
+        styled = styled.replace(/^\p{Lu}\p{Ll}*(?!\p{L})/u, (word) => (word === "I" ? word : target.usualCase(word)));
+      }
+      if (ending === undefined) return styled;
+      const body = styled.replace(STOP, "");
+      return body + (needsNoSpaces(body.at(-1)) ? ending : ending.normalize("NFKC").replace("、", ","));
+    },
+  };
+}

@@ -1,0 +1,87 @@
+/** What passes between a translator and its worker. All of it survives `postMessage`. */
+
+import { DragomanError } from "../errors.ts";
+import type { Languages } from "../languages/language.ts";
+import type { StatedLanguages } from "../languages/model-languages.ts";
+import type { TextOptions } from "../text/options.ts";
+import type { Translation } from "../text/translation.ts";
+
+export interface LoadRequest {
+  readonly kind: "load";
+  /** They share one device, and take turns on it. */
+  readonly models: readonly (string | undefined)[];
+  /** For the platform's way of opening models and devices. */
+  readonly options: Partial<Languages>;
+}
+
+export interface TranslateRequest {
+  readonly kind: "translate";
+  /** An index into the models that were loaded. */
+  readonly model: number;
+  readonly texts: readonly string[];
+  /** The index of `texts[0]` in the caller's list. */
+  readonly first: number;
+  readonly options: TextOptions;
+}
+
+export type Request = LoadRequest | TranslateRequest | { readonly kind: "close" };
+
+export interface Loaded {
+  readonly device: string;
+  readonly models: readonly StatedLanguages[];
+}
+
+export interface Answers {
+  load: Loaded;
+  translate: Translation[];
+  close: undefined;
+}
+
+export interface Progress {
+  readonly done: number;
+  readonly total: number;
+}
+
+/** How a caller follows a request, and stops it. */
+export interface Watchers {
+  readonly signal?: AbortSignal;
+  readonly onNotice?: (message: string) => void;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export type ToWorker = { readonly id: number } & (Request | { readonly kind: "cancel" });
+
+/** Every request ends with one answer or one failure, even if it was cancelled. */
+export type FromWorker = { readonly id: number } & (
+  | { readonly kind: "notice"; readonly message: string }
+  | { readonly kind: "progress"; readonly progress: Progress }
+  | { readonly kind: "answer"; readonly answer: Answers[keyof Answers] }
+  | { readonly kind: "failure"; readonly error: PackedError }
+);
+
+/** One text of a list that cannot be translated as it is. */
+export class TextRefused extends DragomanError {
+  constructor(
+    readonly index: number,
+    readonly fault: string,
+  ) {
+    super(`The text at index ${index} ${fault}`);
+  }
+}
+
+/** `postMessage` keeps the language's own classes of error, and forgets all others. */
+type PackedError =
+  | { readonly type: "TextRefused"; readonly index: number; readonly fault: string }
+  | { readonly type: "DragomanError"; readonly message: string }
+  | { readonly type: "other"; readonly error: Error };
+
+export function packError(error: unknown): PackedError {
+  if (error instanceof TextRefused) return { type: "TextRefused", index: error.index, fault: error.fault };
+  if (error instanceof DragomanError) return { type: "DragomanError", message: error.message };
+  return { type: "other", error: error instanceof Error ? error : new Error(String(error)) };
+}
+
+export function unpackError(packed: PackedError): Error {
+  if (packed.type === "TextRefused") return new TextRefused(packed.index, packed.fault);
+  return packed.type === "DragomanError" ? new DragomanError(packed.message) : packed.error;
+}

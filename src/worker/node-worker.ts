@@ -1,0 +1,26 @@
+/** The entry point of a translator's worker thread in Node. */
+
+import { parentPort } from "node:worker_threads";
+import * as z from "zod";
+import { openBackend } from "../backends/devices.ts";
+import { languageOptions } from "../languages/options.ts";
+import { openModel } from "../store/open.ts";
+import { validated } from "../validate.ts";
+import { WorkerServer } from "./server.ts";
+
+/** The device checks their values. */
+const given = z.unknown().optional();
+const optionsSchema = z.strictObject({
+  ...languageOptions,
+  device: given,
+  precision: given,
+  threads: given,
+  signal: given,
+  onNotice: given,
+});
+const checkOptions = (options: object): void => void validated(optionsSchema, options, "Loading options");
+
+if (!parentPort) throw new Error("node-worker runs only as a worker thread");
+const server = new WorkerServer({ checkOptions, openModel, openBackend }, parentPort);
+// After an uncaught error, the device's memory and threads would outlive the worker.
+process.on("exit", () => server.freeDevice());

@@ -1,0 +1,164 @@
+import type { Backend } from "../backends/backend.ts";
+import { loadWhereItFits } from "../backends/fall-back.ts";
+import { Scheduler, SentenceQueue } from "../decode/scheduler.ts";
+import { Searcher } from "../decode/searcher.ts";
+import { DragomanError } from "../errors.ts";
+import { ModelLanguages, statedLanguages } from "../languages/model-languages.ts";
+import { attentionMaps } from "../model/attention-maps.ts";
+import { loadTransformer } from "../model/load.ts";
+import type { Transformer } from "../model/transformer.ts";
+import { startAll } from "../pacing.ts";
+import type { StoredModel } from "../store/stored-model.ts";
+import { TextFault } from "../text/fault.ts";
+import { completeOptions } from "../text/options.ts";
+import { translateText } from "../text/pipeline.ts";
+import type { SentenceModel } from "../text/sentence-model.ts";
+import type { Translation } from "../text/translation.ts";
+import {
+  type Answers,
+  type FromWorker,
+  type Loaded,
+  type LoadRequest,
+  packError,
+  type Request,
+  TextRefused,
+  type ToWorker,
+  type TranslateRequest,
+  type Watchers,
+} from "./messages.ts";
+
+/** How models and devices are opened, which differs between Node and a browser. */
+export interface Platform {
+  /** Refuses wrong options before anything is downloaded. */
+  checkOptions?(options: object): void;
+  openModel(model: string | undefined, options: Watchers): Promise<StoredModel>;
+  openBackend(options: Watchers): Promise<Backend>;
+}
+
+/** The worker's end of its line to the caller. */
+interface Port {
+  postMessage(message: FromWorker): void;
+  addEventListener(type: "message", listener: (event: Event) => void): void;
+}
+
+interface LoadedModel {
+  readonly stored: StoredModel;
+  readonly languages: ModelLanguages;
+  readonly transformer: Transformer;
+  readonly searcher: Searcher;
+}
+
+/** The worker's side: it holds the models, and answers requests. */
+export class WorkerServer {
+  private readonly scheduler = new Scheduler();
+  private readonly models: LoadedModel[] = [];
+  private readonly running = new Map<number, { controller: AbortController; ended: Promise<void> }>();
+  private backend?: Backend;
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly port: Port,
+  ) {
+    port.addEventListener("message", (event) => this.receive((event as MessageEvent<ToWorker>).data));
+  }
+
+  private receive(message: ToWorker): void {
+    const { id } = message;
+    if (message.kind === "cancel") {
+      this.running.get(id)?.controller.abort();
+      return;
+    }
+    const controller = new AbortController();
+    const ended = this.answer(message, {
+      signal: controller.signal,
+      onNotice: (message) => this.port.postMessage({ id, kind: "notice", message }),
+      onProgress: (progress) => this.port.postMessage({ id, kind: "progress", progress }),
+    })
+      .then(
+        (answer) => this.port.postMessage({ id, kind: "answer", answer }),
+        (error: unknown) => {
+          controller.abort(); // one text's failure drops the sentences of the others
+          this.port.postMessage({ id, kind: "failure", error: packError(error) });
+        },
+      )
+      .finally(() => this.running.delete(id));
+    this.running.set(id, { controller, ended });
+  }
+
+  freeDevice(): void {
+    this.backend?.dispose();
+    this.backend = undefined;
+  }
+
+  private async answer(request: Request, watchers: Required<Watchers>): Promise<Answers[keyof Answers]> {
+    if (request.kind === "load") return this.load(request, watchers);
+    if (request.kind === "translate") return this.translate(request, watchers);
+    await Promise.all(Array.from(this.running.values(), ({ ended }) => ended));
+    await this.scheduler.idle();
+    this.freeDevice();
+    return undefined;
+  }
+
+  private async load({ models, options }: LoadRequest, watchers: Watchers): Promise<Loaded> {
+    this.platform.checkOptions?.(options);
+    const found: StoredModel[] = [];
+    for (const model of models) found.push(await this.platform.openModel(model, { ...options, ...watchers }));
+    // Before the weights are read. Of several models, each may lack the languages.
+    if (found.length === 1) new ModelLanguages(statedLanguages(found[0])).choose(options);
+    const preferred = await this.platform.openBackend({ ...options, ...watchers });
+    this.backend = await loadWhereItFits(preferred, async (backend) => {
+      for (const [i, stored] of found.entries()) {
+        watchers.signal?.throwIfAborted();
+        const transformer = await loadTransformer(stored, backend);
+        const searcher = new Searcher(transformer, stored.subwords.target);
+        this.models[i] = { stored, transformer, searcher, languages: new ModelLanguages(statedLanguages(stored)) };
+      }
+    });
+    return { device: this.backend.description, models: found.map(statedLanguages) };
+  }
+
+  private async translate(
+    request: TranslateRequest,
+    { signal, onProgress }: Required<Watchers>,
+  ): Promise<Translation[]> {
+    const { texts, first } = request;
+    const loaded = this.models[request.model];
+    const options = completeOptions(request.options, loaded.stored.search);
+    let [done, reported] = [0, 0];
+    const queue = new SentenceQueue(loaded.searcher, signal, () => {
+      if (done > reported && done < texts.length) onProgress({ done, total: texts.length });
+      reported = done;
+    });
+    const model = sentenceModel(loaded, queue);
+    async function translateOne(text: string, index: number): Promise<Translation> {
+      try {
+        const translation = await translateText(text, options, model);
+        done++;
+        return translation;
+      } catch (error) {
+        throw error instanceof TextFault ? new TextRefused(first + index, error.message) : error;
+      }
+    }
+    const translations = await startAll(texts, translateOne, { between: 1, signal });
+    // Only now, so that the first batches are sorted and full too.
+    this.scheduler.admit(queue);
+    return Promise.all(translations);
+  }
+}
+
+/** A model as the texts of one call see it. */
+function sentenceModel({ stored, languages, transformer }: LoadedModel, queue: SentenceQueue): SentenceModel {
+  const { name, subwords, config } = stored;
+  return {
+    ...{ name, languages, subwords, maxPositions: config.maxPositions },
+    async search(source, search) {
+      const hypotheses = await queue.search(source, search);
+      if (hypotheses.length > 0) return hypotheses;
+      throw new DragomanError(`${name} computes numbers that are not finite. Train it again.`);
+    },
+    async attention(source, target) {
+      queue.signal.throwIfAborted();
+      return attentionMaps(transformer, { source: Int32Array.from(source), target: Int32Array.from(target) });
+    },
+  };
+}
