@@ -1,5 +1,5 @@
 /** Bundles "dragoman/browser" into one folder that can be served as it is. It needs the WebAssembly kernels built. */
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { WASM_FILE } from "../src/backends/cpu/build-settings.ts";
@@ -8,17 +8,15 @@ import { PACKAGE_FOLDER } from "../src/backends/sources.ts";
 const sources = join(PACKAGE_FOLDER, "src", "browser");
 const outdir = join(PACKAGE_FOLDER, "dist", "bundle");
 
-const ZIP_LIBRARY = "@zip.js/zip.js/lib/zip-core-custom.js";
-
 // No splitting: Vite refuses a worker of several chunks, unless it is configured for one.
 const { metafile } = await build({
   absWorkingDir: sources,
-  entryPoints: ["index.ts", "bundled.ts", "worker.ts", "helper.ts", { in: ZIP_LIBRARY, out: "zip" }],
+  entryPoints: ["index.ts", "bundled.ts", "worker.ts", "helper.ts", { in: "../files/zip-library.ts", out: "zip" }],
   plugins: [
     {
       name: "zip-on-demand",
       setup: ({ onResolve }) =>
-        onResolve({ filter: /^@zip\.js\// }, ({ kind }) =>
+        onResolve({ filter: /zip-library\.ts$/ }, ({ kind }) =>
           kind === "dynamic-import" ? { path: "./zip.js", external: true } : undefined,
         ),
     },
@@ -34,6 +32,9 @@ const { metafile } = await build({
 const worker = join(outdir, "worker.js");
 const asAsset = 'import(/* @vite-ignore */ /* webpackIgnore: true */ new URL("./zip.js", import.meta.url).href)';
 writeFileSync(worker, readFileSync(worker, "utf8").replaceAll('import("./zip.js")', asAsset));
+// Node takes the same bundle.
+mkdirSync(join(outdir, "..", "files"), { recursive: true });
+writeFileSync(join(outdir, "..", "files", "zip-library.js"), 'export * from "../bundle/zip.js";\n');
 copyFileSync(WASM_FILE, join(outdir, "kernels.wasm"));
 
 function licenceOf(folder: string): string {

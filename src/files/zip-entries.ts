@@ -1,6 +1,7 @@
 /** The list of a zip archive's entries, wherever its bytes are kept. It needs nothing from Node. */
-import type { FileEntry } from "@zip.js/zip.js/lib/zip-core-custom.js";
+
 import { messageOf } from "../errors.ts";
+import type { FileEntry } from "./zip-library.ts";
 
 export type { FileEntry };
 
@@ -14,7 +15,7 @@ export async function* zipEntries(
   size: number,
   read: (position: number, count: number) => Promise<Uint8Array>,
 ): AsyncGenerator<FileEntry> {
-  const { ERR_EOCDR_NOT_FOUND, Reader, ZipReader } = await import("@zip.js/zip.js/lib/zip-core-custom.js");
+  const { ERR_EOCDR_NOT_FOUND, Reader, ZipReader } = await import("./zip-library.ts");
   class Ranges extends Reader<undefined> {
     override size = size;
     override async readUint8Array(position: number, count: number): Promise<Uint8Array> {
