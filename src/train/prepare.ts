@@ -125,7 +125,9 @@ export async function prepareFineTuning(
   const { training, validation, fingerprints } = await preparer.read(textRequest(request, languages, explicit, adapt));
   const encoding = encodingOf(fingerprints.training, subwordFiles, frame, { ...config, ...explicit });
   const examples = checked(await preparer.ids(training, encoding), encoding, request);
-  const settings = planFineTuning(config, explicit, { targetTokens: examples.targetTokens, nominalFlops });
+  const { targetTokens } = examples;
+  const validationTokens = (validation.length * targetTokens) / examples.length;
+  const settings = planFineTuning(config, explicit, { targetTokens, nominalFlops }, validationTokens);
 
   const record = { from, languages, text: fingerprints, requestedVocabSize: config.vocabSize, settings };
   await save(folder, record, { ...origin, ...stated });

@@ -17,6 +17,8 @@ const MOST_SECONDS = 1800;
 const FEWEST_STEPS = 50;
 /** Of the peak rate that a new model of this shape would get. */
 const RATE_SHARE = 0.1;
+/** Validating a token takes about as long as training on one, and must not take most of a slow model's time. */
+const TRAINING_PER_VALIDATION = 8;
 
 export function checkSameShape({ name, config }: StoredModel, explicit: Partial<Settings>): void {
   const own: Partial<Settings> = config;
@@ -63,7 +65,12 @@ export async function tunedLanguages(
   return target === undefined ? own : { source: own?.source ?? "en", target };
 }
 
-export function planFineTuning(config: ModelConfig, explicit: Partial<Settings>, resources: Resources): Settings {
+export function planFineTuning(
+  config: ModelConfig,
+  explicit: Partial<Settings>,
+  resources: Resources,
+  validationTokens = 0,
+): Settings {
   // The model's own dropout suited its own corpus, and may be none.
   const model = { ...applyPreset("tiny", { ...config, dropout: 0.1, ...explicit }), vocabSize: config.vocabSize };
   const affordable = (MOST_SECONDS * resources.nominalFlops) / flopsPerToken(model, config.vocabSize);
@@ -74,13 +81,17 @@ export function planFineTuning(config: ModelConfig, explicit: Partial<Settings>,
   // The extras were tried on new models only.
   const plan = planTraining({ ...model, ...budget, batchTokens, extras: false }, resources);
   const everyShare = (share: number): number => Math.ceil(share * expectedStepsOf(plan, resources));
+  const isShortOfTime = explicit.minutes !== undefined || tokens === affordable;
   return {
     ...plan,
     preset: undefined,
     learningRate: Number((RATE_SHARE * plan.learningRate).toPrecision(2)),
     warmupSteps: Math.min(1000, everyShare(0.1)),
     // A small corpus is soon learned by heart, so the best weights may come early.
-    validateEvery: Math.min(plan.validateEvery, Math.max(10, everyShare(0.2))),
+    validateEvery: Math.max(
+      Math.min(plan.validateEvery, Math.max(10, everyShare(0.2))),
+      isShortOfTime ? Math.ceil((TRAINING_PER_VALIDATION * validationTokens) / batchTokens) : 0,
+    ),
     ...explicit,
   };
 }
