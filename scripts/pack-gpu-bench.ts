@@ -61,7 +61,21 @@ for (const stem of Object.values(CORPORA)) {
 }
 
 // Time on a card is scarce, so a bundle that lacks something must fail here.
-const trial = ["tiny", "beam", "multi30k", "--toy", "--alone", "--device", "cpu", "--data", join(PACK, "data")];
+const trial = [
+  "checks",
+  "tiny",
+  "beam",
+  "t5",
+  "multi30k",
+  "--only",
+  "gradients",
+  "--toy",
+  "--alone",
+  "--device",
+  "cpu",
+  "--data",
+  join(PACK, "data"),
+];
 execFileSync(process.execPath, [join(PACK, bundleOf("gpu/main")), ...trial, "--out", `${PACK}-trial`], {
   stdio: "inherit",
 });

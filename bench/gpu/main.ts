@@ -10,6 +10,8 @@ import { beam } from "./parts/beam.ts";
 import { checks, sanitizer } from "./parts/checks.ts";
 import { multi30k } from "./parts/multi30k.ts";
 import { ranks } from "./parts/ranks.ts";
+import { shape } from "./parts/shapes.ts";
+import { switches } from "./parts/switches.ts";
 import { training } from "./parts/training.ts";
 import { record } from "./record.ts";
 import { type Findings, formatTable, type Row } from "./table.ts";
@@ -20,6 +22,10 @@ const PARTS: Record<PartName, (options: Options) => Findings | Promise<Findings>
   big: (options) => training("big", options),
   tiny: (options) => training("tiny", options),
   beam,
+  t5: (options) => shape("t5", options),
+  opus: (options) => shape("opus", options),
+  student: (options) => shape("student", options),
+  switches,
   multi30k,
   ranks,
   sanitizer,

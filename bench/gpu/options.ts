@@ -5,7 +5,20 @@ import { DragomanError, messageOf } from "../../src/errors.ts";
 import type { BenchDevice } from "../job.ts";
 import { DATA_FOLDER } from "../workloads.ts";
 
-const PARTS = ["checks", "base", "big", "tiny", "beam", "multi30k", "ranks", "sanitizer"] as const;
+const PARTS = [
+  "checks",
+  "base",
+  "big",
+  "tiny",
+  "beam",
+  "t5",
+  "opus",
+  "student",
+  "switches",
+  "multi30k",
+  "ranks",
+  "sanitizer",
+] as const;
 const MODES = ["eager", "compile", "graphs"].flatMap((mode) => [`${mode}-fused`, `${mode}-spelled`]);
 const TOOLS = ["memcheck", "synccheck", "racecheck"];
 const DEVICES = ["cuda", "cpu"] as const;

@@ -5,8 +5,8 @@ export interface Row {
   readonly target: string;
   readonly measured?: string;
   readonly peer?: string;
-  /** Whether the target is met, or why that is not known. */
-  readonly met: boolean | Miss;
+  /** Whether the target is met, or why that is not known. Absent for a figure with no target. */
+  readonly met?: boolean | Miss;
 }
 
 /** What a part of the benchmark gives. */
@@ -20,6 +20,7 @@ export interface Findings {
 
 function verdictOf({ met }: Row, counts: boolean): string {
   if (met instanceof Miss) return `${met.status}: ${met.reason.slice(0, 200)}`;
+  if (met === undefined) return "-";
   if (!counts) return "no verdict";
   return met ? "met" : "NOT MET";
 }

@@ -1,5 +1,8 @@
+import type { ModelConfig } from "../../src/model/config.ts";
 import { Random } from "../../src/random.ts";
 import { Batches } from "../../src/train/data/batches.ts";
+import type { Settings } from "../../src/train/recipe/settings.ts";
+import { ARCHITECTURES } from "../../test/support/architectures.ts";
 import { type Job, timedTokens } from "../job.ts";
 import { asLists, encodeCorpora, settingsFor } from "../workloads.ts";
 import { corpusPath, NEWS } from "./data.ts";
@@ -14,6 +17,24 @@ export const TRAINING = {
 
 export type TrainingName = keyof typeof TRAINING;
 
+export type Shape = Partial<ModelConfig>;
+
+/** As changes to `base`. */
+export const SHAPES = {
+  /** t5-base */
+  t5: {
+    ...ARCHITECTURES.t5,
+    ...{ encoderLayers: 12, decoderLayers: 12, dModel: 768, dFF: 3072, heads: 12, vocabSize: 32_128 },
+    ...{ distanceBuckets: 32, farthestDistance: 128 },
+  },
+  /** OPUS-MT from English to German */
+  opus: { activation: "swish", positions: "sinusoidal-halves", logitBias: true, vocabSize: 58_101 },
+  /** Mozilla's tiny students, but with self-attention in the decoder */
+  student: { encoderLayers: 6, decoderLayers: 2, dModel: 256, dFF: 1536, dK: 32, dV: 32, vocabSize: 32_000 },
+} as const satisfies Record<string, Shape>;
+
+export type ShapeName = keyof typeof SHAPES;
+
 export const LAPS = 3;
 export const THREADS = 2;
 
@@ -21,11 +42,25 @@ export const THREADS = 2;
 export const TOY_MODEL = { encoderLayers: 1, decoderLayers: 1, dModel: 64, dFF: 64, heads: 2, vocabSize: 1000 };
 const TOY_STEPS = { batchTokens: 128, warmUp: 2, timed: 2 };
 
+export function settingsOf(preset: TrainingName, toy: boolean, shape: Shape): Settings {
+  const { vocabSize, batchTokens } = TRAINING[preset];
+  const small = toy ? TOY_MODEL : {};
+  return {
+    ...settingsFor({ preset, vocabSize, batchTokens: toy ? TOY_STEPS.batchTokens : batchTokens, ...small }),
+    ...shape,
+    ...small,
+  };
+}
+
 /** Shuffled batches of real text, as `train` makes them. */
-export async function trainingJob(preset: TrainingName, { toy, data, device }: Options): Promise<Job> {
-  const { corpora, vocabSize } = TRAINING[preset];
+export async function trainingJob(
+  preset: TrainingName,
+  { toy, data, device }: Options,
+  shape: Shape = {},
+): Promise<Job> {
+  const { corpora } = TRAINING[preset];
   const { batchTokens, warmUp, timed } = toy ? TOY_STEPS : TRAINING[preset];
-  const settings = settingsFor({ preset, vocabSize, batchTokens, ...(toy ? TOY_MODEL : {}) });
+  const settings = settingsOf(preset, toy, shape);
   const paths = corpora.map((name) => corpusPath(name, data));
   const { examples } = await encodeCorpora(paths, "en-de", settings.vocabSize);
   const shuffled = new Batches({ length: examples.length, at: (i) => examples[i] }, batchTokens, settings.seed);

@@ -141,9 +141,22 @@ DEVICE void key_and_value_gradients(const Attention& a, const Task& t) {
 
 // A warp owns its queries' gradients and its keys', so nothing is added atomically. The price is computing the
 // scores twice, from rows that are in the cache by then.
+#ifndef SPLIT
 KERNEL(attend_backward, WARPS * WARP, Attention, a) {
   Task t;
   if (!find_task(a, t)) return;
   if (t.position < t.query_count) query_gradients(a, t);
   if (t.position < t.key_count) key_and_value_gradients(a, t);
 }
+#else
+// As two launches, of which the first needs fewer registers.
+KERNEL(split_query_gradients, WARPS * WARP, Attention, a) {
+  Task t;
+  if (find_task(a, t) && t.position < t.query_count) query_gradients(a, t);
+}
+
+KERNEL(split_key_gradients, WARPS * WARP, Attention, a) {
+  Task t;
+  if (find_task(a, t) && t.position < t.key_count) key_and_value_gradients(a, t);
+}
+#endif

@@ -18,6 +18,8 @@ export interface WorkSizes {
   readonly passTokens: number;
   /** Tokens whose logits exist at once: a whole batch's would be the largest matrix by far. */
   readonly logitRows: number;
+  /** Their number is best a multiple of this. */
+  readonly logitRowUnit?: number;
   /** Hypotheses in one batch of a search. */
   readonly searchRows: number;
 }

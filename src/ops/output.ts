@@ -17,7 +17,8 @@ export interface OutputLayer {
 /** Calls `use` with the logits of a few rows after another. */
 function inChunks(x: Tensor, layer: OutputLayer, type: FloatType, use: (logits: Matrix, first: number) => void): void {
   const { pass, value } = x;
-  const chunkRows = Math.ceil(value.rows / Math.ceil(value.rows / pass.arena.backend.sizes.logitRows));
+  const { logitRows, logitRowUnit: unit = 1 } = pass.arena.backend.sizes;
+  const chunkRows = unit * Math.ceil(value.rows / Math.ceil(value.rows / logitRows) / unit);
   const vocabulary = layer.weight.value.rows;
   const bias = layer.bias && (type === layer.bias.value.type ? layer.bias.value : asFactor(layer.bias));
   const room = pass.arena.matrix(chunkRows, Math.ceil(vocabulary / ROW_ALIGNMENT) * ROW_ALIGNMENT, type);

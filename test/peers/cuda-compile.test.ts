@@ -54,6 +54,7 @@ const TRAINING: readonly Variant[] = [
     convertingVariant("elementwise.cu", x, HALF, 8),
   ]),
   variantOf("embedding.cu", HALF, 8),
+  `${attentionVariant(headsOf("bfloat16", 8, 64, 64), 8)} SPLIT`,
   // And what T5 adds.
   variantOf("activation.cu", HALF, 8),
   normVariant(rowOf("bfloat16", 768), 8, true),

@@ -1,5 +1,6 @@
 // Training and translating on the stand-in for CUDA, whose stream runs nothing until the host waits for it.
 import { afterEach, describe, expect, it, type TestContext, vi } from "vitest";
+import { SWITCHES } from "../../src/backends/cuda/switches.ts";
 import { Searcher } from "../../src/decode/searcher.ts";
 import { PAPER_SEARCH } from "../../src/search/beam.ts";
 import { copier, copies, END, gradientError } from "../cuda/copying.ts";
@@ -89,6 +90,26 @@ describe("with the GPU one step ahead", () => {
     expect(["graphLaunches", "streamSynchronizations", "heuristicLookUps"].map(growthOf)).toEqual([14, 0, 0]);
     expect(Math.min(...steady.map(({ queued }) => queued))).toBeGreaterThan(50);
   });
+});
+
+it("gets the same gradients with every switch on, from more launches and products", async (context) => {
+  const batch = copies(1, [17, 9, 35, 16, 7, 15, 24, 9, 11, 13, 8, 12]);
+  async function learnWith(switches: string) {
+    vi.stubEnv("DRAGOMAN_CUDA_TRY", switches);
+    const gpu = forThisTest(await openEmulated(context, "bfloat16"));
+    const learner = copier({ ...gpu, sizes: { ...gpu.sizes, logitRows: 100 } });
+    const [before, crossEntropy] = [emulatorCounts(), vi.spyOn(gpu.kernels, "crossEntropy")];
+    await learner.addGradients(batch, 1);
+    const [launches, products] = ["launches", "products"].map((name) => emulatorCounts()[name] - before[name]);
+    return { learner, launches, products, chunks: crossEntropy.mock.calls.map(([{ logits }]) => logits.rows) };
+  }
+  const [plain, switched] = [await learnWith(""), await learnWith(SWITCHES.join())];
+  expect(gradientError(switched.learner, plain.learner).error).toBeLessThan(1e-5);
+  expect(plain.chunks).toEqual([96, 96]);
+  // Each of three attentions takes a launch more.
+  expect(switched).toMatchObject({ chunks: [128, 64], launches: plain.launches + 3 });
+  expect(switched.products).toBeGreaterThan(2 * plain.products);
+  await expect(learnWith("splitt")).rejects.toThrow('has "splitt"; use any of split-attention');
 });
 
 describe("on a card with little memory", () => {

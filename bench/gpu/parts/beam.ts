@@ -6,14 +6,14 @@ import { parseLanguages, readAllPairs } from "../../../src/corpus/corpus.ts";
 import { encodePair } from "../../../src/train/data/encode-pair.ts";
 import { formatNumber } from "../../../src/wording.ts";
 import { nodeCommand, pythonCommand } from "../../programs.ts";
-import { encodeCorpora, settingsFor } from "../../workloads.ts";
+import { encodeCorpora } from "../../workloads.ts";
 import { ALONE, answersIn, ask, Miss, run } from "../child.ts";
 import { corpusPath, NEWS } from "../data.ts";
 import { describeKernels } from "../notes.ts";
 import type { Options } from "../options.ts";
 import type { BeamJob, BeamTiming } from "../programs/beam.ts";
 import type { Findings } from "../table.ts";
-import { LAPS, THREADS, TOY_MODEL } from "../workloads.ts";
+import { LAPS, type Shape, settingsOf, THREADS } from "../workloads.ts";
 
 const RATIO = 5;
 
@@ -26,8 +26,8 @@ interface PeerTiming {
   readonly seconds: number | null;
 }
 
-async function beamJob({ toy, data, device }: Options): Promise<BeamJob> {
-  const settings = settingsFor({ preset: "base", ...(toy ? TOY_MODEL : {}) });
+export async function beamJob({ toy, data, device }: Options, shape: Shape = {}): Promise<BeamJob> {
+  const settings = settingsOf("base", toy, shape);
   const pairs = await readAllPairs(corpusPath("newstest2014", data), { languages: parseLanguages("en-de") });
   const corpora = NEWS.map((name) => corpusPath(name, data));
   const { subwords } = await encodeCorpora(corpora, "en-de", settings.vocabSize);

@@ -16,7 +16,7 @@ interface Result extends AheadTiming {
 
 const stepsOf = ({ batches, warmUp }: Job): number => batches.length - warmUp;
 const gib = (bytes: number): string => `${(bytes / 2 ** 30).toFixed(2)} GiB`;
-const rateOf = ({ targetTokensPerSecond }: Result): string => `${formatNumber(targetTokensPerSecond)} tokens/s`;
+export const rateOf = ({ targetTokensPerSecond }: Result): string => `${formatNumber(targetTokensPerSecond)} tokens/s`;
 
 /** The means of a step. */
 const workOf = (job: Job): Record<string, number> => ({
@@ -26,7 +26,7 @@ const workOf = (job: Job): Record<string, number> => ({
   vocabSize: job.settings.vocabSize,
 });
 
-function time(name: string, command: readonly string[], job: Job, options: Options): Result | Miss {
+export function timeTraining(name: string, command: readonly string[], job: Job, options: Options): Result | Miss {
   const timing = ask<AheadTiming>(name, command, job, options);
   if (timing instanceof Miss) return timing;
   if (!Number.isFinite(timing.lastLoss)) return new Miss("failed", "the loss is not finite", JSON.stringify(timing));
@@ -75,7 +75,7 @@ function rowsOf(name: TrainingName, ours: Result | Miss, peers: readonly (Result
   ];
 }
 
-function notesOf(name: TrainingName, ours: Result | Miss): string[] {
+export function notesOf(name: string, ours: Result | Miss): string[] {
   if (ours instanceof Miss || !ours.step) return [];
   const { hostMs, driverCalls, kernels } = ours.step;
   const calls = formatNumber(kernels.reduce((sum, kernel) => sum + kernel.calls, 0));
@@ -90,10 +90,10 @@ function notesOf(name: TrainingName, ours: Result | Miss): string[] {
 export async function training(name: TrainingName, options: Options): Promise<Findings> {
   const job = await trainingJob(name, options);
   const peerJob = staticJob(job, options);
-  const ours = time("Dragoman", nodeCommand("train-steps"), job, options);
+  const ours = timeTraining("Dragoman", nodeCommand("train-steps"), job, options);
   const modes = options.alone || ours instanceof Miss ? [] : options.modes; // they take minutes of the card's time
   const peers = modes.map((mode) => {
-    const result = time(mode, torchCommand(mode), peerJob, options);
+    const result = timeTraining(mode, torchCommand(mode), peerJob, options);
     return result instanceof Miss ? result.of(mode) : result;
   });
   return {

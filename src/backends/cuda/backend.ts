@@ -12,6 +12,7 @@ import { Launcher } from "./launcher.ts";
 import { type CudaLibraries, loadCudaLibraries, startDriver } from "./load.ts";
 import { Products } from "./products.ts";
 import { selfCheck } from "./self-check.ts";
+import { switchesOn } from "./switches.ts";
 import { Transfers } from "./transfers.ts";
 import { WorkLists } from "./work-lists.ts";
 
@@ -57,7 +58,9 @@ function assemble(
   const graphs = new Graphs(card, transfers, notify);
   const lists = new WorkLists(card, transfers, graphs);
   const launcher = new Launcher(card, compiler, graphs, koffi);
-  const kernels = new CudaKernels(launcher, new Products(card, cublasLt), lists, scratch, notify);
+  const switches = switchesOn();
+  const products = new Products(card, cublasLt, switches.includes("timed-products"));
+  const kernels = new CudaKernels(launcher, products, lists, scratch, notify, switches.includes("split-attention"));
   // This also shows, before any long work, that kernels compile and run.
   kernels.fill(scratch.counters, 0);
   card.synchronize();
@@ -69,7 +72,7 @@ function assemble(
     description: `cuda (${card.identity.name}, ${working}, NVRTC ${compiler.version})`,
     real: "float32",
     working,
-    sizes: sizesFor(card),
+    sizes: { ...sizesFor(card), logitRowUnit: switches.includes("rounded-logits") ? 128 : 1 },
     nominalFlops: card.identity.multiprocessors * FLOPS_EACH[working],
     card,
     kernels: checked(kernels, "float32", working),
@@ -100,6 +103,6 @@ export async function createCudaBackend(working: Working, place = 0, notify?: No
     }
   };
   const { name, busId } = identity;
-  selfCheck(fingerprint(name, busId, libraries.versions, compiler.build, VERSION, working), name, open);
+  selfCheck(fingerprint(name, busId, libraries.versions, compiler.build, VERSION, working, switchesOn()), name, open);
   return open(notify);
 }

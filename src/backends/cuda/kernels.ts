@@ -71,6 +71,7 @@ export class CudaKernels implements Kernels {
     private readonly lists: WorkLists,
     private readonly scratch: Scratch,
     private readonly notify: (message: string) => void,
+    private readonly splitsAttention: boolean,
   ) {}
 
   private given(...matrices: (Matrix | undefined)[]): Structure {
@@ -232,9 +233,16 @@ export class CudaKernels implements Kernels {
     const given = this.given(queries, keys, values, out, logSumExp, ...gradients, biasShares).pointer(tiles.address);
     given.varying(tiles.count).integers(heads, causal).dropout(dropout).scoring(attention);
     const variant = attentionVariant(attention, packOf(queries, keys, values, out, ...gradients));
-    if (queries.type === "bfloat16" && variant.startsWith("plain")) this.notify(ODD_HEADS);
+    const isPlain = variant.startsWith("plain");
+    if (queries.type === "bfloat16" && isPlain) this.notify(ODD_HEADS);
     // Warps past the count leave at once. Rounding it lets one graph serve many batches.
-    this.launchWarps(given, variant, name, powerOfTwoFrom(tiles.count) * heads);
+    const warps = powerOfTwoFrom(tiles.count) * heads;
+    if (name === "attend_backward" && this.splitsAttention && !isPlain) {
+      for (const half of ["query", "key"])
+        this.launchWarps(given, `${variant} SPLIT`, `split_${half}_gradients`, warps);
+    } else {
+      this.launchWarps(given, variant, name, warps);
+    }
   }
 
   attendCache(attention: CacheAttention): void {

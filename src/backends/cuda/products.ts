@@ -12,6 +12,9 @@ import type { CublasLt } from "./load.ts";
 /** What NVIDIA recommends for Hopper. */
 const WORKSPACE_BYTES = 32 * 2 ** 20;
 
+const TIMED_ALGORITHMS = 6;
+const TIMED_RUNS = 5;
+
 const ONE = Float32Array.of(1);
 const ZERO = Float32Array.of(0);
 
@@ -51,6 +54,8 @@ export class Products {
   constructor(
     private readonly card: Card,
     private readonly lt: CublasLt,
+    /** Whether to time several algorithms. The winner, and with it the last bits, may then differ from run to run. */
+    private readonly isTimed: boolean,
   ) {
     this.handle = card.own((out) => lt.cublasLtCreate(out), lt.cublasLtDestroy);
     this.workspace = card.allocate(WORKSPACE_BYTES);
@@ -72,11 +77,15 @@ export class Products {
   }
 
   private run(product: Product, plan: Plan, chosenFor: number): boolean {
-    const { a, b, out, accumulate } = product;
-    const { operation, layouts, algorithms } = plan;
+    const { algorithms } = plan;
     if (!algorithms.has(chosenFor)) algorithms.set(chosenFor, this.chooseAlgorithm(product, plan, chosenFor));
     const algorithm = algorithms.get(chosenFor);
-    if (!algorithm) return false;
+    return algorithm ? this.queue(product, plan, algorithm, chosenFor) : false;
+  }
+
+  private queue(product: Product, plan: Plan, algorithm: BigUint64Array, chosenFor: number): boolean {
+    const { a, b, out, accumulate } = product;
+    const { operation, layouts } = plan;
     this.setTokens(product, plan, a.rows);
     try {
       this.lt.cublasLtMatmul(
@@ -103,7 +112,8 @@ export class Products {
 
   private chooseAlgorithm(product: Product, plan: Plan, tokens: number): BigUint64Array | null {
     const { a, b, out } = plan.layouts;
-    const result = new BigUint64Array(HEURISTIC_RESULT_BYTES / 8);
+    const [wanted, words] = [this.isTimed ? TIMED_ALGORITHMS : 1, HEURISTIC_RESULT_BYTES / 8];
+    const results = new BigUint64Array(wanted * words);
     const found: [number] = [0];
     this.setTokens(product, plan, tokens);
     try {
@@ -115,14 +125,32 @@ export class Products {
         out,
         out,
         plan.preference,
-        1,
-        result,
+        wanted,
+        results,
         found,
       );
     } catch (error) {
       if (!hasStatus(error, C.CUBLAS_STATUS_NOT_SUPPORTED)) throw error;
     }
-    return found[0] > 0 ? result : null;
+    const algorithms = Array.from({ length: found[0] }, (_, i) => results.slice(i * words, (i + 1) * words));
+    return algorithms.length > 1 ? this.fastestOf(algorithms, product, plan, tokens) : (algorithms[0] ?? null);
+  }
+
+  /** The trials write elsewhere, since a product may add to its result. */
+  private fastestOf(algorithms: BigUint64Array[], product: Product, plan: Plan, chosenFor: number): BigUint64Array {
+    const { card } = this;
+    const { type, rows, stride } = product.out;
+    const trial = { ...product, out: { ...product.out, address: card.allocate(bytesOf(type, rows * stride)) } };
+    const times = algorithms.map((algorithm) => {
+      if (!this.queue(trial, plan, algorithm, chosenFor)) return Infinity; // this also loads its kernel
+      card.synchronize();
+      const started = performance.now();
+      for (let i = 0; i < TIMED_RUNS; i++) this.queue(trial, plan, algorithm, chosenFor);
+      card.synchronize();
+      return performance.now() - started;
+    });
+    card.free(trial.out.address);
+    return algorithms[times.indexOf(Math.min(...times))];
   }
 
   private setTokens({ transposeA }: Product, plan: Plan, tokens: number): void {

@@ -193,7 +193,8 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle, cublasLtM
     if (alignment < LEAST_ALIGNMENT) return CUBLAS_STATUS_NOT_SUPPORTED;
   results[0] = {{}, algorithm.workspace_bytes, CUBLAS_STATUS_SUCCESS, 1, {}};
   memcpy(&results[0].algo, &algorithm, sizeof algorithm);
-  *found = 1;
+  *found = std::min(wanted, 2);
+  std::fill_n(results + 1, *found - 1, results[0]);
   return CUBLAS_STATUS_SUCCESS;
 }
 
