@@ -238,3 +238,22 @@ test("a Marian model with several target languages offers each of them", async (
   expect(await page.locator("#to option").allTextContents()).toEqual(["Dutch", "German"]);
   expect(faults).toEqual([]);
 });
+
+test("a model that reads prefixes offers their directions, and is given the one that is chosen", async (context) => {
+  const [prefixed, out] = [join(folder, "prefixed"), join(folder, "prefixed-site")];
+  await exportModel({ model, out: prefixed });
+  const prefixes = [
+    { source: "en", target: "de", text: "dog " },
+    { source: "en", target: "fr", text: "cat " },
+  ];
+  changeJson(join(prefixed, "config.json"), { languages: undefined, steering: { by: "prefix", prefixes } });
+  await exportModel({ model: prefixed, out, format: "web" });
+  const { page, faults } = await open(context, await hostFolder(out));
+  await page.getByLabel("Translate into").selectOption("French");
+  await page.fill("#input", SECOND);
+  const steered = await Translator.load(prefixed, { target: "fr", threads: 1 });
+  onTestFinished(() => steered.dispose());
+  await shows(page, "#output", (await steered.translate(SECOND)).text);
+  expect(await page.locator("#to option").allTextContents()).toEqual(["French", "German"]);
+  expect(faults).toEqual([]);
+});
