@@ -31,3 +31,16 @@ export function accentedLetters(language: string): string[] {
   const small = [...(Object.hasOwn(ACCENTED, language) ? ACCENTED[language] : "")];
   return [...small, ...small.map((letter) => letter.toUpperCase()).filter((capital) => capital.length === 1)];
 }
+
+const WORDS_OF_ONE_LETTER: Readonly<Record<string, string>> = {
+  fr: "à",
+  is: "áí",
+  it: "è",
+  nb: "å",
+  no: "å",
+  pt: "éà",
+};
+
+/** Whether an accented letter is a word by itself. */
+export const standsAloneIn = (language: string, letter: string): boolean =>
+  Object.hasOwn(WORDS_OF_ONE_LETTER, language) && WORDS_OF_ONE_LETTER[language].includes(letter.toLowerCase());

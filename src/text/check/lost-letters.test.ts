@@ -39,6 +39,7 @@ it.each([
   ["de", "Die Ämter.", "Die Ämter.", ["Ämter"]],
   ["de", "Herr Nečas kam.", "Herr Neas kam.", ["Neas"]],
   ["de", "Ein ☃ kam.", "Ein kam.", [""]],
+  ["de", "☃ kam.", "kam.", [""]],
   [undefined, "Österreich", "sterreich", ["sterreich"]],
 ])("names the words that it had to guess in %s: %j", (language, text, guessed, doubtful) => {
   expect(spelt(subwords.encode(text), subwords, "", language)).toEqual({ text: guessed, doubtful });

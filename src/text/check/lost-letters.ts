@@ -3,7 +3,7 @@
  * Few letters can be meant, and the source, Intl's names and the vocabulary itself mostly tell which.
  */
 
-import { accentedLetters } from "../../languages/alphabets.ts";
+import { accentedLetters, standsAloneIn } from "../../languages/alphabets.ts";
 import { localeOf } from "../../languages/language.ts";
 import { placeNames } from "../../languages/names.ts";
 import type { Subwords } from "../../subwords/subwords.ts";
@@ -43,7 +43,10 @@ export function spelt(tokens: readonly number[], subwords: Subwords, source: str
     const inSource = sourceWord(word, source);
     if (inSource && !repertoire.knows(inSource)) return inSource;
     const startsSentence = /(^|[.!?:«"“„(–—-])\s*$/.test(marked.slice(Math.max(0, at - 3), at));
-    const spellings = word.length > 1 || startsSentence ? spellingsOf(word, lacked, startsSentence) : [];
+    const spellings = spellingsOf(word, lacked, startsSentence).filter(
+      // Alone, the token more often stands for a symbol than for a word.
+      (spelling) => word.length > 1 || (startsSentence && standsAloneIn(language ?? "", spelling)),
+    );
     const { best, isSure } = choose(spellings, word.indexOf(GAP), { inSource, subwords, language });
     if (best && isSure) return best;
     if (isName(inSource)) return inSource;
