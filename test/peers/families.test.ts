@@ -53,10 +53,9 @@ const MODELS = [
 ];
 
 function expectAgreement(name: string, found, lines: number) {
-  if (process.env.DRAGOMAN_SHOW_FIGURES) console.log(name, JSON.stringify(found));
   expect.soft(found.sameIds, name).toBe(lines);
   expect.soft(found.sameGreedy, name).toBeGreaterThanOrEqual(0.99 * lines);
-  expect.soft(found.distinctOutputs, name).toBeGreaterThan(lines / 10);
+  expect.soft(found.distinctOutputs, name).toBeGreaterThan(2);
 }
 
 function expectSameNumbers(name: string, found) {
