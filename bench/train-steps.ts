@@ -15,7 +15,7 @@ const batches = job.batches.map((pairs) =>
 );
 
 function learnerOn(backend: Backend): Learner {
-  const learner = new Learner(backend, settings, console.error);
+  const learner = new Learner(backend, settings, { notify: console.error });
   initialize(backend, learner.layout, learner.buffers.weights, settings.seed);
   return learner;
 }

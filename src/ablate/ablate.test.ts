@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { generatePairs } from "../../demo/grammar.ts";
 import { scratchFolder } from "../../test/support/folders.ts";
+import { marianFolder } from "../../test/support/marian.ts";
 import { logOf, PAIRS, refusal, suiteFolder, weightsOf } from "../../test/support/runs.ts";
 import { extrasFor } from "../train/recipe/extras.ts";
 import { evaluate } from "../translate/evaluate.ts";
@@ -82,9 +83,13 @@ test("minutes bind the first run, and the others take as many steps; text is hel
     minutes: 0.001,
   };
   await refusal(ablate({ ...request, corpus: "no-such-file", dropout: 0.3 })); // a false start binds nothing
-  const rows = { huge: { dModel: 16_384, dFF: 65_536, layers: 2, dK: 8, dV: 8 }, same: { heads: 2 }, thin: { dFF: 8 } };
+  const rows = {
+    huge: { dModel: 16_384, dFF: 65_536, layers: 48, dK: 8, dV: 8 },
+    same: { heads: 2 },
+    thin: { dFF: 8 },
+  };
   const [base, huge, thin] = (await ablate({ ...request, rows })).rows;
-  expect(huge).toMatchObject({ runs: [], error: expect.stringContaining("Make it smaller") });
+  expect(huge).toMatchObject({ runs: [], error: expect.stringContaining("too large for the memory") });
   expect(thin.name).toBe("thin");
   expect(settingsOf(thin.runs[0])).not.toHaveProperty("minutes");
   expect(logOf(thin.runs[0].model).at(-1).step).toBe(logOf(base.runs[0].model).at(-1).step);
@@ -119,6 +124,16 @@ test("a row has the base's extras, unless it turns them on or off", async () => 
   expect(await decaysOf({ extras: true, steps: 3, rows })).toEqual([0.1, undefined, 0.1]);
   expect(await decaysOf({ extras: true, steps: 2, rows: { long: { steps: 3 } } })).toEqual([undefined, undefined]);
   expect(await decaysOf({ steps: 3, rows: { on: { extras: true } } })).toEqual([undefined, 0.1]);
+});
+
+test("rows may fine-tune a model whose shape could not be chosen, but may not change that shape", async () => {
+  const corpus = [["the cat", "die Katze"]];
+  const { rows } = await ablate({
+    ...{ corpus, valid: corpus, from: marianFolder(), target: "deu", steps: 1, threads: 1, out: scratchFolder() },
+    rows: { fast: { learningRate: 0.1 }, thin: { dFF: 4 } },
+  });
+  expect(settingsOf(rows[1].runs[0])).toMatchObject({ learningRate: 0.1, vocabSize: 13 });
+  expect(rows[2].error).toContain("Leave out dFF 4");
 });
 
 test("a folder that holds something else is left alone", async () => {

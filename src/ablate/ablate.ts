@@ -4,8 +4,9 @@ import { launchIn } from "../collective/launcher.ts";
 import type { Corpus } from "../corpus/corpus.ts";
 import { DragomanError } from "../errors.ts";
 import { Layout } from "../model/layout.ts";
-import { NO_EXTRAS } from "../train/recipe/extras.ts";
+import { changedSettings } from "../train/recipe/changes.ts";
 import { choicesSchema, explicitSettings } from "../train/recipe/settings.ts";
+import { SHAPE_KEYS } from "../train/run/record.ts";
 import { type TrainOptions, type TrainResult, train } from "../train/train.ts";
 import { evaluate } from "../translate/evaluate.ts";
 import { Translator } from "../translate/translator.ts";
@@ -62,11 +63,17 @@ export async function ablate(options: AblateOptions): Promise<AblationResult> {
   for (let seed = base.seed; seed < base.seed + seeds; seed++) {
     for (const [i, row] of table.entries()) {
       const model = folder.runFolder(row.name, seed);
-      const settings = { ...settingsOf(base, row.change), seed };
+      // A row has the extras that the base got, unless it sets `extras`. Left to the recipe, more steps could bring some.
+      const settings = { ...changedSettings(base, row.change), extras: row.change.extras ?? false, seed };
       const complete = async (): Promise<RunScores> => {
         if (model === first.model) return score(first, settings.steps, valid, shared);
         notify(`Row ${row.name}, seed ${seed}${i === 0 ? "" : `: ${describeChange(row.change)}`}.`);
-        return score(await train({ ...shared, ...settings, out: model }), settings.steps, valid, shared);
+        return score(
+          await train({ ...shared, ...asChoices(settings, row.change, shared.from), out: model }),
+          settings.steps,
+          valid,
+          shared,
+        );
       };
       try {
         const scores = (await readScores(model, settings.steps)) ?? (await complete());
@@ -82,9 +89,10 @@ export async function ablate(options: AblateOptions): Promise<AblationResult> {
   return result();
 }
 
-/** A row has the extras that the base got, unless it sets `extras`. Left to the recipe, more steps could bring some. */
-function settingsOf(base: Base, change: Change): Base {
-  return { ...base, ...(change.extras === false && NO_EXTRAS), extras: false, ...change };
+/** A fine-tuned model brings its own shape, which may be one that cannot be chosen, as T5's is. */
+function asChoices(settings: Base, change: Change, from?: string): Change {
+  const inherited: readonly string[] = from ? SHAPE_KEYS.filter((key) => !(key in change)) : [];
+  return Object.fromEntries(Object.entries(settings).filter(([key]) => !inherited.includes(key)));
 }
 
 /** On a small base, rounding can make two rows one. */

@@ -39,6 +39,10 @@ export interface Backend {
   readonly nominalFlops: number;
   /** The most that it could hold, where running out would not be reported. */
   readonly memoryBytes?: number;
+  /** Its kernels are queued, and may still be at work when their calls return. */
+  readonly asynchronous?: true;
+  /** Its speed does not depend on the host's cores and threads. */
+  readonly hasOwnProcessors?: true;
   readonly kernels: Kernels;
   /** Only on a CPU. */
   readonly packed?: PackedKernels;
@@ -48,7 +52,7 @@ export interface Backend {
   upload(address: number, from: Elements): void;
   download(address: number, into: Elements): void;
   /**
-   * Only on a device that works through a queue. It queues a copy of at most 256 bytes and returns at once. The
+   * Only on an asynchronous device. It queues a copy of at most 256 bytes and returns at once. The
    * function waits for that copy alone, and must be called before 16 more are queued.
    */
   downloadLater?(address: number, into: Elements): () => void;

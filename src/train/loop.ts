@@ -2,15 +2,16 @@ import { DragomanError } from "../errors.ts";
 import type { RunReport } from "../report/report.ts";
 import { formatNumber } from "../wording.ts";
 import { type Batches, targetTokensOf } from "./data/batches.ts";
+import { afterValidation, hasStalled } from "./early-stopping.ts";
+import type { ModelSelector } from "./final-weights.ts";
 import { Meter, type TrainingProgress } from "./progress.ts";
 import { learningRateAt, spentShare } from "./recipe/schedule.ts";
 import type { Settings } from "./recipe/settings.ts";
-import { type Checkpoints, savedSteps } from "./run/checkpoints.ts";
-import { type FinalWeights, saveFinished } from "./run/finished.ts";
+import type { Checkpoints } from "./run/checkpoints.ts";
 import { RunLog } from "./run/log.ts";
-import { afterValidation, type RunState } from "./run/state.ts";
+import type { RunState } from "./run/state.ts";
 import type { Learner, StepResult } from "./step/learner.ts";
-import { describeScores, isPreferable, type Validator } from "./validator.ts";
+import { describeScores, type Validator } from "./validator.ts";
 
 /** A gradient that is not finite this many times in a row will not recover. */
 const MOST_SKIPPED_STEPS = 10;
@@ -23,25 +24,15 @@ export interface Run {
   readonly learner: Learner;
   readonly batches: Batches;
   readonly checkpoints: Checkpoints;
+  readonly selector: ModelSelector;
   readonly validator?: Validator;
   readonly report: RunReport;
-  /** The model of a run that has ended before. It stays until validation finds a better one, or the run ends again. */
-  finished?: FinalWeights;
   /** `performance.now()` when this process began work on the run. */
   readonly startedAt: number;
   readonly signal?: AbortSignal;
   readonly notify: (message: string) => void;
   readonly onProgress?: (progress: TrainingProgress) => void;
 }
-
-/** The checkpoints whose weights are averaged if the run ends at `step`. Those saved on an interruption never count. */
-export function stepsToAverage({ folder, settings }: Run, step: number): number[] {
-  const regular = savedSteps(folder).filter((saved) => saved < step && saved % settings.checkpointEvery === 0);
-  return [...regular, step].slice(-settings.averageCheckpoints);
-}
-
-export const hasStalled = ({ patience }: Settings, { stalled }: RunState): boolean =>
-  patience > 0 && stalled >= patience;
 
 /** Steps, validates and saves until the budget is spent. It ends, or is stopped, with a checkpoint of its last step. */
 export class TrainingLoop {
@@ -79,16 +70,16 @@ export class TrainingLoop {
   }
 
   private async advance(): Promise<void> {
-    const { settings, learner, validator } = this.run;
+    const { settings, learner, selector, validator } = this.run;
     await this.step();
     const { step, elapsedSeconds } = this.state;
     const validationDue = validator && step % settings.validateEvery === 0;
     const overdue = elapsedSeconds - this.saved.elapsedSeconds > MOST_UNSAVED_SECONDS;
     const saveDue = overdue || step % settings.checkpointEvery === 0;
     // A GPU is left one step ahead, so that it has work while the host reads the last loss and packs the next batch.
-    if (validationDue || saveDue || !learner.backend.downloadLater) await this.recordStep();
+    if (validationDue || saveDue || !learner.backend.asynchronous) await this.recordStep();
     if (validationDue) await this.validate(validator);
-    if ((saveDue || step === this.state.best?.step) && this.skippedInARow === 0) await this.save();
+    if ((saveDue || selector.wantsCheckpoint(this.state)) && this.skippedInARow === 0) await this.save();
     if (validationDue || saveDue) await this.run.report.update();
   }
 
@@ -136,11 +127,10 @@ export class TrainingLoop {
   }
 
   private async diverged(): Promise<DragomanError> {
-    const { checkpoints, notify } = this.run;
     const { step } = this.saved;
     // A checkpoint made just after the last update holds the very weights that fail, so no resume could use it.
     const ruined = step > this.first.step && step === this.state.step - this.skippedInARow;
-    const whole = ruined ? await checkpoints.withdraw(step, this.becomesModel(this.saved), notify) : step;
+    const whole = ruined ? await this.run.selector.withdraw(this.saved) : step;
     const kept = whole > 0 ? ` The checkpoint of step ${formatNumber(whole)} is whole.` : "";
     return new DragomanError(
       `The gradient was not finite for ${this.skippedInARow} steps in a row.${kept} Run again with a lower learningRate.`,
@@ -160,7 +150,7 @@ export class TrainingLoop {
 
   private async save(): Promise<void> {
     await this.recordStep();
-    const { checkpoints } = this.run;
+    const { checkpoints, selector } = this.run;
     const { step } = this.state;
     if (step === this.saved.step) return;
     const { steps, minutes } = this.run.settings;
@@ -172,27 +162,8 @@ export class TrainingLoop {
     };
     this.log.flush();
     await checkpoints.save(this.state);
-    if (this.becomesModel(this.state)) await this.publish(this.state);
-    // What the checkpoint before would need is kept too, in case this one is ever found damaged.
-    const wanted = [this.state, this.saved].flatMap((state) => [
-      ...stepsToAverage(this.run, state.step),
-      state.best?.step ?? 0,
-    ]);
-    await checkpoints.prune(step, this.saved.step, wanted);
+    await selector.afterCheckpoint(this.state, this.saved);
     this.saved = this.state;
-  }
-
-  private becomesModel({ step, best }: RunState): boolean {
-    const { finished } = this.run;
-    return !finished || (step === best?.step && !!finished.validation && isPreferable(best, finished.validation));
-  }
-
-  /** Weights that replace a finished model are the ones to beat from then on, and a candidate at the end. */
-  private async publish({ step, best }: RunState): Promise<void> {
-    await this.run.checkpoints.publish();
-    if (!this.run.finished || !best) return;
-    this.run.finished = { averagedSteps: [step], validation: { loss: best.loss, bleu: best.bleu } };
-    await saveFinished(this.run.folder, this.run.finished);
   }
 
   private elapsedSeconds(): number {

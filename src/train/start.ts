@@ -9,6 +9,7 @@ import type { StoredModel } from "../store/stored-model.ts";
 import { counted, formatNumber } from "../wording.ts";
 import { Batches } from "./data/batches.ts";
 import { encodePair } from "./data/encode-pair.ts";
+import { ModelSelector } from "./final-weights.ts";
 import type { Run } from "./loop.ts";
 import { type PreparedRun, prepareFineTuning, prepareNewRun, prepareResumedRun, type RunRequest } from "./prepare.ts";
 import type { Leading } from "./ranks/leader.ts";
@@ -16,10 +17,10 @@ import { describePlan } from "./recipe/describe.ts";
 import { spentShare } from "./recipe/schedule.ts";
 import type { Settings } from "./recipe/settings.ts";
 import { Checkpoints } from "./run/checkpoints.ts";
-import { readFinished } from "./run/finished.ts";
 import { findRun, type RunRecord } from "./run/record.ts";
 import { FIRST_STATE, type RunState } from "./run/state.ts";
 import { Learner } from "./step/learner.ts";
+import { objectiveFor } from "./step/objective.ts";
 import { describeScores, Validator } from "./validator.ts";
 
 type Parts = Omit<Run, "startedAt">;
@@ -37,17 +38,21 @@ export async function startRun(
     record,
     backend,
   );
-  const learner = leading?.newLearner(settings, notify) ?? new Learner(backend, settings, notify);
+  const learning = { objective: objectiveFor(settings), notify };
+  const learner = leading?.newLearner(settings, learning) ?? new Learner(backend, settings, learning);
   const validator = new Validator(learner, subwords, frame, validation, tokenizerFor(languages?.target));
   const tooLong = validation.length - validator.size;
   if (tooLong > 0) notify(`Left out ${counted(tooLong, "validation pair")} too long for the model.`);
   for (const line of describePlan(settings, learner, examples.targetTokens)) notify(line);
-  const run = {
+  const parts = {
     ...{ folder, settings, learner, signal, notify },
     batches: new Batches(examples, settings.batchTokens, settings.seed),
     checkpoints: new Checkpoints(folder, learner),
     validator: validator.size > 0 ? validator : undefined,
-    finished: await readFinished(folder),
+  };
+  const run = {
+    ...parts,
+    selector: await ModelSelector.open(parts),
     report: new RunReport({
       ...{ folder, model: learner.model, subwords, frame, languages, settings, notify },
       examples: validator.size > 0 ? validation.map((pair) => encodePair(pair, subwords, frame)) : examples,
@@ -81,13 +86,13 @@ async function startFrom(
 }
 
 /** `last` are the settings that the run last had. */
-async function resume({ settings, checkpoints, finished, notify }: Parts, last: Settings): Promise<RunState> {
+async function resume({ settings, checkpoints, selector, notify }: Parts, last: Settings): Promise<RunState> {
   const state = await checkpoints.restore(notify);
   const earlier = state.budget ?? last;
   const spent = (budget: Pick<Settings, "steps" | "minutes">): number =>
     spentShare(budget, state.step, state.elapsedSeconds);
   notify(`Resuming after step ${formatNumber(state.step)}.`);
-  if (finished && spent(settings) < 1)
+  if (selector.hasFinishedModel && spent(settings) < 1)
     notify("The finished model stays until validation finds a better one, or the run ends.");
   if (settings.steps === earlier.steps && settings.minutes === earlier.minutes) return state;
   if (spent(settings) < 0.25 && spent(earlier) >= 1) {

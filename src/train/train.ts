@@ -9,8 +9,8 @@ import { DragomanError } from "../errors.ts";
 import { validated } from "../validate.ts";
 import { counted } from "../wording.ts";
 import { CorpusPreparer } from "./data/preparer.ts";
-import { publishFinalWeights } from "./final-weights.ts";
-import { hasStalled, type Run, TrainingLoop } from "./loop.ts";
+import { hasStalled } from "./early-stopping.ts";
+import { type Run, TrainingLoop } from "./loop.ts";
 import type { RunRequest } from "./prepare.ts";
 import type { TrainingProgress } from "./progress.ts";
 import { follow } from "./ranks/follower.ts";
@@ -156,7 +156,7 @@ async function completeRun(run: Run, first: RunState): Promise<TrainResult> {
     notify(`Stopped early: ${counted(last.stalled, "validation")} brought no gain. Raise patience to go on.`);
   else if (last.step === first.step) notify("The budget was already spent. Give more steps or minutes to go on.");
   const { step: steps, targetTokens, seconds, before: validationBefore } = last;
-  const weights = await publishFinalWeights(run, last);
+  const weights = await run.selector.finish(last);
   await run.report.finish(weights.validation);
   return { model: folder, settings, steps, targetTokens, seconds, stoppedEarly, validationBefore, ...weights };
 }

@@ -16,13 +16,6 @@ export interface ValidationScores {
   readonly bleu: number;
 }
 
-export const isBetter = (a: ValidationScores, b: ValidationScores): boolean =>
-  a.bleu > b.bleu || (a.bleu === b.bleu && a.loss < b.loss);
-
-/** On a thousand sentences, less than a point of BLEU may be chance, and the loss is the steadier guide. */
-export const isPreferable = (a: ValidationScores, b: ValidationScores): boolean =>
-  Math.abs(a.bleu - b.bleu) < 1 ? a.loss < b.loss : a.bleu > b.bleu;
-
 export const describeScores = ({ loss, bleu }: ValidationScores): string =>
   `validation loss ${loss.toFixed(3)}, greedy BLEU ${bleu.toFixed(1)}`;
 

@@ -29,7 +29,7 @@ export function copier(
   collective?: Collective,
 ): Learner {
   const settings = { ...SETTINGS, ...changes };
-  const learner = withNoisyWeights(new Learner(backend, settings, notify, collective), 0.03);
+  const learner = withNoisyWeights(new Learner(backend, settings, { notify, collective }), 0.03);
   if (settings.scaleScores !== false) return learner;
   // T5's queries are this much smaller instead. With scores so large, rounding would decide every softmax.
   for (const slot of learner.layout.slots.filter(({ name }) => name.endsWith(".input.weight"))) {

@@ -74,6 +74,8 @@ function assemble(
     working,
     sizes: { ...sizesFor(card), logitRowUnit: switches.includes("rounded-logits") ? 128 : 1 },
     nominalFlops: card.identity.multiprocessors * FLOPS_EACH[working],
+    asynchronous: true,
+    hasOwnProcessors: true,
     card,
     kernels: checked(kernels, "float32", working),
     allocate: (bytes) => card.allocate(bytes),

@@ -1,5 +1,6 @@
 import { giveWay } from "../../pacing.ts";
 import { Learner, type StepResult } from "../step/learner.ts";
+import { objectiveFor } from "../step/objective.ts";
 import { type Group, ToldByRankZero } from "./group.ts";
 import { exchange, type LeaderMessage, shareState, unpackBatch } from "./messages.ts";
 
@@ -16,7 +17,7 @@ async function takeSteps<Result>(
     const { message } = await exchange<Result>(mpi, undefined, signal?.aborted ?? false);
     if (message.kind === "end" || message.kind === "stop") return message;
     if (message.kind === "start") {
-      learner = new Learner(backend, message.settings, undefined, collective);
+      learner = new Learner(backend, message.settings, { objective: objectiveFor(message.settings), collective });
       shareState(mpi, learner);
     } else {
       inStep(true);

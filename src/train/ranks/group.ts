@@ -51,7 +51,7 @@ function mismatchIn(reports: readonly RankReport[]): string | undefined {
 async function openDevice(options: DeviceOptions, place: number, sharers: number): Promise<Backend> {
   const threads = options.threads ?? defaultThreads(Math.max(1, Math.floor(usableCores() / sharers)));
   const backend = await openBackend({ ...options, threads }, place);
-  if (options.threads !== undefined || backend.downloadLater) return backend;
+  if (options.threads !== undefined || backend.hasOwnProcessors) return backend;
   // The automatic recipe is that of one process with the host to itself.
   const alone = defaultThreads(usableCores(cpus().length));
   return { ...backend, nominalFlops: backend.nominalFlops * (alone / threads) ** 0.9 };
@@ -92,6 +92,6 @@ export async function joinGroup(
     throw error;
   });
   const description = `${counted(mpi.size, "rank")} on ${counted(new Set(hosts).size, "host")}, through ${collective.transport}`;
-  const isOnGpu = backend.downloadLater !== undefined;
-  return { mpi, backend, collective, description, leave, inStep: (isIn) => mpi.watchdog.waitsForGpu(isIn && isOnGpu) };
+  const inStep = (isIn: boolean): void => mpi.watchdog.waitsForGpu(isIn && !!backend.asynchronous);
+  return { mpi, backend, collective, description, leave, inStep };
 }

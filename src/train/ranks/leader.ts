@@ -5,7 +5,7 @@ import { DragomanError, messageOf } from "../../errors.ts";
 import type { Example } from "../../model/loss.ts";
 import { giveWay } from "../../pacing.ts";
 import type { Settings } from "../recipe/settings.ts";
-import { Learner, type StepResult } from "../step/learner.ts";
+import { Learner, type LearnerOptions, type StepResult } from "../step/learner.ts";
 import type { Group } from "./group.ts";
 import { exchange, packBatch, shareState } from "./messages.ts";
 
@@ -19,9 +19,9 @@ class LeadingLearner extends Learner {
     private readonly group: Group,
     private readonly runSettings: Settings,
     private readonly onStopWanted: () => Promise<void>,
-    notify: (message: string) => void,
+    options: LearnerOptions,
   ) {
-    super(group.backend, runSettings, notify, group.collective);
+    super(group.backend, runSettings, { ...options, collective: group.collective });
   }
 
   override async queueStep(
@@ -62,7 +62,7 @@ export interface Leading {
   readonly backend: Backend;
   /** The caller's signal, which also fires when another rank is told to stop. */
   readonly signal: AbortSignal;
-  newLearner(settings: Settings, notify: (message: string) => void): Learner;
+  newLearner(settings: Settings, options: LearnerOptions): Learner;
 }
 
 /** Runs `train`, and then tells the other ranks how it ended. */
@@ -84,8 +84,8 @@ export async function lead<Result>(
   }
 
   let learner: LeadingLearner | undefined;
-  function newLearner(settings: Settings, notify: (message: string) => void): Learner {
-    learner = new LeadingLearner(group, settings, onStopWanted, notify);
+  function newLearner(settings: Settings, options: LearnerOptions): Learner {
+    learner = new LeadingLearner(group, settings, onStopWanted, options);
     return learner;
   }
 

@@ -1,4 +1,4 @@
-/** What goes beyond the paper: which of it the recipe picks, and when. docs/benchmarks.md has the trials. */
+/** What goes beyond the paper: which of it the recipe picks, and when. docs/training.md has the reasons. */
 
 import { DragomanError } from "../../errors.ts";
 import { addedTokens, type Frame } from "../../languages/frame.ts";
@@ -21,9 +21,11 @@ export function extrasFor(epochs: number, steps: number): Extras {
 export const NO_EXTRAS: Extras = Object.fromEntries(EXTRA_KEYS.map((key) => [key, undefined]));
 
 export function checkReversible({ bothDirections }: Extras, { source, target }: SubwordPair, frame: Frame): void {
-  if (bothDirections && (addedTokens(frame) > 0 || source.languageTags)) {
+  if (!bothDirections) return;
+  if (source !== target) {
+    throw new DragomanError("bothDirections needs a model whose two languages share their subwords. Leave it out.");
+  }
+  if (addedTokens(frame) > 0 || source.languageTags) {
     throw new DragomanError("bothDirections cannot be used with a model that is told its languages. Leave it out.");
   }
-  if (!bothDirections || source === target) return;
-  throw new DragomanError("bothDirections needs a model whose two languages share their subwords. Leave it out.");
 }

@@ -1,6 +1,6 @@
 /**
  * Fits whatever the user and the preset leave open to the corpus, the device and the budget. The rules are of thumb;
- * docs/training.md has the runs behind them. Nothing here is measured or random, so a command always gets one plan.
+ * docs/benchmarks.md has the runs behind them. Nothing here is measured or random, so a command always gets one plan.
  */
 import { extrasFor } from "./extras.ts";
 import { applyPreset, flopsPerToken, type Preset, type PresetName } from "./presets.ts";

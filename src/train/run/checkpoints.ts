@@ -62,6 +62,11 @@ export class Checkpoints {
     );
   }
 
+  /** Leaves the run without a model. */
+  unpublish(): Promise<void> {
+    return discard(join(this.run, WEIGHTS_FILE));
+  }
+
   /** Loads the newest checkpoint that is whole. */
   async restore(notify: (message: string) => void): Promise<RunState> {
     const faults: string[] = [];
@@ -80,16 +85,6 @@ export class Checkpoints {
       }
     }
     throw new DragomanError(`${faults[0]} No older checkpoint is whole either. Train again in another folder.`);
-  }
-
-  /** Takes back the newest checkpoint, and its weights if they are the run's model. Returns the step before, or 0. */
-  async withdraw(step: number, isModel: boolean, notify: (message: string) => void): Promise<number> {
-    if (isModel) await discard(join(this.run, WEIGHTS_FILE));
-    await this.remove(step);
-    if (savedSteps(this.run).length === 0) return 0;
-    const before = await this.restore(notify);
-    if (isModel) await this.publish();
-    return before.step;
   }
 
   /** Sets the learner's weights to the mean of these checkpoints'. */
@@ -111,6 +106,10 @@ export class Checkpoints {
     }
   }
 
+  remove(step: number): Promise<void> {
+    return discard(this.folderOf(step));
+  }
+
   private async loadMeanOf(folders: readonly string[]): Promise<void> {
     const { backend, buffers } = this.learner;
     try {
@@ -128,10 +127,6 @@ export class Checkpoints {
   private files(): [file: string, buffer: Matrix][] {
     const kept = Object.entries<Matrix | undefined>(this.learner.buffers).filter(([name]) => name !== "gradients");
     return kept.flatMap(([name, buffer]) => (buffer ? [[USUAL_FILES[name] ?? `${name}.safetensors`, buffer]] : []));
-  }
-
-  private remove(step: number): Promise<void> {
-    return discard(this.folderOf(step));
   }
 
   private folderOf(step: number): string {

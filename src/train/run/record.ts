@@ -11,7 +11,7 @@ import { modelSchema } from "../../model/config.ts";
 import { languagesSchema, WEIGHTS_FILE } from "../../store/model-folder.ts";
 import { validated } from "../../validate.ts";
 import { counted } from "../../wording.ts";
-import { NO_EXTRAS } from "../recipe/extras.ts";
+import { changedSettings } from "../recipe/changes.ts";
 import { type Settings, settingsSchema } from "../recipe/settings.ts";
 import { savedSteps } from "./checkpoints.ts";
 import { LOCK_FILE } from "./lock.ts";
@@ -74,7 +74,7 @@ function cannotResume(folder: string, difference: string): DragomanError {
   );
 }
 
-/** The first run's settings with the user's changes. A new budget replaces the old one whole. */
+/** The first run's settings with the user's changes. */
 export function resumedSettings(folder: string, record: RunRecord, explicit: Partial<Settings>): Settings {
   const { settings, requestedVocabSize } = record;
   const before = { subwords: "bpe", ...settings };
@@ -83,9 +83,7 @@ export function resumedSettings(folder: string, record: RunRecord, explicit: Par
     if (key in explicit && !asBefore)
       throw cannotResume(folder, `with ${key} ${before[key] ?? "unset"}, not ${explicit[key]}`);
   }
-  const newBudget = "steps" in explicit || "minutes" in explicit ? { steps: undefined, minutes: undefined } : {};
-  const dropped = explicit.extras === false && settings.extras ? NO_EXTRAS : {};
-  return { ...settings, ...newBudget, ...dropped, ...explicit, vocabSize: settings.vocabSize };
+  return { ...changedSettings(settings, explicit), vocabSize: settings.vocabSize };
 }
 
 /** A run that was started without naming its languages may be given them later. */

@@ -3,7 +3,6 @@ import * as z from "zod";
 import { DragomanError } from "../../errors.ts";
 import { jsonText, readVersioned } from "../../files/json.ts";
 import { validated } from "../../validate.ts";
-import { isBetter, type ValidationScores } from "../validator.ts";
 
 /** Runs count apart from models, so that a new training setting leaves models readable by older releases. */
 export const RUN_FORMAT = 1;
@@ -58,17 +57,4 @@ export async function readState(path: string, remedy: string): Promise<RunState>
   const { sha256, ...state } = (await readVersioned(path, RUN_FORMAT, remedy)) as Record<string, unknown>;
   if (sha256 !== checksumOf(state)) throw new DragomanError(`${path} does not match its checksum. ${remedy}`);
   return validated(stateSchema, state, path);
-}
-
-/** BLEU stays at 0 early on, and the loss rises while BLEU still gains late on, so a gain in either counts. */
-export function afterValidation(state: RunState, scores: ValidationScores): RunState {
-  const { step, best, lowestLoss = Infinity, stalled } = state;
-  if (!Number.isFinite(scores.loss)) return { ...state, stalled: stalled + 1 };
-  const isBest = !best || isBetter(scores, best);
-  return {
-    ...state,
-    best: isBest ? { step, ...scores } : best,
-    lowestLoss: Math.min(lowestLoss, scores.loss),
-    stalled: isBest || scores.loss < lowestLoss ? 0 : stalled + 1,
-  };
 }

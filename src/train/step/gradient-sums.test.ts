@@ -40,7 +40,7 @@ it.each([2, 3, 9])(
     await whole.addGradients(batch, 1);
     const total = toyLearner();
     for (const rank of shares.keys()) {
-      const learner = new Learner(total.backend, TOY, undefined, { ...silent, rank, size });
+      const learner = new Learner(total.backend, TOY, { collective: { ...silent, rank, size } });
       write(total.backend, learner.buffers.weights, read(total.backend, total.buffers.weights));
       await learner.addGradients(batch, 1);
       total.backend.kernels.blend(total.buffers.gradients, 1, learner.buffers.gradients, 1);
@@ -54,7 +54,7 @@ it("gives each rank its own dropout", async () => {
   const weights = toyLearner();
   async function gradientOf(rank: number) {
     const backend = createReferenceBackend();
-    const learner = new Learner(backend, { ...TOY, dropout: 0.5 }, undefined, { ...silent, rank });
+    const learner = new Learner(backend, { ...TOY, dropout: 0.5 }, { collective: { ...silent, rank } });
     write(backend, learner.buffers.weights, read(weights.backend, weights.buffers.weights));
     await learner.addGradients([example, example], 1);
     return read(backend, learner.buffers.gradients);

@@ -14,7 +14,8 @@ import {
 import { read, write } from "../../backends/backend.ts";
 import { columnsOf } from "../../backends/matrix.ts";
 import { inParts, targetTokensOf } from "../data/batches.ts";
-import type { Learner } from "./learner.ts";
+import { Learner } from "./learner.ts";
+import { type Objective, smoothedCrossEntropy } from "./objective.ts";
 
 const variants = await cpuVariants();
 const batch = randomExamples(1, 8);
@@ -118,4 +119,14 @@ it("learns neither the start token's row nor the bias of the logits", async () =
   const row = (weights: typeof before, token: number) => weights.embedding.slice(10 * token, 10 * token + 10);
   expect([row(after, 12), after["output.bias"]]).toEqual([row(before, 12), before["output.bias"]]);
   expect(row(after, 11)).not.toEqual(row(before, 11));
+});
+
+it("follows the objective that it is given, and validates by cross-entropy all the same", async () => {
+  const usual = toyLearner({ labelSmoothing: 0.3 });
+  const doubled: Objective = (model, pass, examples, scale) =>
+    smoothedCrossEntropy(0.3)(model, pass, examples, 2 * scale);
+  const learner = new Learner(usual.backend, { ...TOY, labelSmoothing: 0 }, { objective: doubled });
+  write(usual.backend, learner.buffers.weights, read(usual.backend, usual.buffers.weights));
+  expect(await learner.crossEntropy(batch)).toBe(await usual.crossEntropy(batch));
+  expect(lengthOf(await gradientsOf(learner))).toBeCloseTo(2 * lengthOf(await gradientsOf(usual)), 10);
 });

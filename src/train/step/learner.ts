@@ -15,6 +15,7 @@ import { keyOf } from "../../random.ts";
 import { counted } from "../../wording.ts";
 import { inParts, shareOf, targetTokensOf } from "../data/batches.ts";
 import { GradientSums } from "./gradient-sums.ts";
+import { type Objective, smoothedCrossEntropy } from "./objective.ts";
 import { type Buffers, Optimizer, type OptimizerSettings } from "./optimizer.ts";
 
 export interface LearnerSettings extends OptimizerSettings {
@@ -24,8 +25,16 @@ export interface LearnerSettings extends OptimizerSettings {
   readonly seed: number;
 }
 
+export interface LearnerOptions {
+  /** By default, the paper's. */
+  readonly objective?: Objective;
+  /** Sums the gradients of several ranks. */
+  readonly collective?: Collective;
+  readonly notify?: (message: string) => void;
+}
+
 export interface StepResult {
-  /** The smoothed loss for each target token. */
+  /** The objective's loss for each target token. */
   readonly loss: number;
   readonly gradientNorm: number;
   readonly targetTokens: number;
@@ -36,9 +45,10 @@ export class Learner {
   readonly layout: Layout;
   readonly model: Transformer;
   readonly buffers: Buffers;
+  private readonly objective: Objective;
   private readonly optimizer: Optimizer;
   private readonly arena: Arena;
-  /** [1, 3]: the summed smoothed loss, the summed -log p, and the gradient's squared norm. */
+  /** [1, 3]: the objective's summed loss, the summed -log p, and the gradient's squared norm. */
   private readonly totals: Matrix;
   private readonly sums?: GradientSums;
   private partTokens: number;
@@ -49,10 +59,10 @@ export class Learner {
   constructor(
     readonly backend: Backend,
     private readonly settings: ModelConfig & LearnerSettings,
-    private readonly notify?: (message: string) => void,
-    private readonly collective?: Collective,
+    private readonly options: LearnerOptions = {},
   ) {
     if (backend.packed?.type === "int8") throw new DragomanError("int8 only translates. Train in float32 or bfloat16.");
+    this.objective = options.objective ?? smoothedCrossEntropy(settings.labelSmoothing);
     this.partTokens = settings.microBatchTokens ?? backend.sizes.passTokens;
     checkRoom(settings, "training", backend.memoryBytes);
     this.layout = new Layout(settings);
@@ -62,7 +72,7 @@ export class Learner {
     this.optimizer = new Optimizer(backend, this.layout, this.buffers, settings);
     this.arena = new Arena(backend);
     this.totals = allocateMatrix(backend, 1, 3);
-    this.sums = collective && new GradientSums(collective, this.layout, gradients);
+    this.sums = options.collective && new GradientSums(options.collective, this.layout, gradients);
   }
 
   /** One update. If the signal stops it, nothing changes. If the gradient is not finite, the weights only decay. */
@@ -93,16 +103,17 @@ export class Learner {
    * Each rank works on its share, and all end with the whole gradient.
    */
   async addGradients(batch: readonly Example[], step: number, signal?: AbortSignal): Promise<void> {
-    const { labelSmoothing: smoothing, seed } = this.settings;
+    const { seed } = this.settings;
     const gradientScale = 1 / targetTokensOf(batch);
-    const { sums, collective: { rank, size } = { rank: 0, size: 1 } } = this;
+    const { sums } = this;
+    const { rank, size } = this.options.collective ?? { rank: 0, size: 1 };
     await this.sumLosses(shareOf(batch, rank, size), signal, (examples, part, isLast) => {
       const pass = new Pass(this.arena, keyOf(seed, step, part * size + rank));
       const overlaps = isLast && sums?.overlaps && this.hasStepped;
       if (overlaps) pass.onGradient = (gradient) => sums.reached(gradient);
       // A unit's kernels are held back, so sums could not go between them.
       this.addLosses(examples, !overlaps, (these) => {
-        const losses = teacherForcedLosses(this.model, pass, these, { smoothing, gradientScale });
+        const losses = this.objective(this.model, pass, these, gradientScale);
         pass.backward();
         return losses;
       });
@@ -162,7 +173,7 @@ export class Learner {
       if (!(error instanceof OutOfMemory && canShrink)) throw error;
       this.arena.dispose();
       this.partTokens = Math.ceil(Math.min(this.partTokens, targetTokensOf(examples)) / 2);
-      this.notify?.(
+      this.options.notify?.(
         `The device ran out of memory, so batches now go through ${counted(this.partTokens, "token")} at a time.`,
       );
       await this.sumLosses(examples, signal, runPart);
