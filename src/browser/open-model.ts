@@ -64,8 +64,8 @@ async function readThrough(fetcher: Fetcher, url: string, options: Watchers): Pr
   const model = await readModel(folder, options);
   return {
     ...model,
-    async readWeights(take) {
-      await model.readWeights(take);
+    async readWeights(take, wanted) {
+      await model.readWeights(take, wanted);
       // Only now are the files known to be whole, and to agree with one another.
       if (fetcher.anyIsNew) {
         await keepFiles(url, fetcher.found).catch((error: unknown) => {
