@@ -91,6 +91,18 @@ it("takes T5's search from its translation tasks", async () => {
   expect((await openModel(folder)).search).toEqual({ beam: 3, alpha: 1, lengthPenalty: "power", earlyStopping: true });
 });
 
+it.each([
+  ["t5", 0],
+  ["madlad", 0],
+  ["m2m100", 2],
+  ["mbart50", 2],
+])("starts the decoder of %s as its family does, where the folder does not say", async (family, startToken) => {
+  const folder = await publishedFolder(family);
+  changeJson(join(folder, "config.json"), { decoder_start_token_id: undefined });
+  changeJson(join(folder, "generation_config.json"), { decoder_start_token_id: null });
+  expect((await openModel(folder)).config.startToken).toBe(startToken);
+});
+
 it("reads shards as it reads one file", async () => {
   const folder = await publishedFolder("mbart50");
   const whole = await parametersOf(await openModel(folder));

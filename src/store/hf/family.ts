@@ -34,6 +34,8 @@ export interface Family {
   configOf(json: unknown, path: string): ModelConfig;
   /** The keys of config.json from which `configOf` gives this config, if the family can express it. */
   jsonOf(config: ModelConfig): Record<string, unknown>;
+  /** The id that starts the decoder, where a folder names none. Marian's differs from model to model. */
+  readonly usualStartToken?: number;
   readonly sharedEmbedding: string;
   namesIn(stack: StackName, config: ModelConfig): StackNames;
   /** Whether it has `final_logits_bias`. */

@@ -6,6 +6,7 @@ import type { SearchStyle } from "../../search/beam.ts";
 import { trueOrFalse, validated, wholeNumber } from "../../validate.ts";
 import { type Folder, pathOf, readJsonIn } from "../folder.ts";
 import { CONFIG_FILE, searchSchema } from "../stored-model.ts";
+import type { Family } from "./family.ts";
 import { REMEDY } from "./shards.ts";
 import type { Tokenizer } from "./tokenizers/read.ts";
 
@@ -53,6 +54,7 @@ function taskOf(config: unknown): unknown {
 export async function readGeneration(
   folder: Folder,
   config: unknown,
+  { usualStartToken }: Family,
   { subwords: { target }, steering }: Tokenizer,
 ): Promise<Generation> {
   const configPath = pathOf(folder, CONFIG_FILE);
@@ -61,8 +63,12 @@ export async function readGeneration(
     : [configPath, config];
   const given = validated(generationSchema, json, path);
   const [fallback, task] = [config, taskOf(config)].map((each) => validated(generationSchema, each, configPath));
-  const startToken = given.decoder_start_token_id ?? fallback.decoder_start_token_id;
-  if (typeof startToken !== "number") throw new DragomanError(`${configPath}: "decoder_start_token_id" is missing.`);
+  const startToken = given.decoder_start_token_id ?? fallback.decoder_start_token_id ?? usualStartToken;
+  if (startToken === undefined) {
+    throw new DragomanError(
+      `${configPath}: "decoder_start_token_id" is missing. Add it: in OPUS-MT it is the id that vocab.json gives <pad>.`,
+    );
+  }
   const endTokens = [given.eos_token_id ?? fallback.eos_token_id ?? target.endToken].flat();
   if (!endTokens.includes(target.endToken)) {
     throw new DragomanError(

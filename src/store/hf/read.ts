@@ -31,7 +31,7 @@ export async function readPublishedModel(
   const stated = validated(modelSchema, family.configOf(json, path), path);
   checkRoom(stated, "int8", folder.memoryBytes, folder.name);
   const tokenizer = await readTokenizer(folder, { ...stated, type: family.tokenizer ?? type, json }, options);
-  const { search, startToken, notice } = await readGeneration(folder, json, tokenizer);
+  const { search, startToken, notice } = await readGeneration(folder, json, family, tokenizer);
   checkVocabulary(folder.name, { ...stated, startToken }, tokenizer.subwords, REMEDY);
 
   const shards = await findShards(folder);

@@ -82,7 +82,7 @@ async function writeWeights(path: string, family: Family, model: StoredModel, vo
 export async function savePublishedModel(path: string, model: StoredModel, format: TheirFormat): Promise<void> {
   const { name, config, search } = model;
   const tokenizer = tokenizerFilesOf(model);
-  const type = typeFor(name, config, tokenizer.modelType ?? "marian", format);
+  const type = typeFor(name, config, tokenizer.modelType, format);
   const family = FAMILIES.get(type) as Family;
   const { target } =
     tokenizer.modelType === "marian" ? openSubwords(marianFilesOf(model.subwordFiles), name) : model.subwords;

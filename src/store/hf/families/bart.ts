@@ -90,9 +90,12 @@ function bartShaped(className: string, traits: Traits, schema = bartSchema): Fam
 
 const BART = { positions: "learned-per-stack", embeddingNorm: true, learnStartToken: true } as const;
 
-export const bart = bartShaped("BartForConditionalGeneration", { ...BART, norm: "post" });
+/** fairseq starts the decoder from the end token. */
+const FAIRSEQ = { usualStartToken: 2 };
 
-export const mbart = bartShaped("MBartForConditionalGeneration", { ...BART, norm: "pre" });
+export const bart: Family = { ...bartShaped("BartForConditionalGeneration", { ...BART, norm: "post" }), ...FAIRSEQ };
+
+export const mbart: Family = { ...bartShaped("MBartForConditionalGeneration", { ...BART, norm: "pre" }), ...FAIRSEQ };
 
 /** NLLB-200 too. */
 export const m2m100: Family = {
@@ -106,6 +109,7 @@ export const m2m100: Family = {
       attention_dropout: ours.attentionDropout.default(0.1),
     }),
   ),
+  ...FAIRSEQ,
   hasLogitBias: false,
 };
 

@@ -74,6 +74,7 @@ export const t5: Family = {
       scale_decoder_outputs: architecture.scaleOutput,
     };
   },
+  usualStartToken: 0,
   sharedEmbedding: "shared",
   namesIn(stack, { gated }): StackNames {
     const [self, cross, last] = ["0.SelfAttention", "1.EncDecAttention", stack === "encoder" ? 1 : 2];

@@ -13,12 +13,11 @@ import { FAIRSEQ_SPECIALS } from "../../../subwords/pieces.ts";
 import type { Subwords } from "../../../subwords/subwords.ts";
 import { type Folder, pathOf, readJsonIn, readWhole, usingFile } from "../../folder.ts";
 import type { OpenOptions, StoredModel } from "../../stored-model.ts";
+import { REMEDY } from "../shards.ts";
 import { CLASSES, familyOf } from "./classes.ts";
 import { prefixesIn } from "./prefixes.ts";
 import { fromTokenizerJson, JSON_FILE } from "./read-json.ts";
-import { type AddedToken, REMEDY, readAddedTokens, readSettings, type TokenizerSettings } from "./settings.ts";
-
-export { TOKENIZER_FILE } from "./settings.ts";
+import { type AddedToken, readAddedTokens, readSettings, type TokenizerSettings } from "./settings.ts";
 
 export type Tokenizer = Pick<StoredModel, "languages" | "steering" | "subwordFiles" | "subwords">;
 

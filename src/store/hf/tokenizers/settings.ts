@@ -2,12 +2,11 @@
 import * as z from "zod";
 import { trueOrFalse, validated, wholeNumber } from "../../../validate.ts";
 import { type Folder, pathOf, readJsonIn } from "../../folder.ts";
+import { REMEDY } from "../shards.ts";
 
 export const TOKENIZER_FILE = "tokenizer_config.json";
 const ADDED_FILE = "added_tokens.json";
 const SPECIAL_FILE = "special_tokens_map.json";
-
-export const REMEDY = "Copy or download the model again, with all its files from one source.";
 
 export interface AddedToken {
   readonly id: number;

@@ -76,7 +76,7 @@ describe.for(TOKENIZER_FAMILIES)("%s", (family) => {
     const withoutModel =
       "tokenizer.json" in files ? { "spiece.model": undefined, "sentencepiece.bpe.model": undefined } : {};
     for (const some of [files, { ...files, ...withoutModel }]) {
-      const again = await readFiles(some, { ...keys, model_type: modelType ?? "", vocab_size: config.vocab_size });
+      const again = await readFiles(some, { ...keys, model_type: modelType, vocab_size: config.vocab_size });
       expect(allOf(again.target)).toEqual(allOf(model.target));
       expect([again.steering, again.languages]).toEqual([model.steering, model.languages]);
       expect(again.opened.includes("tokenizer.json")).toBe(some !== files && "tokenizer.json" in files);

@@ -24,7 +24,7 @@ export interface TokenizerFiles {
   /** What config.json must say of the tokenizer. */
   readonly config: Record<string, unknown>;
   /** The family of models that the tokenizer belongs to. T5's is "t5", in mT5 too. */
-  readonly modelType?: string;
+  readonly modelType: string;
 }
 
 /** With the keys of tokenizer_config.json that depend on the family. */
