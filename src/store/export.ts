@@ -4,7 +4,7 @@ import { createFolder, refuseIfTaken } from "../files/new-folder.ts";
 import { oneOf, validated } from "../validate.ts";
 import { saveOwnModel } from "./model-folder.ts";
 import { openModel } from "./open.ts";
-import type { OpenOptions, StoredModel } from "./stored-model.ts";
+import { type OpenOptions, stoppable } from "./stored-model.ts";
 import { saveWebFolder } from "./web.ts";
 
 export const EXPORT_FORMATS = ["dragoman", "marian", "web", "huggingface"] as const;
@@ -44,15 +44,7 @@ export async function exportModel(options: ExportOptions): Promise<void> {
     throw new DragomanError(`The format ${format} has no int8. Leave the precision out, and let CTranslate2 quantise.`);
   }
   await refuseIfTaken(out);
-  const opened = await openModel(options.model, options);
-  const model: StoredModel = {
-    ...opened,
-    readWeights: (take, wanted) =>
-      opened.readWeights((slot, numbers) => {
-        signal?.throwIfAborted();
-        take(slot, numbers);
-      }, wanted),
-  };
+  const model = stoppable(await openModel(options.model, options), signal);
   await createFolder(out, async (temporary) => {
     if (isForTransformers) await (await import("./hf/write.ts")).savePublishedModel(temporary, model, format);
     else await (format === "web" ? saveWebFolder : saveOwnModel)(temporary, model, precision ?? "int8");

@@ -16,10 +16,10 @@ async function setUp() {
   const [folder, cache] = [await publishedFolder("t5", { d_ff: 15_000 }), scratchFolder()];
   vi.stubEnv("DRAGOMAN_CACHE", cache);
   /** One start: what it got, and how often it went to the published weights. */
-  async function start(wanted = "int8") {
+  async function start(wanted = "int8", signal?: AbortSignal) {
     const [model, hash, notices] = [await readModel(diskFolder(folder)), createHash("sha256"), []];
     const reads = vi.spyOn(model, "readWeights");
-    await withInt8Cache(model, (line) => notices.push(line)).readWeights((_, numbers) => {
+    await withInt8Cache(model, { signal, onNotice: (line) => notices.push(line) }).readWeights((_, numbers) => {
       for (const each of numbers instanceof Float32Array ? [numbers] : [numbers.values, numbers.scales])
         hash.update(each);
     }, wanted);
@@ -45,6 +45,24 @@ it("notices that the model has changed, and drops what is outdated or long unuse
   changeTensors(folder, (tensors) => void tensors["shared.weight"].numbers.fill(1, 0, 5));
   expect((await start()).weights).not.toBe(before.weights);
   expect(kept()).toHaveLength(1);
+});
+
+it("drops what a killed start left, but not what another is still writing", async () => {
+  const { start, kept } = await setUp();
+  await start();
+  const [whole] = kept();
+  const [abandoned, growing] = ["a", "b"].map((id) => `${whole}.${id}.unfinished`);
+  for (const path of [abandoned, growing]) writeFileSync(path, "");
+  const yesterday = new Date(Date.now() - 24 * 3600_000);
+  for (const path of [abandoned, whole]) utimesSync(path, yesterday, yesterday);
+  expect((await start()).reads).toBe(0);
+  expect(kept().sort()).toEqual([whole, growing]);
+});
+
+it("stops quantising when it is told to, and keeps nothing", async () => {
+  const { start, kept } = await setUp();
+  await expect(start("int8", AbortSignal.abort())).rejects.toMatchObject({ name: "AbortError" });
+  expect(kept()).toEqual([]);
 });
 
 it("makes a damaged copy again", async () => {

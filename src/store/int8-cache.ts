@@ -3,17 +3,20 @@ import { randomUUID } from "node:crypto";
 import { mkdir, readdir, rename, rm, stat, utimes } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { cacheFolder, fingerprint } from "../backends/sources.ts";
-import { codeOf, DragomanError } from "../errors.ts";
+import { codeOf } from "../errors.ts";
+import { UNFINISHED } from "../files/atomic.ts";
 import { Layout, type Slot } from "../model/layout.ts";
 import type { WeightSource } from "../model/load.ts";
 import { openDiskFile } from "./disk-folder.ts";
 import type { FileStamp } from "./folder.ts";
-import type { StoredModel } from "./stored-model.ts";
+import { type OpenOptions, type StoredModel, stoppable } from "./stored-model.ts";
 import { readSlots } from "./weights-file.ts";
 
 /** A smaller model is quantised sooner than anyone notices. */
 const FEWEST_PARAMETERS = 1_000_000;
 const UNUSED_MILLISECONDS = 30 * 24 * 3600_000;
+/** A file that has lain half written for this long was left by a process that was killed. */
+const ABANDONED_MILLISECONDS = 3600_000;
 
 type Take = Parameters<WeightSource["readWeights"]>[0];
 
@@ -38,18 +41,19 @@ async function readKept(path: string, slots: readonly Slot[], take: Take): Promi
   }
 }
 
-/** Removes earlier versions of this model, and what nobody has used for a month. */
+/** Removes earlier versions of this model, what was never finished, and what nobody has used for a month. */
 async function prune(folder: string, kept: string): Promise<void> {
   const [place] = kept.split("-");
   for (const name of await readdir(folder)) {
     const isOutdated = name.startsWith(place) && !name.startsWith(kept);
     const path = join(folder, name);
-    if (isOutdated || Date.now() - (await stat(path)).mtimeMs > UNUSED_MILLISECONDS) await rm(path, { force: true });
+    const lifetime = name.endsWith(UNFINISHED) ? ABANDONED_MILLISECONDS : UNUSED_MILLISECONDS;
+    if (isOutdated || Date.now() - (await stat(path)).mtimeMs > lifetime) await rm(path, { force: true });
   }
 }
 
-async function keep(path: string, model: StoredModel): Promise<void> {
-  const temporary = `${path}.${randomUUID()}`; // another process may be making it too
+async function keep(path: string, model: WeightSource): Promise<void> {
+  const temporary = `${path}.${randomUUID()}${UNFINISHED}`; // another process may be making it too
   try {
     await mkdir(dirname(path), { recursive: true });
     await (await import("./model-folder.ts")).saveWeights(temporary, model, "int8");
@@ -59,7 +63,7 @@ async function keep(path: string, model: StoredModel): Promise<void> {
   }
 }
 
-export function withInt8Cache(model: StoredModel, onNotice?: (message: string) => void): StoredModel {
+export function withInt8Cache(model: StoredModel, { onNotice, signal }: OpenOptions): StoredModel {
   const { quantizedFrom: stamps } = model;
   const { slots, parameterCount } = new Layout(model.config);
   if (!stamps || parameterCount < FEWEST_PARAMETERS) return model;
@@ -69,10 +73,11 @@ export function withInt8Cache(model: StoredModel, onNotice?: (message: string) =
     ...model,
     async readWeights(take, wanted) {
       if (wanted !== "int8") return model.readWeights(take, wanted);
-      if (await readKept(path, slots, take)) return;
+      const wasKept = await readKept(path, slots, take);
       await prune(folder, name).catch(() => {});
-      await keep(path, model).catch((error: unknown) => {
-        if (error instanceof DragomanError) throw error;
+      if (wasKept) return;
+      await keep(path, stoppable(model, signal)).catch((error: unknown) => {
+        if (signal?.aborted || codeOf(error) === undefined) throw error;
         onNotice?.(
           `${folder} cannot be written (${codeOf(error)}), so every start will quantise ${model.name} again. Name another folder in DRAGOMAN_CACHE.`,
         );

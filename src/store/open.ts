@@ -42,7 +42,7 @@ function openNamed(name: string, options: OpenOptions): Promise<StoredModel> {
 
 /** Opens whatever a user calls a model. */
 export async function openModel(model: string | undefined, options: OpenOptions = {}): Promise<StoredModel> {
-  return withInt8Cache(await findModel(model, options), options.onNotice);
+  return withInt8Cache(await findModel(model, options), options);
 }
 
 async function findModel(model: string | undefined, options: OpenOptions): Promise<StoredModel> {

@@ -47,6 +47,16 @@ export interface OpenOptions {
   readonly onNotice?: (message: string) => void;
 }
 
+/** The same model, which gives no more weights once the signal has fired. */
+export const stoppable = (model: StoredModel, signal?: AbortSignal): StoredModel => ({
+  ...model,
+  readWeights: (take, wanted) =>
+    model.readWeights((slot, numbers) => {
+      signal?.throwIfAborted();
+      take(slot, numbers);
+    }, wanted),
+});
+
 /** An id beyond the embedding matrix, or a row that has no id, would fail in the middle of a translation. */
 export function checkVocabulary(name: string, config: ModelConfig, subwords: SubwordPair, remedy: string): void {
   const { vocabSize, sourceVocabSize = vocabSize, startToken = 0 } = config;
