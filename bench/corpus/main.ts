@@ -1,4 +1,4 @@
-/** Preparing large corpora, and surviving kills. docs/runs.md names the parts, and docs/benchmarks.md has the figures. */
+/** Preparing large corpora, and surviving kills. docs/benchmarks.md has the parts and the figures. */
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

@@ -1,8 +1,11 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
+import { ARCHITECTURES } from "../../../test/support/architectures.ts";
 import { scratchFolder } from "../../../test/support/folders.ts";
+import { TOY } from "../../../test/support/models.ts";
 import { logOf, PAIRS, refusal, stepsOf, suiteFolder, trainSmall, weightsOf } from "../../../test/support/runs.ts";
+import { modelSchema } from "../../model/config.ts";
 import { Layout } from "../../model/layout.ts";
 import { Random } from "../../random.ts";
 import { saveOwnModel } from "../../store/model-folder.ts";
@@ -10,6 +13,7 @@ import { openModel } from "../../store/open.ts";
 import { learnBpe } from "../../subwords/learn-bpe.ts";
 import { readSpm } from "../../subwords/spm-file.ts";
 import { train } from "../train.ts";
+import { planFineTuning } from "./fine-tune.ts";
 
 const from = suiteFolder();
 let first: Awaited<ReturnType<typeof trainSmall>>;
@@ -168,4 +172,13 @@ describe("a model like OPUS-MT's, with two .spm files and several targets", () =
   ])("refuses %j with the tags that there are", async (changes, message) => {
     expect(await refusal(tune({ from: marian, corpus, ...changes }))).toMatch(message);
   });
+});
+
+it("fits a short run to T5: its whole rate, no smoothing, no dropout, and few validations", () => {
+  const t5 = { ...TOY, ...ARCHITECTURES.t5, dModel: 512, dFF: 2048, vocabSize: 32_128, attentionDropout: 0.1 };
+  const plan = (explicit, targetTokens) =>
+    planFineTuning(modelSchema.strip().parse(t5), explicit, { targetTokens, nominalFlops: 1e11 }, 16_384);
+  const short = { learningRate: 0.0013, labelSmoothing: 0, dropout: 0, attentionDropout: 0, validateEvery: 128 };
+  expect(plan({ minutes: 10 }, 5e6)).toMatchObject(short);
+  expect(plan({}, 40_000)).toMatchObject({ dropout: 0.1, attentionDropout: 0.1, validateEvery: 39 });
 });

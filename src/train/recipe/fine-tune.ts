@@ -17,6 +17,8 @@ const MOST_SECONDS = 1800;
 const FEWEST_STEPS = 50;
 /** Of the peak rate that a new model of this shape would get. */
 const RATE_SHARE = 0.1;
+/** T5's weights are several times the usual size, so it needs the whole rate. It never learned smoothed labels. */
+const T5 = { rateShare: 1, labelSmoothing: 0 };
 /** Validating a token takes about as long as training on one, and must not take most of a slow model's time. */
 const TRAINING_PER_VALIDATION = 8;
 
@@ -82,10 +84,15 @@ export function planFineTuning(
   const plan = planTraining({ ...model, ...budget, batchTokens, extras: false }, resources);
   const everyShare = (share: number): number => Math.ceil(share * expectedStepsOf(plan, resources));
   const isShortOfTime = explicit.minutes !== undefined || tokens === affordable;
+  const isT5 = config.positions === "relative";
+  // Text that is seen only once cannot be learned by heart, and dropout would only slow the learning.
+  const seesTextOnce = everyShare(1) * batchTokens <= resources.targetTokens;
   return {
     ...plan,
+    ...(isT5 && { labelSmoothing: T5.labelSmoothing }),
+    ...(seesTextOnce && { dropout: 0, attentionDropout: 0 }),
     preset: undefined,
-    learningRate: Number((RATE_SHARE * plan.learningRate).toPrecision(2)),
+    learningRate: Number(((isT5 ? T5.rateShare : RATE_SHARE) * plan.learningRate).toPrecision(2)),
     warmupSteps: Math.min(1000, everyShare(0.1)),
     // A small corpus is soon learned by heart, so the best weights may come early.
     validateEvery: Math.max(
