@@ -79,6 +79,7 @@ class MarianIds extends NamedIds {
     };
   }
 
+  /** As in MarianTokenizer, a leading ">>x<<" is one token, even if it is unknown. A space before it makes it text. */
   private encode(text: string, { split, vocabulary }: SentencePiece): number[] {
     const tag = /^>>.*?<</s.exec(text)?.[0] ?? "";
     const parts = split(text.slice(tag.length));

@@ -4,7 +4,10 @@ import { WORD_MARK } from "./words.ts";
 /** What an id adds to a decoded text: characters, or one byte of UTF-8. */
 export type Surface = string | number;
 
-/** Control characters other than the tab, and the line and paragraph separators. */
+/**
+ * Control characters other than the tab, and the line and paragraph separators. Those above ASCII can still be
+ * spelt in bytes, which other characters share.
+ */
 const BREAKS_OUTPUT = /(?!\t)[\p{Control}\u2028\u2029]/u;
 
 const utf8Encoder = new TextEncoder();

@@ -1,6 +1,6 @@
 import type { SubwordPair, Subwords } from "./subwords.ts";
 
-/** What transformers' `clean_up_tokenization_spaces` takes the spaces from, in its order. */
+/** What transformers' `clean_up_tokenization_spaces` takes the spaces from, in its order. It spares NLLB and BART. */
 const SPACED = [" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're"];
 
 const tidied = (text: string): string => SPACED.reduce((rest, spaced) => rest.replaceAll(spaced, spaced.trim()), text);

@@ -103,6 +103,15 @@ it.each([
   expect((await openModel(folder)).config.startToken).toBe(startToken);
 });
 
+it("takes a forced language token for the default target", async () => {
+  const folder = await publishedFolder("nllb");
+  const { subwords, languages } = await openModel(folder);
+  expect(languages).toBeUndefined();
+  changeJson(join(folder, "generation_config.json"), { forced_bos_token_id: subwords.target.encodeTag("fra_Latn")[0] });
+  const tuned = await openModel(folder, { onNotice: expect.unreachable });
+  expect(tuned.languages).toEqual({ source: "en", target: "fra_Latn" });
+});
+
 it("reads shards as it reads one file", async () => {
   const folder = await publishedFolder("mbart50");
   const whole = await parametersOf(await openModel(folder));

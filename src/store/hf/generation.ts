@@ -37,6 +37,8 @@ const IDLE_VALUES = {
 interface Generation {
   readonly search: SearchStyle;
   readonly startToken: number;
+  /** The language token that its makers force, as in a model that was tuned for one target. */
+  readonly forcedTag?: string;
   /** Names the settings that would change the output of transformers, and do not change Dragoman's. */
   readonly notice?: string;
 }
@@ -81,7 +83,10 @@ export async function readGeneration(
     .filter(([key, idle]) => (fieldOf(json, key) ?? idle) !== idle)
     .map(([key]) => key);
   const forced = given.forced_bos_token_id ?? target.beginToken;
-  if (forced !== target.beginToken && steering?.by !== "language-tokens") ignored.push("forced_bos_token_id");
+  const tags =
+    steering?.by === "language-tokens" && forced !== undefined && forced < target.size ? [target.piece(forced)] : [];
+  const forcedTag = tags.find((tag) => target.languageTags?.includes(tag));
+  if (forced !== target.beginToken && !forcedTag) ignored.push("forced_bos_token_id");
   const banned = new Set(target.bannedTokens);
   if (given.bad_words_ids?.some((words) => !words.some((word) => banned.has(word)))) ignored.push("bad_words_ids");
   const search: SearchStyle = {
@@ -91,5 +96,5 @@ export async function readGeneration(
     ...((given.early_stopping ?? task.early_stopping) === true && { earlyStopping: true }),
   };
   const notice = ignored.length > 0 ? `Dragoman does not follow these in ${path}: ${ignored.join(", ")}.` : undefined;
-  return { search, startToken, notice };
+  return { search, startToken, forcedTag, notice };
 }

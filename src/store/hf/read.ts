@@ -1,5 +1,6 @@
 /** Reads a model as transformers keeps it. */
 import { DragomanError } from "../../errors.ts";
+import { codeIn } from "../../languages/language.ts";
 import { modelSchema } from "../../model/config.ts";
 import { checkRoom } from "../../model/room.ts";
 import { validated } from "../../validate.ts";
@@ -31,14 +32,15 @@ export async function readPublishedModel(
   const stated = validated(modelSchema, family.configOf(json, path), path);
   checkRoom(stated, "int8", folder.memoryBytes, folder.name);
   const tokenizer = await readTokenizer(folder, { ...stated, type: family.tokenizer ?? type, json }, options);
-  const { search, startToken, notice } = await readGeneration(folder, json, family, tokenizer);
+  const { search, startToken, forcedTag, notice } = await readGeneration(folder, json, family, tokenizer);
   checkVocabulary(folder.name, { ...stated, startToken }, tokenizer.subwords, REMEDY);
 
   const shards = await findShards(folder);
   const { config, parts } = await matchTensors(folder, family, shards, { ...stated, startToken });
+  const languages = tokenizer.languages ?? (forcedTag ? { source: "en", target: codeIn(forcedTag) } : undefined);
   if (notice) options.onNotice?.(notice);
   return {
-    ...{ ...tokenizer, name: folder.name, config, search, precision: "int8", quantizedFrom: shards.stamps },
+    ...{ ...tokenizer, name: folder.name, languages, config, search, precision: "int8", quantizedFrom: shards.stamps },
     async readWeights(take, wanted = "float32") {
       const reader = new SlotReader(folder);
       for (const [slot, tensors] of parts) take(slot, await reader.read(slot, tensors, isInt8(slot, wanted)));
