@@ -1,7 +1,7 @@
 /** A few sentences as the model now translates them, with the attention that it pays while doing so. */
 
+import { cropAttention } from "../decode/crop-attention.ts";
 import { Searcher } from "../decode/searcher.ts";
-import { withoutForced } from "../decode/without-forced.ts";
 import type { Frame } from "../languages/frame.ts";
 import { attentionMaps } from "../model/attention-maps.ts";
 import type { Example } from "../model/loss.ts";
@@ -73,7 +73,11 @@ function attentionOf(
   example: Example,
 ): SampleAttention {
   const maps = attentionMaps(model, { ...example, target: Int32Array.from([...forced, ...example.target]) });
-  const { cross, encoder, decoder } = withoutForced(maps, forced.length, example.target.length);
+  const { cross, encoder, decoder } = cropAttention(
+    maps,
+    { start: 0, length: example.source.length, total: example.source.length },
+    { start: forced.length, length: example.target.length, total: forced.length + example.target.length },
+  );
   return {
     sourcePieces: Array.from(example.source, (token) => subwords.source.piece(token)),
     outputPieces: Array.from(example.target, (token) => subwords.target.piece(token)),

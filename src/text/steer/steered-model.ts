@@ -1,5 +1,5 @@
+import { cropAttention } from "../../decode/crop-attention.ts";
 import type { SentenceSearch } from "../../decode/searcher.ts";
-import { withoutForced } from "../../decode/without-forced.ts";
 import { addedTokens, type Frame, framed, frameOf } from "../../languages/frame.ts";
 import type { Direction } from "../../languages/model-languages.ts";
 import type { AttentionMaps } from "../../model/attention-maps.ts";
@@ -57,31 +57,37 @@ export class SteeredModel {
   async attention(source: readonly number[], { tokens, cut }: Hypothesis): Promise<SentenceAttention | undefined> {
     if (!this.options.attention) return undefined;
     const { subwords } = this.model;
-    const [from, to] = [this.framed(source), cut ? tokens : [...tokens, subwords.target.endToken]];
+    const [from, to] = [[...source, subwords.source.endToken], cut ? tokens : [...tokens, subwords.target.endToken]];
     return {
       source: from.map((token) => subwords.source.piece(token)),
       target: to.map((token) => subwords.target.piece(token)),
-      ...(await this.maps(from, to)),
+      ...(await this.maps(source, to)),
     };
   }
 
   /** By the sum of the heads in the decoder's upper half, which follow the words far better than the lower ones. */
   align(from: Worded, to: Worded): Promise<Alignment> {
     return align(from, to, this.model.subwords, async (allSource, allTarget) => {
-      const source = this.framed(allSource.slice(0, this.room));
+      const source = allSource.slice(0, this.room);
       const target = [...allTarget.slice(0, this.room - this.frame.forced.length), this.model.subwords.target.endToken];
       const { cross } = await this.maps(source, target);
       const heads = cross.slice(cross.length >> 1).flat();
       return target.map((_, row) => {
-        const sums = new Float32Array(source.length);
+        const sums = new Float32Array(source.length + 1);
         for (const head of heads) for (let i = 0; i < sums.length; i++) sums[i] += head[row * sums.length + i];
-        return sums.subarray(this.frame.before.length);
+        return sums;
       });
     });
   }
 
+  /** The target has its end token. The maps have the source's too, and nothing else of the frame. */
   private async maps(source: readonly number[], target: readonly number[]): Promise<AttentionMaps> {
-    const { forced } = this.frame;
-    return withoutForced(await this.model.attention(source, [...forced, ...target]), forced.length, target.length);
+    const { before, forced } = this.frame;
+    const [from, to] = [this.framed(source), [...forced, ...target]];
+    return cropAttention(
+      await this.model.attention(from, to),
+      { start: before.length, length: source.length + 1, total: from.length },
+      { start: forced.length, length: target.length, total: to.length },
+    );
   }
 }
