@@ -370,6 +370,21 @@ describe("a model that reads a prefix", () => {
     expect(await shownFor("One. Two.", traits, options)).toEqual(shown);
   });
 
+  it("shows no prefix in its attention", async () => {
+    const { attention } = await scripted(() => "ja", traits).translate("yes", { target: "de", attention: true });
+    const [{ source, target, cross }] = attention;
+    expect(source).toEqual(["▁yes", ".", "</s>"]);
+    expect(cross[0][0]).toHaveLength(3 * target.length);
+  });
+
+  it("loses no words that it takes for an instruction", async () => {
+    const model = scripted((text) => text.replace(prefix, "").replace(/^summarize: /, ""), traits);
+    const result = await model.translate("summarize: the cat sat.", { target: "de" });
+    expect([result.text, kindsOf(result)]).toEqual(["summarize: the cat sat.", ["split"]]);
+    const rewording = scripted((text) => text.replace(prefix, "").replace(": ", ", "), traits);
+    expect(await rewording.textOf("He said: go home.", { target: "de" })).toBe("He said, go home.");
+  });
+
   it("is not asked for a translation of nothing, and needs a target", async () => {
     expect(await shownFor("", traits, { target: "de", split: false })).toEqual([]);
     expect(await refusal(scripted(copy, traits).translate("One."))).toMatch(/--target: de, fr/);

@@ -1,7 +1,7 @@
 /** A text's whole way to its translation: protect, split, translate, check, restore. Each step has a folder beside this. */
 import { startAll } from "../pacing.ts";
 import type { SearchStyle } from "../search/beam.ts";
-import { type Attempt, checked, failuresOf, saysMuchMore, seemsShort } from "./check/check.ts";
+import { type Attempt, checked, failuresOf, lacksLead, saysMuchMore, seemsShort } from "./check/check.ts";
 import { type Document, type Outcome, spelling } from "./document.ts";
 import { TextFault } from "./fault.ts";
 import type { Span } from "./marked.ts";
@@ -13,7 +13,7 @@ import { Repertoire } from "./repertoire.ts";
 import { restored } from "./restore/restore.ts";
 import { stitch } from "./restore/stitch.ts";
 import type { SentenceModel } from "./sentence-model.ts";
-import { halves, halvesAtMark } from "./split/halves.ts";
+import { halves, halvesAtColon, halvesAtMark } from "./split/halves.ts";
 import { sentencesOf } from "./split/sentences.ts";
 import { missingTag } from "./steer/leading-tag.ts";
 import { steer } from "./steer/steer.ts";
@@ -71,15 +71,21 @@ async function translateSentence(document: Document, span: Span): Promise<Outcom
 
   // Restore: the marks go back, in the places that the translation has for them.
   const whole = await restored(document, span, sentence, best);
-  if (!whole) return inHalves(document, span, "marks");
-  if (!seemsShort(best)) return [whole];
-  const parts = await inHalves(document, span, "shortened");
+  if (!whole) return inHalves(document, span, "marks", halvesAtMark);
+  const lostLead = steered.hasPrefix && lacksLead(best);
+  if (!lostLead && !seemsShort(best)) return [whole];
+  const parts = await inHalves(document, span, "shortened", lostLead ? halvesAtColon : halves);
   return saysMuchMore(parts, whole) ? parts : [whole];
 }
 
 /** `marks`: the sentence's tags or placeholders could not keep their order. */
-async function inHalves(document: Document, span: Span, reason: "long" | "marks" | "shortened"): Promise<Outcome[]> {
-  const parts = (reason === "marks" ? halvesAtMark : halves)(document.marked, span);
+async function inHalves(
+  document: Document,
+  span: Span,
+  reason: "long" | "marks" | "shortened",
+  cut = halves,
+): Promise<Outcome[]> {
+  const parts = cut(document.marked, span);
   if (parts.some(({ start, end }) => end - start === span.end - span.start))
     return [{ ...span, faults: [FAULTS.noWords] }];
   const outcomes = await Promise.all(parts.map((part) => translateSentence(document, part)));

@@ -60,10 +60,10 @@ export function assemble(pieces: readonly Piece[], { alternatives = 0, attention
   );
   changes.sort((a, b) => b.score - a.score).splice(alternatives);
 
-  // A line gets each kind of warning once, however many parts it has.
+  // A line gets each kind of warning once, however many parts it has. But every word that may lack a letter is named.
   const warnings = new Map<string, Warning>();
   for (const warning of pieces.flatMap((piece) => piece.warnings)) {
-    const key = `${warning.line} ${warning.kind}`;
+    const key = `${warning.line} ${warning.kind === "unknown" ? warning.message : warning.kind}`;
     if (!warnings.has(key)) warnings.set(key, warning);
   }
   return {

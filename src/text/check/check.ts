@@ -60,6 +60,10 @@ export function seemsShort({ draft, ids, readings: [{ hypothesis, loops, length,
   return hasFewCharacters && length < SHORTFALL.share * ids.length;
 }
 
+/** A model that reads a prefix may take the "summarize: " that starts a sentence for more of it, and leave that out. */
+export const lacksLead = ({ draft, readings: [{ text }] }: Attempt): boolean =>
+  /^[^:]{1,40}: \S/.test(draft.text) && !text.includes(":");
+
 /** Output that never came to an end is babble, and does not count. */
 const lengthOf = (outcomes: readonly Outcome[]): number =>
   outcomes
