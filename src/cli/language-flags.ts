@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 
-function language(given: string, earlier: string | undefined): string {
-  if (earlier !== undefined) throw new InvalidArgumentError(`It was already given as "${earlier}". Give it once.`);
+function language(given: string): string {
   if (given.trim() === "") throw new InvalidArgumentError("Give a language, such as de.");
   return given;
 }

@@ -31,8 +31,8 @@ const optionsSchema = textOptionsSchema.omit({ alternatives: true, attention: tr
 
 /** A corpus's codes may be mere labels, as in src-tgt, or an OPUS-MT group's. A model of one direction needs none. */
 function steers({ target }: Languages, { targets }: Translator): boolean {
-  const isKnown = bestMatch(target, targets) !== undefined;
-  return targets.length > 1 ? isKnown || (target !== "mul" && languageCalled(target) !== undefined) : isKnown;
+  if (targets.length <= 1) return false;
+  return bestMatch(target, targets) !== undefined || (target !== "mul" && languageCalled(target) !== undefined);
 }
 
 /** The direction to read a corpus in, where no pair is given. */
