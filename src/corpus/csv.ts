@@ -1,4 +1,3 @@
-import { finished } from "node:stream/promises";
 import { promisify } from "node:util";
 import { CsvError, type Options, Parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
@@ -10,11 +9,8 @@ import { unwrapped } from "./pair.ts";
 /** As in Excel. */
 const MOST_CELLS = 16_384;
 
-interface Cell {
-  record: [string];
-  /** With what ended it. */
-  raw: string;
-}
+/** `raw` includes what ended it. */
+type Cell = { record: [string]; raw: string };
 
 /** A mark inside a cell, as in `a 5" nail`, is text, and a space may follow the delimiter. */
 export const lenientCsv = (delimiter: string): Options => ({
@@ -73,21 +69,18 @@ export async function* csvRows(
   // Cells are taken as the stream makes them, so that a fault finds all before it counted. `on_record` is thrice as slow.
   const parser = new (class extends Parser {
     override push(cell: Cell | null): boolean {
-      if (cell === null) return super.push(null);
-      collect(cell);
+      if (cell) collect(cell);
       return true;
     }
   })(cellByCell(delimiter));
-  const ended = finished(parser.resume());
-  ended.catch(() => {}); // a failed write throws the same error
+  parser.on("error", () => {}); // a write, or the end, throws the same error
   const write = promisify((text: string, done: (error?: Error | null) => void) => parser.write(text, done));
   try {
     for await (const lines of batches) {
       await write(`${lines.join("\n")}\n`);
       yield rows.splice(0);
     }
-    parser.end();
-    await ended;
+    await promisify((done: (error?: Error | null) => void) => parser.end(done))();
     yield rows;
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;

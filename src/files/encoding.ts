@@ -100,55 +100,43 @@ function decoded(decoder: TextDecoder, bytes: Buffer): string | undefined {
   }
 }
 
-/** The lines before the first that is not valid. */
-function validStart(decoder: TextDecoder, bytes: Buffer): string {
-  const lines = bytes
-    .toString("latin1")
-    .split(/(?<=\n)/)
-    .map((line) => decoded(decoder, Buffer.from(line, "latin1")));
-  return lines.slice(0, [...lines, undefined].indexOf(undefined)).join("");
-}
-
-/** For a file's first block that is not ASCII. */
-async function settle(
-  name: string,
-  bytes: Buffer,
-  named: TextDecoder | undefined,
-  options: TextOptions,
-): Promise<TextDecoder> {
-  const text = bytes.toString();
-  if (named) {
-    if (named === UTF8 || !isUtf8(bytes) || !PLAINLY_UTF8.test(text)) return named;
-    const decoder = options.isSoleFile ? named : UTF8;
-    options.onNotice?.(
-      `${name} looks like UTF-8, though ${named.encoding} is named. It is read as ${decoder.encoding}.`,
-    );
-    return decoder;
-  }
-  if (isUtf8(bytes) || PLAINLY_UTF8.test(validStart(UTF8, bytes))) return UTF8;
-  // Western languages scatter their accents; Cyrillic, Greek and Asian code pages fill whole words with high bytes.
-  const invalid = count(text, /\ufffd/g);
-  if (invalid >= 8 && count(text, /\ufffd[\x80-\uffff]{3}/g) * 4 > invalid / 2) {
-    throw new LineFault(`the encoding is not UTF-8, UTF-16 or Windows-1252. ${REMEDY}`, validStart(UTF8, bytes));
-  }
-  options.onNotice?.(guessed(name, "Windows-1252"));
-  return decoderFor("windows-1252");
+function invalidLine(decoder: TextDecoder, bytes: Buffer): never {
+  const lines = bytes.toString("latin1").split("\n");
+  const valid = lines.findIndex((line) => decoded(decoder, Buffer.from(line, "latin1")) === undefined);
+  throw new LineFault(`this line is not valid ${decoder.encoding.toUpperCase()}. ${REMEDY}`, "\n".repeat(valid));
 }
 
 /** Turns blocks of whole lines into text. The first that is not ASCII settles the encoding, and the rest keep to it. */
 function lineDecoder(name: string, named: TextDecoder | undefined, options: TextOptions): EncodedText["decode"] {
-  let decoder: TextDecoder | undefined;
+  let settled: TextDecoder | undefined;
+
+  function obey(decoder: TextDecoder, bytes: Buffer): TextDecoder {
+    if (decoder === UTF8 || !isUtf8(bytes) || !PLAINLY_UTF8.test(bytes.toString())) return decoder;
+    const used = options.isSoleFile ? decoder : UTF8;
+    options.onNotice?.(
+      `${name} looks like UTF-8, though ${decoder.encoding} is named. It is read as ${used.encoding}.`,
+    );
+    return used;
+  }
+
+  async function guess(bytes: Buffer): Promise<TextDecoder> {
+    const text = bytes.toString();
+    const [valid] = text.split("\ufffd", 1);
+    if (isUtf8(bytes) || PLAINLY_UTF8.test(valid)) return UTF8;
+    // Western languages scatter their accents; Cyrillic, Greek and Asian code pages fill whole words with high bytes.
+    const invalid = count(text, /\ufffd/g);
+    if (invalid >= 8 && count(text, /\ufffd[\x80-\uffff]{3}/g) * 4 > invalid / 2) {
+      throw new LineFault(`the encoding is not UTF-8, UTF-16 or Windows-1252. ${REMEDY}`, valid);
+    }
+    options.onNotice?.(guessed(name, "Windows-1252"));
+    return decoderFor("windows-1252");
+  }
+
   return async (bytes) => {
     if (isAscii(bytes)) return bytes.toString("latin1");
-    decoder ??= await settle(name, bytes, named, options);
-    const mixed = !named && decoder !== UTF8 && PLAINLY_UTF8.exec(bytes.toString());
-    if (mixed)
-      throw new LineFault(`this line is UTF-8, but earlier text is not. ${REMEDY}`, mixed.input.slice(0, mixed.index));
-    const text = decoded(decoder, bytes);
-    if (text !== undefined) return text;
-    throw new LineFault(
-      `this line is not valid ${decoder.encoding.toUpperCase()}. ${REMEDY}`,
-      validStart(decoder, bytes),
-    );
+    settled ??= named ? obey(named, bytes) : await guess(bytes);
+    const mixed = !named && settled !== UTF8 && PLAINLY_UTF8.exec(bytes.toString());
+    if (!mixed) return decoded(settled, bytes) ?? invalidLine(settled, bytes);
+    throw new LineFault(`this line is UTF-8, but earlier text is not. ${REMEDY}`, mixed.input.slice(0, mixed.index));
   };
 }

@@ -1,4 +1,5 @@
 /** The routes. */
+import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import { nameOf } from "../languages/language.ts";
@@ -17,8 +18,9 @@ import { parametersOf, requestSchemas } from "./parameters.ts";
 import { Queue, type Ticket } from "./queue.ts";
 import { Refusal } from "./refusal.ts";
 import type { FrontendSettings } from "./replies.ts";
-import { type Env, json, sendJson } from "./reply.ts";
 import type { Service } from "./service.ts";
+
+type Env = { Bindings: HttpBindings };
 
 /** nginx's status for a client that left before its reply. Only the metrics see it. */
 const CLIENT_LEFT = 499;
@@ -42,16 +44,16 @@ export function createApp(
       try {
         const fields = await readFields(c.env.incoming, settings.bodyLimit, ticket);
         checkKey(settings.apiKey, fields("api_key"), c.env.incoming.headers.authorization);
-        return json(c, await answer(fields, ticket, c.req.raw.signal));
+        return c.json(await answer(fields, ticket, c.req.raw.signal));
       } catch (error) {
-        if (c.req.raw.signal.aborted) return json(c, {}, CLIENT_LEFT);
+        if (c.req.raw.signal.aborted) return new Response(null, { status: CLIENT_LEFT });
         throw error;
       } finally {
         ticket.release();
       }
     };
 
-  app.use(sendJson, async (c, next) => {
+  app.use(async (c, next) => {
     const stop = metrics.durations.startTimer();
     await next();
     stop({ route: paths.has(c.req.path) ? c.req.path : "other", status: c.res.status });
@@ -86,40 +88,39 @@ export function createApp(
     language: { source: named(directions.languages[0]), target: named(directions.languages.at(1) ?? "en") },
   };
   for (const [path, file] of Object.entries(PAGE_FILES)) app.get(path, () => pageFile(file));
-  app.get("/languages", (c) => json(c, languages));
-  app.get("/frontend/settings", (c) => json(c, frontend));
+  app.get("/languages", (c) => c.json(languages));
+  app.get("/frontend/settings", (c) => c.json(frontend));
   app.get("/health", async (c) =>
     (await health.check())
-      ? json(c, { status: "ok" })
-      : json(c, { error: "The worker stopped, and a new one cannot load the models. The server's log says why." }, 503),
+      ? c.json({ status: "ok" })
+      : c.json({ error: "The worker stopped, and a new one cannot load the models. The server's log says why." }, 503),
   );
-  app.get("/spec", (c) => json(c, openApi(schemas, keyRequired)));
+  app.get("/spec", (c) => c.json(openApi(schemas, keyRequired)));
   app.get("/metrics", async (c) => {
     checkKey(settings.apiKey, c.req.query("api_key"), c.req.header("authorization"));
     return c.text(await metrics.registry.metrics(), 200, { "Content-Type": metrics.registry.contentType });
   });
-  app.post("/translate_file", (c) => json(c, { error: "Files translation is disabled on this server." }, 403));
-  app.post("/suggest", (c) => json(c, { error: "Suggestions are disabled on this server." }, 403));
+  app.post("/translate_file", (c) => c.json({ error: "Files translation is disabled on this server." }, 403));
+  app.post("/suggest", (c) => c.json({ error: "Suggestions are disabled on this server." }, 403));
 
   const paths = new Map(app.routes.filter(({ method }) => method !== "ALL").map(({ path, method }) => [path, method]));
   app.notFound((c) => {
     const method = paths.get(c.req.path);
-    if (method) return json(c, { error: `${c.req.path} takes ${method}` }, 405, { Allow: method });
-    return json(c, { error: "Not found. GET /spec describes the routes." }, 404);
+    if (method) return c.json({ error: `${c.req.path} takes ${method}` }, 405, { Allow: method });
+    return c.json({ error: "Not found. GET /spec describes the routes." }, 404);
   });
   app.onError((error, c) => {
     if (error instanceof Refusal) {
-      return json(
-        c,
+      return c.json(
         { error: error.message, code: error.code },
         error.status,
         error.status === 429 ? { "Retry-After": "1" } : {},
       );
     }
-    if (error instanceof TextRefused) return json(c, { error: `Invalid request: ${error.message}` }, 400);
+    if (error instanceof TextRefused) return c.json({ error: `Invalid request: ${error.message}` }, 400);
     onNotice?.(`A request failed: ${describeFailure(error)}`);
     const reason = error instanceof WorkerStopped ? error.message : "The server's log says where it failed.";
-    return json(c, { error: `Cannot translate text. ${reason}` }, 500);
+    return c.json({ error: `Cannot translate text. ${reason}` }, 500);
   });
   return app;
 }
