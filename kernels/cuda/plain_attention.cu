@@ -1,58 +1,5 @@
-// Attention without tensor cores, a row at a time: for float32, for heads of any width, and for the decoder's cache,
-// where no two queries share their keys.
-#include "attention.cuh"
-
-// One head's columns of a matrix.
-struct Head {
-  Matrix matrix;
-  int first_row, width, offset;
-
-  DEVICE Head(const Matrix& m, int first, int head, int heads)
-      : matrix(m), first_row(first), width(m.columns / heads), offset(head * width) {}
-  DEVICE Real* operator[](int row) const { return matrix[first_row + row] + offset; }
-};
-
-// By one lane.
-DEVICE float dot(const Real* x, const Real* y, int width) {
-  float sum = 0;
-  for (int column = 0; column < width; column += PACK) {
-    const Pack a = load(x + column), b = load(y + column);
-    EACH(i) sum += a.at[i] * b.at[i];
-  }
-  return sum;
-}
-
-// out = the sum over j from `begin` to `end` of weight_of(j) * row_of(j). Each lane works out one weight in 32, and
-// adds up one column in 32.
-template <class WeightOf, class RowOf>
-DEVICE void weighted_sum(int begin, int end, WeightOf weight_of, RowOf row_of, int width, Real* out) {
-  constexpr int COLUMNS = 4;  // for each lane at a time
-  for (int first = lane_number(); first - lane_number() < width; first += COLUMNS * WARP) {
-    float sums[COLUMNS] = {};
-    for (int j = begin; j < end; j += WARP) {
-      const float mine = j + lane_number() < end ? weight_of(j + lane_number()) : 0;
-      UNROLL_BY_4 for (int lane = 0; lane < lesser(WARP, end - j); lane++) {
-        const float weight = from_lane(mine, lane);
-        const Real* const row = row_of(j + lane);
-        UNROLL for (int c = 0; c < COLUMNS; c++)
-          if (first + c * WARP < width) sums[c] += weight * widened(row[first + c * WARP]);
-      }
-    }
-    UNROLL for (int c = 0; c < COLUMNS; c++)
-      if (first + c * WARP < width) put(out + first + c * WARP, sums[c]);
-  }
-}
-
-template <class ScoreOf>
-DEVICE Denominator denominator_of(int count, ScoreOf score_of) {
-  Denominator softmax;
-  for (int j = lane_number(); j < count; j += WARP) {
-    const float score[] = {score_of(j)};
-    softmax.add(score);
-  }
-  softmax.join_lanes();
-  return softmax;
-}
+// Attention without tensor cores: for float32, and for heads of any width.
+#include "row_attention.cuh"
 
 KERNEL(attend, WARPS * WARP, Attention, a) {
   Task t;
@@ -114,26 +61,4 @@ KERNEL(attend_backward, WARPS * WARP, Attention, a) {
     weighted_sum(first, t.query_count, [&](int i) { return p(i, j) * factor(i, j); }, [&](int i) { return d_out[i]; },
                  out.width, at_keys(a.value_gradient)[j]);
   }
-}
-
-struct CacheAttention {
-  Matrix queries, keys, values, out;
-  Indices history;
-  int heads;
-  Scoring scoring;
-};
-
-// A warp has one head of one query.
-KERNEL(attend_cache, WARPS * WARP, CacheAttention, a) {
-  const int number = block_number() * WARPS + warp_number(), row = number / a.heads, head = number % a.heads;
-  if (row >= a.queries.rows) return;
-  const Head queries(a.queries, 0, head, a.heads), keys(a.keys, 0, head, a.heads);
-  const Head values(a.values, 0, head, a.heads), out(a.out, 0, head, a.heads);
-  const int* const past = a.history[row];
-  const auto score_of = [&](int j) {
-    return a.scoring.score(dot(queries[row], keys[past[j]], keys.width), j + 1 - a.history.columns, head);
-  };
-  const Denominator softmax = denominator_of(a.history.columns, score_of);
-  const auto weight_of = [&](int j) { return exponential(score_of(j) - softmax.largest) / softmax.total; };
-  weighted_sum(0, a.history.columns, weight_of, [&](int j) { return values[past[j]]; }, out.width, out[row]);
 }

@@ -8,7 +8,7 @@ import {
   attentionVariant,
   convertingVariant,
   normVariant,
-  plainAttentionVariant,
+  rowAttentionVariant,
   variantOf,
 } from "../../src/backends/cuda/variants.ts";
 import type { Heads } from "../../src/backends/kernels.ts";
@@ -63,18 +63,20 @@ const TRAINING: readonly Variant[] = [
   variantOf("optimizer.cu", SINGLE, 8),
 ];
 
+const BY_ROWS = ["plain_attention.cu", "cache_attention.cu"];
+
 const OTHERS: readonly Variant[] = [
   ...[1, 8].flatMap((pack) => [
     ...[SINGLE, HALF].flatMap((x) => [
       ...["column_sums.cu", "embedding.cu", "logits.cu"].map((file) => variantOf(file, x, pack)),
       convertingVariant("elementwise.cu", x, x, pack),
       normVariant(x, pack),
-      plainAttentionVariant(headsOf(x.type, 2, 32, 32), pack),
+      ...BY_ROWS.map((file) => rowAttentionVariant(file, headsOf(x.type, 2, 32, 32), pack)),
     ]),
     variantOf("optimizer.cu", SINGLE, pack),
   ]),
   attentionVariant(headsOf("bfloat16", 2, 128, 96), 8),
-  plainAttentionVariant({ ...headsOf("bfloat16", 2, 64, 64), distanceBias }, 8),
+  ...BY_ROWS.map((file) => rowAttentionVariant(file, { ...headsOf("bfloat16", 2, 64, 64), distanceBias }, 8)),
   variantOf("activation.cu", SINGLE, 1),
   convertingVariant("product.cu", SINGLE, SINGLE, 1),
   convertingVariant("product.cu", HALF, SINGLE, 1),

@@ -28,7 +28,7 @@ import {
   convertingVariant,
   normVariant,
   packOf,
-  plainAttentionVariant,
+  rowAttentionVariant,
   variantOf,
   WARP,
 } from "./variants.ts";
@@ -250,7 +250,7 @@ export class CudaKernels implements Kernels {
     const given = this.given(queries, keys, values, out, history).integers(heads).scoring(attention);
     this.launchWarps(
       given,
-      plainAttentionVariant(attention, packOf(queries, keys)),
+      rowAttentionVariant("cache_attention.cu", attention, packOf(queries, keys)),
       "attend_cache",
       queries.rows * heads,
     );

@@ -30,16 +30,18 @@ export function normVariant(sum: Matrix, pack: number, isReduced = false): Varia
 
 const biasOf = ({ distanceBias }: Heads): string => (distanceBias ? " DISTANCE_BIAS=1" : "");
 
-export function plainAttentionVariant(attention: Heads, pack: number): Variant {
+/** For the files that take one query at a time. */
+export function rowAttentionVariant(file: string, attention: Heads, pack: number): Variant {
   const { heads, queries, values } = attention;
   const wholePacks = (queries.columns / heads) % pack === 0 && (values.columns / heads) % pack === 0;
-  return variantOf("plain_attention.cu", queries, wholePacks ? pack : 1) + biasOf(attention);
+  return variantOf(file, queries, wholePacks ? pack : 1) + biasOf(attention);
 }
 
 export function attentionVariant(attention: Heads, pack: number): Variant {
   const { heads, queries, values } = attention;
   const [dK, dV] = [queries.columns / heads, values.columns / heads];
   const fits = dK % 32 === 0 && dV % 32 === 0 && Math.max(dK, dV) <= WIDEST_TENSOR_HEAD;
-  if (queries.type !== "bfloat16" || pack !== 8 || !fits) return plainAttentionVariant(attention, pack);
+  if (queries.type !== "bfloat16" || pack !== 8 || !fits)
+    return rowAttentionVariant("plain_attention.cu", attention, pack);
   return `${variantOf("tensor_attention.cu", queries, pack)} D_K=${dK} D_V=${dV}${biasOf(attention)}`;
 }
