@@ -4,8 +4,9 @@ import { CONSTANTS } from "../../src/backends/cuda/api.ts";
 import { Card } from "../../src/backends/cuda/card.ts";
 import { Compiler } from "../../src/backends/cuda/compiler.ts";
 import { Graphs } from "../../src/backends/cuda/graphs.ts";
+import { identify } from "../../src/backends/cuda/identity.ts";
 import { Launcher } from "../../src/backends/cuda/launcher.ts";
-import { loadCudaLibraries } from "../../src/backends/cuda/load.ts";
+import { loadCudaLibraries, startDriver } from "../../src/backends/cuda/load.ts";
 import { Transfers } from "../../src/backends/cuda/transfers.ts";
 import { readSources } from "../../src/backends/sources.ts";
 import { emulatedCudaEnvironment } from "../support/cuda.ts";
@@ -16,13 +17,14 @@ describe("the stand-in", () => {
   /** A kernel of at most 64 threads, over 64 integers `a.x`. */
   async function trial(context: TestContext, body: string) {
     for (const [name, value] of Object.entries(emulatedCudaEnvironment(context))) vi.stubEnv(name, value);
-    const { koffi, driver, nvrtc } = await loadCudaLibraries();
-    const card = new Card(driver);
+    const { koffi, driver } = await startDriver();
+    const { nvrtc } = loadCudaLibraries(koffi, driver);
+    const card = new Card(driver, identify(driver, 0));
     onTestFinished(() => card.close());
     const source = `#include "reduce.cuh"\nstruct Trial { int* x; };\nKERNEL(trial, 64, Trial, a) { ${body} }`;
     const compiler = new Compiler(nvrtc, 90, { ...readSources("cuda"), "trial.cu": source });
     const transfers = new Transfers(card, koffi);
-    const launcher = new Launcher(card, compiler, new Graphs(card, transfers), koffi);
+    const launcher = new Launcher(card, compiler, new Graphs(card, transfers, console.error), koffi);
     const variant = "trial.cu REAL=float32 PACK=8";
     const address = card.allocate(256);
     const launch = (blocks = 1, threads = 64): void =>

@@ -18,10 +18,10 @@ import {
   type Product,
   type TopTokens,
 } from "../kernels.ts";
-import { type Indices, type Matrix, matrixWithin, powerOfTwoFrom } from "../matrix.ts";
+import { type Indices, type Matrix, matrixWithin, powerOfTwoFrom, rowsOf } from "../matrix.ts";
 import type { Launcher, Variant } from "./launcher.ts";
 import type { Products } from "./products.ts";
-import { inWholeWords } from "./ragged.ts";
+import { inWholeWords, isCutInDepth } from "./ragged.ts";
 import type { Structure } from "./structure.ts";
 import {
   attentionVariant,
@@ -135,10 +135,23 @@ export class CudaKernels implements Kernels {
   }
 
   multiply(product: Product): void {
-    const { a, b } = product;
+    const { a, b, out } = product;
+    if (out.type === "bfloat16" && isCutInDepth(product)) {
+      this.multiplyThroughScratch(product);
+      return;
+    }
     if (a.type === "bfloat16" && (a.stride % 8 !== 0 || b.stride % 8 !== 0)) this.notify(ODD_WIDTHS);
     const parts = inWholeWords(product);
     for (const part of parts) this.multiplyPart(part, part === parts.at(-1));
+  }
+
+  private multiplyThroughScratch({ a, b, out, accumulate }: Product): void {
+    const rowsAtOnce = Math.floor(SHARE_FLOATS / out.columns);
+    for (let first = 0; first < out.rows; first += rowsAtOnce) {
+      const sums = matrixWithin(this.scratch.shares, 0, Math.min(rowsAtOnce, out.rows - first), out.columns);
+      this.multiply({ a: rowsOf(a, first, sums.rows), b, out: sums });
+      this.blend(rowsOf(out, first, sums.rows), accumulate ? 1 : 0, sums, 1);
+    }
   }
 
   private multiplyPart(product: Product, isMain: boolean): void {
