@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { Command, Option } from "commander";
 import { DEFAULTS, type ServeOptions } from "../serve/options.ts";
-import { serve } from "../serve/serve.ts";
 import { modelOption, number, withDeviceFlags } from "./flags.ts";
 import { withLanguageFlags } from "./language-flags.ts";
 import { abortOnSignal } from "./signals.ts";
@@ -13,7 +12,8 @@ interface ServeFlags extends Omit<ServeOptions, "models"> {
 
 async function serveUntilSignal({ model: models, ...flags }: ServeFlags): Promise<void> {
   const signal = abortOnSignal();
-  const server = await serve({ ...flags, models, signal, onNotice: say }).catch((error: unknown) => {
+  const { startServer } = await import("../serve/start.ts");
+  const server = await startServer({ ...flags, models, signal, onNotice: say }, { ownsProcess: true }).catch((error: unknown) => {
     if (error !== signal.reason) throw error;
   });
   if (!server) return;

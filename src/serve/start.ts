@@ -18,7 +18,8 @@ export interface Server extends AsyncDisposable {
   close(): Promise<void>;
 }
 
-export async function startServer(options: ServeOptions): Promise<Server> {
+/** The adapter is much quicker with its own Request and Response as the globals, which only a process's owner may allow. */
+export async function startServer(options: ServeOptions, { ownsProcess = false } = {}): Promise<Server> {
   const settings = validated(serveOptionsSchema, options, "Server options");
   const { source, target, device, precision, threads, signal, onNotice } = options;
   const loading: LoadOptions = { source, target, device, precision, threads, signal, onNotice };
@@ -29,8 +30,7 @@ export async function startServer(options: ServeOptions): Promise<Server> {
   const worker = await WorkerClient.load(health.watching(startNodeThread), models, loading);
   try {
     const app = createApp(new Service(worker, settings.beam), health, settings, onNotice);
-    // The program that calls us keeps its own Request and Response.
-    const answer = getRequestListener(app.fetch, { hostname: "localhost", overrideGlobalObjects: false });
+    const answer = getRequestListener(app.fetch, { hostname: "localhost", overrideGlobalObjects: ownsProcess });
     const listener = await listen(answer, settings.host, settings.port);
     const { address, family, port } = listener.address;
     if (settings.apiKey === undefined && !/^(127\.|::1$)/.test(address)) {
