@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { PYTHON } from "../scripts/python.ts";
-import { DragomanError } from "../src/errors.ts";
+import { DragomanError } from "../src/base/errors.ts";
 import type { Job, Timing } from "./job.ts";
 import { nodeCommand, pythonCommand } from "./programs.ts";
 

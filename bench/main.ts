@@ -1,8 +1,8 @@
 /** Training speed and memory beside PyTorch, on the same batches. docs/benchmarks.md has the method and the figures. */
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { DragomanError } from "../src/errors.ts";
-import { formatNumber } from "../src/wording.ts";
+import { DragomanError } from "../src/base/errors.ts";
+import { formatNumber } from "../src/base/wording.ts";
 import { DRAGOMAN, peers, race } from "./contenders.ts";
 import { report } from "./report.ts";
 import { DATA_FOLDER, jobFor, WORKLOADS, type WorkloadName } from "./workloads.ts";

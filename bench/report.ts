@@ -1,4 +1,4 @@
-import { formatNumber } from "../src/wording.ts";
+import { formatNumber } from "../src/base/wording.ts";
 import type { Contender } from "./contenders.ts";
 import { type Job, type Timing, timedTokens } from "./job.ts";
 

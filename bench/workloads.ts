@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { PACKAGE_FOLDER } from "../src/backends/sources.ts";
+import { Random } from "../src/base/random.ts";
 import { CleanCorpus, VALIDATION_CLEANING } from "../src/corpus/clean.ts";
 import { parseLanguages } from "../src/corpus/corpus.ts";
 import type { Example } from "../src/model/loss.ts";
-import { Random } from "../src/random.ts";
 import { learnBpe } from "../src/subwords/learn-bpe.ts";
 import { readSubwords } from "../src/subwords/sentencepiece.ts";
 import type { Subwords } from "../src/subwords/subwords.ts";

@@ -1,5 +1,5 @@
 // Draws the demo's corpus: random sentences, each put into English and into German.
-import { Random } from "../src/random.ts";
+import { Random } from "../src/base/random.ts";
 import { inEnglish } from "./english.ts";
 import { inGerman } from "./german.ts";
 import {

@@ -5,7 +5,7 @@ import { COMMON_FLAGS, WASM_FILE } from "../src/backends/cpu/build-settings.ts";
 import { nativeLibrary } from "../src/backends/cpu/compile.ts";
 import { PAGE_BYTES, PAGES } from "../src/backends/cpu/wasm-memory.ts";
 import { fingerprint, readSources } from "../src/backends/sources.ts";
-import { messageOf } from "../src/errors.ts";
+import { messageOf } from "../src/base/errors.ts";
 
 const WASM_FLAGS = [
   ...["-msimd128", "-matomics", "-mbulk-memory", "-mnontrapping-fptoint", "-DINSTRUCTION_SET=wasm"],

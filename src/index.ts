@@ -1,10 +1,10 @@
 export { type AblateOptions, ablate } from "./ablate/ablate.ts";
 export type { AblationResult, AblationRow } from "./ablate/result.ts";
 export type { Device, DeviceOptions, Precision } from "./backends/devices.ts";
+export { DragomanError } from "./base/errors.ts";
 export type { Corpus, Languages, Pair } from "./corpus/corpus.ts";
 export { type Inspection, type InspectOptions, inspect } from "./corpus/inspect.ts";
 export type { CleaningOptions, ReadingOptions } from "./corpus/options.ts";
-export { DragomanError } from "./errors.ts";
 export { type BleuOptions, type BleuScore, bleu } from "./metrics/bleu.ts";
 export { type Comparison, pairedBootstrap } from "./metrics/bootstrap.ts";
 export { type ChrfOptions, type ChrfScore, chrf } from "./metrics/chrf.ts";

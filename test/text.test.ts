@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { drawMix, faultsOf, TERMS } from "../bench/text/mixes.ts";
-import { Random } from "../src/random.ts";
+import { Random } from "../src/base/random.ts";
 import { Translator } from "../src/translate/translator.ts";
 import { MAIN, run } from "./support/cli.ts";
 import { PAIRS, suiteFolder } from "./support/runs.ts";

@@ -1,4 +1,4 @@
-import { messageOf } from "../src/errors.ts";
+import { messageOf } from "../src/base/errors.ts";
 import { part } from "./dom.ts";
 
 const [banner, message, retry] = [part("div", "failure"), part("p", "failure-message"), part("button", "retry")];

@@ -1,5 +1,5 @@
 /** From each change of the text or the languages to a new translation. */
-import { formatNumber } from "../src/wording.ts";
+import { formatNumber } from "../src/base/wording.ts";
 import { AttentionView } from "./attention/view.ts";
 import { part } from "./dom.ts";
 import { hideFailure, showFailure } from "./failure.ts";

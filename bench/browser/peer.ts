@@ -3,9 +3,9 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { formatNumber } from "../../src/base/wording.ts";
 import { exportModel } from "../../src/store/export.ts";
 import { openModel } from "../../src/store/open.ts";
-import { formatNumber } from "../../src/wording.ts";
 import type { Measures } from "./in-page.ts";
 import { onStage } from "./stage.ts";
 

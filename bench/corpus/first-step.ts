@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { DragomanError } from "../../src/errors.ts";
-import { formatNumber } from "../../src/wording.ts";
+import { DragomanError } from "../../src/base/errors.ts";
+import { formatNumber } from "../../src/base/wording.ts";
 import { compileKernels, type Setup, secondsSince, startTraining } from "./setup.ts";
 
 async function measure(stem: string, { pair, threads, vocabSize, folder }: Setup): Promise<number> {

@@ -4,9 +4,9 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { generatePairs } from "../../demo/grammar.ts";
-import { DragomanError } from "../../src/errors.ts";
+import { DragomanError } from "../../src/base/errors.ts";
+import { Random } from "../../src/base/random.ts";
 import { UNFINISHED } from "../../src/files/atomic.ts";
-import { Random } from "../../src/random.ts";
 import { compileKernels, type Setup, secondsSince, startTraining } from "./setup.ts";
 
 const KILLS = 50;

@@ -1,5 +1,6 @@
 /** The ids of a made-up corpus the size of the paper's English-French: 36M pairs, over 2^31 tokens and over 4 GiB. */
 import { deepStrictEqual } from "node:assert";
+import { formatNumber } from "../../src/base/wording.ts";
 import type { Pair } from "../../src/corpus/pair.ts";
 import { openSubwords, SENTENCEPIECE_FILE } from "../../src/subwords/files.ts";
 import { learnBpe } from "../../src/subwords/learn-bpe.ts";
@@ -7,7 +8,6 @@ import { Batches } from "../../src/train/data/batches.ts";
 import { CorpusCache, entryName } from "../../src/train/data/cache.ts";
 import { encodePair } from "../../src/train/data/encode-pair.ts";
 import { EncodedCorpus, encodeBlock } from "../../src/train/data/encoded-corpus.ts";
-import { formatNumber } from "../../src/wording.ts";
 import { secondsSince } from "./setup.ts";
 
 const BLOCK_PAIRS = 1000;

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { DragomanError } from "../../src/errors.ts";
+import { DragomanError } from "../../src/base/errors.ts";
 import { firstStep } from "./first-step.ts";
 import { kills } from "./kills.ts";
 import { limits } from "./limits.ts";

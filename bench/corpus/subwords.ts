@@ -3,9 +3,9 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
+import { formatNumber } from "../../src/base/wording.ts";
 import { VALIDATION_CLEANING } from "../../src/corpus/clean.ts";
 import { parseLanguages } from "../../src/corpus/corpus.ts";
-import { formatNumber } from "../../src/wording.ts";
 import { pythonCommand } from "../programs.ts";
 import { type Setup, secondsSince } from "./setup.ts";
 

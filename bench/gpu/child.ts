@@ -1,6 +1,6 @@
 /** All work on the card is done in child processes, so that a fault or a hang costs one figure and frees the card. */
 import { spawnSync } from "node:child_process";
-import { codeOf } from "../../src/errors.ts";
+import { codeOf } from "../../src/base/errors.ts";
 import type { Options } from "./options.ts";
 import { record } from "./record.ts";
 

@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
-import { DragomanError, messageOf } from "../../src/errors.ts";
+import { DragomanError, messageOf } from "../../src/base/errors.ts";
 import { nodeCommand } from "../programs.ts";
 import { ask, Miss, OUT_OF_TIME, secondsLeft } from "./child.ts";
 import { type Options, type PartName, parseOptions, USAGE } from "./options.ts";

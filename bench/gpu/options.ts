@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
-import { DragomanError, messageOf } from "../../src/errors.ts";
+import { DragomanError, messageOf } from "../../src/base/errors.ts";
 import type { BenchDevice } from "../job.ts";
 import { DATA_FOLDER } from "../workloads.ts";
 

@@ -1,5 +1,5 @@
+import { Random } from "../../src/base/random.ts";
 import type { ModelConfig } from "../../src/model/config.ts";
-import { Random } from "../../src/random.ts";
 import { Batches } from "../../src/train/data/batches.ts";
 import type { Settings } from "../../src/train/recipe/settings.ts";
 import { ARCHITECTURES } from "../../test/support/architectures.ts";

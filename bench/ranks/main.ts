@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs, promisify } from "node:util";
 import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
-import { formatNumber } from "../../src/wording.ts";
+import { formatNumber } from "../../src/base/wording.ts";
 import { DATA_FOLDER } from "../workloads.ts";
 import { printProjection } from "./projection.ts";
 

@@ -1,8 +1,9 @@
 /** What `base` would take on many GPUs. Nothing here runs on one: it is arithmetic on a measured step. */
+
+import { formatNumber } from "../../src/base/wording.ts";
 import { Layout } from "../../src/model/layout.ts";
 import { Batches, shareOf } from "../../src/train/data/batches.ts";
 import { packBatch, unpackBatch } from "../../src/train/ranks/messages.ts";
-import { formatNumber } from "../../src/wording.ts";
 import { settingsFor } from "../workloads.ts";
 
 const STEP_TOKENS = 25_000;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { formatNumber } from "../../src/wording.ts";
+import { formatNumber } from "../../src/base/wording.ts";
 import { type Client, latencies, textOf } from "./client.ts";
 import type { ServerProcess } from "./processes.ts";
 import type { Workload } from "./throughput.ts";

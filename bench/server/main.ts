@@ -1,9 +1,9 @@
 /** Measures the built server over loopback. Every reply is checked against the command line's translation. */
 import { Command, Option } from "commander";
+import { counted } from "../../src/base/wording.ts";
 import { type DeviceFlags, modelOption, number, withDeviceFlags } from "../../src/cli/flags.ts";
 import { readAllPairs } from "../../src/corpus/corpus.ts";
 import { openModel } from "../../src/store/open.ts";
-import { counted } from "../../src/wording.ts";
 import { Client } from "./client.ts";
 import { hugeBesideSmall, workerDeaths } from "./disturbances.ts";
 import { overload } from "./overload.ts";

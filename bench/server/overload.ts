@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { formatNumber } from "../../src/wording.ts";
+import { formatNumber } from "../../src/base/wording.ts";
 import { type Client, latencies, quantile, type Reply, textOf } from "./client.ts";
 import { secondsOf, sendAll, type Workload } from "./throughput.ts";
 

@@ -1,4 +1,4 @@
-import { formatNumber } from "../../src/wording.ts";
+import { formatNumber } from "../../src/base/wording.ts";
 import { type Client, latencies, quantile, type Reply, textOf } from "./client.ts";
 import type { Filter } from "./processes.ts";
 

@@ -4,11 +4,11 @@
  */
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { Random } from "../../src/base/random.ts";
+import { counted } from "../../src/base/wording.ts";
 import { readAllPairs } from "../../src/corpus/corpus.ts";
 import { bleu } from "../../src/metrics/bleu.ts";
-import { Random } from "../../src/random.ts";
 import { Translator } from "../../src/translate/translator.ts";
-import { counted } from "../../src/wording.ts";
 import { DATA_FOLDER } from "../workloads.ts";
 import { drawMix, faultsOf, TERMS } from "./mixes.ts";
 

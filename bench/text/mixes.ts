@@ -1,6 +1,6 @@
 /** Seeded mixes of sentences, placeholders and tags, and a check of their translations that shares no code with src/text. */
 import { parseFragment, type DefaultTreeAdapterTypes as Tree } from "parse5";
-import type { Random } from "../../src/random.ts";
+import type { Random } from "../../src/base/random.ts";
 
 /** None is a part of another, so each can be counted. */
 const KEPT = [

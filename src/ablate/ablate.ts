@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { DragomanError } from "../base/errors.ts";
+import { validated, wholeNumber } from "../base/validate.ts";
 import { launchIn } from "../collective/launcher.ts";
 import type { Corpus } from "../corpus/corpus.ts";
-import { DragomanError } from "../errors.ts";
 import { Layout } from "../model/layout.ts";
 import { changedSettings } from "../train/recipe/changes.ts";
 import { choicesSchema, explicitSettings } from "../train/recipe/settings.ts";
@@ -10,7 +11,6 @@ import { SHAPE_KEYS } from "../train/run/record.ts";
 import { type TrainOptions, type TrainResult, train } from "../train/train.ts";
 import { evaluate } from "../translate/evaluate.ts";
 import { Translator } from "../translate/translator.ts";
-import { validated, wholeNumber } from "../validate.ts";
 import { AblationFolder, type RunScores, readScores, saveScores } from "./folder.ts";
 import { heldOutPairs } from "./held-out.ts";
 import { type AblationResult, type AblationRow, withRun } from "./result.ts";

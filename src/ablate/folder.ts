@@ -3,12 +3,12 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { codeOf, DragomanError } from "../errors.ts";
+import { codeOf, DragomanError } from "../base/errors.ts";
+import { validated } from "../base/validate.ts";
+import { counted } from "../base/wording.ts";
 import { replaceFile, UNFINISHED, writeFailure } from "../files/atomic.ts";
 import { isSystemClutter } from "../files/clutter.ts";
 import { jsonText, readVersioned } from "../files/json.ts";
-import { validated } from "../validate.ts";
-import { counted } from "../wording.ts";
 import { BASE_ROW, type Change } from "./table3.ts";
 
 const FORMAT = 1;

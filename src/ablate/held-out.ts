@@ -1,5 +1,5 @@
+import { DragomanError } from "../base/errors.ts";
 import { corporaOf, corpusOptionsSchema, languagesOf, type Pair, parseLanguages } from "../corpus/corpus.ts";
-import { DragomanError } from "../errors.ts";
 import { CorpusPreparer } from "../train/data/preparer.ts";
 import { findRun } from "../train/run/record.ts";
 import type { TrainOptions } from "../train/train.ts";

@@ -1,7 +1,7 @@
 /** From the user's choice of rows to the change that each one makes. */
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
+import { validated } from "../base/validate.ts";
 import { type Choices, choicesSchema, explicitSettings } from "../train/recipe/settings.ts";
-import { validated } from "../validate.ts";
 import { BASE_ROW, type Base, type Change, type Row, TABLE_3 } from "./table3.ts";
 
 /** Groups and rows of Table 3, such as ["A", "C1"], or one's own rows by name, such as { wide: { dFF: 4096 } }. */

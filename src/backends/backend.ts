@@ -1,4 +1,4 @@
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { fromBfloat16, toBfloat16 } from "./bfloat16.ts";
 import type { Kernels } from "./kernels.ts";
 import {

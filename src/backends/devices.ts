@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { DragomanError, messageOf } from "../errors.ts";
+import { DragomanError, messageOf } from "../base/errors.ts";
 import { type Backend, OutOfMemory } from "./backend.ts";
 import { WASM_FILE } from "./cpu/build-settings.ts";
 import { defaultThreads, usableCores } from "./cpu/cores.ts";

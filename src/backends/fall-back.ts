@@ -1,5 +1,5 @@
 /** What becomes of a model that does not fit on a GPU. */
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { type Backend, OutOfMemory } from "./backend.ts";
 
 /** Beside the weights, for the search of one long sentence. Larger batches are split. */

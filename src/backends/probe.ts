@@ -1,4 +1,4 @@
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { allocateMatrix, type Backend, read } from "./backend.ts";
 import { columnsOf, rowsOf } from "./matrix.ts";
 

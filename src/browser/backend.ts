@@ -2,9 +2,9 @@ import * as z from "zod";
 import type { Backend } from "../backends/backend.ts";
 import { createWasmBackend } from "../backends/cpu/wasm.ts";
 import type { StartHelper } from "../backends/cpu/wasm-team.ts";
-import { DragomanError, messageOf } from "../errors.ts";
+import { DragomanError, messageOf } from "../base/errors.ts";
+import { oneOf, validated, wholeNumber } from "../base/validate.ts";
 import { languageOptions } from "../languages/options.ts";
-import { oneOf, validated, wholeNumber } from "../validate.ts";
 import type { Watchers } from "../worker/messages.ts";
 
 /** A page shares its machine, and a phone's further cores are slow ones. */

@@ -1,4 +1,4 @@
-import { DragomanError, messageOf } from "../errors.ts";
+import { DragomanError, messageOf } from "../base/errors.ts";
 import type { Watchers } from "../worker/messages.ts";
 import { isOnServer } from "./locate.ts";
 

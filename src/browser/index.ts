@@ -1,6 +1,6 @@
 /** What a page imports, as "dragoman/browser". All that computes is in the worker. */
 
-export { DragomanError } from "../errors.ts";
+export { DragomanError } from "../base/errors.ts";
 export type { Languages } from "../languages/language.ts";
 export type { Alternative, SentenceAttention, Translation, Warning } from "../text/translation.ts";
 export type { TranslateOptions } from "../worker/client.ts";

@@ -1,4 +1,4 @@
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 
 /** The URL of each of a model's files, by its name in the folder. It suits a bundler, which renames files. */
 export type ModelFiles = Readonly<Record<string, string | URL>>;

@@ -1,4 +1,4 @@
-import { DragomanError, messageOf } from "../errors.ts";
+import { DragomanError, messageOf } from "../base/errors.ts";
 import { readModel } from "../store/read-model.ts";
 import { CONFIG_FILE, type StoredModel } from "../store/stored-model.ts";
 import type { Watchers } from "../worker/messages.ts";

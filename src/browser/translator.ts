@@ -1,4 +1,4 @@
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { BaseTranslator } from "../translate/base-translator.ts";
 import { WorkerClient } from "../worker/client.ts";
 import { type StartThread, WorkerStopped } from "../worker/thread.ts";

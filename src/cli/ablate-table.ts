@@ -1,6 +1,6 @@
 import type { AblationResult, AblationRow, Spread } from "../ablate/result.ts";
 import { describeChange } from "../ablate/rows.ts";
-import { counted, formatNumber } from "../wording.ts";
+import { counted, formatNumber } from "../base/wording.ts";
 import { inColumns } from "./columns.ts";
 
 function withSpread(spread: Spread | undefined, digits: number): string {

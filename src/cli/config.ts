@@ -1,10 +1,10 @@
 /** Settings from `--config`, `--set` and `--rows-from`. */
 import { parse } from "yaml";
 import { chosenRows, type RowChoice } from "../ablate/rows.ts";
-import { DragomanError, messageOf } from "../errors.ts";
+import { DragomanError, messageOf } from "../base/errors.ts";
+import { validated } from "../base/validate.ts";
 import { readAllLines } from "../files/lines.ts";
 import { type Choices, choicesSchema, explicitSettings } from "../train/recipe/settings.ts";
-import { validated } from "../validate.ts";
 
 function parseYaml(text: string, where: string, remedy: string): unknown {
   try {

@@ -3,9 +3,9 @@ import { Command } from "commander";
 import { DEVICES, type Device, openBackend } from "../backends/devices.ts";
 import { probe } from "../backends/probe.ts";
 import { cacheFolder } from "../backends/sources.ts";
-import { DragomanError } from "../errors.ts";
-import { VERSION } from "../version.ts";
-import { counted, formatNumber } from "../wording.ts";
+import { DragomanError } from "../base/errors.ts";
+import { VERSION } from "../base/version.ts";
+import { counted, formatNumber } from "../base/wording.ts";
 import { printLines, say } from "./terminal.ts";
 
 async function examine(device: Device): Promise<{ works: boolean; finding: string }> {

@@ -1,10 +1,10 @@
 import { Command, Option } from "commander";
+import { counted, formatNumber } from "../base/wording.ts";
 import { describeCounts } from "../corpus/clean.ts";
 import type { Pair } from "../corpus/corpus.ts";
 import { type Inspection, type InspectOptions, inspect } from "../corpus/inspect.ts";
 import type { Lengths } from "../corpus/lengths.ts";
 import { describeDrops, REASONS } from "../corpus/rules.ts";
-import { counted, formatNumber } from "../wording.ts";
 import { withCorpusFlags } from "./corpus-flags.ts";
 import { printLines, say } from "./terminal.ts";
 

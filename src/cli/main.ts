@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command } from "commander";
-import { DragomanError } from "../errors.ts";
-import { VERSION } from "../version.ts";
+import { DragomanError } from "../base/errors.ts";
+import { VERSION } from "../base/version.ts";
 import { warnOfRepeats } from "./repeats.ts";
 import { failToPrint, print, say } from "./terminal.ts";
 

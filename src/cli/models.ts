@@ -1,8 +1,8 @@
 import { Command } from "commander";
+import { counted, formatSize } from "../base/wording.ts";
 import { OPUS_MT } from "../languages/catalogue.ts";
 import { choiceFile, describeDirection } from "../store/choice.ts";
 import { type ListedModel, type ListModelsOptions, listModels } from "../store/list-models.ts";
-import { counted, formatSize } from "../wording.ts";
 import { inColumns } from "./columns.ts";
 import { printLines, say } from "./terminal.ts";
 

@@ -1,6 +1,6 @@
 import { SingleBar } from "cli-progress";
+import { formatDuration, formatNumber } from "../base/wording.ts";
 import type { TrainingProgress } from "../train/progress.ts";
-import { formatDuration, formatNumber } from "../wording.ts";
 import { say } from "./terminal.ts";
 
 const SECONDS_BETWEEN_LINES = 15;

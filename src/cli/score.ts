@@ -1,7 +1,8 @@
 import { Command } from "commander";
+import { DragomanError } from "../base/errors.ts";
+import { counted } from "../base/wording.ts";
 import { languagesOf } from "../corpus/corpus.ts";
 import type { ReadingOptions } from "../corpus/options.ts";
-import { DragomanError } from "../errors.ts";
 import { nameOf } from "../files/bytes.ts";
 import { readAllLines } from "../files/lines.ts";
 import { languageCalled } from "../languages/labels.ts";
@@ -11,7 +12,6 @@ import type { BleuOptions } from "../metrics/bleu.ts";
 import { type Comparison, type Estimate, pairedBootstrap } from "../metrics/bootstrap.ts";
 import { type Scores, scoresOf } from "../metrics/scores.ts";
 import { type EvaluateOptions, evaluate } from "../translate/evaluate.ts";
-import { counted } from "../wording.ts";
 import { inColumns } from "./columns.ts";
 import { withReadingFlags } from "./corpus-flags.ts";
 import { encodingOption, tokenizeOption } from "./flags.ts";

@@ -13,9 +13,11 @@ interface ServeFlags extends Omit<ServeOptions, "models"> {
 async function serveUntilSignal({ model: models, ...flags }: ServeFlags): Promise<void> {
   const signal = abortOnSignal();
   const { startServer } = await import("../serve/start.ts");
-  const server = await startServer({ ...flags, models, signal, onNotice: say }, { ownsProcess: true }).catch((error: unknown) => {
-    if (error !== signal.reason) throw error;
-  });
+  const server = await startServer({ ...flags, models, signal, onNotice: say }, { ownsProcess: true }).catch(
+    (error: unknown) => {
+      if (error !== signal.reason) throw error;
+    },
+  );
   if (!server) return;
   if (flags.device === "auto") say(`Device: ${server.device}.`);
   say(`Listening on ${server.url}`);

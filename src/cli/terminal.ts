@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { fstatSync, writeFileSync } from "node:fs";
-import { codeOf, messageOf } from "../errors.ts";
+import { codeOf, messageOf } from "../base/errors.ts";
 import type { Source } from "../files/lines.ts";
 
 /** Progress and warnings go to standard error. */

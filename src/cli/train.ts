@@ -1,9 +1,9 @@
 import { Command, Option } from "commander";
+import { counted, formatDuration } from "../base/wording.ts";
 import { launchIn } from "../collective/launcher.ts";
 import { ToldByRankZero } from "../train/ranks/group.ts";
 import { type Choices, PRESET_NAMES } from "../train/recipe/settings.ts";
 import { type TrainOptions, train } from "../train/train.ts";
-import { counted, formatDuration } from "../wording.ts";
 import { type ConfigFlags, settingsFrom } from "./config.ts";
 import { withCorpusFlags } from "./corpus-flags.ts";
 import { type DeviceFlags, number, withDeviceFlags } from "./flags.ts";

@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { nameOf } from "../files/bytes.ts";
 import { openText, type Source } from "../files/lines.ts";
 import type { Translation } from "../text/translation.ts";

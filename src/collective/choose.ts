@@ -2,7 +2,7 @@ import { hostname } from "node:os";
 import type { Backend } from "../backends/backend.ts";
 import { cardOf } from "../backends/cuda/backend.ts";
 import { loadNccl, NcclSums, newNcclId } from "../backends/cuda/nccl.ts";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../base/errors.ts";
 import { type Collective, mpiCollective } from "./collective.ts";
 import type { Mpi } from "./mpi.ts";
 

@@ -3,7 +3,7 @@
 import { writeSync } from "node:fs";
 import { workerData } from "node:worker_threads";
 import { received } from "../backends/koffi.ts";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../base/errors.ts";
 import { isComplete, loadMpiLibrary } from "./mpi-library.ts";
 import { STATES, type Watch } from "./watchdog.ts";
 

@@ -1,7 +1,7 @@
 /** MPI's C interface, in its two binary forms. */
 import type { LibraryHandle } from "koffi";
 import { type Koffi, loadForGood, loadKoffi, received } from "../backends/koffi.ts";
-import { DragomanError, messageOf } from "../errors.ts";
+import { DragomanError, messageOf } from "../base/errors.ts";
 
 /** `handle` stands for the type of communicators, requests and the like. */
 const FUNCTIONS = {

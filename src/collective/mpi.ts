@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { deserialize, serialize } from "node:v8";
 import { received } from "../backends/koffi.ts";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import type { Launch } from "./launcher.ts";
 import { isComplete, loadMpiLibrary, type MpiLibrary, THREAD_MULTIPLE } from "./mpi-library.ts";
 import { Watchdog } from "./watchdog.ts";

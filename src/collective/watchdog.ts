@@ -3,8 +3,8 @@
  * corpus or one step may rightly take long. So a thread in each rank exchanges a heartbeat, whatever the main one does.
  */
 import { received } from "../backends/koffi.ts";
-import { DragomanError } from "../errors.ts";
-import { startWorker } from "../threads.ts";
+import { DragomanError } from "../base/errors.ts";
+import { startWorker } from "../base/threads.ts";
 import type { Launch } from "./launcher.ts";
 import type { MpiLibrary } from "./mpi-library.ts";
 

@@ -1,5 +1,5 @@
-import { DragomanError } from "../errors.ts";
-import { counted } from "../wording.ts";
+import { DragomanError } from "../base/errors.ts";
+import { counted } from "../base/wording.ts";
 
 interface SideFile<Item> {
   name: string;

@@ -1,7 +1,7 @@
-import { DragomanError } from "../errors.ts";
-import { giveWay } from "../pacing.ts";
+import { DragomanError } from "../base/errors.ts";
+import { giveWay } from "../base/pacing.ts";
+import { counted } from "../base/wording.ts";
 import { withoutControls } from "../text/controls.ts";
-import { counted } from "../wording.ts";
 import { type Corpus, corpusName, type Languages, openCorpus, type Pair } from "./corpus.ts";
 import type { CleaningOptions, CorpusOptions } from "./options.ts";
 import { describeDrops, newJudge, REASONS, type Reason, VALIDATION_CLEANING } from "./rules.ts";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { nameOf, type Source } from "../files/bytes.ts";
 import { openText, type TextFile } from "../files/lines.ts";
 import type { Languages } from "../languages/language.ts";

@@ -1,9 +1,9 @@
 import { promisify } from "node:util";
 import { CsvError, type Options, Parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
+import { formatNumber } from "../base/wording.ts";
 import { MAX_LINE_BYTES } from "../files/lines.ts";
-import { formatNumber } from "../wording.ts";
 import { unwrapped } from "./pair.ts";
 
 /** As in Excel. */

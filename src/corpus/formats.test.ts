@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { PAIRS, read, rowsOf, zipOf } from "../../test/support/corpora.ts";
 import { scratchFolder } from "../../test/support/folders.ts";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import type { Pair } from "./pair.ts";
 
 const quoted = (cell: string): string => `"${cell.replaceAll('"', '""')}"`;

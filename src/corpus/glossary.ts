@@ -1,5 +1,5 @@
 /** Terms and their translations: in any form that a corpus may have, as one JSON value, or as lines of `a = b`. */
-import { DragomanError, messageOf } from "../errors.ts";
+import { DragomanError, messageOf } from "../base/errors.ts";
 import type { TextFile } from "../files/lines.ts";
 import { type CorpusOptions, readAllPairs, readPairs } from "./corpus.ts";
 import { columnsOfHeader, listed } from "./header.ts";

@@ -1,5 +1,5 @@
 /** Reads the headings of a table, or the keys of JSON records. */
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { closeness, isNameOf, languageCalled } from "../languages/labels.ts";
 import { type Languages, sameCode } from "../languages/language.ts";
 import { pairFlag } from "../languages/pair.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { Random } from "../random.ts";
-import { validated } from "../validate.ts";
+import { Random } from "../base/random.ts";
+import { validated } from "../base/validate.ts";
 import { CleanCorpus, type CleaningCounts } from "./clean.ts";
 import { type Corpus, corporaOf, type Languages, type Pair, parseLanguages } from "./corpus.ts";
 import { Histogram, type Lengths } from "./lengths.ts";

@@ -1,5 +1,5 @@
 /** JSON Lines: `{"translation": {"de": "...", "en": "..."}}` as on Hugging Face, flat objects, or lists of two. */
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import type { TextFile } from "../files/lines.ts";
 import { type Columns, columnsGiven, columnsOfHeader, listed } from "./header.ts";
 import { withOpening } from "./opening.ts";

@@ -1,5 +1,5 @@
 /** Where the sentences of a table stand. */
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { closeness, languageCalled } from "../languages/labels.ts";
 import { pairFlag } from "../languages/pair.ts";
 import { type Columns, columnsGiven, columnsOfHeader, hasHeading, isHeader, listed } from "./header.ts";

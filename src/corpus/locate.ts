@@ -2,7 +2,7 @@
 import type { Stats } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join, sep } from "node:path";
-import { codeOf, DragomanError } from "../errors.ts";
+import { codeOf, DragomanError } from "../base/errors.ts";
 import { explained, nameOf, type Source } from "../files/bytes.ts";
 import { isSystemClutter } from "../files/clutter.ts";
 import { filesInZip, isZip } from "../files/zip.ts";

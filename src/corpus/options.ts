@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { oneOf, trueOrFalse, wholeNumber } from "../base/validate.ts";
 import type { Languages } from "../languages/language.ts";
-import { oneOf, trueOrFalse, wholeNumber } from "../validate.ts";
 
 export const FORMATS = ["parallel", "tsv", "csv", "jsonl", "tmx", "sgml"] as const;
 

@@ -1,4 +1,4 @@
-import { scramble } from "../random.ts";
+import { scramble } from "../base/random.ts";
 import type { Pair } from "./pair.ts";
 
 /** Many small tables grow one at a time, so growing never needs room for two copies of the whole. */

@@ -1,4 +1,4 @@
-import { counted, formatNumber } from "../wording.ts";
+import { counted, formatNumber } from "../base/wording.ts";
 import type { CleaningOptions } from "./options.ts";
 import type { Pair } from "./pair.ts";
 import { PairSet } from "./pair-set.ts";

@@ -1,5 +1,5 @@
 /** WMT's test sets. They leave `&` and `<` bare and some attributes unquoted, so no XML parser takes them. */
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { nameOf, type Source } from "../files/bytes.ts";
 import { MAX_LINE_BYTES, readLines, type TextOptions } from "../files/lines.ts";
 import { aligned } from "./aligned.ts";

@@ -1,6 +1,6 @@
 /** Parses a translation memory. The parser reads no DTD and expands no entity beyond XML's own five. */
 import { SaxesParser } from "saxes";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { MAX_LINE_BYTES, type TextFile } from "../files/lines.ts";
 import { withoutControls } from "../text/controls.ts";
 import { unwrapped } from "./pair.ts";

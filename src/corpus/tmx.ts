@@ -1,4 +1,4 @@
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import type { TextFile } from "../files/lines.ts";
 import { closeness, languageCalled } from "../languages/labels.ts";
 import type { Languages } from "../languages/language.ts";

@@ -1,5 +1,5 @@
 /** Gathers the sentences of all calls into batches. */
-import { nextTurn } from "../pacing.ts";
+import { nextTurn } from "../base/pacing.ts";
 import type { Hypothesis } from "../search/beam.ts";
 import type { SentenceSearch } from "./searcher.ts";
 

@@ -1,7 +1,7 @@
 import { OutOfMemory } from "../backends/backend.ts";
+import { giveWay } from "../base/pacing.ts";
 import { CachedDecoder } from "../model/decoder.ts";
 import type { Transformer } from "../model/transformer.ts";
-import { giveWay } from "../pacing.ts";
 import { beamSearch, type Hypothesis, type SearchOptions } from "../search/beam.ts";
 import type { Subwords } from "../subwords/subwords.ts";
 

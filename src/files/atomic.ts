@@ -1,7 +1,7 @@
 import { open, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, DragomanError, messageOf } from "../errors.ts";
+import { codeOf, DragomanError, messageOf } from "../base/errors.ts";
 
 /** Ends the name of a file or folder that is still being written. */
 export const UNFINISHED = ".unfinished";

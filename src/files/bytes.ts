@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { codeOf, DragomanError, messageOf } from "../errors.ts";
+import { codeOf, DragomanError, messageOf } from "../base/errors.ts";
 
 /**
  * A file's path, or a stream such as standard input with the name that messages call it by. A file in a zip archive

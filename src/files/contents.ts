@@ -1,5 +1,5 @@
 /** Judging what a file holds, wherever its bytes came from. */
-import { codeOf, DragomanError, messageOf } from "../errors.ts";
+import { codeOf, DragomanError, messageOf } from "../base/errors.ts";
 
 /** The decoder drops a byte order mark. */
 export const parseJson = (bytes: Uint8Array): unknown => JSON.parse(new TextDecoder().decode(bytes));

@@ -1,6 +1,6 @@
 /** Which encoding a text file has: that of its byte-order mark, the named one, UTF-8, or else Windows-1252. */
 import { isAscii, isUtf8 } from "node:buffer";
-import { codeOf, DragomanError } from "../errors.ts";
+import { codeOf, DragomanError } from "../base/errors.ts";
 import { nameOf, peek, readBytes, type Source } from "./bytes.ts";
 import { binaryFault, count, LineFault } from "./text-faults.ts";
 

@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { scratchFolder } from "../../test/support/folders.ts";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { MAX_LINE_BYTES, readAllLines, readLines } from "./lines.ts";
 
 function read(content: string | Buffer, chunkBytes = 1 << 16, options = {}): Promise<string[]> {

@@ -1,4 +1,4 @@
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { CR, LF, nameOf, type Source } from "./bytes.ts";
 import { openEncoded, type TextOptions } from "./encoding.ts";
 import { LineFault, refuseZeros } from "./text-faults.ts";

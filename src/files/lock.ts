@@ -5,7 +5,7 @@
 import { closeSync, constants, fstatSync, openSync, statSync } from "node:fs";
 import { constants as system } from "node:os";
 import { loadKoffi } from "../backends/koffi.ts";
-import { codeOf } from "../errors.ts";
+import { codeOf } from "../base/errors.ts";
 
 const IS_WINDOWS = process.platform === "win32";
 /** libuv's UV_FS_O_EXLOCK: Windows lets nobody else open the file. */

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rmdir } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { codeOf, DragomanError } from "../errors.ts";
+import { codeOf, DragomanError } from "../base/errors.ts";
 import { flush, type Make, removingOnFailure, renameWhenFree, UNFINISHED, writeFailure } from "./atomic.ts";
 import { isSystemClutter } from "./clutter.ts";
 

@@ -1,6 +1,6 @@
 /** The list of a zip archive's entries, wherever its bytes are kept. It needs nothing from Node. */
 
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../base/errors.ts";
 import type { FileEntry } from "./zip-library.ts";
 
 export type { FileEntry };

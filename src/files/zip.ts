@@ -1,8 +1,8 @@
 import { open, stat } from "node:fs/promises";
 import { PassThrough, Writable } from "node:stream";
-import { codeOf, DragomanError, messageOf } from "../errors.ts";
+import { codeOf, DragomanError, messageOf } from "../base/errors.ts";
+import { formatNumber } from "../base/wording.ts";
 import { withoutControls } from "../text/controls.ts";
-import { formatNumber } from "../wording.ts";
 import { checkExpansion, explained, type Source } from "./bytes.ts";
 import { type FileEntry, ZIP_MAGIC, zipEntries } from "./zip-entries.ts";
 

@@ -1,5 +1,5 @@
 /** Which directions a model translates in, and what it must be told for each. */
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
 import { languageCalled } from "./labels.ts";
 import { bestMatch, codeIn, type Languages, matcher, mayBeSame, sameCode } from "./language.ts";

@@ -1,4 +1,4 @@
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { type Languages, sameCode } from "./language.ts";
 
 /** Reads `--pair`: `en-de`, `en-pt-BR`, `zh_Hans-en`, or any two codes round a colon, as in `en:pt-br`. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { VERSION } from "../version.ts";
+import { VERSION } from "../base/version.ts";
 import { bleu, bleuStatistics } from "./bleu.ts";
 
 const geometricMean = (...values: number[]): number => values.reduce((a, b) => a * b) ** (1 / values.length);

@@ -1,6 +1,6 @@
 /** Paired bootstrap resampling (Koehn 2004), with sacreBLEU's method and defaults. */
-import { DragomanError } from "../errors.ts";
-import { Random } from "../random.ts";
+import { DragomanError } from "../base/errors.ts";
+import { Random } from "../base/random.ts";
 import { type BleuOptions, bleuFrom, bleuSignature, bleuStatistics } from "./bleu.ts";
 import { chrfFrom, chrfSignature, chrfStatistics } from "./chrf.ts";
 import { checkLines, type MetricSettings, type References, type Segment, segmentsOf, settingsOf } from "./input.ts";

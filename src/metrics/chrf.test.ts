@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { VERSION } from "../version.ts";
+import { VERSION } from "../base/version.ts";
 import { chrf } from "./chrf.ts";
 
 const mean = (...values: number[]): number => values.reduce((a, b) => a + b) / values.length;

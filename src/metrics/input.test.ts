@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { bleu } from "./bleu.ts";
 import { chrf } from "./chrf.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { DragomanError } from "../errors.ts";
-import { oneOf, trueOrFalse, validated } from "../validate.ts";
-import { counted } from "../wording.ts";
+import { DragomanError } from "../base/errors.ts";
+import { oneOf, trueOrFalse, validated } from "../base/validate.ts";
+import { counted } from "../base/wording.ts";
 import { TOKENIZERS } from "./tokenizers.ts";
 
 /** One list of lines, or several such lists: one for each reference translation of the whole text. */

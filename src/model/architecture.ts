@@ -1,7 +1,7 @@
 /** What a model is, apart from its sizes: the paper's Transformer, or a list of departures from it. */
 import * as z from "zod";
 import { CURVES } from "../backends/kernels.ts";
-import { oneOf, positiveNumber, trueOrFalse, wholeNumber } from "../validate.ts";
+import { oneOf, positiveNumber, trueOrFalse, wholeNumber } from "../base/validate.ts";
 
 const architectureSchema = z.strictObject({
   norm: oneOf("post", "pre"),

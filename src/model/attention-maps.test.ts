@@ -3,7 +3,7 @@ import { ARCHITECTURES } from "../../test/support/architectures.ts";
 import { NORMS, randomSentence, TOY, toyLearner } from "../../test/support/models.ts";
 import { read } from "../backends/backend.ts";
 import { rowsOf } from "../backends/matrix.ts";
-import { Random } from "../random.ts";
+import { Random } from "../base/random.ts";
 import { attentionMaps } from "./attention-maps.ts";
 
 const random = new Random(1);

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { fraction, wholeNumber } from "../validate.ts";
+import { fraction, wholeNumber } from "../base/validate.ts";
 import { departuresSchema } from "./architecture.ts";
 
 /** A model's sizes and rates, with the paper's names where it has them. */

@@ -16,7 +16,7 @@ import {
   TOY,
   toyLearner,
 } from "../../test/support/models.ts";
-import { Random } from "../random.ts";
+import { Random } from "../base/random.ts";
 import { PAPER_SEARCH, penaltyOf } from "../search/beam.ts";
 import { CachedDecoder } from "./decoder.ts";
 import type { Transformer } from "./transformer.ts";

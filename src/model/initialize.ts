@@ -1,6 +1,6 @@
 import { type Backend, write } from "../backends/backend.ts";
 import type { Matrix } from "../backends/matrix.ts";
-import { Random } from "../random.ts";
+import { Random } from "../base/random.ts";
 import { type Layout, type Slot, viewOf } from "./layout.ts";
 
 /** The paper does not say how weights start. These choices give activations of about unit variance. */

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { byName, NORMS, TOY } from "../../test/support/models.ts";
 import { createReferenceBackend } from "../backends/reference/backend.ts";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { Learner } from "../train/step/learner.ts";
 import { initialize } from "./initialize.ts";
 import { Layout } from "./layout.ts";

@@ -1,9 +1,9 @@
 /** Where each parameter lies in a flat buffer. Weights, gradients and Adam's moments each have one such buffer. */
 import { allocateMatrix, type Backend } from "../backends/backend.ts";
 import { type Matrix, matrixWithin } from "../backends/matrix.ts";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
+import { formatNumber } from "../base/wording.ts";
 import type { Parameter } from "../ops/pass.ts";
-import { formatNumber } from "../wording.ts";
 import { blendBuffers, clear } from "./buffers.ts";
 import type { ModelConfig } from "./config.ts";
 import { type Declaration, type Weights, weightTree } from "./weights.ts";

@@ -1,5 +1,5 @@
 /** Whether a model fits. A system hands out memory that it does not have, and then kills the process that uses it. */
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import type { ModelConfig } from "./config.ts";
 import { Layout } from "./layout.ts";
 

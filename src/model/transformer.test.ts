@@ -19,9 +19,9 @@ import {
 } from "../../test/support/models.ts";
 import { type Backend, read, write } from "../backends/backend.ts";
 import { createReferenceBackend } from "../backends/reference/backend.ts";
+import { Random } from "../base/random.ts";
 import { Arena } from "../ops/arena.ts";
 import { Pass } from "../ops/pass.ts";
-import { Random } from "../random.ts";
 import { viewOf } from "./layout.ts";
 import { teacherForcedLosses } from "./loss.ts";
 import { tabulate } from "./sinusoids.ts";

@@ -2,7 +2,7 @@ import { expect, it, vi } from "vitest";
 import { read, write } from "../backends/backend.ts";
 import type { Matrix } from "../backends/matrix.ts";
 import { createReferenceBackend } from "../backends/reference/backend.ts";
-import { Random } from "../random.ts";
+import { Random } from "../base/random.ts";
 import { Arena } from "./arena.ts";
 
 function watchedArena() {

@@ -4,7 +4,7 @@ import { read, write } from "../backends/backend.ts";
 import { CURVES } from "../backends/kernels.ts";
 import type { Matrix } from "../backends/matrix.ts";
 import { createReferenceBackend } from "../backends/reference/backend.ts";
-import { Random } from "../random.ts";
+import { Random } from "../base/random.ts";
 import { gate, scaled } from "./activation.ts";
 import { Arena } from "./arena.ts";
 import { attention, keyValueWidth } from "./attention.ts";

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { expectClose, logSoftmax, normals } from "../../test/support/models.ts";
 import { referenceBench } from "../../test/support/reference.ts";
-import { Random } from "../random.ts";
+import { Random } from "../base/random.ts";
 import { Arena } from "./arena.ts";
 import { crossEntropy, topTokens } from "./output.ts";
 import { gradientOf, Pass } from "./pass.ts";

@@ -1,7 +1,7 @@
 import { type Attention, type Dropout, type Kernels, NO_DROPOUT } from "../backends/kernels.ts";
 import type { Matrix } from "../backends/matrix.ts";
 import type { PackedKernels, PackedMatrix } from "../backends/packed.ts";
-import { keyOf } from "../random.ts";
+import { keyOf } from "../base/random.ts";
 import type { Arena } from "./arena.ts";
 
 /** An activation: one row for each token. */

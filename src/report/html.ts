@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { PACKAGE_FOLDER } from "../backends/sources.ts";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { DATA_ID, type ReportData } from "./data.ts";
 
 export const BUNDLE_FOLDER = join(PACKAGE_FOLDER, "dist", "report", "bundle");

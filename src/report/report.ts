@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../base/errors.ts";
 import { replaceFile } from "../files/atomic.ts";
 import { type Frame, frameOf } from "../languages/frame.ts";
 import { Layout } from "../model/layout.ts";

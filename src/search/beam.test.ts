@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { END, logSoftmax, normals, resultOf } from "../../test/support/models.ts";
-import { Random } from "../random.ts";
+import { Random } from "../base/random.ts";
 import { beamSearch, type Hypothesis, PAPER_SEARCH, type SearchOptions } from "./beam.ts";
 import type { Stepper } from "./stepper.ts";
 

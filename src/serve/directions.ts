@@ -1,4 +1,4 @@
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { type Languages, matcher, standardCode } from "../languages/language.ts";
 import { ModelLanguages, type StatedLanguages } from "../languages/model-languages.ts";
 

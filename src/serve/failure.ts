@@ -1,4 +1,4 @@
-import { codeOf } from "../errors.ts";
+import { codeOf } from "../base/errors.ts";
 
 /** An error for the log: its class and where it was thrown. Its message is left out, for it may quote a user's text. */
 export function describeFailure(error: unknown): string {

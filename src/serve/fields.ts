@@ -2,7 +2,7 @@
 import type { IncomingMessage } from "node:http";
 import { parse } from "node:querystring";
 import { labelToName, TextDecoder } from "@exodus/bytes/encoding.js";
-import { formatNumber } from "../wording.ts";
+import { formatNumber } from "../base/wording.ts";
 import type { Ticket } from "./queue.ts";
 import { invalid, Refusal } from "./refusal.ts";
 

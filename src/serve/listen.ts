@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type ServerOptions, type ServerResponse } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
-import { codeOf, DragomanError, messageOf } from "../errors.ts";
+import { codeOf, DragomanError, messageOf } from "../base/errors.ts";
 
 const TIMEOUTS: ServerOptions = {
   // For sending a request. Its translation may take any time, so TCP's probes find a client that has vanished.

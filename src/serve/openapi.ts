@@ -1,6 +1,6 @@
 /** The server's description in OpenAPI 3.1. */
 import * as z from "zod";
-import { VERSION } from "../version.ts";
+import { VERSION } from "../base/version.ts";
 import type { RequestSchemas } from "./parameters.ts";
 import { REPLIES } from "./replies.ts";
 

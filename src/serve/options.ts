@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { wholeNumber } from "../base/validate.ts";
 import { languageOptions } from "../languages/options.ts";
 import type { LoadOptions } from "../translate/translator.ts";
-import { wholeNumber } from "../validate.ts";
 
 export interface Limits {
   /** Characters in one text. */

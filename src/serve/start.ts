@@ -1,6 +1,6 @@
 import { getRequestListener } from "@hono/node-server";
+import { validated } from "../base/validate.ts";
 import type { LoadOptions } from "../translate/translator.ts";
-import { validated } from "../validate.ts";
 import { WorkerClient } from "../worker/client.ts";
 import { startNodeThread } from "../worker/node-thread.ts";
 import { createApp } from "./app.ts";

@@ -1,5 +1,5 @@
 /** `--model auto`: the first model in the catalogue that has the languages, and that the Hub will give. */
-import { DragomanError, messageOf } from "../errors.ts";
+import { DragomanError, messageOf } from "../base/errors.ts";
 import type { Languages } from "../languages/language.ts";
 import { isNonCommercial } from "../languages/licences.ts";
 import { choiceFile, choiceFor, describeDirection } from "./choice.ts";

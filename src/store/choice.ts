@@ -1,7 +1,7 @@
 /** What `auto` can pick for two languages, and what it has picked before. */
 import { join } from "node:path";
 import { cacheFolder } from "../backends/sources.ts";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { CATALOGUE, covering } from "../languages/catalogue.ts";
 import { type Languages, nameOf, standardCode } from "../languages/language.ts";
 import { isHubName, ModelCache, textIn } from "./hub/cache.ts";

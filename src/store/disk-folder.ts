@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { open, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf } from "../errors.ts";
+import { codeOf } from "../base/errors.ts";
 import type { Folder, OpenFile } from "./folder.ts";
 
 const HASHED_AT_ONCE = 2 ** 20;

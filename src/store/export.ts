@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
+import { oneOf, validated } from "../base/validate.ts";
 import { createFolder, refuseIfTaken } from "../files/new-folder.ts";
-import { oneOf, validated } from "../validate.ts";
 import { saveOwnModel } from "./model-folder.ts";
 import { openModel } from "./open.ts";
 import { type OpenOptions, stoppable } from "./stored-model.ts";

@@ -1,5 +1,5 @@
 /** All that the readers of models know of where files are kept: on a disk, on the Hub, or at a URL. */
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { parseJson, readFailure } from "../files/contents.ts";
 
 /** For files that are read whole. The largest vocabularies take a tenth of it. */

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, readdir, rename, rm, stat, utimes } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { cacheFolder, fingerprint } from "../backends/sources.ts";
-import { codeOf } from "../errors.ts";
+import { codeOf } from "../base/errors.ts";
 import { UNFINISHED } from "../files/atomic.ts";
 import { Layout, type Slot } from "../model/layout.ts";
 import type { WeightSource } from "../model/load.ts";

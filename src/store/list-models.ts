@@ -1,12 +1,12 @@
 /** The catalogue, beside what is in the cache. It never asks the Hub. */
 import { join } from "node:path";
 import * as z from "zod";
+import { validated } from "../base/validate.ts";
 import { fieldOf } from "../files/contents.ts";
 import { CATALOGUE, covering, type PublishedModel } from "../languages/catalogue.ts";
 import { standardCode } from "../languages/language.ts";
 import { isNonCommercial } from "../languages/licences.ts";
 import { languageOptions } from "../languages/options.ts";
-import { validated } from "../validate.ts";
 import { type Choice, choiceFor } from "./choice.ts";
 import { cachedNames, jsonIn, ModelCache } from "./hub/cache.ts";
 import { CONFIG_FILE } from "./stored-model.ts";

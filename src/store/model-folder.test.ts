@@ -13,7 +13,7 @@ import {
   weightsOf,
 } from "../../test/support/runs.ts";
 import { openBackend } from "../backends/devices.ts";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { Layout } from "../model/layout.ts";
 import { Translator } from "../translate/translator.ts";
 import { loadBuffer, saveBuffer } from "./buffer-file.ts";

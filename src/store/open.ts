@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { PACKAGE_FOLDER } from "../backends/sources.ts";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { BUNDLED_LANGUAGES, covering, fullName } from "../languages/catalogue.ts";
 import { isNonCommercial } from "../languages/licences.ts";
 import { openAutomatically } from "./auto.ts";

@@ -1,14 +1,14 @@
 /** Reads a model in Dragoman's own format: config.json, the subword files and model.safetensors. */
 
 import * as z from "zod";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
+import { validated } from "../base/validate.ts";
 import { checkVersion } from "../files/contents.ts";
 import { steeringSchema } from "../languages/steering.ts";
 import { modelSchema } from "../model/config.ts";
 import { Layout } from "../model/layout.ts";
 import { PAPER_SEARCH } from "../search/beam.ts";
 import { openSubwords } from "../subwords/files.ts";
-import { validated } from "../validate.ts";
 import { type Folder, type OpenFile, pathOf, readJsonIn, readWhole, streamFile, usingFile } from "./folder.ts";
 import { CONFIG_FILE, checkVocabulary, type StoredModel, searchSchema, WEIGHTS_FILE } from "./stored-model.ts";
 import { checkFinite } from "./tensors.ts";

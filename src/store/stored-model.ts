@@ -1,5 +1,7 @@
 import * as z from "zod";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
+import { oneOf, trueOrFalse, wholeNumber } from "../base/validate.ts";
+import { counted, formatNumber } from "../base/wording.ts";
 import type { Languages } from "../languages/language.ts";
 import type { Steering } from "../languages/steering.ts";
 import type { ModelConfig } from "../model/config.ts";
@@ -7,8 +9,6 @@ import type { WeightSource } from "../model/load.ts";
 import type { SearchStyle } from "../search/beam.ts";
 import type { SubwordFiles } from "../subwords/files.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
-import { oneOf, trueOrFalse, wholeNumber } from "../validate.ts";
-import { counted, formatNumber } from "../wording.ts";
 import type { FileStamp } from "./folder.ts";
 
 export const CONFIG_FILE = "config.json";

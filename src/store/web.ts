@@ -3,7 +3,7 @@
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { PACKAGE_FOLDER } from "../backends/sources.ts";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { jsonText } from "../files/json.ts";
 import { statedLanguages } from "../languages/model-languages.ts";
 import { saveOwnModel } from "./model-folder.ts";

@@ -1,4 +1,4 @@
-import { DragomanError, messageOf } from "../errors.ts";
+import { DragomanError, messageOf } from "../base/errors.ts";
 
 /** Turns whatever `read` throws into a refusal of the file. `kind` is what it should be: "a SentencePiece model". */
 export function blamingDamage<Result>(fileName: string, kind: string, read: () => Result): Result {

@@ -1,7 +1,7 @@
 /** What a published model's settings add to its vocabulary files. Stored beside them, it makes them enough. */
 import * as z from "zod";
+import { oneOf, trueOrFalse, validated, wholeNumber } from "../base/validate.ts";
 import { parseJson } from "../files/contents.ts";
-import { oneOf, trueOrFalse, validated, wholeNumber } from "../validate.ts";
 import { blamingDamage } from "./damage.ts";
 import type { NamedFile } from "./named-ids.ts";
 import { bytesOf } from "./spelling.ts";

@@ -1,4 +1,4 @@
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { DESCRIPTION_FILE, readDescription } from "./description.ts";
 import { idsAsJson } from "./json-vocabulary.ts";
 import { MARIAN_PIECES, openMarian } from "./marian.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { DragomanError } from "../errors.ts";
-import { Random } from "../random.ts";
+import { DragomanError } from "../base/errors.ts";
+import { Random } from "../base/random.ts";
 import { learnBpe, MIN_VOCABULARY_SIZE } from "./learn-bpe.ts";
 import { readSubwords } from "./sentencepiece.ts";
 import { PieceType, readSpm } from "./spm-file.ts";

@@ -1,5 +1,5 @@
-import { DragomanError } from "../errors.ts";
-import { giveWay } from "../pacing.ts";
+import { DragomanError } from "../base/errors.ts";
+import { giveWay } from "../base/pacing.ts";
 import { indexPairs } from "./index-pairs.ts";
 import { PairMerger } from "./pair-merger.ts";
 import { BYTE_PIECES, DEFAULT_SETTINGS, ModelType, type Piece, PieceType, writeSpm } from "./spm-file.ts";

@@ -1,4 +1,4 @@
-import { giveWay } from "../pacing.ts";
+import { giveWay } from "../base/pacing.ts";
 import { indexPairs } from "./index-pairs.ts";
 import { LikelihoodMerger } from "./likelihood-merger.ts";
 import type { WordCounts } from "./word-counts.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { marianFilesOf, openSubwords, type SubwordFiles } from "./files.ts";
 import { idsAsJson } from "./json-vocabulary.ts";
 import { learnBpe } from "./learn-bpe.ts";

@@ -1,4 +1,4 @@
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { blamingDamage } from "./damage.ts";
 import { keysAndValuesOf, namesById, quoted, textOf } from "./json-vocabulary.ts";
 import { PieceType, readSomePieces } from "./spm-file.ts";

@@ -1,6 +1,6 @@
 /** A published model's subwords: its pieces, then tokens that were added to them, then rows that nothing uses. */
-import { DragomanError } from "../errors.ts";
-import { formatNumber } from "../wording.ts";
+import { DragomanError } from "../base/errors.ts";
+import { formatNumber } from "../base/wording.ts";
 import type { Description, FamilyName } from "./description.ts";
 import { FAMILIES } from "./families.ts";
 import type { NamedFile, Notify } from "./named-ids.ts";

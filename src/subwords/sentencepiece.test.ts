@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { learnBpe } from "./learn-bpe.ts";
 import { readSubwords } from "./sentencepiece.ts";
 import { BYTE_PIECES, ModelType, type Piece, PieceType, readSpm, type SpmFile, writeSpm } from "./spm-file.ts";

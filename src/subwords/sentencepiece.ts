@@ -1,4 +1,4 @@
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { BpeSplitter, byPieceScore } from "./bpe-splitter.ts";
 import { CachedEncoder } from "./cached-encoder.ts";
 import { blamingDamage } from "./damage.ts";

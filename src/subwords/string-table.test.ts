@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Random } from "../random.ts";
+import { Random } from "../base/random.ts";
 import { ABSENT, StringTable } from "./string-table.ts";
 
 test("numbers strings as a Map does, with enough of them that some share a 32-bit hash", () => {

@@ -1,4 +1,4 @@
-import { scramble } from "../random.ts";
+import { scramble } from "../base/random.ts";
 
 export const ABSENT = -1;
 

@@ -1,4 +1,4 @@
-import { giveWay } from "../pacing.ts";
+import { giveWay } from "../base/pacing.ts";
 import { hashOf, StringTable } from "./string-table.ts";
 import { forEachWord, marked } from "./words.ts";
 

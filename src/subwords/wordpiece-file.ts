@@ -2,7 +2,7 @@
  * Word-pieces as a tokenizer.json of Hugging Face's `tokenizers`. Its WordPiece model has no byte fallback, so the file
  * works on bytes throughout: every byte is a piece, and the learned pieces are the UTF-8 of whole characters.
  */
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { idsAsJson, namesById, textOf } from "./json-vocabulary.ts";
 import { bytesOf } from "./spelling.ts";
 import { MAX_PIECE_LENGTH } from "./vocabulary.ts";

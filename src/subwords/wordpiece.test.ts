@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { marianFilesOf, openSubwords } from "./files.ts";
 import { learnSubwords } from "./learn.ts";
 import { LikelihoodMerger } from "./likelihood-merger.ts";

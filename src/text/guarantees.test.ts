@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { drawMix, faultsOf, TERMS } from "../../bench/text/mixes.ts";
 import { PAIRS } from "../../test/support/runs.ts";
 import { copy, reverse, scripted } from "../../test/support/scripted.ts";
-import { Random } from "../random.ts";
+import { Random } from "../base/random.ts";
 
 const SENTENCES = PAIRS.map(([source]) => source);
 const RUNS = Number(process.env.MIXES ?? 90);

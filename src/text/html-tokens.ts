@@ -1,6 +1,6 @@
 /** Where the text and the tags of HTML stand in its source. parse5 decides that, by the rules that browsers follow. */
 import { defaultTreeAdapter, html, parse, parseFragment, type DefaultTreeAdapterTypes as Tree } from "parse5";
-import { counted } from "../wording.ts";
+import { counted } from "../base/wording.ts";
 import { MOST_HTML_CHARACTERS, TextFault } from "./fault.ts";
 import type { Span } from "./marked.ts";
 

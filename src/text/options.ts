@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { oneOf, trueOrFalse, validated, wholeNumber } from "../base/validate.ts";
 import { languageOptions } from "../languages/options.ts";
 import type { SearchStyle } from "../search/beam.ts";
 import { searchSchema } from "../store/stored-model.ts";
-import { oneOf, trueOrFalse, validated, wholeNumber } from "../validate.ts";
 
 /** How a text is translated. These are plain data, so they can go to a worker. */
 export interface TextOptions {

@@ -1,5 +1,5 @@
 /** A text's whole way to its translation: protect, split, translate, check, restore. Each step has a folder beside this. */
-import { startAll } from "../pacing.ts";
+import { startAll } from "../base/pacing.ts";
 import type { SearchStyle } from "../search/beam.ts";
 import { type Attempt, checked, failuresOf, lacksLead, saysMuchMore, seemsShort } from "./check/check.ts";
 import { type Document, type Outcome, spelling } from "./document.ts";

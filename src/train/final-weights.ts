@@ -3,8 +3,8 @@
  * model is its newest checkpoint. At the end it is the best of a few candidates. If the run is then extended, that model
  * stays until validation finds a better one.
  */
-import { DragomanError } from "../errors.ts";
-import { formatNumber } from "../wording.ts";
+import { DragomanError } from "../base/errors.ts";
+import { formatNumber } from "../base/wording.ts";
 import type { Settings } from "./recipe/settings.ts";
 import { type Checkpoints, savedSteps } from "./run/checkpoints.ts";
 import { type FinalWeights, readFinished, saveFinished } from "./run/finished.ts";

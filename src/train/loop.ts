@@ -1,6 +1,6 @@
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
+import { formatNumber } from "../base/wording.ts";
 import type { RunReport } from "../report/report.ts";
-import { formatNumber } from "../wording.ts";
 import { type Batches, targetTokensOf } from "./data/batches.ts";
 import { afterValidation, hasStalled } from "./early-stopping.ts";
 import type { ModelSelector } from "./final-weights.ts";

@@ -1,9 +1,10 @@
 /** From the user's request to a run that is ready for its first step. Nothing is saved until all is known to be sound. */
 
 import type { Backend } from "../backends/backend.ts";
+import { DragomanError } from "../base/errors.ts";
+import { counted } from "../base/wording.ts";
 import type { CleaningOptions } from "../corpus/clean.ts";
 import { type Corpus, type Languages, languagesOf, type Pair, type ReadingOptions } from "../corpus/corpus.ts";
-import { DragomanError } from "../errors.ts";
 import { type Frame, frameOf } from "../languages/frame.ts";
 import { checkRoom } from "../model/room.ts";
 import { PAPER_SEARCH } from "../search/beam.ts";
@@ -12,7 +13,6 @@ import { openModel } from "../store/open.ts";
 import type { StoredModel } from "../store/stored-model.ts";
 import { openSubwords, type SubwordFiles } from "../subwords/files.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
-import { counted } from "../wording.ts";
 import type { EncodedCorpus } from "./data/encoded-corpus.ts";
 import type { CorpusPreparer, Encoding } from "./data/preparer.ts";
 import { resumedTagging, tagging } from "./data/tagging.ts";

@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
 import { END, forThisTest, type Settings, search, TOY } from "../../test/support/models.ts";
 import { openBackend } from "../backends/devices.ts";
+import { Random } from "../base/random.ts";
 import { initialize } from "../model/initialize.ts";
 import type { Example } from "../model/loss.ts";
-import { Random } from "../random.ts";
 import { Learner } from "./step/learner.ts";
 
 const SHAPE = { encoderLayers: 1, decoderLayers: 1, dModel: 32, dFF: 64, heads: 4, dK: 8, dV: 8 };

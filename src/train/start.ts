@@ -1,12 +1,12 @@
 /** Sets up a run's learner, batches and validation, with the weights that its first step starts from. */
 import type { Backend } from "../backends/backend.ts";
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
+import { counted, formatNumber } from "../base/wording.ts";
 import { tokenizerFor } from "../metrics/tokenizers.ts";
 import { initialize } from "../model/initialize.ts";
 import { readIntoBuffer } from "../model/load.ts";
 import { RunReport } from "../report/report.ts";
 import type { StoredModel } from "../store/stored-model.ts";
-import { counted, formatNumber } from "../wording.ts";
 import { Batches } from "./data/batches.ts";
 import { encodePair } from "./data/encode-pair.ts";
 import { ModelSelector } from "./final-weights.ts";

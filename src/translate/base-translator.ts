@@ -1,4 +1,4 @@
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import { type Languages, standardCode } from "../languages/language.ts";
 import { ModelLanguages } from "../languages/model-languages.ts";
 import type { Translation } from "../text/translation.ts";

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { oneOf, validated } from "../base/validate.ts";
 import { type Corpus, languagesOf, parseLanguages, readAllPairs } from "../corpus/corpus.ts";
 import { type ReadingOptions, readingOptionsSchema } from "../corpus/options.ts";
 import { languageCalled } from "../languages/labels.ts";
@@ -6,7 +7,6 @@ import { bestMatch, type Languages, mayBeSame, standardCode } from "../languages
 import { type Scores, scoresOf } from "../metrics/scores.ts";
 import { TOKENIZERS, type Tokenizer, tokenizerFor } from "../metrics/tokenizers.ts";
 import { textOptionsSchema } from "../text/options.ts";
-import { oneOf, validated } from "../validate.ts";
 import type { TranslateOptions, Translator } from "./translator.ts";
 
 export interface EvaluateOptions

@@ -1,5 +1,5 @@
 /** The calling thread's side. */
-import { DragomanError, messageOf } from "../errors.ts";
+import { DragomanError, messageOf } from "../base/errors.ts";
 import type { Languages } from "../languages/language.ts";
 import type { TextOptions } from "../text/options.ts";
 import type { Translation } from "../text/translation.ts";

@@ -1,6 +1,6 @@
 /** What passes between a translator and its worker. All of it survives `postMessage`. */
 
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import type { Languages } from "../languages/language.ts";
 import type { StatedLanguages } from "../languages/model-languages.ts";
 import type { TextOptions } from "../text/options.ts";

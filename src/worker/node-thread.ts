@@ -1,5 +1,5 @@
 import { SHARE_ENV, type WorkerOptions } from "node:worker_threads";
-import { startWorker } from "../threads.ts";
+import { startWorker } from "../base/threads.ts";
 import type { StartThread } from "./thread.ts";
 
 const OPTIONS: WorkerOptions = {

@@ -3,9 +3,9 @@
 import { parentPort } from "node:worker_threads";
 import * as z from "zod";
 import { openBackend } from "../backends/devices.ts";
+import { validated } from "../base/validate.ts";
 import { languageOptions } from "../languages/options.ts";
 import { openModel } from "../store/open.ts";
-import { validated } from "../validate.ts";
 import { WorkerServer } from "./server.ts";
 
 /** The device checks their values. */

@@ -1,13 +1,13 @@
 import type { Backend } from "../backends/backend.ts";
 import { loadWhereItFits } from "../backends/fall-back.ts";
+import { DragomanError } from "../base/errors.ts";
+import { startAll } from "../base/pacing.ts";
 import { Scheduler, SentenceQueue } from "../decode/scheduler.ts";
 import { Searcher } from "../decode/searcher.ts";
-import { DragomanError } from "../errors.ts";
 import { ModelLanguages, statedLanguages } from "../languages/model-languages.ts";
 import { attentionMaps } from "../model/attention-maps.ts";
 import { loadTransformer } from "../model/load.ts";
 import type { Transformer } from "../model/transformer.ts";
-import { startAll } from "../pacing.ts";
 import type { StoredModel } from "../store/stored-model.ts";
 import { TextFault } from "../text/fault.ts";
 import { completeOptions } from "../text/options.ts";

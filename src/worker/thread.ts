@@ -1,4 +1,4 @@
-import { DragomanError } from "../errors.ts";
+import { DragomanError } from "../base/errors.ts";
 import type { FromWorker, ToWorker } from "./messages.ts";
 
 /** A worker, as a platform provides it. */

@@ -2,11 +2,11 @@
 import { type Backend, read } from "../../src/backends/backend.ts";
 import { rowsOf } from "../../src/backends/matrix.ts";
 import { relativeError } from "../../src/backends/relative-error.ts";
+import { Random } from "../../src/base/random.ts";
 import type { Collective } from "../../src/collective/collective.ts";
 import type { ModelConfig } from "../../src/model/config.ts";
 import { viewOf } from "../../src/model/layout.ts";
 import type { Example } from "../../src/model/loss.ts";
-import { Random } from "../../src/random.ts";
 import { Learner, type LearnerSettings } from "../../src/train/step/learner.ts";
 import { withNoisyWeights } from "../support/noisy-weights.ts";
 

@@ -1,7 +1,7 @@
 import type { Backend } from "../../src/backends/backend.ts";
 import { cardOf } from "../../src/backends/cuda/backend.ts";
 import { loadNccl, NcclSums, newNcclId } from "../../src/backends/cuda/nccl.ts";
-import { messageOf } from "../../src/errors.ts";
+import { messageOf } from "../../src/base/errors.ts";
 import { copier, copies } from "./copying.ts";
 import { NotTried } from "./not-tried.ts";
 

@@ -5,7 +5,7 @@ import { NO_DROPOUT } from "../../src/backends/kernels.ts";
 import type { PackedType } from "../../src/backends/packed.ts";
 import { toFloats, toInt8 } from "../../src/backends/quantize.ts";
 import { createReferenceBackend } from "../../src/backends/reference/backend.ts";
-import { Random } from "../../src/random.ts";
+import { Random } from "../../src/base/random.ts";
 import { assertAgreement, runCase } from "./harness.ts";
 import type { Numbers, Stage } from "./stage.ts";
 

@@ -1,6 +1,6 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { toFloats, toInt8 } from "../../src/backends/quantize.ts";
-import { Random } from "../../src/random.ts";
+import { Random } from "../../src/base/random.ts";
 import { cpuVariants } from "../support/backends.ts";
 import { runCase } from "./harness.ts";
 import { checkPackedKernels } from "./packed-checks.ts";

@@ -2,7 +2,7 @@ import { type Backend, read, write } from "../../src/backends/backend.ts";
 import { fromBfloat16, toBfloat16 } from "../../src/backends/bfloat16.ts";
 import type { Kernels } from "../../src/backends/kernels.ts";
 import { ARRAY_OF, bytesOf, type Elements, type Indices, type Matrix, rowsOf } from "../../src/backends/matrix.ts";
-import { Random } from "../../src/random.ts";
+import { Random } from "../../src/base/random.ts";
 
 /**
  * `dense` is aligned to 64 bytes with no gaps. `strided` is aligned to its element, with guards between its rows.

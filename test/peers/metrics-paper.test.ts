@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, type TestContext, test } from "vitest";
+import { Random } from "../../src/base/random.ts";
+import { VERSION } from "../../src/base/version.ts";
 import { bleu } from "../../src/metrics/bleu.ts";
 import { pairedBootstrap } from "../../src/metrics/bootstrap.ts";
 import { tokensOf } from "../../src/metrics/tokenizers.ts";
-import { Random } from "../../src/random.ts";
-import { VERSION } from "../../src/version.ts";
 import { askPeer, sharedData } from "../support/peers.ts";
 
 const linesOf = (context: TestContext, path: string): string[] =>

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, type TestContext, test } from "vitest";
+import { Random } from "../../src/base/random.ts";
+import { VERSION } from "../../src/base/version.ts";
 import { bleu } from "../../src/metrics/bleu.ts";
 import { chrf } from "../../src/metrics/chrf.ts";
 import { isPaperStyle, TOKENIZERS, type Tokenizer } from "../../src/metrics/tokenizers.ts";
-import { Random } from "../../src/random.ts";
-import { VERSION } from "../../src/version.ts";
 import { askPeer, sharedData } from "../support/peers.ts";
 
 interface Question {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import type { TestContext } from "vitest";
-import { Random } from "../../src/random.ts";
+import { Random } from "../../src/base/random.ts";
 import { sharedData } from "../support/peers.ts";
 
 const FRAGMENTS = [

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, type TestContext, test } from "vitest";
-import { Random } from "../../src/random.ts";
+import { Random } from "../../src/base/random.ts";
 import { learnBpe } from "../../src/subwords/learn-bpe.ts";
 import { readSubwords } from "../../src/subwords/sentencepiece.ts";
 import { PieceType, readSpm, writeSpm } from "../../src/subwords/spm-file.ts";

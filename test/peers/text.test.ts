@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { drawMix, faultsOf, TERMS } from "../../bench/text/mixes.ts";
+import { Random } from "../../src/base/random.ts";
 import { ModelLanguages } from "../../src/languages/model-languages.ts";
-import { Random } from "../../src/random.ts";
 import { PAPER_SEARCH } from "../../src/search/beam.ts";
 import { openMarian } from "../../src/subwords/marian.ts";
 import { translateText } from "../../src/text/pipeline.ts";

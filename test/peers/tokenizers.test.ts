@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type TestContext, test } from "vitest";
-import { Random } from "../../src/random.ts";
+import { Random } from "../../src/base/random.ts";
 import { marianFilesOf, openSubwords, type SubwordFiles } from "../../src/subwords/files.ts";
 import { learnSubwords } from "../../src/subwords/learn.ts";
 import { learnBpe } from "../../src/subwords/learn-bpe.ts";

@@ -1,7 +1,7 @@
 import type { Backend } from "../../src/backends/backend.ts";
 import { createNativeBackend, loadNativeLibrary } from "../../src/backends/cpu/native.ts";
 import { openBackend } from "../../src/backends/devices.ts";
-import { messageOf } from "../../src/errors.ts";
+import { messageOf } from "../../src/base/errors.ts";
 
 /** Every build of the CPU kernels that this machine runs. */
 export async function cpuVariants(): Promise<{ name: string; open(threads: number): Promise<Backend> }[]> {

@@ -1,7 +1,7 @@
 import { read, write } from "../../src/backends/backend.ts";
+import { Random } from "../../src/base/random.ts";
 import { initialize } from "../../src/model/initialize.ts";
 import { viewOf } from "../../src/model/layout.ts";
-import { Random } from "../../src/random.ts";
 import type { Learner } from "../../src/train/step/learner.ts";
 
 /** The same weights on every backend, with noise added: biases of 0 and gains of 1 would hide mistakes. */

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect } from "vitest";
 import { generatePairs } from "../../demo/grammar.ts";
-import { DragomanError } from "../../src/errors.ts";
+import { DragomanError } from "../../src/base/errors.ts";
 import { headerLength, PREFIX_BYTES } from "../../src/store/safetensors.ts";
 import { type TrainOptions, train } from "../../src/train/train.ts";
 

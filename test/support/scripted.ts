@@ -1,7 +1,8 @@
 /** Models that do as a script says, to test the handling of text against any behaviour. */
+
+import { Random } from "../../src/base/random.ts";
 import { ModelLanguages } from "../../src/languages/model-languages.ts";
 import type { Steering } from "../../src/languages/steering.ts";
-import { Random } from "../../src/random.ts";
 import { PAPER_SEARCH } from "../../src/search/beam.ts";
 import type { Subwords } from "../../src/subwords/subwords.ts";
 import type { TextOptions } from "../../src/text/options.ts";

@@ -1,8 +1,8 @@
 /** Tiny models of each published family, with random weights, as transformers keeps them. They need no Python. */
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Random } from "../../src/base/random.ts";
 import { Layout } from "../../src/model/layout.ts";
-import { Random } from "../../src/random.ts";
 import { diskFolder } from "../../src/store/disk-folder.ts";
 import { FAMILIES } from "../../src/store/hf/families/all.ts";
 import { readTokenizer } from "../../src/store/hf/tokenizers/read.ts";

@@ -1,5 +1,5 @@
 /** The attention of one sentence at a time, which is asked for only while the view is open. */
-import { messageOf } from "../../src/errors.ts";
+import { messageOf } from "../../src/base/errors.ts";
 import { element, onThemeChange, radio } from "../../src/report/page/dom.ts";
 import { ATTENTION_LIMITS, type PackedAttention } from "../../src/serve/attention.ts";
 import { sentencesOf } from "../../src/text/split/sentences.ts";

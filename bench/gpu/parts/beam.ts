@@ -2,9 +2,10 @@
  * Beam search beside Hugging Face's `generate`. Both models have random weights and cannot end a sentence, and every
  * output has the references' mean length. So both do the same work, and `generate` never waits for a batch's longest.
  */
+
+import { formatNumber } from "../../../src/base/wording.ts";
 import { parseLanguages, readAllPairs } from "../../../src/corpus/corpus.ts";
 import { encodePair } from "../../../src/train/data/encode-pair.ts";
-import { formatNumber } from "../../../src/wording.ts";
 import { nodeCommand, pythonCommand } from "../../programs.ts";
 import { encodeCorpora } from "../../workloads.ts";
 import { ALONE, answersIn, ask, Miss, run } from "../child.ts";

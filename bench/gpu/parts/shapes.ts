@@ -1,5 +1,5 @@
 /** Training and beam search in the shapes of other models, with random weights. They have no peer and no target. */
-import { formatNumber } from "../../../src/wording.ts";
+import { formatNumber } from "../../../src/base/wording.ts";
 import { nodeCommand } from "../../programs.ts";
 import { ask, Miss } from "../child.ts";
 import { describeKernels } from "../notes.ts";

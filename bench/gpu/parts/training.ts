@@ -1,5 +1,5 @@
 /** Training speed and memory beside PyTorch. */
-import { formatNumber } from "../../../src/wording.ts";
+import { formatNumber } from "../../../src/base/wording.ts";
 import { type AheadTiming, type Job, timedTokens } from "../../job.ts";
 import { nodeCommand, pythonCommand } from "../../programs.ts";
 import { ALONE, ask, Miss } from "../child.ts";

@@ -1,7 +1,7 @@
 /** Runs one of the GPU checks. */
 import { text } from "node:stream/consumers";
 import { openBackend } from "../../../src/backends/devices.ts";
-import { messageOf } from "../../../src/errors.ts";
+import { messageOf } from "../../../src/base/errors.ts";
 import { GPU_CHECKS } from "../../../test/cuda/checks.ts";
 import { NotTried } from "../../../test/cuda/not-tried.ts";
 import type { BenchDevice } from "../../job.ts";

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { codeOf, DragomanError, messageOf } from "../../errors.ts";
+import { codeOf, DragomanError, messageOf } from "../../base/errors.ts";
 import { cacheFolder, fingerprint, readSources } from "../sources.ts";
 import { COMMON_FLAGS, SOURCE_FOLDER } from "./build-settings.ts";
 

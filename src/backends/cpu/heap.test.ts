@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { Random } from "../../random.ts";
+import { Random } from "../../base/random.ts";
 import { Heap } from "./heap.ts";
 
 const BASE = 1000;

@@ -1,5 +1,5 @@
-import { DragomanError, messageOf } from "../../errors.ts";
-import { counted } from "../../wording.ts";
+import { DragomanError, messageOf } from "../../base/errors.ts";
+import { counted } from "../../base/wording.ts";
 import { type Backend, CPU_SIZES, OutOfMemory } from "../backend.ts";
 import { loadKoffi } from "../koffi.ts";
 import type { Elements } from "../matrix.ts";

@@ -1,4 +1,4 @@
-import { startWorker } from "../../threads.ts";
+import { startWorker } from "../../base/threads.ts";
 import type { StartHelper } from "./wasm-team.ts";
 
 export const startNodeHelper: StartHelper = (workerData) => {

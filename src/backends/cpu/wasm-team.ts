@@ -1,5 +1,5 @@
 /** The threads of the WebAssembly kernels: the caller and its helpers, which run kernels/cpu/wasm.cpp over one memory. */
-import { DragomanError, messageOf } from "../../errors.ts";
+import { DragomanError, messageOf } from "../../base/errors.ts";
 import type { Heap } from "./heap.ts";
 
 const STACK_BYTES = 2 ** 16;

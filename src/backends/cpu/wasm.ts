@@ -1,4 +1,4 @@
-import { counted } from "../../wording.ts";
+import { counted } from "../../base/wording.ts";
 import { type Backend, CPU_SIZES } from "../backend.ts";
 import type { Elements } from "../matrix.ts";
 import type { PackedType } from "../packed.ts";

@@ -1,4 +1,4 @@
-import { VERSION } from "../../version.ts";
+import { VERSION } from "../../base/version.ts";
 import type { Backend, WorkSizes } from "../backend.ts";
 import { checked } from "../checks.ts";
 import { bytesOf, type Matrix } from "../matrix.ts";

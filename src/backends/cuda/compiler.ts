@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { DragomanError, messageOf } from "../../errors.ts";
+import { DragomanError, messageOf } from "../../base/errors.ts";
 import { received } from "../koffi.ts";
 import { cacheFolder, fingerprint, readSources } from "../sources.ts";
 import { CONSTANTS } from "./api.ts";

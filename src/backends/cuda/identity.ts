@@ -1,4 +1,4 @@
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 import { received } from "../koffi.ts";
 import { CONSTANTS } from "./api.ts";
 import { textIn } from "./library.ts";

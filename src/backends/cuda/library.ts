@@ -1,5 +1,5 @@
 import type { LibraryHandle } from "koffi";
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 
 /** A call into CUDA that did not succeed. */
 export class CudaError extends DragomanError {

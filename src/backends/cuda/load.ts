@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import type { LibraryHandle } from "koffi";
-import { DragomanError, messageOf } from "../../errors.ts";
+import { DragomanError, messageOf } from "../../base/errors.ts";
 import { type Koffi, loadForGood, loadKoffi, received } from "../koffi.ts";
 import { CONSTANTS, CUBLASLT_FUNCTIONS, DRIVER_FUNCTIONS, NVRTC_FUNCTIONS } from "./api.ts";
 import { bindCalls, type Calls, hasStatus } from "./library.ts";

@@ -1,7 +1,7 @@
 /** A wrong kernel gives no error, only nonsense. So a card is held against the CPU before its first use. */
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 import { type Backend, read } from "../backend.ts";
 import type { Elements } from "../matrix.ts";
 import { createReferenceBackend } from "../reference/backend.ts";

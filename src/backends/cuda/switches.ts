@@ -1,5 +1,5 @@
 /** Ways that may be faster. They are off until `npm run bench:gpu -- switches` has compared them on a card. */
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 
 export const SWITCHES = ["split-attention", "timed-products", "rounded-logits"] as const;
 export type Switch = (typeof SWITCHES)[number];

@@ -1,5 +1,5 @@
 /** One call of every kernel, in the builds that base-size models use, on seeded numbers that any device holds exactly. */
-import { Random } from "../../random.ts";
+import { Random } from "../../base/random.ts";
 import { allocateMatrix, type Backend, write } from "../backend.ts";
 import { CURVES, type Heads } from "../kernels.ts";
 import { columnsOf, type ElementType, type Indices, type Matrix } from "../matrix.ts";

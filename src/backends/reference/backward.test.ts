@@ -1,7 +1,7 @@
 /** Each backward kernel against central differences of its forward kernel. */
 import { expect, it } from "vitest";
 import { referenceBench } from "../../../test/support/reference.ts";
-import { Random } from "../../random.ts";
+import { Random } from "../../base/random.ts";
 import { write } from "../backend.ts";
 import { NO_DROPOUT } from "../kernels.ts";
 import type { Matrix } from "../matrix.ts";

@@ -1,4 +1,4 @@
-import { GOLDEN, scramble } from "../../random.ts";
+import { GOLDEN, scramble } from "../../base/random.ts";
 import type { Dropout } from "../kernels.ts";
 
 /** What dropout multiplies an element by: 0, or 1 / (1 - rate). The backward pass multiplies by the same. */

@@ -1,5 +1,5 @@
 import uPlot from "uplot";
-import { formatNumber } from "../../wording.ts";
+import { formatNumber } from "../../base/wording.ts";
 import type { Curves } from "../data.ts";
 import { colour, element, onThemeChange, section } from "./dom.ts";
 

@@ -1,4 +1,4 @@
-import { counted, formatDuration, formatNumber } from "../../wording.ts";
+import { counted, formatDuration, formatNumber } from "../../base/wording.ts";
 import type { ReportData } from "../data.ts";
 import { choices, element } from "./dom.ts";
 

@@ -1,5 +1,5 @@
 /** Which of transformers' families can hold a model. */
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 import type { ModelConfig } from "../../model/config.ts";
 import { NORM_EPSILON } from "./families/bart.ts";
 

@@ -1,7 +1,7 @@
 /** What Dragoman must know of a family of transformers' models to read one, and to write one. */
 
 import type { Curve } from "../../backends/kernels.ts";
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 import type { StackName } from "../../model/blocks.ts";
 import type { ModelConfig } from "../../model/config.ts";
 

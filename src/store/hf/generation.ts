@@ -1,9 +1,9 @@
 /** How a published model's makers search with it. */
 import * as z from "zod";
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
+import { trueOrFalse, validated, wholeNumber } from "../../base/validate.ts";
 import { fieldOf } from "../../files/contents.ts";
 import type { SearchStyle } from "../../search/beam.ts";
-import { trueOrFalse, validated, wholeNumber } from "../../validate.ts";
 import { type Folder, pathOf, readJsonIn } from "../folder.ts";
 import { CONFIG_FILE, searchSchema } from "../stored-model.ts";
 import type { Family } from "./family.ts";

@@ -6,7 +6,7 @@ import { changeTensors, marianFolder, RECORDED, WEIGHT_FILES } from "../../../te
 import { largestDifference, parametersOf, storedLogits } from "../../../test/support/parameters.ts";
 import { changeFile, changeJson, contentsOf, refusal } from "../../../test/support/runs.ts";
 import { toBfloat16 } from "../../backends/bfloat16.ts";
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 import { tabulate } from "../../model/sinusoids.ts";
 import { marianWaves } from "../../model/variants/sinusoids-in-halves.ts";
 import type { Folder } from "../folder.ts";

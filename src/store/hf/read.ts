@@ -1,9 +1,9 @@
 /** Reads a model as transformers keeps it. */
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
+import { validated } from "../../base/validate.ts";
 import { codeIn } from "../../languages/language.ts";
 import { modelSchema } from "../../model/config.ts";
 import { checkRoom } from "../../model/room.ts";
-import { validated } from "../../validate.ts";
 import { type Folder, pathOf } from "../folder.ts";
 import { CONFIG_FILE, checkVocabulary, type OpenOptions, type StoredModel } from "../stored-model.ts";
 import { isInt8 } from "../weights-file.ts";

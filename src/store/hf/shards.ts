@@ -1,7 +1,7 @@
 /** The files that hold a model's tensors: one, or several that an index lists. */
 import * as z from "zod";
-import { DragomanError } from "../../errors.ts";
-import { validated } from "../../validate.ts";
+import { DragomanError } from "../../base/errors.ts";
+import { validated } from "../../base/validate.ts";
 import { type FileStamp, type Folder, type OpenFile, pathOf, readJsonIn, usingFile } from "../folder.ts";
 import { readHeader, verifyChecksum } from "../safetensors.ts";
 import { WEIGHTS_FILE } from "../stored-model.ts";

@@ -1,5 +1,5 @@
 /** Matches the tensors of a family's files to Dragoman's slots. */
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 import type { ModelConfig } from "../../model/config.ts";
 import { Layout, type Slot } from "../../model/layout.ts";
 import { tabulate } from "../../model/sinusoids.ts";

@@ -1,6 +1,6 @@
 /** Asks the Hugging Face Hub about one model, and says in plain words why it could not. */
 import { listFiles, modelInfo } from "@huggingface/hub";
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 import type { OpenOptions } from "../stored-model.ts";
 import { isHash, isPlainName } from "./cache.ts";
 import { connect, inOneLine, type Response, setbackFrom } from "./connection.ts";

@@ -1,6 +1,6 @@
 /** HTTP, through the proxy that the environment names. Node's own `fetch` takes no notice of one. */
 import { EnvHttpProxyAgent, fetch, type Response } from "undici";
-import { DragomanError, messageOf } from "../../errors.ts";
+import { DragomanError, messageOf } from "../../base/errors.ts";
 import { firstSet, silenceSeconds } from "./environment.ts";
 import { Setback } from "./failures.ts";
 

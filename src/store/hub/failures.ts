@@ -1,5 +1,5 @@
 /** The two kinds of failure that callers act on. */
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 
 /** The Hub answered that it has no such model, or will not give it. */
 export class Unavailable extends DragomanError {

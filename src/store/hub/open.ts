@@ -1,7 +1,7 @@
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
+import { formatSize } from "../../base/wording.ts";
 import { licenceOf } from "../../languages/catalogue.ts";
 import { spellLicence } from "../../languages/licences.ts";
-import { formatSize } from "../../wording.ts";
 import { readModel } from "../read-model.ts";
 import { CONFIG_FILE, type OpenOptions, type StoredModel } from "../stored-model.ts";
 import { ModelCache } from "./cache.ts";

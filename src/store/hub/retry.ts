@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { DragomanError } from "../../errors.ts";
-import { formatDuration } from "../../wording.ts";
+import { DragomanError } from "../../base/errors.ts";
+import { formatDuration } from "../../base/wording.ts";
 import type { OpenOptions } from "../stored-model.ts";
 import { Setback } from "./failures.ts";
 

@@ -1,5 +1,5 @@
 /** Reads a model from the cache alone, and tells whether the Hub could change the outcome. */
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 import { diskFolder } from "../disk-folder.ts";
 import { type Folder, pathOf } from "../folder.ts";
 import { readModel } from "../read-model.ts";

@@ -1,5 +1,5 @@
 /** From a call's options to the direction, the search and the terms of each of its texts. */
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 import { localeOf } from "../../languages/language.ts";
 import type { Direction } from "../../languages/model-languages.ts";
 import type { SearchStyle } from "../../search/beam.ts";

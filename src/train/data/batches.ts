@@ -1,5 +1,5 @@
+import { keyOf, Random } from "../../base/random.ts";
 import type { Example } from "../../model/loss.ts";
-import { keyOf, Random } from "../../random.ts";
 
 /** Examples by number. */
 export interface Examples {

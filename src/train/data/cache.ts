@@ -3,10 +3,10 @@ import { createHash, type Hash, randomUUID } from "node:crypto";
 import { mkdir, readdir, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { cacheFolder } from "../../backends/sources.ts";
-import { codeOf, DragomanError } from "../../errors.ts";
+import { codeOf, DragomanError } from "../../base/errors.ts";
+import { giveWay } from "../../base/pacing.ts";
+import { VERSION } from "../../base/version.ts";
 import { renameWhenFree, UNFINISHED } from "../../files/atomic.ts";
-import { giveWay } from "../../pacing.ts";
-import { VERSION } from "../../version.ts";
 import { BlockFile } from "./block-file.ts";
 
 const MOST_BYTES = 10 * 2 ** 30;

@@ -3,10 +3,10 @@
  * of an id (2 or 4), and where each of its 2n sentences starts and the last one ends. The ids follow.
  */
 
+import { giveWay } from "../../base/pacing.ts";
 import type { Pair } from "../../corpus/pair.ts";
 import { frameOf } from "../../languages/frame.ts";
 import type { Example } from "../../model/loss.ts";
-import { giveWay } from "../../pacing.ts";
 import type { SubwordPair } from "../../subwords/subwords.ts";
 import type { Examples } from "./batches.ts";
 import type { BlockFile } from "./block-file.ts";

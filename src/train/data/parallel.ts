@@ -1,6 +1,7 @@
 /** The two passes over a training text. Neither result depends on the number of threads. */
+
+import { giveWay } from "../../base/pacing.ts";
 import type { Frame } from "../../languages/frame.ts";
-import { giveWay } from "../../pacing.ts";
 import type { SubwordFiles } from "../../subwords/files.ts";
 import { WordCounts } from "../../subwords/word-counts.ts";
 import type { BlockFile } from "./block-file.ts";

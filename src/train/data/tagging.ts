@@ -1,6 +1,7 @@
 /** Tells a model of its languages in training, as translating will. */
+
+import { DragomanError } from "../../base/errors.ts";
 import type { Pair } from "../../corpus/pair.ts";
-import { DragomanError } from "../../errors.ts";
 import { type Frame, frameOf } from "../../languages/frame.ts";
 import { codeIn, type Languages, mayBeSame, nameOf, sameCode } from "../../languages/language.ts";
 import { ModelLanguages, statedLanguages } from "../../languages/model-languages.ts";

@@ -1,12 +1,12 @@
 /** The text of a run. The corpora are read and cleaned once, so a pipe will do, and are never held in memory. */
 import { createHash } from "node:crypto";
+import { DragomanError } from "../../base/errors.ts";
+import { giveWay } from "../../base/pacing.ts";
+import { counted } from "../../base/wording.ts";
 import { CleanCorpus, type CleaningOptions, VALIDATION_CLEANING } from "../../corpus/clean.ts";
 import type { Corpus, CorpusOptions, Languages, Pair } from "../../corpus/corpus.ts";
-import { DragomanError } from "../../errors.ts";
 import { closeness } from "../../languages/labels.ts";
 import { pairFlag } from "../../languages/pair.ts";
-import { giveWay } from "../../pacing.ts";
-import { counted } from "../../wording.ts";
 import type { BlockFile } from "./block-file.ts";
 import { HoldOut } from "./hold-out.ts";
 import { BlockWriter, type TextBlock } from "./text-blocks.ts";

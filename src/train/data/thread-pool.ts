@@ -1,5 +1,5 @@
-import { giveWay } from "../../pacing.ts";
-import { startWorker } from "../../threads.ts";
+import { giveWay } from "../../base/pacing.ts";
+import { startWorker } from "../../base/threads.ts";
 import { type JobName, Jobs, runJob } from "./jobs.ts";
 
 /** Jobs that wait for each thread, so that none runs dry while the main one is busy. */

@@ -1,4 +1,4 @@
-import { giveWay } from "../../pacing.ts";
+import { giveWay } from "../../base/pacing.ts";
 import { Learner, type StepResult } from "../step/learner.ts";
 import { objectiveFor } from "../step/objective.ts";
 import { type Group, ToldByRankZero } from "./group.ts";

@@ -3,12 +3,12 @@ import { cpus, hostname } from "node:os";
 import type { Backend } from "../../backends/backend.ts";
 import { allowedCores, defaultThreads, usableCores } from "../../backends/cpu/cores.ts";
 import { type DeviceOptions, openBackend } from "../../backends/devices.ts";
+import { DragomanError, messageOf } from "../../base/errors.ts";
+import { counted } from "../../base/wording.ts";
 import { chooseCollective } from "../../collective/choose.ts";
 import type { Collective } from "../../collective/collective.ts";
 import type { Launch } from "../../collective/launcher.ts";
 import { Mpi } from "../../collective/mpi.ts";
-import { DragomanError, messageOf } from "../../errors.ts";
-import { counted } from "../../wording.ts";
 import type { RequestSummary } from "./request-summary.ts";
 
 export interface Group {

@@ -1,9 +1,9 @@
 /** Rank 0's side of a run. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Backend } from "../../backends/backend.ts";
-import { DragomanError, messageOf } from "../../errors.ts";
+import { DragomanError, messageOf } from "../../base/errors.ts";
+import { giveWay } from "../../base/pacing.ts";
 import type { Example } from "../../model/loss.ts";
-import { giveWay } from "../../pacing.ts";
 import type { Settings } from "../recipe/settings.ts";
 import { Learner, type LearnerOptions, type StepResult } from "../step/learner.ts";
 import type { Group } from "./group.ts";

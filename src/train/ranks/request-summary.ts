@@ -1,9 +1,9 @@
 /** What every rank must have been asked for. */
 import { createHash } from "node:crypto";
+import { VERSION } from "../../base/version.ts";
 import type { Corpus, CorpusOptions } from "../../corpus/corpus.ts";
 import { locateCorpus, statOf } from "../../corpus/locate.ts";
 import { readBytes } from "../../files/bytes.ts";
-import { VERSION } from "../../version.ts";
 
 /** By a name for people. */
 export type RequestSummary = Readonly<Record<string, unknown>>;

@@ -1,4 +1,4 @@
-import { counted, formatNumber } from "../../wording.ts";
+import { counted, formatNumber } from "../../base/wording.ts";
 import type { Learner } from "../step/learner.ts";
 import { EXTRA_KEYS } from "./extras.ts";
 import { expectedStepsOf } from "./plan.ts";

@@ -1,6 +1,6 @@
 /** What goes beyond the paper: which of it the recipe picks, and when. docs/training.md has the reasons. */
 
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 import { addedTokens, type Frame } from "../../languages/frame.ts";
 import type { SubwordPair } from "../../subwords/subwords.ts";
 import type { Settings } from "./settings.ts";

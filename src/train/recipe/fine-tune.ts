@@ -1,6 +1,7 @@
 /** What a run takes from the model that it starts from, and its recipe, which must not wipe out what that has learned. */
+
+import { DragomanError } from "../../base/errors.ts";
 import { type Languages, languagesOf } from "../../corpus/corpus.ts";
-import { DragomanError } from "../../errors.ts";
 import { mayBeSame } from "../../languages/language.ts";
 import { pairFlag } from "../../languages/pair.ts";
 import type { ModelConfig } from "../../model/config.ts";

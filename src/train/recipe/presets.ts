@@ -1,4 +1,4 @@
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 import type { Settings } from "./settings.ts";
 
 export type PresetName = NonNullable<Settings["preset"]>;

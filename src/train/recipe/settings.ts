@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { fraction, oneOf, positiveNumber, trueOrFalse, wholeNumber } from "../../base/validate.ts";
 import { departuresSchema } from "../../model/architecture.ts";
 import { modelSchema, shapeSchema } from "../../model/config.ts";
 import { MIN_VOCABULARY_SIZE } from "../../subwords/learn-bpe.ts";
-import { fraction, oneOf, positiveNumber, trueOrFalse, wholeNumber } from "../../validate.ts";
 
 export const PRESET_NAMES = ["tiny", "small", "base", "big"] as const;
 

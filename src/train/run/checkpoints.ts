@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Matrix } from "../../backends/matrix.ts";
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 import { createAtomically, UNFINISHED, writeDurably, writeFailure } from "../../files/atomic.ts";
 import { blendBuffers, clear } from "../../model/buffers.ts";
 import { type DeviceBuffer, loadBuffer, saveBuffer } from "../../store/buffer-file.ts";

@@ -3,7 +3,7 @@ import { closeSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:
 import { mkdir } from "node:fs/promises";
 import { hostname } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 import { writeFailure } from "../../files/atomic.ts";
 import { tryLock } from "../../files/lock.ts";
 

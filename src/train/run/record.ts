@@ -2,15 +2,15 @@
 import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import * as z from "zod";
-import { codeOf, DragomanError } from "../../errors.ts";
+import { codeOf, DragomanError } from "../../base/errors.ts";
+import { validated } from "../../base/validate.ts";
+import { counted } from "../../base/wording.ts";
 import { replaceFile, UNFINISHED } from "../../files/atomic.ts";
 import { isSystemClutter } from "../../files/clutter.ts";
 import { jsonText, readVersioned } from "../../files/json.ts";
 import type { Languages } from "../../languages/language.ts";
 import { modelSchema } from "../../model/config.ts";
 import { languagesSchema, WEIGHTS_FILE } from "../../store/model-folder.ts";
-import { validated } from "../../validate.ts";
-import { counted } from "../../wording.ts";
 import { changedSettings } from "../recipe/changes.ts";
 import { type Settings, settingsSchema } from "../recipe/settings.ts";
 import { savedSteps } from "./checkpoints.ts";

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
-import { DragomanError } from "../../errors.ts";
+import { DragomanError } from "../../base/errors.ts";
+import { validated } from "../../base/validate.ts";
 import { jsonText, readVersioned } from "../../files/json.ts";
-import { validated } from "../../validate.ts";
 
 /** Runs count apart from models, so that a new training setting leaves models readable by older releases. */
 export const RUN_FORMAT = 1;

@@ -1,8 +1,8 @@
 /** The families that share BART's config keys and tensor names. Their `model_type` alone says how they differ. */
 import * as z from "zod";
+import { trueOrFalse, validated } from "../../../base/validate.ts";
 import type { Departures } from "../../../model/architecture.ts";
 import { type ModelConfig, modelSchema } from "../../../model/config.ts";
-import { trueOrFalse, validated } from "../../../validate.ts";
 import { cannotRun, curveNamed, type Family, nameOfCurve, type StackNames } from "../family.ts";
 
 /** transformers has no setting for it. */

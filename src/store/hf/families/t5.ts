@@ -1,8 +1,8 @@
 /** T5 and Flan-T5, and mT5. MADLAD-400 is a T5. */
 import * as z from "zod";
+import { trueOrFalse, validated } from "../../../base/validate.ts";
 import { architectureOf } from "../../../model/architecture.ts";
 import { modelSchema } from "../../../model/config.ts";
-import { trueOrFalse, validated } from "../../../validate.ts";
 import { cannotRun, curveNamed, type Family, nameOfCurve, type StackNames } from "../family.ts";
 
 const { shape: ours } = modelSchema;

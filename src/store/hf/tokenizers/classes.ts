@@ -1,5 +1,5 @@
 /** transformers' tokenizer classes, one for each family of subwords. */
-import { DragomanError } from "../../../errors.ts";
+import { DragomanError } from "../../../base/errors.ts";
 import { M2M100_LANGUAGES, MBART50_LANGUAGES, NLLB_LANGUAGES } from "../../../languages/language-lists.ts";
 import type { FamilyName } from "../../../subwords/description.ts";
 import type { TokenizerSettings } from "./settings.ts";

@@ -1,6 +1,7 @@
 /** Turns a tokenizer.json into the vocabulary files that it was made from, which are smaller and quicker to open. */
 import * as z from "zod";
-import { DragomanError } from "../../../errors.ts";
+import { DragomanError } from "../../../base/errors.ts";
+import { validated } from "../../../base/validate.ts";
 import { fieldOf } from "../../../files/contents.ts";
 import { blamingDamage } from "../../../subwords/damage.ts";
 import type { FamilyName } from "../../../subwords/description.ts";
@@ -16,7 +17,6 @@ import {
   PieceType,
   writeSpm,
 } from "../../../subwords/spm-file.ts";
-import { validated } from "../../../validate.ts";
 import { CLASSES } from "./classes.ts";
 import { type AddedToken, addedTokenSchema, tokenId } from "./settings.ts";
 

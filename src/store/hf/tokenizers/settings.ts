@@ -1,6 +1,6 @@
 /** tokenizer_config.json, and the other files in which transformers has listed added tokens. */
 import * as z from "zod";
-import { trueOrFalse, validated, wholeNumber } from "../../../validate.ts";
+import { trueOrFalse, validated, wholeNumber } from "../../../base/validate.ts";
 import { type Folder, pathOf, readJsonIn } from "../../folder.ts";
 import { REMEDY } from "../shards.ts";
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { folderOf } from "../../../../test/support/corpora.ts";
 import { TOKENIZER_FAMILIES, type TokenizerFamily, tinyTokenizer } from "../../../../test/support/tokenizers.ts";
-import { DragomanError } from "../../../errors.ts";
+import { DragomanError } from "../../../base/errors.ts";
 import { openSubwords } from "../../../subwords/files.ts";
 import { idsAsJson } from "../../../subwords/json-vocabulary.ts";
 import { learnBpe } from "../../../subwords/learn-bpe.ts";
