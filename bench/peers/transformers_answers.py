@@ -19,10 +19,12 @@ transformers = importlib.import_module("transformers")
 safetensors = importlib.import_module("safetensors.torch")
 
 Json = dict[str, Any]
+Model = Any
+Tokenizer = Any
 BATCH = 16
 
 
-def steer(model: Any, tokenizer: Any, source: str, target: str) -> tuple[str, int | None]:
+def steer(model: Model, tokenizer: Tokenizer, source: str, target: str) -> tuple[str, int | None]:
     """The words before each sentence, and the token that the decoder is made to start with."""
     if hasattr(tokenizer, "src_lang"):
         tokenizer.src_lang, tokenizer.tgt_lang = source, target
@@ -35,7 +37,7 @@ def steer(model: Any, tokenizer: Any, source: str, target: str) -> tuple[str, in
     return (f"<2{target}> " if f"<2{target}>" in tokenizer.get_vocab() else ""), None
 
 
-def force(model: Any, examples: list[Json], folder: Path, scratch: Path) -> float:
+def force(model: Model, examples: list[Json], folder: Path, scratch: Path) -> float:
     total = sum(len(example["target"]) for example in examples)
     logits, loss = [], 0.0
     for example in examples:
@@ -55,7 +57,7 @@ def force(model: Any, examples: list[Json], folder: Path, scratch: Path) -> floa
 
 
 @torch.no_grad()
-def greedy(model: Any, batch: Any, forced: int | None, banned: list[int], new_tokens: int) -> list[list[int]]:
+def greedy(model: Model, batch: Json, forced: int | None, banned: list[int], new_tokens: int) -> list[list[int]]:
     start, end = model.generation_config.decoder_start_token_id, model.config.eos_token_id
     given = 1 if forced is None else 2
 

@@ -4,17 +4,20 @@ Each has a `folder`, its tokenizer's `family`, a `type` and `config`, a `dtype`,
 of either kind.
 """
 
+import importlib
 import json
 import sys
 from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
 from hf_tokenizers import save_tokenizer
 
+# By name, since it has functions without types.
+transformers = importlib.import_module("transformers")
 
-def save_as_torch_shards(model: Any, folder: Path) -> None:
+
+def save_as_torch_shards(model: torch.nn.Module, folder: Path) -> None:
     """As transformers 4 did, with every copy of a tied matrix."""
     (folder / "model.safetensors").unlink()
     tensors = model.state_dict()

@@ -1,7 +1,14 @@
 /** Ways that may be faster. They are off until `npm run bench:gpu -- switches` has compared them on a card. */
 import { DragomanError } from "../../base/errors.ts";
 
-export const SWITCHES = ["split-attention", "timed-products", "rounded-logits"] as const;
+export const SWITCHES = [
+  // Attention's backward pass as two kernels, of 142 and 195 registers in place of one of 196 (sm_90, heads of 64).
+  "split-attention",
+  // The fastest of cuBLASLt's first six algorithms, in place of its first. Last bits may then differ between runs.
+  "timed-products",
+  // Logits are made a multiple of 128 rows at a time.
+  "rounded-logits",
+] as const;
 export type Switch = (typeof SWITCHES)[number];
 
 export function switchesOn(): Switch[] {
