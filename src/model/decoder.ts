@@ -1,6 +1,6 @@
-import { write } from "../backends/backend.ts";
-import type { Matrix } from "../backends/matrix.ts";
-import { Arena } from "../ops/arena.ts";
+import { allocateMatrix, write } from "../backends/backend.ts";
+import { type Matrix, rowsOf } from "../backends/matrix.ts";
+import { Arena, HEADROOM } from "../ops/arena.ts";
 import { cachedAttention, keyValueWidth } from "../ops/attention.ts";
 import { type OutputLayer, topTokens } from "../ops/output.ts";
 import { packSentences, type Rows, spansOf } from "../ops/packing.ts";
@@ -15,6 +15,8 @@ const LEFT_OUT = -1e30;
 export class CachedDecoder {
   private readonly batchArena: Arena;
   private readonly stepArena: Arena;
+  /** By layer. Most batches fill under half, and since each cache stays in its place, the rest never takes real memory. */
+  private readonly caches: Matrix[] = [];
 
   constructor(
     private readonly model: Transformer,
@@ -31,9 +33,10 @@ export class CachedDecoder {
     model.weights.refresh();
     const packed = packSentences(new ForgetfulPass(batchArena), sources);
     const memory = model.encode(packed);
+    this.reserveCaches(capacity);
     const layers = model.weights.decoder.layers.map((_, layer) => ({
       source: model.keysAndValues(memory, layer),
-      cache: batchArena.matrix(capacity, keyValueWidth(model.config)),
+      cache: rowsOf(this.caches[layer], 0, capacity),
     }));
     return new Decoding(model, stepArena, packed.sentences, layers, this.outputLayer(), this.banVector());
   }
@@ -42,6 +45,19 @@ export class CachedDecoder {
   dispose(): void {
     this.batchArena.dispose();
     this.stepArena.dispose();
+    this.freeCaches();
+  }
+
+  private reserveCaches(capacity: number): void {
+    const { backend, config } = this.model;
+    if (this.caches.some(({ rows }) => rows < capacity)) this.freeCaches();
+    while (this.caches.length < config.decoderLayers) {
+      this.caches.push(allocateMatrix(backend, Math.ceil(HEADROOM * capacity), keyValueWidth(config), backend.working));
+    }
+  }
+
+  private freeCaches(): void {
+    for (const { address } of this.caches.splice(0)) this.model.backend.free(address);
   }
 
   /** Marian's start token is a row that was added after training, so its logit must take no share of the softmax. */

@@ -41,7 +41,7 @@ async function expectParity(folder, { examples, greedy }) {
   const theirs = new Float32Array(Uint8Array.from(readFileSync(join(folder, "logits"))).buffer);
   expect(largestDifference((await storedLogits(model, examples)).flat(), theirs), folder).toBeLessThan(1e-3);
 
-  const translator = await Translator.load(folder, { device: "cpu", threads: 1 });
+  const translator = await Translator.load(folder, { device: "cpu", precision: "float32", threads: 1 });
   const options = { beam: 1, maxLength: NEW_TOKENS, split: false };
   const translations = await translator.translate(sources, options).finally(() => translator.dispose());
   expect(translations.map(({ text }) => text)).toEqual(greedy);
