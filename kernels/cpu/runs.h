@@ -10,8 +10,8 @@ constexpr int WEIGHT_FLIP = int(0x80808080);
 constexpr short MOST_IN_A_RUN = 32767 / 127;
 
 // A plan is a list of vectors, with a lane for each row of the tile, and this one more. Each run has a head: the sums
-// to start from, which undo the weights' 128, and its number of steps. Each step has the rows' quads, and where their
-// weights lie in a panel. A head with no steps ends the plan.
+// to start from, which undo the weights' 128, and its number of steps. Each step has the rows' quads, and the byte at
+// which their weights lie in a panel. A head with no steps ends the plan.
 constexpr int COUNT_OR_PLACE = QUAD_ROWS;
 
 // The rows and their plans take about twice the room of the rows. packed.h sets aside four times that.
@@ -40,7 +40,7 @@ inline Ints* plan_runs(QuantizedRows rows, int first, int count, Ints* plan) {
     if (!is_zero(Ints(magnitudes + pair_magnitudes(quads) > MOST_IN_A_RUN))) end_run();
     magnitudes += pair_magnitudes(quads);
     sums += pair_sums(quads);
-    *plan++ = lane_numbers() == COUNT_OR_PLACE ? word * TILE_COLUMNS : quads;
+    *plan++ = lane_numbers() == COUNT_OR_PLACE ? 4 * word * TILE_COLUMNS : quads;
   };
   for (int word = 0; word < rows.words; word += LANES) {
     Floats square[LANES];
@@ -69,9 +69,16 @@ inline Ints sums_at_zero(const float*, int) { return Ints{}; }
 
 template <int ROWS>
 void multiply_quad_tile(const QuadTile& tile) {
-  Ints sums[ROWS][TILE_VECTORS] = {};
+  Ints sums[ROWS][TILE_VECTORS];
+#pragma GCC unroll 16
+  for (int i = 0; i < ROWS * TILE_VECTORS; i++) {
+    Ints zero{};
+    asm("" : "+x"(zero));  // or GCC clears them with a string instruction, which is slow to start
+    sums[i / TILE_VECTORS][i % TILE_VECTORS] = zero;
+  }
   const Word* step = reinterpret_cast<const Word*>(tile.runs);
-  const float *const b = tile.b, *upcoming = tile.upcoming;
+  const char* const b = reinterpret_cast<const char*>(tile.b);
+  const float* upcoming = tile.upcoming;
   const Offset upcoming_step = tile.upcoming_step;
   while (int count = step[COUNT_OR_PLACE]) {
     WrappingShorts run[ROWS][TILE_VECTORS];
@@ -81,7 +88,7 @@ void multiply_quad_tile(const QuadTile& tile) {
     do {
       __builtin_prefetch(upcoming, 0, 2);
       upcoming += upcoming_step;
-      const float* const weights = b + step[COUNT_OR_PLACE];
+      const float* const weights = reinterpret_cast<const float*>(b + step[COUNT_OR_PLACE]);
       const Ints left = Ints(load(weights)), right = Ints(load(weights + LANES));
 #pragma GCC unroll 8
       for (int i = 0; i < ROWS; i++) {
