@@ -73,27 +73,32 @@ struct PackedProduct {
   const QuantizedRows quantized;
   const Ints* runs[divide_up(MOST_ROWS, QUAD_ROWS)];  // by tile
 
-  // As many as stay in the level-2 cache beside a panel.
+  // As many as stay in the level-2 cache beside a panel. Plans are about as large as their rows, and at most 4 times.
   static int most_rows(const Packed& w) {
-    const int each = w.int8 ? QuantizedRows::floats_per_row(w.inputs) * ROOM_FOR_PLANS : w.inputs;
+    const int each = w.int8 ? QuantizedRows::floats_per_row(w.inputs) * (HAS_PLANS ? 2 : 1) : w.inputs;
     const int cached = lesser(MOST_ROWS, WORK / 4 / each);
     return cached < TILE_ROWS ? TILE_ROWS : cached;
   }
 
-  PackedProduct(const Packed& w, Matrix a, Scratch& scratch) : w(w), a(a), quantized(scratch.work, w.inputs) {
+  PackedProduct(const Packed& w, Matrix a, Scratch& scratch) : w(w), a(a), quantized(scratch.work, w.inputs) {}
+
+  int tiles() const { return divide_up(a.rows, w.int8 ? QUAD_ROWS : TILE_ROWS); }
+
+  // Must come before `write`, for every tile. Each range of tiles has its own memory.
+  void prepare(Range these) {
     if (!w.int8) return;
-    Ints* plan = reinterpret_cast<Ints*>(quantized[a.rows]);
-    for (int first = 0; first < a.rows; first += QUAD_ROWS) {
-      const int count = lesser(QUAD_ROWS, a.rows - first);
+    Ints* plan = reinterpret_cast<Ints*>(quantized[a.rows]) + these.begin * plan_vectors(quantized.words);
+    for (int tile = these.begin; tile < these.end; tile++) {
+      const int first = tile * QUAD_ROWS, count = lesser(QUAD_ROWS, a.rows - first);
       for (int row = first; row < first + count; row++) quantize_row(a[row], a.columns, quantized, row);
-      runs[first / QUAD_ROWS] = plan;
+      runs[tile] = plan;
       plan = plan_runs(quantized, first, count, plan);
     }
   }
 
   // Writes the outputs from `first` on, which starts a panel.
   void write(Matrix out, int first, const float* bias, bool relu) const {
-    const int height = w.int8 ? QUAD_ROWS : TILE_ROWS, words = w.words(), tiles = divide_up(a.rows, height);
+    const int height = w.int8 ? QUAD_ROWS : TILE_ROWS, words = w.words(), tiles = this->tiles();
     QuadTile tile{};
     tile.a_row = w.int8 ? quantized.stride() : a.stride;
     tile.a_step = 1;
@@ -124,14 +129,27 @@ struct PackedProduct {
   }
 };
 
-// Calls body(rows, product) for nearly equal blocks of these rows.
+// Calls body(rows, product) for nearly equal blocks of these rows. The product is not yet prepared.
 template <class Body>
 void for_each_row_block(const Packed& w, Matrix a, Range rows, Scratch& scratch, const Body& body) {
   const int blocks = divide_up(rows.size(), PackedProduct::most_rows(w));
   for (int block = 0; block < blocks; block++) {
     const Range part = share_of(rows.size(), 1, blocks, block), these{rows.begin + part.begin, rows.begin + part.end};
-    body(these, PackedProduct(w, a.part(these.begin, these.size(), 0, a.columns), scratch));
+    PackedProduct product(w, a.part(these.begin, these.size(), 0, a.columns), scratch);
+    body(these, product);
   }
+}
+
+// Plans cost too much for each thread to make its own. Once they are shared, small tasks let a free core help a slow one.
+inline void multiply_by_shared_plans(Team* team, const Packed& w, Matrix a, const float* bias, bool relu, Matrix out) {
+  const int threads = team_size(team), tasks = lesser(8 * threads, divide_up(out.columns, 2 * TILE_COLUMNS));
+  for_each_row_block(w, a, {0, a.rows}, team_scratch(team), [&](Range rows, PackedProduct& product) {
+    in_parallel(team, threads, [&](int index, Scratch&) { product.prepare(share_of(product.tiles(), 1, threads, index)); });
+    in_parallel(team, tasks, [&](int index, Scratch&) {
+      const Range along = share_of(out.columns, TILE_COLUMNS, tasks, index);
+      product.write(out.part(rows.begin, rows.size(), along.begin, along.size()), along.begin, bias, relu);
+    });
+  });
 }
 
 inline void multiply_packed(Team* team, Arguments in) {
@@ -140,8 +158,10 @@ inline void multiply_packed(Team* team, Arguments in) {
   const float* const bias = in.matrix().data;
   const bool relu = in.flag();
   const Matrix out = in.matrix();
+  if (w.int8 && HAS_PLANS && a.rows > 2 * QUAD_ROWS) return multiply_by_shared_plans(team, w, a, bias, relu, out);
   for_each_part(team, out.rows, out.columns, w.words(), [&](Range down, Range along, Scratch& scratch) {
-    for_each_row_block(w, a, down, scratch, [&](Range rows, const PackedProduct& product) {
+    for_each_row_block(w, a, down, scratch, [&](Range rows, PackedProduct& product) {
+      product.prepare({0, product.tiles()});
       product.write(out.part(rows.begin, rows.size(), along.begin, along.size()), along.begin, bias, relu);
     });
   });
@@ -167,7 +187,8 @@ inline void top_tokens_packed(Team* team, Arguments in) {
     in_parallel(team, parts * bands, [&](int index, Scratch& scratch) {
       const int part = index / bands;
       const Range along = share_of(w.outputs, TILE_COLUMNS, parts, part);
-      for_each_row_block(w, these, share_of(height, 1, bands, index % bands), scratch, [&](Range rows, const auto& product) {
+      for_each_row_block(w, these, share_of(height, 1, bands, index % bands), scratch, [&](Range rows, auto& product) {
+        product.prepare({0, product.tiles()});
         for (int row = rows.begin; row < rows.end; row++) ranking(part, row).clear();
         for (int token = along.begin; token < along.end; token += LOGIT_COLUMNS) {
           const Matrix logits{scratch.block, rows.size(), lesser(LOGIT_COLUMNS, along.end - token), LOGIT_COLUMNS + LANES};

@@ -4,7 +4,8 @@
 constexpr int WEIGHT_FLIP = 0;
 
 // There is nothing to plan.
-constexpr int ROOM_FOR_PLANS = 1;
+constexpr bool HAS_PLANS = false;
+constexpr int plan_vectors(int) { return 0; }
 INLINE Ints* plan_runs(QuantizedRows, int, int, Ints* plan) { return plan; }
 
 // What an output's sum comes to when all inputs are 0, for a vector of outputs in a panel.

@@ -14,8 +14,10 @@ constexpr short MOST_IN_A_RUN = 32767 / 127;
 // which their weights lie in a panel. A head with no steps ends the plan.
 constexpr int COUNT_OR_PLACE = QUAD_ROWS;
 
-// The rows and their plans take about twice the room of the rows. packed.h sets aside four times that.
-constexpr int ROOM_FOR_PLANS = 2;
+constexpr bool HAS_PLANS = true;
+
+// The most that a tile's plan takes: a word may be halved, and may start a run.
+constexpr int plan_vectors(int words) { return 3 * words + 1; }
 
 using SignedBytes = signed char __attribute__((vector_size(4 * LANES)));
 using WrappingShorts = unsigned short __attribute__((vector_size(4 * LANES)));
@@ -27,7 +29,7 @@ INLINE Shorts pair_sums(Ints quads) { return pair_products(0x01010101 + Ints{}, 
 INLINE Shorts pair_magnitudes(Ints quads) { return pair_sums(Ints(_mm256_abs_epi8(__m256i(quads)))); }
 INLINE bool is_zero(Ints x) { return _mm256_testz_si256(__m256i(x), __m256i(x)); }
 
-// Plans `count` rows from `first` on, and returns the plan's end. It takes at most 3 * rows.words + 1 vectors.
+// Plans `count` rows from `first` on, and returns the plan's end.
 inline Ints* plan_runs(QuantizedRows rows, int first, int count, Ints* plan) {
   Ints* head = plan++;
   Shorts magnitudes{}, sums{};
