@@ -38,7 +38,9 @@ export class CachedDecoder {
       source: model.keysAndValues(memory, layer),
       cache: rowsOf(this.caches[layer], 0, capacity),
     }));
-    return new Decoding(model, stepArena, packed.sentences, layers, this.outputLayer(), this.banVector());
+    const output = this.outputLayer();
+    const bans = this.vectorWith(this.bannedTokens, -Infinity);
+    return new Decoding(model, stepArena, packed.sentences, layers, output, bans);
   }
 
   /** Returns the working memory. The decoder can be used again. */
@@ -68,10 +70,6 @@ export class CachedDecoder {
     const value = this.vectorWith([startToken], LEFT_OUT);
     if (bias) backend.kernels.blend(value, 1, bias.value, 1);
     return { weight, bias: { value } };
-  }
-
-  private banVector(): Matrix {
-    return this.vectorWith(this.bannedTokens, -Infinity);
   }
 
   /** [1, vocabulary]: 0 for all other tokens. */

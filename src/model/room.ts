@@ -1,5 +1,6 @@
 /** Whether a model fits. A system hands out memory that it does not have, and then kills the process that uses it. */
 import { DragomanError } from "../base/errors.ts";
+import { formatNumber } from "../base/wording.ts";
 import type { ModelConfig } from "./config.ts";
 import { Layout } from "./layout.ts";
 
@@ -26,7 +27,7 @@ export function checkRoom(
   const count = new Layout(config).parameterCount;
   if (count * bytes <= memoryBytes) return;
   throw new DragomanError(
-    `${name} is too large for the memory here: its ${count.toLocaleString("en")} parameters take ` +
+    `${name} is too large for the memory here: its ${formatNumber(count)} parameters take ` +
       `${inGigabytes(count * bytes)} ${doing}, and there is ${inGigabytes(memoryBytes)}. ${remedy}`,
   );
 }

@@ -65,8 +65,9 @@ async function keep(path: string, model: WeightSource): Promise<void> {
 
 export function withInt8Cache(model: StoredModel, { onNotice, signal }: OpenOptions): StoredModel {
   const { quantizedFrom: stamps } = model;
+  if (!stamps) return model;
   const { slots, parameterCount } = new Layout(model.config);
-  if (!stamps || parameterCount < FEWEST_PARAMETERS) return model;
+  if (parameterCount < FEWEST_PARAMETERS) return model;
   const [folder, name] = [join(cacheFolder(), "int8"), nameFor(model, stamps)];
   const path = join(folder, name);
   return {

@@ -64,7 +64,7 @@ async function writeWeights(path: string, family: Family, model: StoredModel, vo
       const floats = toFloats(stored);
       const padded =
         name === "output.bias" ? bias : floats.length === slot.count ? floats : new Float32Array(slot.count);
-      padded.set(floats);
+      if (padded !== floats) padded.set(floats);
       const numbers = config.positions === "sinusoidal" ? inHalves(slot, padded, config.dModel) : padded;
       const { names } = partsOf(family, config, slot, tables);
       const count = slot.count / names.length;
