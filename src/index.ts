@@ -14,7 +14,7 @@ export type { Tokenizer } from "./metrics/tokenizers.ts";
 export { type ServeOptions, type Server, serve } from "./serve/serve.ts";
 export { type ExportOptions, exportModel } from "./store/export.ts";
 export { type ListedModel, type ListModelsOptions, listModels } from "./store/list-models.ts";
-export type { Alternative, SentenceAttention, Translation, Warning } from "./text/translation.ts";
+export type { Alternative, SentenceAttention, TranslatedSentence, Translation, Warning } from "./text/translation.ts";
 export type { TrainingProgress } from "./train/progress.ts";
 export type { Settings } from "./train/recipe/settings.ts";
 export { type TrainOptions, type TrainResult, train } from "./train/train.ts";

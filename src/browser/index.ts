@@ -2,7 +2,7 @@
 
 export { DragomanError } from "../base/errors.ts";
 export type { Languages } from "../languages/language.ts";
-export type { Alternative, SentenceAttention, Translation, Warning } from "../text/translation.ts";
+export type { Alternative, SentenceAttention, TranslatedSentence, Translation, Warning } from "../text/translation.ts";
 export type { TranslateOptions } from "../worker/client.ts";
 export type { ModelFiles } from "./locate.ts";
 export { type LoadOptions, Translator } from "./translator.ts";

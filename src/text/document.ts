@@ -1,5 +1,5 @@
 import { escapeText } from "entities/escape";
-import type { Mark, MarkedText, Span } from "./marked.ts";
+import { type Mark, type MarkedText, type Span, sealedForm } from "./marked.ts";
 import type { SteeredModel } from "./steer/steered-model.ts";
 import type { Fault, Piece } from "./translation.ts";
 
@@ -7,6 +7,7 @@ import type { Fault, Piece } from "./translation.ts";
 export interface Document {
   readonly marked: MarkedText;
   readonly isHtml: boolean;
+  readonly isRich: boolean;
   readonly languages: { readonly source?: string; readonly target?: string };
   readonly steered: SteeredModel;
 }
@@ -19,5 +20,9 @@ export const escaped = ({ isHtml }: Document, text: string): string => (isHtml ?
 /** How the marks of a document are written in its translation. */
 export const spelling =
   (document: Document) =>
-  ({ written, replacement }: Mark): string =>
-    replacement === undefined ? written : escaped(document, replacement);
+  (mark: Mark): string =>
+    mark.replacement !== undefined
+      ? escaped(document, mark.replacement)
+      : document.isRich
+        ? sealedForm(mark)
+        : mark.written;

@@ -21,6 +21,12 @@ export interface Mark {
   readonly element?: number;
   /** `order`: it is filled by position, as %s is. `nesting`: it holds tags, so it must stay in the same elements. */
   readonly keeps?: "order" | "nesting";
+  /** The number that the model reads for a count, so that it inflects the sentence for that plural form. */
+  readonly sample?: string;
+  /** Its index in a rich text. */
+  readonly code?: number;
+  /** For a mark made of a stretch that held codes: that stretch with them sealed. */
+  readonly sealed?: string;
   /** Why a reader would miss a translation of it. */
   readonly untranslated?: string;
 }
@@ -62,6 +68,11 @@ export function writtenIn(
   return written + text.slice(taken, end);
 }
 
+/** While a translation is put together as a string, each code of a rich text is its index between two marks. */
+export const seal = (code: number): string => `${MARK}${code}${MARK}`;
+export const sealedForm = ({ code, sealed, written }: Mark): string =>
+  code === undefined ? (sealed ?? written) : seal(code);
+
 /** Turns finds into marks. Of those that overlap, the first to start wins, then the longest, then the first listed. */
 export function withMarks(old: MarkedText, finds: readonly Find[]): MarkedText {
   if (finds.length === 0) return old;
@@ -80,7 +91,8 @@ export function withMarks(old: MarkedText, finds: readonly Find[]): MarkedText {
   for (const { start, end, ...mark } of finds.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
     if (start < taken) continue;
     copyUpTo(start);
-    marks.set(text.length, { ...mark, written: writtenIn(old, { start, end }) });
+    const [written, sealed] = [writtenIn(old, { start, end }), writtenIn(old, { start, end }, sealedForm)];
+    marks.set(text.length, { ...mark, written, sealed: mark.sealed ?? (sealed === written ? undefined : sealed) });
     text += MARK;
     taken = end;
   }

@@ -3,7 +3,7 @@ import { isSpace, JOINING, joins } from "./letters.ts";
 import { isSymbol, isWord, MARK, type Mark, type MarkedText, pastTags, type Span, writtenIn } from "./marked.ts";
 
 /** One or more marks that together do the work of a word. */
-export interface Slot extends Pick<Mark, "plain"> {
+export interface Slot extends Pick<Mark, "plain" | "sample"> {
   readonly kind: "slot";
   readonly output: string;
   readonly isNumber: boolean;
@@ -71,7 +71,7 @@ export function partsOf(marked: MarkedText, sentence: Span, spell: (mark: Mark) 
     parts.push(
       isWord(mark)
         ? {
-            ...{ kind: "slot", output, plain },
+            ...{ kind: "slot", output, plain, sample: group.find(({ sample }) => sample)?.sample },
             isNumber: group[group.length - 1].kind === "number",
             isAddress: group.some(({ kind }) => kind === "address"),
             keepsOrder: group.some(({ keeps }) => keeps === "order"),

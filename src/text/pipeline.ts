@@ -12,13 +12,14 @@ import { Sentence } from "./protect/sentence.ts";
 import { Repertoire } from "./repertoire.ts";
 import { restored } from "./restore/restore.ts";
 import { stitch } from "./restore/stitch.ts";
+import { markedFrom, type RichText, unsealed, writeRich } from "./rich.ts";
 import type { SentenceModel } from "./sentence-model.ts";
 import { halves, halvesAtColon, halvesAtMark } from "./split/halves.ts";
 import { sentencesOf } from "./split/sentences.ts";
 import { missingTag } from "./steer/leading-tag.ts";
 import { steer } from "./steer/steer.ts";
 import type { SteeredModel } from "./steer/steered-model.ts";
-import { assemble, type Piece, type Translation } from "./translation.ts";
+import { assemble, type Piece, type RichTranslation } from "./translation.ts";
 import { FAULTS, lostLetters } from "./warnings.ts";
 
 /** No subword has more UTF-16 units, so a longer sentence need not be encoded to know that it has too many. */
@@ -27,27 +28,44 @@ const MOST_ATTEMPTS = 4;
 
 /** The options have been checked, and the model's own search has filled their gaps. */
 export async function translateText(
-  input: string,
+  input: string | RichText,
   options: TextOptions & SearchStyle,
   model: SentenceModel,
-): Promise<Translation> {
-  const { text, steered, terms, source, target } = steer(input, options, model);
+): Promise<RichTranslation> {
+  const isRich = typeof input !== "string";
+  const { text, steered, terms, source, target } = steer(isRich ? "" : input, options, model);
   if (options.split === false) return assemble(await asItStands(text, steered), options);
 
   // Protect: markup, placeholders, terms and numbers become marks.
-  const isHtml = options.format === "html";
-  const read = isHtml ? (await import("./html.ts")).readHtml(text) : { text, marks: new Map() };
+  const isHtml = options.format === "html" && !isRich;
+  const read = isRich
+    ? markedFrom(input)
+    : isHtml
+      ? (await import("./html.ts")).readHtml(text)
+      : { text, marks: new Map() };
   const repertoire = Repertoire.of(model.subwords.source);
   const marked = protect(read, { repertoire, terms, writtenInLatin: source?.script === "Latn" });
 
   // Split. The sentences start together, so that they share batches.
   const sentences = sentencesOf(marked, source?.language);
   if (sentences.length > 0 && steered.lacksTag) throw missingTag(model.languages);
-  const document = { marked, isHtml, languages: { source: source?.language, target: target?.language }, steered };
+  const document = {
+    marked,
+    isHtml,
+    isRich,
+    languages: { source: source?.language, target: target?.language },
+    steered,
+  };
   const started = await startAll(sentences, (span) => translateSentence(document, span), { between: 64 });
 
   // All that lies between the sentences is copied.
-  return assemble(stitch(document, (await Promise.all(started)).flat()), options);
+  const translation = assemble(stitch(document, (await Promise.all(started)).flat()), options);
+  if (!isRich) return translation;
+  const open = <T extends { text: string }>(each: T): T & { parts: RichText } => {
+    const parts = unsealed(each.text, input);
+    return { ...each, parts, text: writeRich(parts) };
+  };
+  return { ...open(translation), alternatives: translation.alternatives.map(open) };
 }
 
 async function translateSentence(document: Document, span: Span): Promise<Outcome[]> {
@@ -106,5 +124,5 @@ async function asItStands(text: string, steered: SteeredModel): Promise<Piece[]>
   const candidates = hypotheses.map(({ tokens, score }) => ({ ...steered.read(tokens, text), score }));
   const faults = [...lostLetters(candidates[0].doubtful), ...(hypotheses[0].cut ? [FAULTS.cut] : [])];
   const warnings = faults.map((fault) => ({ ...fault, line: 1 }));
-  return [{ candidates, warnings, attention: await steered.attention(ids, hypotheses[0]) }];
+  return [{ source: text, candidates, warnings, attention: await steered.attention(ids, hypotheses[0]) }];
 }

@@ -1,10 +1,14 @@
 import type { AttentionMaps } from "../model/attention-maps.ts";
 import type { TextOptions } from "./options.ts";
+import type { RichText } from "./rich.ts";
 
 export interface Alternative {
   readonly text: string;
   /** The log-probability over the length penalty, summed over the text's sentences: 0 at best. */
   readonly score: number;
+  /** From 0 to 1: how likely the translation is to be sound. Below 0.5 it is doubtful. */
+  readonly confidence: number;
+  readonly warnings: readonly Warning[];
 }
 
 export interface Warning {
@@ -21,6 +25,8 @@ export interface Warning {
   /** The line of the text on which the sentence starts, from 1. */
   readonly line: number;
   readonly message: string;
+  /** What it is about, as that stands in the text or in its translation: a number, a name, or a sentence's start. */
+  readonly item?: string;
 }
 
 /** A warning before its line is known. */
@@ -32,17 +38,34 @@ export interface SentenceAttention extends AttentionMaps {
   readonly target: readonly string[];
 }
 
+export interface TranslatedSentence extends Alternative {
+  /** The sentence as it stands in the input. */
+  readonly source: string;
+  /** Where its `text` starts in that of the whole translation. */
+  readonly start: number;
+  /** Other translations of this sentence alone, best first. */
+  readonly alternatives: readonly Alternative[];
+}
+
 export interface Translation extends Alternative {
   /** Other translations, best first. Each differs from `text` and from the others. */
   readonly alternatives: readonly Alternative[];
-  readonly warnings: readonly Warning[];
+  /** In order. What lies between them was copied. */
+  readonly sentences: readonly TranslatedSentence[];
   /** With `attention: true`: one for each sentence that went through the model, in order. */
   readonly attention?: readonly SentenceAttention[];
 }
 
+/** The translation of a rich text also has `parts`, of which its `text` is the written form. */
+export interface RichTranslation extends Translation {
+  readonly parts?: RichText;
+  readonly alternatives: readonly (Alternative & { readonly parts?: RichText })[];
+}
+
 /** A sentence with its translations, best first, or what stands between two sentences. */
 export interface Piece {
-  readonly candidates: readonly Alternative[];
+  readonly source?: string;
+  readonly candidates: readonly Pick<Alternative, "text" | "score">[];
   readonly warnings: readonly Warning[];
   readonly attention?: SentenceAttention;
 }
@@ -66,10 +89,26 @@ export function assemble(pieces: readonly Piece[], { alternatives = 0, attention
     const key = `${warning.line} ${warning.kind === "unknown" ? warning.message : warning.kind}`;
     if (!warnings.has(key)) warnings.set(key, warning);
   }
+  let start = 0;
+  const sentences = pieces.flatMap(({ source, candidates, warnings }) => {
+    const [first, ...alternatives] = candidates.map((each) => ({
+      ...each,
+      warnings,
+      confidence: Math.exp(each.score / 10),
+    }));
+    start += first.text.length;
+    return source === undefined ? [] : [{ ...first, source, start: start - first.text.length, alternatives }];
+  });
+  const confidence = sentences.reduce((least, each) => Math.min(least, each.confidence), 1);
   return {
     text: bestTexts.join(""),
-    score,
-    alternatives: changes.map(({ piece, text, score }) => ({ text: bestTexts.with(piece, text).join(""), score })),
+    ...{ score, confidence, sentences },
+    alternatives: changes.map(({ piece, text, score }) => ({
+      text: bestTexts.with(piece, text).join(""),
+      score,
+      confidence,
+      warnings: [...warnings.values()],
+    })),
     warnings: [...warnings.values()],
     ...(attention && { attention: pieces.flatMap((piece) => piece.attention ?? []) }),
   };

@@ -1,7 +1,8 @@
 import { DragomanError } from "../base/errors.ts";
+import type { Passage } from "../formats/format.ts";
 import { type Languages, standardCode } from "../languages/language.ts";
 import { ModelLanguages } from "../languages/model-languages.ts";
-import type { Translation } from "../text/translation.ts";
+import type { RichTranslation, Translation } from "../text/translation.ts";
 import type { TranslateOptions, WorkerClient } from "../worker/client.ts";
 
 /** All of a translator but its loading, which depends on the platform. */
@@ -52,10 +53,15 @@ export class BaseTranslator {
     if (typeof options !== "object" || options === null) {
       throw new DragomanError("translate() takes its options as an object, such as { beam: 1 }.");
     }
+    const translations = await this.translatePassages(texts, options);
+    return typeof input === "string" ? translations[0] : translations;
+  }
+
+  /** @internal For the formats of files. The translation of a passage has `parts`. */
+  translatePassages(texts: readonly (string | Passage)[], options: TranslateOptions): Promise<RichTranslation[]> {
     const { source = this.worker.wanted.source, target = this.worker.wanted.target } = options;
     this.sayIfUnchecked({ source, target });
-    const translations = await this.worker.translate(0, texts, { ...options, source, target });
-    return typeof input === "string" ? translations[0] : translations;
+    return this.worker.translate(0, texts, { ...options, source, target });
   }
 
   /** Frees the model's memory and threads, once the calls already made have ended. */

@@ -53,7 +53,7 @@ it("gives distinct alternatives, best first, without changing the best", async (
   const best = await translator.translate(FIRST, { beam: 5 });
   const result = await translator.translate(FIRST, { beam: 5, alternatives: 3 });
   const all = [result, ...result.alternatives];
-  expect({ ...result, alternatives: [] }).toEqual(best);
+  expect([result.text, result.score]).toEqual([best.text, best.score]);
   expect(new Set(all.map(({ text }) => text)).size).toBe(4);
   expect(all).toEqual(all.toSorted((a, b) => b.score - a.score));
 });

@@ -1,8 +1,10 @@
 /** The calling thread's side. */
 import { DragomanError, messageOf } from "../base/errors.ts";
+import type { Passage } from "../formats/format.ts";
 import type { Languages } from "../languages/language.ts";
 import type { TextOptions } from "../text/options.ts";
-import type { Translation } from "../text/translation.ts";
+import { writeRich } from "../text/rich.ts";
+import type { RichTranslation } from "../text/translation.ts";
 import { unlessAborted, whenAborted } from "./aborts.ts";
 import {
   type Answers,
@@ -55,7 +57,11 @@ export class WorkerClient {
     );
   }
 
-  async translate(model: number, texts: readonly string[], options: TranslateOptions): Promise<Translation[]> {
+  async translate(
+    model: number,
+    texts: readonly (string | Passage)[],
+    options: TranslateOptions,
+  ): Promise<RichTranslation[]> {
     if (this.disposing) throw new DragomanError("This translator has been disposed of. Load the model again.");
     const call = this.translateInParts(model, texts, options);
     this.calls.add(call);
@@ -69,11 +75,11 @@ export class WorkerClient {
 
   private async translateInParts(
     model: number,
-    texts: readonly string[],
+    texts: readonly (string | Passage)[],
     { signal, onProgress, ...given }: TranslateOptions,
-  ): Promise<Translation[]> {
+  ): Promise<RichTranslation[]> {
     const options = plainData(given, "Translation options");
-    const translations: Translation[] = [];
+    const translations: RichTranslation[] = [];
     // An empty list goes too, so that its options are checked.
     do {
       if (!this.connection.alive) await unlessAborted(this.replaceWorker(), signal);
@@ -197,9 +203,11 @@ function plainData<Options extends object>(options: Options, where: string): Opt
   throw new DragomanError(`${where}: "${key}" cannot be a function. Did you mean "${meant}"?`);
 }
 
-function partFrom(first: number, texts: readonly string[]): string[] {
+const lengthOf = (text: string | Passage): number => (typeof text === "string" ? text : writeRich(text.text)).length;
+
+function partFrom(first: number, texts: readonly (string | Passage)[]): (string | Passage)[] {
   const last = Math.min(texts.length, first + PART.texts);
   let end = first;
-  for (let characters = 0; end < last && characters < PART.characters; end++) characters += texts[end].length;
+  for (let characters = 0; end < last && characters < PART.characters; end++) characters += lengthOf(texts[end]);
   return texts.slice(first, end);
 }

@@ -1,10 +1,11 @@
 /** What passes between a translator and its worker. All of it survives `postMessage`. */
 
 import { DragomanError } from "../base/errors.ts";
+import type { Passage } from "../formats/format.ts";
 import type { Languages } from "../languages/language.ts";
 import type { StatedLanguages } from "../languages/model-languages.ts";
 import type { TextOptions } from "../text/options.ts";
-import type { Translation } from "../text/translation.ts";
+import type { RichTranslation } from "../text/translation.ts";
 
 export interface LoadRequest {
   readonly kind: "load";
@@ -18,7 +19,7 @@ export interface TranslateRequest {
   readonly kind: "translate";
   /** An index into the models that were loaded. */
   readonly model: number;
-  readonly texts: readonly string[];
+  readonly texts: readonly (string | Passage)[];
   /** The index of `texts[0]` in the caller's list. */
   readonly first: number;
   readonly options: TextOptions;
@@ -33,7 +34,7 @@ export interface Loaded {
 
 export interface Answers {
   load: Loaded;
-  translate: Translation[];
+  translate: RichTranslation[];
   close: undefined;
 }
 

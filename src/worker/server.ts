@@ -4,6 +4,8 @@ import { DragomanError } from "../base/errors.ts";
 import { startAll } from "../base/pacing.ts";
 import { Scheduler, SentenceQueue } from "../decode/scheduler.ts";
 import { Searcher } from "../decode/searcher.ts";
+import type { Passage } from "../formats/format.ts";
+import { translatePassage } from "../formats/translate-passage.ts";
 import { ModelLanguages, statedLanguages } from "../languages/model-languages.ts";
 import { attentionMaps } from "../model/attention-maps.ts";
 import { loadTransformer } from "../model/load.ts";
@@ -11,7 +13,6 @@ import type { Transformer } from "../model/transformer.ts";
 import type { StoredModel } from "../store/stored-model.ts";
 import { TextFault } from "../text/fault.ts";
 import { completeOptions } from "../text/options.ts";
-import { translateText } from "../text/pipeline.ts";
 import type { SentenceModel } from "../text/sentence-model.ts";
 import type { Translation } from "../text/translation.ts";
 import {
@@ -130,9 +131,9 @@ export class WorkerServer {
       reported = done;
     });
     const model = sentenceModel(loaded, queue);
-    async function translateOne(text: string, index: number): Promise<Translation> {
+    async function translateOne(text: string | Passage, index: number): Promise<Translation> {
       try {
-        const translation = await translateText(text, options, model);
+        const translation = await translatePassage(text, options, model);
         done++;
         return translation;
       } catch (error) {

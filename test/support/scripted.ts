@@ -1,12 +1,13 @@
 /** Models that do as a script says, to test the handling of text against any behaviour. */
 
 import { Random } from "../../src/base/random.ts";
+import type { Passage } from "../../src/formats/format.ts";
+import { translatePassage } from "../../src/formats/translate-passage.ts";
 import { ModelLanguages } from "../../src/languages/model-languages.ts";
 import type { Steering } from "../../src/languages/steering.ts";
 import { PAPER_SEARCH } from "../../src/search/beam.ts";
 import type { Subwords } from "../../src/subwords/subwords.ts";
 import type { TextOptions } from "../../src/text/options.ts";
-import { translateText } from "../../src/text/pipeline.ts";
 import type { SentenceModel } from "../../src/text/sentence-model.ts";
 
 /** A piece for each word in small letters, for a few names, and for each other character. */
@@ -88,11 +89,14 @@ export function scripted(script: (sentence: string) => string | string[], traits
       return { encoder: [], decoder: [], cross: [[head]] };
     },
   };
-  const translate = (text: string, options: TextOptions = {}) =>
-    translateText(text, { ...PAPER_SEARCH, ...options }, model);
+  const translate = (text: string | Passage, options: TextOptions = {}) =>
+    translatePassage(text, { ...PAPER_SEARCH, ...options }, model);
   return {
     shown,
+    model,
     translate,
+    translatePassages: (texts: readonly (string | Passage)[], options: TextOptions = {}) =>
+      Promise.all(texts.map((text) => translate(text, options))),
     textOf: async (text: string, options?: TextOptions) => (await translate(text, options)).text,
   };
 }

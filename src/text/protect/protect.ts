@@ -1,4 +1,4 @@
-import { type Find, MARK, type MarkedText, spanOf, withMarks } from "../marked.ts";
+import { type Find, MARK, type MarkedText, seal, spanOf, withMarks } from "../marked.ts";
 import type { Repertoire } from "../repertoire.ts";
 import { findNumbers } from "./numbers.ts";
 import { findLongRuns, findPatterns, findTerminalCodes } from "./patterns.ts";
@@ -25,7 +25,8 @@ export function protect(input: MarkedText, { repertoire, writtenInLatin, terms }
 
 /** The mark's own character is a symbol like any other when the input holds it. */
 function findStrayMarks({ text, marks }: MarkedText): Find[] {
-  return Array.from(text.matchAll(/\ufffc/g), (match): Find => ({ ...spanOf(match), kind: "symbol" })).filter(
-    ({ start }) => (marks.get(start)?.kind ?? "spelling") === "spelling",
-  );
+  return Array.from(
+    text.matchAll(/\ufffc/g),
+    (match): Find => ({ ...spanOf(match), kind: "symbol", sealed: seal(-1) }),
+  ).filter(({ start }) => (marks.get(start)?.kind ?? "spelling") === "spelling");
 }

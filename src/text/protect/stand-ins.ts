@@ -26,7 +26,8 @@ const LETTERS = "X Z Q B D F G H J L M N P R".split(" ");
 
 type Family = readonly string[] | "plain";
 
-function familiesOf({ plain, isNumber }: Slot): Family[] {
+function familiesOf({ plain, isNumber, sample }: Slot): Family[] {
+  if (sample) return [[sample], NUMBERS, NAMES];
   const others = isNumber ? [NUMBERS, NUMBERS, NAMES] : [NAMES, NAMES, NUMBERS, LETTERS];
   return plain ? ["plain", ...others] : others;
 }

@@ -20,6 +20,7 @@ export function stitch(document: Document, outcomes: readonly Outcome[]): Piece[
       line += mark ? mark.written.split("\n").length - 1 : Number(marked.text[at] === "\n");
     }
     pieces.push({
+      source: candidates && writtenIn(marked, span),
       candidates: candidates ?? [{ text: writtenIn(marked, span, spelling(document)), score: 0 }],
       warnings,
       attention,

@@ -1,0 +1,69 @@
+/** What every format of text does alike: decoding, finding lines, and writing changes back into the same bytes. */
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { utf16fromString } from "@exodus/bytes/utf16.js";
+import { Malformed } from "./format.ts";
+
+/** text[start .. end] becomes `text`. */
+export interface Edit {
+  readonly start: number;
+  readonly end: number;
+  readonly text: string;
+}
+
+/** A file's characters, without its byte-order mark. */
+export class TextFile {
+  readonly text: string;
+  private readonly marked: "utf-8" | "utf-16le" | "utf-16be" | null;
+  private lineStarts?: number[];
+
+  constructor(private readonly bytes: Uint8Array) {
+    this.marked = getBOMEncoding(bytes);
+    const encoding = this.marked ?? "utf-8";
+    try {
+      this.text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    } catch {
+      this.text = new TextDecoder(encoding).decode(bytes);
+      throw this.malformed(`is not ${encoding.toUpperCase()}. Save it as UTF-8.`, this.text.indexOf("\ufffd"));
+    }
+  }
+
+  /** The first that the file uses, for lines that are added to it. */
+  get lineEnd(): string {
+    return /\r\n?|\n/.exec(this.text)?.[0] ?? "\n";
+  }
+
+  /** From 1. */
+  placeOf(offset: number): { line: number; column: number } {
+    this.lineStarts ??= [0, ...Array.from(this.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+    let [low, high] = [0, this.lineStarts.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (this.lineStarts[middle] <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return { line: low + 1, column: offset - this.lineStarts[low] + 1 };
+  }
+
+  malformed(fault: string, offset: number): Malformed {
+    return new Malformed(fault, this.placeOf(offset));
+  }
+
+  /** In the file's own encoding, with its mark. */
+  edited(edits: readonly Edit[]): Uint8Array {
+    if (edits.length === 0) return this.bytes;
+    const text = ((this.marked ? "\ufeff" : "") + withEdits(this.text, edits)).replace(/\p{Cs}/gu, "\ufffd");
+    if (this.marked === "utf-16le") return utf16fromString(text, "uint8-le");
+    return this.marked === "utf-16be" ? utf16fromString(text, "uint8-be") : new TextEncoder().encode(text);
+  }
+}
+
+/** The edits do not overlap. Those that insert at one place keep their order. */
+export function withEdits(text: string, edits: readonly Edit[]): string {
+  let [edited, taken] = ["", 0];
+  for (const edit of edits.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+    if (edit.start < taken) throw new RangeError(`Two edits overlap at offset ${edit.start}.`);
+    edited += text.slice(taken, edit.start) + edit.text;
+    taken = edit.end;
+  }
+  return edited + text.slice(taken);
+}

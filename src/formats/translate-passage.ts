@@ -1,0 +1,15 @@
+/** What a worker does with one text: the syntax that it is written in is read here, so that the pipeline knows none. */
+import type { SearchStyle } from "../search/beam.ts";
+import type { TextOptions } from "../text/options.ts";
+import { translateText } from "../text/pipeline.ts";
+import type { SentenceModel } from "../text/sentence-model.ts";
+import type { RichTranslation } from "../text/translation.ts";
+import type { Passage } from "./format.ts";
+
+export function translatePassage(
+  input: string | Passage,
+  options: TextOptions & SearchStyle,
+  model: SentenceModel,
+): Promise<RichTranslation> {
+  return translateText(typeof input === "string" ? input : input.text, options, model);
+}
