@@ -1,5 +1,5 @@
 /** What every format of text does alike: decoding, finding lines, and writing changes back into the same bytes. */
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { getBOMEncoding, TextDecoder as LiteDecoder, normalizeEncoding } from "@exodus/bytes/encoding-lite.js";
 import { utf16fromString } from "@exodus/bytes/utf16.js";
 import { Malformed } from "./format.ts";
 
@@ -13,16 +13,30 @@ export interface Edit {
 /** A file's characters, without its byte-order mark. */
 export class TextFile {
   readonly text: string;
+  /** It is in an encoding older than Unicode, so its edited form is UTF-8. */
+  readonly isLegacy: boolean;
   private readonly marked: "utf-8" | "utf-16le" | "utf-16be" | null;
   private lineStarts?: number[];
 
-  constructor(private readonly bytes: Uint8Array) {
+  /** `declared` is the encoding that the file names in ASCII, which it then cannot do in UTF-16. */
+  constructor(
+    private readonly bytes: Uint8Array,
+    declared = "utf-8",
+  ) {
     this.marked = getBOMEncoding(bytes);
-    const encoding = this.marked ?? "utf-8";
+    const encoding = this.marked ?? normalizeEncoding(declared)?.replace(/^utf-16.*/, "utf-8");
+    if (!encoding || encoding === "replacement")
+      throw new Malformed(`declares the encoding ${declared}, which is unknown. Save it as UTF-8.`, {
+        line: 1,
+        column: 1,
+      });
+    this.isLegacy = !encoding.startsWith("utf-");
+    // Node 20 misreads Windows-1252, and the library's small build lacks the tables for East Asia.
+    const Decoder = /^(gb|big5|euc|shift|iso-2022)/.test(encoding) ? TextDecoder : LiteDecoder;
     try {
-      this.text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+      this.text = new Decoder(encoding, { fatal: true }).decode(bytes);
     } catch {
-      this.text = new TextDecoder(encoding).decode(bytes);
+      this.text = new Decoder(encoding).decode(bytes);
       throw this.malformed(`is not ${encoding.toUpperCase()}. Save it as UTF-8.`, this.text.indexOf("\ufffd"));
     }
   }

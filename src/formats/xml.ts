@@ -1,0 +1,192 @@
+/** XML as a light tree that knows where each node stands in its file. It is strict, and expands no declared entity. */
+import { SaxesParser } from "saxes";
+import { withoutControls } from "../text/controls.ts";
+import type { Span as Stretch } from "../text/marked.ts";
+import { type Edit, TextFile } from "./edits.ts";
+
+export const MOST_XML_DEPTH = 256;
+
+/** The offsets are those of the value, between its quotes. */
+export interface XmlAttribute extends Stretch {
+  readonly name: string;
+  readonly value: string;
+}
+
+/** Its tags are text[start .. contentStart] and text[contentEnd .. end]. In <a/> the last three are equal. */
+export interface XmlElement extends Stretch {
+  readonly kind: "element";
+  /** With its prefix, as written. */
+  readonly name: string;
+  readonly attributes: readonly XmlAttribute[];
+  readonly children: readonly XmlNode[];
+  readonly parent?: XmlElement;
+  readonly contentStart: number;
+  readonly contentEnd: number;
+}
+
+/** The offsets take in the delimiters. An `entity` is a reference to one that the file declares. */
+export interface XmlLeaf extends Stretch {
+  readonly kind: "text" | "cdata" | "comment" | "instruction" | "entity";
+  /** Decoded, with "\n" for each line end. For an entity, its name. */
+  readonly text: string;
+}
+
+export type XmlNode = XmlElement | XmlLeaf;
+type OpenElement = { -readonly [K in keyof XmlElement]: XmlElement[K] } & { children: XmlNode[] };
+
+const DECLARED_ENCODING = /^(<\?xml\s[^>]*?encoding\s*=\s*["'])([\w.:-]+)/;
+/** No XML can hold it, so it is free to stand round the name of a declared entity. */
+const FENCE = "\uffff";
+
+export class XmlFile extends TextFile {
+  readonly root: XmlElement;
+
+  constructor(bytes: Uint8Array) {
+    super(bytes, DECLARED_ENCODING.exec(String.fromCharCode(...bytes.subarray(0, 200)))?.[2]);
+    this.root = treeOf(this);
+  }
+
+  /** A stretch as it stands in the file. */
+  written({ start, end }: Stretch): string {
+    return this.text.slice(start, end);
+  }
+
+  startTag({ start, contentStart }: XmlElement): string {
+    return this.text.slice(start, contentStart);
+  }
+
+  endTag({ contentEnd, end }: XmlElement): string {
+    return this.text.slice(contentEnd, end);
+  }
+
+  /** `content` is XML. */
+  withContent({ name, contentStart, contentEnd, end }: XmlElement, content: string): Edit {
+    if (contentEnd < end || content === "") return { start: contentStart, end: contentEnd, text: content };
+    return { start: end - 2, end, text: `>${content}</${name}>` };
+  }
+
+  /** Changes an attribute, or adds it after the others. */
+  withAttribute(element: XmlElement, name: string, value: string): Edit {
+    const old = element.attributes.find((attribute) => attribute.name === name);
+    if (old) return { start: old.start, end: old.end, text: escapeAttribute(value, this.text[old.end]) };
+    const at = (element.attributes.at(-1)?.end ?? element.start + element.name.length) + 1;
+    return { start: at, end: at, text: ` ${name}="${escapeAttribute(value)}"` };
+  }
+
+  /** A file in an older encoding becomes UTF-8, and says so. */
+  override edited(edits: readonly Edit[]): Uint8Array {
+    const changes = edits.filter((edit) => edit.text !== this.written(edit));
+    const [, before, name] = (this.isLegacy && changes.length > 0 && DECLARED_ENCODING.exec(this.text)) || [];
+    if (before) changes.push({ start: before.length, end: before.length + name.length, text: "UTF-8" });
+    return super.edited(changes);
+  }
+}
+
+function treeOf(file: TextFile): XmlElement {
+  const { text: source } = file;
+  const parser = new SaxesParser({ position: false });
+  const open: OpenElement[] = [];
+  let attributes: XmlAttribute[] = [];
+  let root: XmlElement | undefined;
+  let closed = "";
+  /** The end of the last node. */
+  let taken = 0;
+
+  function addLeaf(kind: XmlLeaf["kind"], text: string, end: number): void {
+    if (end > taken) open.at(-1)?.children.push({ kind, text, start: taken, end });
+    taken = end;
+  }
+
+  parser.on("doctype", (doctype) => {
+    for (const [, name] of doctype.matchAll(/<!ENTITY\s+([^\s%]+)/g)) parser.ENTITIES[name] ??= FENCE + name + FENCE;
+  });
+  parser.on("attribute", ({ name, value }) => {
+    const end = parser.position - 1;
+    const start = source.lastIndexOf(source[end], end - 1) + 1;
+    attributes.push({ name, value: value.replace(/\uffff(.*?)\uffff/g, "&$1;"), start, end });
+  });
+  parser.on("opentag", ({ name }) => {
+    const [start, end, parent] = [source.lastIndexOf("<", parser.position - 1), parser.position, open.at(-1)];
+    if (open.length >= MOST_XML_DEPTH) throw file.malformed(`nests more than ${MOST_XML_DEPTH} elements.`, start);
+    const children: XmlNode[] = [];
+    const kind = "element";
+    const element: OpenElement = {
+      kind,
+      name,
+      attributes,
+      children,
+      parent,
+      start,
+      contentStart: end,
+      contentEnd: end,
+      end,
+    };
+    parent?.children.push(element);
+    open.push(element);
+    root ??= element;
+    [attributes, taken] = [[], end];
+  });
+  parser.on("closetag", ({ name }) => {
+    const element = open.pop() as OpenElement;
+    [element.contentEnd, element.end, taken, closed] = [taken, parser.position, parser.position, name];
+  });
+  parser.on("text", (text) => {
+    const pieces = text.split(FENCE);
+    for (let i = 1; i < pieces.length; i += 2) {
+      addLeaf("text", pieces[i - 1], source.indexOf(`&${pieces[i]};`, taken));
+      addLeaf("entity", pieces[i], taken + pieces[i].length + 2);
+    }
+    addLeaf("text", pieces[pieces.length - 1], parser.position - 1);
+  });
+  parser.on("cdata", (text) => addLeaf("cdata", text, parser.position));
+  // The parser tells of a comment before it reads the ">".
+  parser.on("comment", (text) => addLeaf("comment", text, parser.position + 1));
+  parser.on("processinginstruction", ({ body }) => addLeaf("instruction", body, parser.position));
+  parser.on("error", ({ message }) => {
+    const at = Math.min(parser.position, source.length) - 1;
+    // The parser takes all up to the next semicolon for an entity's name, and so finds a bare "&" far too late.
+    const bare = /entity|unclosed|unexpected end/.test(message) ? /^(?!<!)[^&]*&(?!#?[\w.-]+;)/ : undefined;
+    const ampersand = bare?.exec(source.slice(taken, at + 1).replace(/&(?=#?[\w.-]+;)/g, " "))?.[0].length;
+    if (ampersand) throw file.malformed('has a bare "&", which XML forbids. Write "&amp;".', taken + ampersand - 1);
+    const cause = message === "unexpected close tag." ? `<${closed}> is not closed.` : message;
+    throw file.malformed(`is not well-formed XML: ${withoutControls(cause.slice(0, 100))} Mend it.`, Math.max(at, 0));
+  });
+  parser.write(source).close();
+  return root as XmlElement;
+}
+
+export const attributeOf = (element: XmlElement | undefined, name: string): string | undefined =>
+  element?.attributes.find((attribute) => attribute.name === name)?.value;
+
+export const localName = ({ name }: { readonly name: string }): string => name.slice(name.indexOf(":") + 1);
+
+/** Those that are elements, or that have this name. */
+export const childrenOf = (element: XmlElement | undefined, name?: string): XmlElement[] =>
+  (element?.children ?? []).filter(
+    (node): node is XmlElement => node.kind === "element" && (name === undefined || node.name === name),
+  );
+
+/** An element and all those within it, in the file's order. */
+export function elementsIn(element: XmlElement, found: XmlElement[] = []): XmlElement[] {
+  found.push(element);
+  for (const node of element.children) if (node.kind === "element") elementsIn(node, found);
+  return found;
+}
+
+/** All the characters within a node. */
+export function textIn(node: XmlNode): string {
+  if (node.kind === "element") return node.children.map(textIn).join("");
+  return node.kind === "text" || node.kind === "cdata" ? node.text : "";
+}
+
+/** Without the characters that XML cannot hold, not even as references. */
+export const legalInXml = (text: string): string =>
+  text.replace(/[^\t\n\r\x20-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu, "");
+
+const NAMED: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+const reference = (character: string): string => NAMED[character] ?? `&#${character.charCodeAt(0)};`;
+
+export const escapeText = (text: string): string => legalInXml(text).replace(/[&<>\r]/g, reference);
+
+export const escapeAttribute = (text: string, quote = '"'): string =>
+  legalInXml(text).replace(quote === "'" ? /[&<>'\t\n\r]/g : /[&<>"\t\n\r]/g, reference);
