@@ -1,38 +1,38 @@
 /** Bundles "dragoman/browser" into one folder that can be served as it is. It needs the WebAssembly kernels built. */
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
 import { WASM_FILE } from "../src/backends/cpu/build-settings.ts";
 import { PACKAGE_FOLDER } from "../src/backends/sources.ts";
+import { LIBRARIES, onDemand, withAssets } from "./on-demand.ts";
 
 const sources = join(PACKAGE_FOLDER, "src", "browser");
 const outdir = join(PACKAGE_FOLDER, "dist", "bundle");
 
-// No splitting: Vite refuses a worker of several chunks, unless it is configured for one.
-const { metafile } = await build({
+const settings = {
   absWorkingDir: sources,
-  entryPoints: ["index.ts", "bundled.ts", "worker.ts", "helper.ts", { in: "../files/zip-library.ts", out: "zip" }],
-  plugins: [
-    {
-      name: "zip-on-demand",
-      setup: ({ onResolve }) =>
-        onResolve({ filter: /zip-library\.ts$/ }, ({ kind }) =>
-          kind === "dynamic-import" ? { path: "./zip.js", external: true } : undefined,
-        ),
-    },
-  ],
   outdir,
   bundle: true,
+  minify: true,
   format: "esm",
   target: "es2022",
-  minify: true,
   metafile: true,
-});
-// So the zip library, which only PyTorch's files need, is an asset to a bundler, as the WebAssembly is.
+} as const;
+
+rmSync(outdir, { recursive: true, force: true });
+const libraries = await build({ ...settings, entryPoints: LIBRARIES });
+const exportsOf = (name: string): string[] => libraries.metafile.outputs[`../../dist/bundle/${name}.js`].exports;
+const workers = await build({ ...settings, entryPoints: ["worker.ts", "helper.ts"], plugins: [onDemand(exportsOf)] });
+const entries = await build({ ...settings, entryPoints: ["index.ts", "bundled.ts"] });
+
 const worker = join(outdir, "worker.js");
-const asAsset = 'import(/* @vite-ignore */ /* webpackIgnore: true */ new URL("./zip.js", import.meta.url).href)';
-writeFileSync(worker, readFileSync(worker, "utf8").replaceAll('import("./zip.js")', asAsset));
-// Node takes the same bundle.
+const script = readFileSync(worker, "utf8");
+// A library that is imported statically would be awaited at the top level, before the worker listens to its page.
+await transform(script, { supported: { "top-level-await": false } }).catch(() => {
+  throw new Error(`The worker must reach these through import() alone: ${Object.values(LIBRARIES).join(", ")}`);
+});
+writeFileSync(worker, withAssets(script));
+// Node takes the same bundle of the zip library.
 mkdirSync(join(outdir, "..", "files"), { recursive: true });
 writeFileSync(join(outdir, "..", "files", "zip-library.js"), 'export * from "../bundle/zip.js";\n');
 copyFileSync(WASM_FILE, join(outdir, "kernels.wasm"));
@@ -43,9 +43,8 @@ function licenceOf(folder: string): string {
   return `${basename(folder)}\n\n${readFileSync(join(folder, file), "utf8")}`;
 }
 
-const packages = Object.keys(metafile.inputs).flatMap(
-  (path) => path.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [],
-);
+const inputs = [libraries, workers, entries].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const packages = inputs.flatMap((path) => path.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []);
 const licences = Array.from(new Set(packages), (folder) => licenceOf(join(sources, folder)));
 writeFileSync(join(outdir, "LICENSES.txt"), licences.join("\n\n"));
 

@@ -6,7 +6,7 @@ import { readAllLines } from "../../src/files/lines.ts";
 import { DATA_FOLDER } from "../workloads.ts";
 import { againstNode } from "./node.ts";
 import { againstPeer } from "./peer.ts";
-import { BUNDLE_FOLDER, gzippedBytes } from "./stage.ts";
+import { BUNDLE_FOLDER, gzippedBytes, isOnDemand } from "./stage.ts";
 
 const { values: flags } = parseArgs({
   options: {
@@ -21,5 +21,8 @@ const { values: flags } = parseArgs({
 
 const lines = (await readAllLines(flags.source)).slice(0, Number(flags.lines)).map((line) => line.split("\t")[0]);
 const threads = flags.threads.split(",").map(Number);
-console.log(`Scripts and WebAssembly: ${(gzippedBytes(BUNDLE_FOLDER) / 1000).toFixed(1)} kB gzipped`);
+const [always, onDemand] = [gzippedBytes(BUNDLE_FOLDER), gzippedBytes(BUNDLE_FOLDER, isOnDemand)].map((bytes) =>
+  (bytes / 1000).toFixed(1),
+);
+console.log(`Scripts and WebAssembly: ${always} kB gzipped, and up to ${onDemand} kB more on demand`);
 await (flags.peer ? againstPeer(flags.model, flags.peer, lines, threads) : againstNode(flags.model, lines, threads));

@@ -1,5 +1,5 @@
 /** Runs the functions of in-page.ts in Chromium, on an isolated page. */
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
@@ -11,11 +11,13 @@ import { ISOLATION, serveSite } from "./site.ts";
 
 export const BUNDLE_FOLDER = join(PACKAGE_FOLDER, "dist", "bundle");
 
-/** Without the zip library, which is fetched only for a model in PyTorch's format. */
-export const gzippedBytes = (folder: string): number =>
-  readdirSync(folder)
-    .filter((name) => name !== "zip.js")
-    .reduce((sum, name) => sum + gzipSync(readFileSync(join(folder, name))).length, 0);
+/** The files that are fetched only when HTML, an ICU message, a PyTorch model or a file to translate needs them. */
+export const isOnDemand = (path: string): boolean => /^(html|icu|zip)\.js$/.test(path);
+
+export const gzippedBytes = (folder: string, isCounted = (path: string): boolean => !isOnDemand(path)): number =>
+  readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((path) => isCounted(path) && statSync(join(folder, path)).isFile())
+    .reduce((sum, path) => sum + gzipSync(readFileSync(join(folder, path))).length, 0);
 
 export type Run = <Name extends keyof typeof InPage>(
   name: Name,

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { build, createServer } from "vite";
 import { beforeAll, expect, type TestContext, test, vi } from "vitest";
 import { ISOLATION, STRICT_POLICY, serveSite } from "../../bench/browser/site.ts";
-import { BUNDLE_FOLDER, gzippedBytes } from "../../bench/browser/stage.ts";
+import { BUNDLE_FOLDER, gzippedBytes, isOnDemand } from "../../bench/browser/stage.ts";
 import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
 import { exportModel } from "../../src/store/export.ts";
 import { Translator } from "../../src/translate/translator.ts";
@@ -16,6 +16,7 @@ const [model, other, marian] = ["model", "other", "marian"].map((name) => join(f
 const openBrowser = suiteBrowser();
 const TEXTS = PAIRS.slice(0, 8).map(([source]) => source);
 const OPTIONS = { maxLength: 12 };
+const HTML_CALL = '"<br>", { format: "html" }';
 
 /** What Node gives, to the last bit of each score. */
 const inNode: Record<string, unknown> = {};
@@ -50,8 +51,8 @@ async function openSite(context: TestContext, headers = {}) {
   answerWith(() => false);
   await page.goto(site.url, { timeout: 0 });
 
-  /** `more` is the source of further options. */
-  const load = (url: string, more = "") =>
+  /** `more` is the source of further options, and `extra` that of the arguments of a further call. */
+  const load = (url: string, more = "", extra = '""') =>
     page.evaluate(`(async () => {
       const { Translator } = await import("/dragoman/index.js");
       const [seen, stop] = [{ progress: [], notices: [] }, new AbortController()];
@@ -63,9 +64,9 @@ async function openSite(context: TestContext, headers = {}) {
           ${more}
         });
         const translations = await translator.translate(${JSON.stringify(TEXTS)}, ${JSON.stringify(OPTIONS)});
-        const { text: html } = await translator.translate("<br>", { format: "html" });
+        const { text: extra } = await translator.translate(${extra});
         await translator.dispose();
-        return { ...seen, translations, html, device: translator.device };
+        return { ...seen, translations, extra, device: translator.device };
       } catch (error) {
         return { error: error.name + ": " + error.message };
       }
@@ -81,11 +82,22 @@ test("the scripts and the WebAssembly take at most 200 kB gzipped", () => {
 test("an isolated page has threads, and gives Node's results for both formats of model", async (context) => {
   const { load, requests } = await openSite(context, ISOLATION);
   expect(await load("model", "threads: 3")).toMatchObject({
-    ...{ device: "wasm (SIMD, int8, 3 threads)", translations: inNode[model], html: "<br>", notices: [] },
+    ...{ device: "wasm (SIMD, int8, 3 threads)", translations: inNode[model], notices: [] },
   });
   expect(await load("/marian/", "threads: 1")).toMatchObject({ translations: inNode[marian] });
   expect(requests).not.toContain("POST /violation");
-  expect(requests).not.toContain("GET /dragoman/zip.js");
+  expect(requests.filter((line) => isOnDemand(line.replace("GET /dragoman/", "")))).toEqual([]);
+});
+
+test("a parser is fetched when it is first needed, and its refusals keep their class", async (context) => {
+  const { load, requests, answerWith } = await openSite(context);
+  expect(await load("/model", "", HTML_CALL)).toMatchObject({ extra: "<br>" });
+  expect(requests.filter((line) => isOnDemand(line.replace("GET /dragoman/", "")))).toEqual(["GET /dragoman/html.js"]);
+  expect(requests).not.toContain("POST /violation");
+  const tooLong = '"<b>".repeat(3_000_000), { format: "html" }';
+  expect((await load("/model", "", tooLong)).error).toMatch(/^DragomanError: The text at index 0 /);
+  answerWith(({ url }, response) => url.endsWith("html.js") && !!response.writeHead(404).end());
+  expect((await load("/model", "", HTML_CALL)).error).toMatch(/^DragomanError: html\.js did not load/);
 });
 
 test("a model is kept, serves offline, and is fetched again when it changes", async (context) => {
@@ -175,6 +187,7 @@ test.for(["build", "dev"])("it runs in a Vite project with no configuration: %s"
       Translator === Same,
       translator.device,
       await translator.translate(${JSON.stringify(TEXTS)}, ${JSON.stringify(OPTIONS)}),
+      (await translator.translate(${HTML_CALL})).text,
       await Translator.load("/torch/", { threads: 1 }).then(({ device }) => device),
     ]);`,
   );
@@ -203,6 +216,7 @@ test.for(["build", "dev"])("it runs in a Vite project with no configuration: %s"
     true,
     "wasm (SIMD, int8, 2 threads)",
     inNode[model],
+    "<br>",
     "wasm (SIMD, int8, 1 thread)",
   ]);
 });
