@@ -56,6 +56,9 @@ const asCount = (value: unknown): unknown =>
   typeof value === "string" || typeof value === "number" ? Math.max(0, Math.trunc(Number(value))) : value;
 const asBoolean = (value: unknown): unknown => (value === "true" || value === "false" ? value === "true" : value);
 
+const flag = (name: string) =>
+  z.preprocess(asBoolean, z.boolean(invalidity(`${name} must be true or false`))).prefault(false);
+
 export function requestSchemas(limits: Limits) {
   const { characters } = ATTENTION_LIMITS;
   const detect = z.object({ q: textsSchema(limits) });
@@ -68,10 +71,8 @@ export function requestSchemas(limits: Limits) {
       target: word("target"),
       format: word("format").meta({ enum: formatSchema.options }).pipe(formatSchema).default("text"),
       alternatives: z.preprocess(asCount, count).prefault(0),
-      attention: z
-        .preprocess(asBoolean, z.boolean(invalidity("attention must be true or false")))
-        .prefault(false)
-        .describe(`For one text of at most ${characters} characters.`),
+      sentences: flag("sentences").describe("Gives each sentence apart, with its own alternatives."),
+      attention: flag("attention").describe(`For one text of at most ${characters} characters.`),
     })
     .refine(
       ({ q, attention }) => !attention || (typeof q === "string" && lengthOf(q) <= characters),

@@ -67,7 +67,7 @@ it("reads a form in the charset that it states, wherever it does", async () => {
     send(parts(), `${multipart}; charset=ISO-8859-1`),
     send(parts("Content-Type: text/plain; charset=ISO-8859-1\r\n"), multipart),
   ];
-  for (const reply of replies) expect(await (await reply).json()).toEqual({ translatedText: "Grüße €+%u20AC" });
+  for (const reply of replies) expect(await (await reply).json()).toMatchObject({ translatedText: "Grüße €+%u20AC" });
   for (const reply of [
     send(fields, form),
     send(parts(), multipart),
@@ -79,7 +79,7 @@ it("reads a form in the charset that it states, wherever it does", async () => {
 });
 
 it("gives alternatives and the detected language when asked, and as lists for a list", async () => {
-  expect(Object.keys(await translate({ q: "Has he eaten the apples?" }))).toEqual(["translatedText"]);
+  expect(Object.keys(await translate({ q: "Has he eaten the apples?" }))).toEqual(["translatedText", "confidence"]);
   const one = await translate({ source: "auto", alternatives: 2 });
   expect(one).toMatchObject({ detectedLanguage: { language: "en" }, alternatives: { length: 2 } });
   expect(await translate({ q: [ENGLISH, ""], source: "auto", alternatives: 2 })).toMatchObject({
@@ -87,6 +87,21 @@ it("gives alternatives and the detected language when asked, and as lists for a 
     detectedLanguage: [one.detectedLanguage, one.detectedLanguage],
     alternatives: [one.alternatives, []],
   });
+});
+
+it.each(["de", "fr"])("gives each sentence of a text in %s when asked, with its own alternatives", async (target) => {
+  const sources = [ENGLISH, "The cat sleeps."];
+  const reply = await translate({ q: `  ${sources.join("\n\n")}`, target, sentences: true, alternatives: 2 });
+  expect(reply.sentences.map(({ source }) => source)).toEqual(sources);
+  for (const { source, start, text, confidence, alternatives } of reply.sentences) {
+    const alone = await translate({ q: source, target, alternatives: 2 });
+    expect(reply.translatedText.slice(start, start + text.length)).toBe(alone.translatedText);
+    expect(alternatives.map(({ text }) => text)).toEqual(alone.alternatives);
+    expect(confidence).toBeCloseTo(alone.confidence, 2);
+  }
+  expect(reply.alternativeDetails).toEqual(
+    reply.alternatives.map((text) => ({ text, confidence: expect.any(Number), warnings: expect.any(Array) })),
+  );
 });
 
 it("chains two models, and echoes a text that is in the target language", async () => {
@@ -128,7 +143,9 @@ it("describes routes that exist, and every field of a translation", async () => 
     );
   }
   const { properties } = paths["/translate"].post.responses[200].content["application/json"].schema;
-  expect(Object.keys(properties).join(" ")).toBe("translatedText detectedLanguage alternatives warnings attention");
+  expect(Object.keys(properties).join(" ")).toBe(
+    "translatedText confidence detectedLanguage alternatives alternativeDetails warnings sentences attention",
+  );
   expect(paths["/translate"].post.requestBody.content["application/json"].schema).toMatchObject({
     required: ["q", "source", "target"],
     properties: {

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { ATTENTION_LIMITS } from "./attention.ts";
 import type { Detection } from "./detect.ts";
-import type { TranslateReply } from "./service.ts";
+import type { ReplyAlternative, ReplySentence, TranslateReply } from "./reply.ts";
 
 const strings = z.array(z.string());
 const perText = <Schema extends z.ZodType>(schema: Schema) => z.union([schema, z.array(schema)]);
@@ -17,13 +17,28 @@ const maps = z
   .array(z.array(z.string().meta({ contentEncoding: "base64" })))
   .describe("By layer and head: [queries, keys], row after row, with a weight from 0 to 255 in each byte.");
 const attention = z.object({ source: strings, target: strings, encoder: maps, decoder: maps, cross: maps });
-const warning = z.object({ kind: z.string(), line: z.int(), message: z.string() });
+const warning = z.object({ kind: z.string(), line: z.int(), message: z.string(), item: z.string().optional() });
+const confidence = z.number().min(0).max(1);
+const alternative = z.object({
+  text: z.string(),
+  confidence,
+  warnings: z.array(warning),
+} satisfies Record<keyof ReplyAlternative, z.ZodType>);
+const sentence = z.object({
+  source: z.string(),
+  start: z.int().describe("Where its text starts in translatedText, in UTF-16 units."),
+  ...alternative.shape,
+  alternatives: z.array(alternative),
+} satisfies Record<keyof ReplySentence, z.ZodType>);
 
 const translation = z.object({
   translatedText: perText(z.string()).describe("Like each field here, a list if q is."),
+  confidence: perText(confidence).describe("How likely the translation is to be sound. Below 0.5 it is doubtful."),
   detectedLanguage: perText(detection).optional().describe("If source is auto. A list gets one language, repeated."),
   alternatives: perText(strings).optional().describe("If any were asked for. HTML gets none."),
+  alternativeDetails: perText(z.array(alternative)).optional().describe("The same, each with its own doubts."),
   warnings: perText(z.array(warning)).optional().describe("If there are any."),
+  sentences: perText(z.array(sentence)).optional().describe("If asked for. What lies between them was copied."),
   attention: z
     .array(attention)
     .optional()

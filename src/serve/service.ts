@@ -1,24 +1,14 @@
 import { nameOf } from "../languages/language.ts";
-import type { Translation, Warning } from "../text/translation.ts";
+import type { Translation } from "../text/translation.ts";
 import type { WorkerClient } from "../worker/client.ts";
-import { type PackedAttention, packAttention } from "./attention.ts";
+import { chained, unchanged } from "./chain.ts";
 import { type Detection, detect, isDetectable } from "./detect.ts";
 import { Directions, type Hop } from "./directions.ts";
 import type { TranslateParameters } from "./parameters.ts";
 import { Refusal } from "./refusal.ts";
+import { replyOf, type TranslateReply } from "./reply.ts";
 
 const FEW_SOURCES = 20;
-
-type Result = Pick<Translation, "text" | "alternatives" | "warnings" | "attention">;
-
-/** Each field is a list, with an entry for each text, if the request's `q` was. */
-export interface TranslateReply {
-  readonly translatedText: string | string[];
-  readonly detectedLanguage?: Detection | Detection[];
-  readonly alternatives?: string[] | string[][];
-  readonly warnings?: readonly Warning[] | (readonly Warning[])[];
-  readonly attention?: readonly PackedAttention[];
-}
 
 /** What LibreTranslate's requests mean, apart from HTTP. */
 export class Service {
@@ -41,16 +31,7 @@ export class Service {
       throw new Refusal(400, `${to} is not available as a target language from ${from}`);
     }
     const results = await this.translateAlong(hops, request, signal);
-    const field = <Value>(of: (result: Result) => Value): Value | Value[] =>
-      request.list ? results.map(of) : of(results[0]);
-    return {
-      translatedText: field(({ text }) => text),
-      detectedLanguage: detected && field(() => detected),
-      alternatives:
-        request.alternatives > 0 ? field(({ alternatives }) => alternatives.map(({ text }) => text)) : undefined,
-      warnings: results.some(({ warnings }) => warnings.length > 0) ? field(({ warnings }) => warnings) : undefined,
-      attention: request.attention ? packAttention(results[0].attention ?? []) : undefined,
-    };
+    return replyOf(results, request, detected && results.map(() => detected));
   }
 
   private language(given: string): string {
@@ -76,8 +57,8 @@ export class Service {
     hops: readonly Hop[],
     { texts, format, alternatives, attention }: TranslateParameters,
     signal: AbortSignal,
-  ): Promise<Result[]> {
-    let results: Result[] = texts.map((text) => ({ text, alternatives: [], warnings: [] }));
+  ): Promise<Translation[]> {
+    let results = texts.map(unchanged);
     for (const hop of hops) {
       const extras = hop === hops.at(-1) ? { alternatives: format === "text" ? alternatives : 0, attention } : {};
       const translations = await this.worker.translate(
@@ -85,10 +66,7 @@ export class Service {
         results.map(({ text }) => text),
         { format, ...extras, source: hop.source, target: hop.target, beam: this.beam, signal },
       );
-      results = results.map(({ warnings }, i) => ({
-        ...translations[i],
-        warnings: [...warnings, ...translations[i].warnings],
-      }));
+      results = hop === hops[0] ? translations : results.map((first, i) => chained(first, translations[i]));
     }
     return results;
   }

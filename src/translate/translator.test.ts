@@ -32,7 +32,8 @@ it("keeps line breaks, indentation and empty lines", async () => {
 });
 
 it("reads a no-break space as a space", async () => {
-  expect(await translator.translate(FIRST.replaceAll(" ", "\u00a0"))).toEqual(await translator.translate(FIRST));
+  const { text, score } = await translator.translate(FIRST);
+  expect(await translator.translate(FIRST.replaceAll(" ", "\u00a0"))).toMatchObject({ text, score });
 });
 
 it("translates an over-long line in parts, and says so", async () => {
