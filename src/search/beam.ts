@@ -32,6 +32,8 @@ export interface Hypothesis {
   readonly score: number;
   /** It reached the length limit, and has no end token. */
   readonly cut: boolean;
+  /** Of each token, and then of the end token if there is one. */
+  readonly logProbabilities: number[];
 }
 
 /** The paper's is from Wu et al. (2016). */
@@ -51,6 +53,12 @@ function tokensOf(prefix: Prefix | undefined): number[] {
   const tokens: number[] = [];
   for (let link = prefix; link?.before; link = link.before) tokens.push(link.token);
   return tokens.reverse();
+}
+
+function logProbabilitiesOf(prefix: Prefix): number[] {
+  const each: number[] = [];
+  for (let link = prefix; link.before; link = link.before) each.push(link.logProbability - link.before.logProbability);
+  return each.reverse();
 }
 
 /** The search for one sentence. Nothing in it depends on the other sentences of the batch. */
@@ -100,7 +108,8 @@ class Beam {
     const { beam, nBest, endToken } = this.options;
     const cut = prefix.token !== endToken;
     const score = prefix.logProbability / penaltyOf(length, this.options);
-    this.finished.push({ tokens: tokensOf(cut ? prefix : prefix.before), score, cut });
+    const tokens = tokensOf(cut ? prefix : prefix.before);
+    this.finished.push({ tokens, score, cut, logProbabilities: logProbabilitiesOf(prefix) });
     this.finished.sort((a, b) => b.score - a.score).splice(Math.max(beam, nBest));
   }
 
