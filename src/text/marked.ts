@@ -16,7 +16,7 @@ export interface Mark {
   /** What takes its place in a translation, if that is something else. */
   readonly replacement?: string;
   /** For terms and numbers, which the model may try for itself: what it would read, and what it must then write. */
-  readonly plain?: { readonly source: string; readonly targets: readonly string[] };
+  readonly plain?: Wording;
   /** The two tags of an element share this. */
   readonly element?: number;
   /** `order`: it is filled by position, as %s is. `nesting`: it holds tags, so it must stay in the same elements. */
@@ -29,6 +29,17 @@ export interface Mark {
   readonly sealed?: string;
   /** Why a reader would miss a translation of it. */
   readonly untranslated?: string;
+}
+
+/** Where a wording stands in a translation, and what is to be written there. */
+export type Found = Span & { readonly text: string };
+
+/** Something that the model reads, and what it must then write. */
+export interface Wording {
+  readonly source: string;
+  readonly targets: readonly string[];
+  /** Finds it in place of a search for the targets, where it has more forms than can be listed. */
+  readonly find?: (output: string) => Found[];
 }
 
 export interface MarkedText {

@@ -99,7 +99,7 @@ function belongTogether(left: Mark, glue: string, right: Mark): boolean {
 export interface Filled {
   readonly text: string;
   /** In the order of the source's slots. */
-  readonly slots: readonly Span[];
+  readonly slots: readonly (Span & { readonly text?: string })[];
 }
 
 export interface Draft extends Filled {

@@ -45,7 +45,7 @@ export function withAlignedTerms(located: Located, standIns: readonly StandIn[],
     const words = target.filter((word, t) => !word.isPunctuation && shares[t][origin] > 0.5);
     const isClear =
       words.length === 1 && !located.extra.some(({ start, end }) => start < words[0].end && words[0].start < end);
-    return isClear ? words[0] : undefined;
+    return isClear ? { start: words[0].start, end: words[0].end } : undefined;
   });
   return { ...located, found, failed: located.failed.filter((slot) => !(isLost(slot) && found[slot])) };
 }
@@ -99,7 +99,8 @@ export function withEverySlot(
     text += output.slice(taken, edit.start);
     if (edit.slot === undefined) text = text.trimEnd();
     if (isNew && /\S$/.test(text)) text += " ";
-    if (edit.slot !== undefined) slots[edit.slot] = { start: text.length, end: text.length + edit.text.length };
+    if (edit.slot !== undefined)
+      slots[edit.slot] = { ...found[edit.slot], start: text.length, end: text.length + edit.text.length };
     text += edit.text;
     taken = edit.end;
     if (isNew && /^[^\s.,;:!?)]/.test(output.slice(taken))) text += " ";

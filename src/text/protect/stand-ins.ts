@@ -1,12 +1,9 @@
 /** What the model reads in place of a placeholder: a word that it is likely to copy. */
 import { joins, standsAlone } from "../letters.ts";
-import type { Span } from "../marked.ts";
+import type { Found, Span, Wording } from "../marked.ts";
 import type { Slot } from "../parts.ts";
 
-export interface StandIn {
-  readonly source: string;
-  /** Any of these in the output is the stand-in. */
-  readonly targets: readonly string[];
+export interface StandIn extends Wording {
   /** It is the slot's own term or number. */
   readonly isPlain: boolean;
 }
@@ -76,9 +73,12 @@ export class StandIns {
   }
 }
 
+/** With a `text`, the model's own wording is kept, in that form. */
+export type Place = Span & Partial<Found>;
+
 export interface Located {
   /** Where each slot's stand-in is, if it came through. */
-  readonly found: readonly (Span | undefined)[];
+  readonly found: readonly (Place | undefined)[];
   /** Copies that belong to no slot. */
   readonly extra: readonly Span[];
   /** The slots whose stand-in was lost or doubled. */
@@ -86,7 +86,7 @@ export interface Located {
 }
 
 export function locate(output: string, standIns: readonly StandIn[]): Located {
-  const found = standIns.map((): Span | undefined => undefined);
+  const found = standIns.map((): Place | undefined => undefined);
   const extra: Span[] = [];
   const failed: number[] = [];
   const claimed: Span[] = [];
@@ -94,14 +94,13 @@ export function locate(output: string, standIns: readonly StandIn[]): Located {
   const keys = [...new Set(standIns.map(({ targets }) => targets[0]))].sort((a, b) => b.length - a.length);
   for (const key of keys) {
     const slots = [...standIns.keys()].filter((i) => standIns[i].targets[0] === key);
-    const spans: Span[] = [];
-    for (const target of standIns[slots[0]].targets) {
-      for (let start = output.indexOf(target); start >= 0; start = output.indexOf(target, start + 1)) {
-        const end = start + target.length;
-        if (!isWhole(output, start, end) || claimed.some((span) => span.start < end && start < span.end)) continue;
-        claimed.push({ start, end });
-        spans.push({ start, end });
-      }
+    const spans: Place[] = [];
+    const { targets, find, isPlain } = standIns[slots[0]];
+    for (const place of find?.(output) ?? copiesOf(targets, output)) {
+      const { start, end } = place;
+      if (claimed.some((span) => span.start < end && start < span.end)) continue;
+      claimed.push(place);
+      spans.push(isPlain ? place : { start, end });
     }
     spans.sort((a, b) => a.start - b.start);
     for (const [i, slot] of slots.entries()) found[slot] = spans[i];
@@ -109,6 +108,16 @@ export function locate(output: string, standIns: readonly StandIn[]): Located {
     if (spans.length !== slots.length) failed.push(...slots);
   }
   return { found, extra, failed };
+}
+
+function copiesOf(targets: readonly string[], output: string): Span[] {
+  const copies: Span[] = [];
+  for (const target of targets) {
+    for (let start = output.indexOf(target); start >= 0; start = output.indexOf(target, start + 1)) {
+      if (isWhole(output, start, start + target.length)) copies.push({ start, end: start + target.length });
+    }
+  }
+  return copies;
 }
 
 /** A number may have letters beside it, as in "1990er", and a word a genitive s. */

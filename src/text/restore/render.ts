@@ -14,7 +14,8 @@ export function partsIn(
       // A number that the model wrote itself keeps the separators that it was given.
       const written = text.slice(spans[i].start, spans[i].end);
       const isOwn = slot.isNumber && written !== slot.plain?.source && slot.plain?.targets.includes(written);
-      return { part: isOwn ? { ...slot, output: written } : slot, ...spans[i] };
+      const output = spans[i].text ?? (isOwn ? written : undefined);
+      return { part: output === undefined ? slot : { ...slot, output }, ...spans[i] };
     }),
   ].sort((a, b) => a.start - b.start);
   const parts: Part[] = [];
