@@ -4,7 +4,16 @@ export type { Device, DeviceOptions, Precision } from "./backends/devices.ts";
 export { DragomanError } from "./base/errors.ts";
 export type { Corpus, Languages, Pair } from "./corpus/corpus.ts";
 export { type Inspection, type InspectOptions, inspect } from "./corpus/inspect.ts";
+export { readMemory } from "./corpus/memory.ts";
 export type { CleaningOptions, ReadingOptions } from "./corpus/options.ts";
+export {
+  type FileWarning,
+  type LeftOut,
+  type TranslatedFile,
+  type TranslateFileOptions,
+  translateFile,
+} from "./formats/translate-file.ts";
+export { type MemoryMatch, TranslationMemory } from "./memory/memory.ts";
 export { type BleuOptions, type BleuScore, bleu } from "./metrics/bleu.ts";
 export { type Comparison, pairedBootstrap } from "./metrics/bootstrap.ts";
 export { type ChrfOptions, type ChrfScore, chrf } from "./metrics/chrf.ts";

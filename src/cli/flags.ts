@@ -36,3 +36,6 @@ export const encodingOption = (): Option =>
   new Option("--encoding <name>", "such as windows-1251 or gbk (default: UTF-8, or else windows-1252)");
 
 export const tokenizeOption = (): Option => new Option("--tokenize <name>", "BLEU's tokenizer").choices(TOKENIZERS);
+
+export const memoryOption = (): Option =>
+  new Option("--memory <file>", "translations to reuse: a corpus, TMX, PO, XLIFF or locale files").argParser(addingUp);

@@ -18,7 +18,7 @@ export function failToPrint(error: unknown): never {
 }
 
 /** Results go to standard output, no faster than it takes them. */
-export async function print(text: string): Promise<void> {
+export async function print(text: string | Uint8Array): Promise<void> {
   try {
     // To a file, Node's stream writes once, and never looks at how much the disk took.
     if (fstatSync(process.stdout.fd).isFile()) writeFileSync(process.stdout.fd, text);

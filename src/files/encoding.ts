@@ -54,7 +54,7 @@ const guessed = (name: string, encoding: string): string =>
   `${name} is not UTF-8, and is read as ${encoding}. If that is wrong, name its encoding with --encoding.`;
 
 /** Node 20's own decoder takes Windows-1252 for Latin-1. UTF-8, which most files are, does not load this one. */
-async function decoderFor(label: string): Promise<TextDecoder> {
+export async function decoderFor(label: string): Promise<TextDecoder> {
   const { TextDecoder, normalizeEncoding } = await import("@exodus/bytes/encoding.js");
   // ISO-2022 shifts state and uses no high byte, so it would pass for ASCII.
   const isKnown = !/^(replacement|iso-2022-jp|)$/.test(normalizeEncoding(label) ?? "");

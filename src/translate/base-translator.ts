@@ -1,9 +1,16 @@
 import { DragomanError } from "../base/errors.ts";
 import type { Passage } from "../formats/format.ts";
+import { type Memory, withMemory } from "../formats/remembered.ts";
 import { type Languages, standardCode } from "../languages/language.ts";
 import { ModelLanguages } from "../languages/model-languages.ts";
 import type { RichTranslation, Translation } from "../text/translation.ts";
-import type { TranslateOptions, WorkerClient } from "../worker/client.ts";
+import type { TranslateOptions as CallOptions, WorkerClient } from "../worker/client.ts";
+import { type Progress, TextRefused } from "../worker/messages.ts";
+
+export interface TranslateOptions extends CallOptions {
+  /** Translations to use in place of the model's, for the texts that it holds or nearly holds. */
+  readonly memory?: Memory;
+}
 
 /** All of a translator but its loading, which depends on the platform. */
 export class BaseTranslator {
@@ -53,12 +60,15 @@ export class BaseTranslator {
     if (typeof options !== "object" || options === null) {
       throw new DragomanError("translate() takes its options as an object, such as { beam: 1 }.");
     }
-    const translations = await this.translatePassages(texts, options);
+    const { memory, ...others } = options;
+    const translations = await (memory
+      ? this.remembering(texts, memory, others)
+      : this.translatePassages(texts, others));
     return typeof input === "string" ? translations[0] : translations;
   }
 
   /** @internal For the formats of files. The translation of a passage has `parts`. */
-  translatePassages(texts: readonly (string | Passage)[], options: TranslateOptions): Promise<RichTranslation[]> {
+  translatePassages(texts: readonly (string | Passage)[], options: CallOptions): Promise<RichTranslation[]> {
     const { source = this.worker.wanted.source, target = this.worker.wanted.target } = options;
     this.sayIfUnchecked({ source, target });
     return this.worker.translate(0, texts, { ...options, source, target });
@@ -71,6 +81,19 @@ export class BaseTranslator {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.dispose();
+  }
+
+  private remembering(texts: readonly string[], memory: Memory, options: CallOptions): Promise<Translation[]> {
+    const translate = async (indices: number[]): Promise<Translation[]> => {
+      const known = texts.length - indices.length;
+      const onProgress = ({ done }: Progress): void =>
+        options.onProgress?.({ done: known + done, total: texts.length });
+      const unknown = indices.map((i) => texts[i]);
+      return this.translatePassages(unknown, { ...options, onProgress }).catch((error: unknown) => {
+        throw error instanceof TextRefused ? new TextRefused(indices[error.index], error.fault) : error;
+      });
+    };
+    return withMemory<never>(texts, () => memory, translate);
   }
 
   private defaultDirection(own: Languages | undefined): Languages | undefined {

@@ -4,8 +4,8 @@ import { WorkerClient } from "../worker/client.ts";
 import { startNodeThread } from "../worker/node-thread.ts";
 import { BaseTranslator } from "./base-translator.ts";
 
-export type { TranslateOptions } from "../worker/client.ts";
 export { TextRefused } from "../worker/messages.ts";
+export type { TranslateOptions } from "./base-translator.ts";
 
 export interface LoadOptions extends DeviceOptions, OpenOptions {}
 

@@ -1,0 +1,130 @@
+/** Translating a file's spans: each text once, from a memory if it can be, and never with a code lost. */
+import { TextFault } from "../text/fault.ts";
+import type { TextOptions } from "../text/options.ts";
+import { type RichText, writeRich } from "../text/rich.ts";
+import type { RichTranslation, Warning } from "../text/translation.ts";
+import { faultOf } from "./codes.ts";
+import type { Passage, Span } from "./format.ts";
+import { type Memory, type Recollection, withMemory } from "./remembered.ts";
+
+interface CallOptions extends TextOptions {
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: { readonly done: number; readonly total: number }) => void;
+}
+
+/** A `Translator`, or anything else that can do this much. */
+export interface PassageTranslator {
+  readonly languages?: { readonly source: string; readonly target: string };
+  /** @internal */
+  translatePassages(texts: readonly (string | Passage)[], options: CallOptions): Promise<RichTranslation[]>;
+}
+
+export interface SpanOptions extends Omit<CallOptions, "format" | "split" | "attention" | "alternatives"> {
+  /** Translations to use in place of the model's. */
+  readonly memory?: Memory;
+}
+
+/** It has either a `text` or the `fault` for which it has none. */
+export interface Outcome {
+  readonly text?: RichText;
+  readonly fault?: string;
+  readonly confidence: number;
+  readonly warnings: readonly Warning[];
+  readonly isFromMemory?: boolean;
+}
+
+/** A call's results are held until it ends, and it needs enough texts to sort into batches of like length. */
+const TEXTS_A_CALL = 512;
+/** A second try searches more widely, and looks at every result. */
+const RETRY = { beam: 6, alternatives: 5 };
+
+const passageOf = ({ text, syntax }: Passage): Passage => (syntax ? { text, syntax } : { text });
+const failure = (fault: string): Outcome => ({ fault, confidence: 0, warnings: [] });
+
+function outcomeOf(source: Passage, translation: Recollection | string): Outcome {
+  if (typeof translation === "string") return failure(translation);
+  const faults: string[] = [];
+  for (const { parts, text, confidence, warnings } of [translation, ...translation.alternatives]) {
+    const fault = faultOf(source.text, parts ?? [text]);
+    if (!fault) return { text: parts ?? [text], confidence, warnings, isFromMemory: translation.isFromMemory };
+    faults.push(fault);
+  }
+  return failure(faults[0]);
+}
+
+/** What is wrong with one text, if the error is about no more than that. A worker's error has it as `fault`. */
+function refusalIn(error: unknown): string | undefined {
+  if (error instanceof TextFault) return error.message;
+  return error instanceof Error && "fault" in error && typeof error.fault === "string" ? error.fault : undefined;
+}
+
+/** One text that is refused must not fail the others, so a list that holds one is tried in halves. */
+async function translateEach(
+  translator: PassageTranslator,
+  passages: readonly Passage[],
+  options: CallOptions,
+): Promise<(RichTranslation | string)[]> {
+  try {
+    return passages.length === 0 ? [] : await translator.translatePassages(passages, options);
+  } catch (error) {
+    const refusal = refusalIn(error);
+    if (refusal === undefined) throw error;
+    if (passages.length === 1) return [`The string ${refusal}`];
+    const [middle, quietly] = [passages.length >> 1, { ...options, onProgress: undefined }];
+    const first = await translateEach(translator, passages.slice(0, middle), quietly);
+    return [...first, ...(await translateEach(translator, passages.slice(middle), quietly))];
+  }
+}
+
+/** A memory has one translation for a text, but a language may have several plural forms for it. */
+function ambiguousTexts(spans: readonly Span[]): Set<string> {
+  const samples = new Map<string, string>();
+  const ambiguous = new Set<string>();
+  for (const { text } of spans.filter(({ isDerived }) => !isDerived)) {
+    const sample = text.map((part) => (typeof part === "string" ? "" : (part.sample ?? ""))).join("");
+    if (sample === "") continue;
+    const written = writeRich(text);
+    if ((samples.get(written) ?? sample) !== sample) ambiguous.add(written);
+    samples.set(written, sample);
+  }
+  return ambiguous;
+}
+
+/** One outcome for each span. Progress counts the texts that differ. */
+export async function translateSpans(
+  translator: PassageTranslator,
+  spans: readonly Span[],
+  { memory, onProgress, ...options }: SpanOptions,
+): Promise<Outcome[]> {
+  const identities = spans.map((span) => JSON.stringify([passageOf(span), memory && span.isDerived]));
+  const distinct = [...new Map(identities.map((identity, i) => [identity, spans[i]]))];
+  const ambiguous = memory && ambiguousTexts(spans);
+  const outcomes = new Map<string, Outcome>();
+  const report = (done: number): void => onProgress?.({ done, total: distinct.length });
+
+  for (let first = 0; first < distinct.length; first += TEXTS_A_CALL) {
+    options.signal?.throwIfAborted();
+    const part = distinct.slice(first, first + TEXTS_A_CALL);
+    const passages = part.map(([, span]) => passageOf(span));
+    const translations = await withMemory(
+      passages,
+      (i) => (part[i][1].isDerived || ambiguous?.has(writeRich(passages[i].text)) ? undefined : memory),
+      (indices) =>
+        translateEach(
+          translator,
+          indices.map((i) => passages[i]),
+          { ...options, onProgress: ({ done }) => report(first + part.length - indices.length + done) },
+        ),
+    );
+    const results = translations.map((translation, i) => outcomeOf(passages[i], translation));
+
+    const failed = [...results.keys()].filter((i) => results[i].fault && typeof translations[i] !== "string");
+    const again = failed.map((i) => passages[i]);
+    for (const [n, translation] of (await translateEach(translator, again, { ...options, ...RETRY })).entries()) {
+      results[failed[n]] = outcomeOf(again[n], translation);
+    }
+    for (const [i, [identity]] of part.entries()) outcomes.set(identity, results[i]);
+    report(first + part.length);
+  }
+  return identities.map((identity) => outcomes.get(identity) as Outcome);
+}
