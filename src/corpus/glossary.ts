@@ -11,7 +11,7 @@ const REMEDY =
   'Give a glossary two columns headed "source" and "target", or lines like dog = Hund, or JSON like {"dog": "Hund"}.';
 const COMMENT = /^\s*(#|$)/;
 
-/** Several files add up. */
+/** Several files add up. The glossary is frozen, which spares each translation a look for changes. */
 export async function readGlossary(paths: readonly string[], options: CorpusOptions): Promise<Record<string, string>> {
   const glossary = new Map<string, { translation: string; path: string }>();
   for (const path of paths) {
@@ -33,7 +33,7 @@ export async function readGlossary(paths: readonly string[], options: CorpusOpti
       glossary.set(term, earlier);
     }
   }
-  return Object.fromEntries(Array.from(glossary, ([term, { translation }]) => [term, translation]));
+  return Object.freeze(Object.fromEntries(Array.from(glossary, ([term, { translation }]) => [term, translation])));
 }
 
 async function* readTerms(file: TextFile, options: CorpusOptions): AsyncGenerator<PairBatch> {

@@ -40,6 +40,8 @@ export interface Wording {
   readonly targets: readonly string[];
   /** Finds it in place of a search for the targets, where it has more forms than can be listed. */
   readonly find?: (output: string) => Found[];
+  /** What the reader is told unless `find` has found it. */
+  readonly doubt?: string;
 }
 
 export interface MarkedText {

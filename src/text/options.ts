@@ -4,6 +4,8 @@ import { languageOptions } from "../languages/options.ts";
 import type { SearchStyle } from "../search/beam.ts";
 import { searchSchema } from "../store/stored-model.ts";
 
+export type Glossary = Readonly<Record<string, string>> | ReadonlyMap<string, string>;
+
 /** How a text is translated. These are plain data, so they can go to a worker. */
 export interface TextOptions {
   /** 1 is greedy search. By default the model's own, which is 4 for those trained here. */
@@ -24,8 +26,8 @@ export interface TextOptions {
   readonly format?: "text" | "html";
   /** Terms that come through unchanged. */
   readonly doNotTranslate?: readonly string[];
-  /** Terms, each with the translation that it must get. */
-  readonly glossary?: Readonly<Record<string, string>>;
+  /** Terms, each with the translation that it must get. Freeze a large one, and no call need look for changes in it. */
+  readonly glossary?: Glossary;
   /** The text's language, such as "de". By default the model's own, or English if it reads several. */
   readonly source?: string;
   /** The language to write, such as "fr" or "pt-BR". A tag such as ">>fra<<" that starts the text comes first. */
@@ -34,15 +36,16 @@ export interface TextOptions {
   readonly attention?: boolean;
 }
 
-const term = z.string({ error: "must be a string" }).regex(/\S/, { error: "must hold more than spaces" });
+/** Terms may be many, so they are checked once, on their way to the worker. */
+const terms = z.unknown().optional();
 
 export const textOptionsSchema = searchSchema.partial().extend({
   alternatives: wholeNumber(0, 100).optional(),
   maxLength: wholeNumber(1, 1_000_000).optional(),
   split: trueOrFalse.optional(),
   format: oneOf("text", "html").optional(),
-  doNotTranslate: z.array(term, { error: "must be a list of terms" }).optional(),
-  glossary: z.record(z.string(), term, { error: 'must be an object such as { "cart": "Warenkorb" }' }).optional(),
+  doNotTranslate: terms,
+  glossary: terms,
   ...languageOptions,
   attention: trueOrFalse.optional(),
 });

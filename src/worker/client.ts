@@ -5,17 +5,11 @@ import type { Languages } from "../languages/language.ts";
 import type { TextOptions } from "../text/options.ts";
 import { writeRich } from "../text/rich.ts";
 import type { RichTranslation } from "../text/translation.ts";
-import { unlessAborted, whenAborted } from "./aborts.ts";
-import {
-  type Answers,
-  type FromWorker,
-  type Loaded,
-  type LoadRequest,
-  type Request,
-  unpackError,
-  type Watchers,
-} from "./messages.ts";
-import { type StartThread, type Thread, WorkerStopped } from "./thread.ts";
+import { unlessAborted } from "./aborts.ts";
+import { type Connection, connect } from "./connection.ts";
+import type { Loaded, LoadRequest, Watchers } from "./messages.ts";
+import { termListsOf } from "./term-lists.ts";
+import type { StartThread } from "./thread.ts";
 
 export interface TranslateOptions extends TextOptions, Pick<Watchers, "signal" | "onProgress"> {}
 
@@ -76,16 +70,24 @@ export class WorkerClient {
   private async translateInParts(
     model: number,
     texts: readonly (string | Passage)[],
-    { signal, onProgress, ...given }: TranslateOptions,
+    { signal, onProgress, glossary, doNotTranslate, ...given }: TranslateOptions,
   ): Promise<RichTranslation[]> {
     const options = plainData(given, "Translation options");
+    const lists = termListsOf({ glossary, doNotTranslate });
     const translations: RichTranslation[] = [];
     // An empty list goes too, so that its options are checked.
     do {
       if (!this.connection.alive) await unlessAborted(this.replaceWorker(), signal);
       const first = translations.length;
       const part = await this.connection.ask(
-        { kind: "translate", model, texts: partFrom(first, texts), first, options },
+        {
+          kind: "translate",
+          model,
+          texts: partFrom(first, texts),
+          first,
+          options,
+          terms: this.connection.share(lists),
+        },
         { signal, onProgress: ({ done }) => onProgress?.({ done: first + done, total: texts.length }) },
       );
       translations.push(...part);
@@ -103,95 +105,6 @@ export class WorkerClient {
         this.replacing = undefined;
       });
     return this.replacing;
-  }
-}
-
-interface Pending extends Watchers {
-  resolve(answer: Answers[keyof Answers]): void;
-  reject(error: unknown): void;
-}
-
-/** Requests to one worker, as promises. */
-class Connection {
-  private readonly thread: Thread;
-  private readonly pending = new Map<number, Pending>();
-  private lastId = 0;
-  /** A device goes on telling whoever opened it, of a slow path for example. */
-  private loader: Watchers = {};
-  private stopped?: WorkerStopped;
-
-  constructor(start: StartThread) {
-    this.thread = start(
-      (message) => this.receive(message),
-      (cause) => {
-        this.stopped = new WorkerStopped(cause);
-        for (const { reject } of this.pending.values()) reject(this.stopped);
-      },
-    );
-  }
-
-  get alive(): boolean {
-    return !this.stopped;
-  }
-
-  /** An abort rejects at once, without waiting for the worker to notice. */
-  async ask<Asked extends Request>(request: Asked, watchers: Watchers = {}): Promise<Answers[Asked["kind"]]> {
-    const { signal } = watchers;
-    signal?.throwIfAborted();
-    if (this.stopped) throw this.stopped;
-    const id = ++this.lastId;
-    if (request.kind === "load") this.loader = watchers;
-    const unwatch = signal && whenAborted(signal, () => this.cancel(id, signal.reason));
-    try {
-      return (await new Promise<Answers[keyof Answers]>((resolve, reject) => {
-        this.pending.set(id, { ...watchers, resolve, reject });
-        this.thread.hold(true);
-        this.thread.port.postMessage({ ...request, id });
-      })) as Answers[Asked["kind"]];
-    } finally {
-      unwatch?.();
-      this.pending.delete(id);
-      this.thread.hold(this.pending.size > 0);
-    }
-  }
-
-  /** Has the worker free the device, whose memory and threads would outlive it, and then ends it. */
-  async close(): Promise<void> {
-    try {
-      await this.ask({ kind: "close" });
-    } catch (error) {
-      if (this.alive) throw error;
-    } finally {
-      await this.thread.stop();
-    }
-  }
-
-  private cancel(id: number, reason: unknown): void {
-    this.pending.get(id)?.reject(reason);
-    this.pending.delete(id);
-    this.thread.port.postMessage({ id, kind: "cancel" });
-  }
-
-  private receive(message: FromWorker): void {
-    const pending = this.pending.get(message.id);
-    try {
-      if (message.kind === "answer") pending?.resolve(message.answer);
-      else if (message.kind === "failure") pending?.reject(unpackError(message.error));
-      else if (message.kind === "notice") (pending ?? this.loader).onNotice?.(message.message);
-      else pending?.onProgress?.(message.progress);
-    } catch (error) {
-      this.cancel(message.id, error); // a callback's failure is its call's
-    }
-  }
-}
-
-async function connect(start: StartThread, request: LoadRequest, watchers: Watchers): Promise<[Connection, Loaded]> {
-  const connection = new Connection(start);
-  try {
-    return [connection, await connection.ask(request, watchers)];
-  } catch (error) {
-    await connection.close();
-    throw error;
   }
 }
 

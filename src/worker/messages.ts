@@ -6,6 +6,7 @@ import type { Languages } from "../languages/language.ts";
 import type { StatedLanguages } from "../languages/model-languages.ts";
 import type { TextOptions } from "../text/options.ts";
 import type { RichTranslation } from "../text/translation.ts";
+import type { TermList } from "./term-lists.ts";
 
 export interface LoadRequest {
   readonly kind: "load";
@@ -23,6 +24,8 @@ export interface TranslateRequest {
   /** The index of `texts[0]` in the caller's list. */
   readonly first: number;
   readonly options: TextOptions;
+  /** The ids of the lists that stand for the options' terms. */
+  readonly terms: readonly number[];
 }
 
 export type Request = LoadRequest | TranslateRequest | { readonly kind: "close" };
@@ -50,7 +53,13 @@ export interface Watchers {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-export type ToWorker = { readonly id: number } & (Request | { readonly kind: "cancel" });
+/** Gives the worker a list of terms to keep or, without one, lets it forget that id's. */
+interface TermsMessage {
+  readonly kind: "terms";
+  readonly list?: TermList;
+}
+
+export type ToWorker = { readonly id: number } & (Request | TermsMessage | { readonly kind: "cancel" });
 
 /** Every request ends with one answer or one failure, even if it was cancelled. */
 export type FromWorker = { readonly id: number } & (

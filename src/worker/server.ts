@@ -27,6 +27,7 @@ import {
   type TranslateRequest,
   type Watchers,
 } from "./messages.ts";
+import { TermShelf } from "./term-lists.ts";
 
 /** How models and devices are opened, which differs between Node and a browser. */
 export interface Platform {
@@ -54,6 +55,7 @@ export class WorkerServer {
   private readonly scheduler = new Scheduler();
   private readonly models: LoadedModel[] = [];
   private readonly running = new Map<number, { controller: AbortController; ended: Promise<void> }>();
+  private readonly terms = new TermShelf();
   private backend?: Backend;
 
   constructor(
@@ -65,6 +67,10 @@ export class WorkerServer {
 
   private receive(message: ToWorker): void {
     const { id } = message;
+    if (message.kind === "terms") {
+      this.terms.set(id, message.list);
+      return;
+    }
     if (message.kind === "cancel") {
       this.running.get(id)?.controller.abort();
       return;
@@ -124,7 +130,10 @@ export class WorkerServer {
   ): Promise<Translation[]> {
     const { texts, first } = request;
     const loaded = this.models[request.model];
-    const options = completeOptions(request.options, loaded.stored.search);
+    const options = completeOptions(
+      { ...request.options, ...this.terms.optionsOf(request.terms) },
+      loaded.stored.search,
+    );
     let [done, reported] = [0, 0];
     const queue = new SentenceQueue(loaded.searcher, signal, () => {
       if (done > reported && done < texts.length) onProgress({ done, total: texts.length });

@@ -1,51 +1,123 @@
-import { capitalised, standsAlone } from "../letters.ts";
-import type { Find } from "../marked.ts";
+/** The terms of a do-not-translate list and a glossary: which words of a text are theirs, and what each becomes. */
+import type { Languages } from "../../languages/language.ts";
+import type { Find, Found } from "../marked.ts";
+import type { Glossary } from "../options.ts";
+import { Inflection } from "./inflection.ts";
+import { type Match, TermIndex, type Token, tokensOf } from "./term-index.ts";
 
-const tidied = (term: string): string => term.trim().replace(/\s+/g, " ");
+/** A worker gives the same lists to every call that has them, and never changes them. */
+const indexes = new WeakMap<object, TermIndex>();
 
-/** The terms of a do-not-translate list and a glossary. The time to find them does not grow with their number. */
+function indexOf(list: object, entries: () => Iterable<readonly [string, string?]>): TermIndex {
+  const index = indexes.get(list) ?? new TermIndex(entries());
+  indexes.set(list, index);
+  return index;
+}
+
+/** Nothing in such a translation needs escaping, so the model's own spelling of it can stand. */
+const ONLY_WORDS = /^\p{L}[\p{L}\p{M} '’-]*$/u;
+/** After these, an English word in -s is a verb. */
+const SUBJECT = /^(he|she|it|who)$/i;
+/** These write no plural. */
+const NUMBERLESS = /^(zh|ja|ko|vi|th|id|ms|km|lo|my)$/;
+
+const isInflected = ({ forms }: Match): boolean => forms.some((kinds) => kinds.length > 0);
+const distanceOf = (match: Match): number => 2 * Number(isInflected(match)) + Number(match.isRaised);
+const stays = ({ entry: { term, translation = term } }: Match): boolean => translation === term;
+
 export class Terms {
-  /** By the form in a text: its translation, or null if it stays. */
-  private readonly translations = new Map<string, string | null>();
-  /** The lengths of the forms that start with each pair of characters, or that are each single character. */
-  private readonly lengths = new Map<string, Set<number>>();
+  private readonly indexes: TermIndex[];
+  private readonly source: Inflection;
+  private readonly target: Inflection;
 
-  constructor(doNotTranslate: readonly string[], glossary: Readonly<Record<string, string>>) {
-    const entries = Object.entries(glossary);
-    // A form that is listed overrides one that is derived.
-    for (const [term, translation] of entries) {
-      for (const form of [term.toUpperCase(), capitalised(term.trim())]) this.add(form, translation);
-    }
-    for (const [term, translation] of entries) this.add(term, translation);
-    for (const term of doNotTranslate) this.add(term, null);
+  /** The languages are without script or region. */
+  constructor(
+    doNotTranslate: readonly string[],
+    glossary: Glossary,
+    private readonly languages: Partial<Languages> = {},
+  ) {
+    this.indexes = [
+      indexOf(doNotTranslate, () => doNotTranslate.map((term) => [term])),
+      indexOf(glossary, () => (glossary instanceof Map ? glossary : Object.entries(glossary))),
+    ];
+    this.source = Inflection.of(languages.source);
+    this.target = Inflection.of(languages.target);
   }
 
-  private add(term: string, translation: string | null): void {
-    const form = tidied(term);
-    if (form === "" || form.includes("\ufffc")) return;
-    for (const spelling of new Set([form.normalize("NFC"), form.normalize("NFD"), form.replaceAll("'", "’")])) {
-      this.translations.set(spelling, translation && tidied(translation));
-      const opening = spelling.slice(0, 2);
-      this.lengths.set(opening, (this.lengths.get(opening) ?? new Set<number>()).add(spelling.length));
-    }
-  }
-
-  /** Every term that stands as whole words. They may overlap. */
+  /** Every term that stands as whole words. They may overlap, and a form that is listed comes before a derived one. */
   find(text: string): Find[] {
-    const finds: Find[] = [];
-    const spaced = text.replaceAll("\u00a0", " ");
-    for (let start = 0; start < text.length; start++) {
-      for (const opening of [spaced[start], spaced.slice(start, start + 2)]) {
-        for (const length of this.lengths.get(opening) ?? []) {
-          const source = spaced.slice(start, start + length);
-          const translation = this.translations.get(source);
-          const end = start + source.length;
-          if (translation === undefined || !standsAlone(text, start, end)) continue;
-          const plain = { source, targets: [translation ?? source] };
-          finds.push({ start, end, kind: "name", plain, replacement: translation ?? undefined });
-        }
-      }
+    const tokens = tokensOf(text);
+    return this.indexes
+      .flatMap((index) => index.matches(tokens, this.source))
+      .filter((match) => !match.isRaised || match.entry.translation !== undefined)
+      .filter((match) => !isInflected(match) || this.isFormOfTerm(match, tokens))
+      .sort((a, b) => distanceOf(a) - distanceOf(b))
+      .map((match) => this.findOf(match, text.slice(match.start, match.end).replace(/\s+/g, " ")));
+  }
+
+  private isVerb({ entry: { translation = "" } }: Match): boolean {
+    return this.target.grammar.infinitive?.test(translation) ?? false;
+  }
+
+  /** Endings alone would take "Windows" for windows, and "booking" for a book. */
+  private isFormOfTerm(match: Match, tokens: readonly Token[]): boolean {
+    const { first, forms, isRaised, entry } = match;
+    const [word, before, after] = [tokens[first], tokens[first - 1], tokens[first + forms.length]];
+    const opens = !before || word.gap === "\n" || /^[.!?:"“„«(•*>-]$/.test(before.text);
+    if (forms.length === 1 && /^\p{Lu}\p{Ll}+$/u.test(word.text) && this.languages.source !== "de") {
+      // The capital of a name shows only within a sentence, and that of a headline in its neighbours too.
+      if (opens && stays(match) && !isRaised) return false;
+      const near = tokens.slice(Math.max(0, first - 3), first + 4);
+      if (!opens && isRaised && near.some(({ text }) => /^\p{Ll}{2}/u.test(text))) return false;
     }
-    return finds;
+    if (this.languages.source !== "en") {
+      const isAlone = forms.length === 1 && !(this.languages.source === "de" && /^\p{Ll}/u.test(entry.term));
+      const counts = (kind: string): boolean => kind !== "verb" && !(kind === "adjective" && isAlone);
+      return forms.every((kinds) => kinds.length === 0 || kinds.some(counts));
+    }
+    const changed = forms.flatMap((kinds, i) => (kinds.length > 0 ? [i] : []));
+    if (this.isVerb(match) && changed.join() === "0") return true;
+    const link = forms.findIndex((_, i) => i > 0 && this.source.grammar.linking?.test(tokens[first + i].text));
+    const head = link < 0 ? forms.length - 1 : link - (tokens[first + link].gap === "" ? 2 : 1);
+    const isAction = SUBJECT.test(before?.text ?? "") && after !== undefined;
+    return changed.join() === String(head) && forms[head].some((kind) => kind !== "verb") && !isAction;
+  }
+
+  private findOf(match: Match, source: string): Find {
+    const { start, end, entry } = match;
+    const { translation } = entry;
+    if (translation === undefined) return { start, end, kind: "name", plain: { source, targets: [source] } };
+    const form = isInflected(match) ? this.inflected(match, source, translation) : translation;
+    const find = ONLY_WORDS.test(translation) ? (output: string) => this.ownWordings(output, translation) : undefined;
+    const doubt =
+      form === undefined ? `Check the ending of "${translation}", or add "${source}" to the glossary.` : undefined;
+    const plain = { source, targets: [...new Set([translation, form ?? translation])], find, doubt };
+    return { start, end, kind: "name", plain, replacement: form ?? translation };
+  }
+
+  /** What to write where the model did not use the translation itself. Undefined if the rules do not know the form. */
+  private inflected(match: Match, source: string, translation: string): string | undefined {
+    const { target = "" } = this.languages;
+    if (NUMBERLESS.test(target)) return translation;
+    if (stays(match)) return source;
+    if (this.isVerb(match)) return undefined;
+    // The first rule that fits a word is the likeliest.
+    const kinds = match.forms.map(([kind]) => kind);
+    const isNoun = this.languages.source !== "de" || /\p{Lu}/u.test(match.entry.term);
+    if (kinds.includes("anyNumber")) return undefined;
+    const nouns = this.languages.source === "de" ? kinds.slice(-1) : kinds;
+    const isPlural = isNoun && nouns.some((kind) => kind === "plural" || kind === "somePlural");
+    return isPlural ? this.target.pluralOf(translation) : translation;
+  }
+
+  /** Where the model wrote a translation, in whichever form its sentence needs. */
+  private ownWordings(output: string, translation: string): Found[] {
+    const isVerb = this.target.grammar.infinitive?.test(translation);
+    const isNoun = (kind: string): boolean =>
+      kind !== "verb" && (kind !== "adjective" || !/^\p{Lu}\S*$/u.test(translation));
+    return new TermIndex([[translation]])
+      .matches(tokensOf(output), this.target)
+      .filter(({ forms }) => isVerb || forms.every((kinds) => kinds.length === 0 || kinds.some(isNoun)))
+      .map(({ start, end }) => ({ start, end, text: output.slice(start, end) }));
   }
 }

@@ -18,14 +18,14 @@ interface Setting {
   readonly target?: Intl.Locale;
 }
 
-/** The texts of one call share their options, so a large glossary is indexed once. */
+/** The texts of one call share their options. */
 const settings = new WeakMap<TextOptions, Setting>();
 
 function settingOf(options: TextOptions & SearchStyle, model: SentenceModel): Setting {
   const known = settings.get(options);
   if (known?.steered.model === model) return known;
   const { split, format, doNotTranslate = [], glossary = {} } = options;
-  const hasTerms = doNotTranslate.length + Object.keys(glossary).length > 0;
+  const hasTerms = doNotTranslate.length + (glossary instanceof Map ? glossary.size : Object.keys(glossary).length) > 0;
   if (split === false && (hasTerms || format === "html")) {
     throw new DragomanError(
       "Without splitting a text goes to the model as it stands, so HTML and terms cannot be used.",
@@ -37,10 +37,12 @@ function settingOf(options: TextOptions & SearchStyle, model: SentenceModel): Se
   if (split !== false && !direction.target && languages.targets.length > 1 && languages.steeredBy !== "target-tag") {
     throw new DragomanError(`${name} writes several languages. Give one with --target: ${languages.targetList}.`);
   }
+  const [source, target] = [localeOf(direction.source), localeOf(direction.target)];
   const setting = {
-    ...{ direction, steered: new SteeredModel(model, options, direction) },
-    ...{ source: localeOf(direction.source), target: localeOf(direction.target) },
-    terms: hasTerms ? new Terms(doNotTranslate, glossary) : undefined,
+    ...{ direction, source, target, steered: new SteeredModel(model, options, direction) },
+    terms: hasTerms
+      ? new Terms(doNotTranslate, glossary, { source: source?.language, target: target?.language })
+      : undefined,
   };
   settings.set(options, setting);
   return setting;
