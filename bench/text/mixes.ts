@@ -12,7 +12,7 @@ export const TERMS = { doNotTranslate: ["Acme Cloud"], glossary: { widget: "Ding
 
 const NOISE = [",", ".", "!", "?", "...", " -", ":", ")", '"', " <", " & ", " > ", "\n", "\t", "  "];
 const ELEMENTS = ["b", "i", 'a href="/x?a=1&amp;b"', 'span class="k"', "em", "strong"];
-const VOIDS = ["<br>", '<img src="a.png" alt="A > B">', "<!-- note -->", "<wbr>", '<i class="icon"></i>'];
+const VOIDS = ["<br>", '<img src="a.png" alt="1 > 0">', "<!-- note -->", "<wbr>", '<i class="icon"></i>'];
 const LEFT_ALONE = ["<code>the &lt;dog&gt;</code>", '<span translate="no">The <u>cat</u></span>'];
 
 export interface Mix {

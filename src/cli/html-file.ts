@@ -1,23 +1,12 @@
 /** An HTML page on its way into `translate`, with regard to the encoding that it declares. */
 import { Readable } from "node:stream";
-import sniffEncoding from "html-encoding-sniffer";
 import { nameOf, readBytes } from "../files/bytes.ts";
 import { openText, type Source, type TextOptions } from "../files/lines.ts";
-import { MOST_HTML_CHARACTERS } from "../text/fault.ts";
+import { declaredEncoding } from "../formats/html/encoding.ts";
+import { MOST_HTML_CHARACTERS } from "../formats/html/tokens.ts";
 
 /** No character takes more bytes, so the translator is sure to refuse a page that is cut here. */
 const MOST_BYTES = 4 * (MOST_HTML_CHARACTERS + 2);
-/** A meta tag, or what may hold the like of one as text. */
-const METAS = /<meta[\s/][^<>]*>|<!--.*?(?:-->|$)|<(script|style|title|textarea)[\s>].*?(?:<\/\1|$)/gis;
-
-/** The sniffer looks at 1,024 bytes, as a browser does at first. The browser then obeys the first tag that it parses. */
-function declaredEncoding(page: string): string | undefined {
-  for (const [tag] of page.matchAll(METAS)) {
-    const encoding = /^<meta.*charset/is.test(tag) && sniffEncoding(Buffer.from(tag), { defaultEncoding: "" });
-    if (encoding) return encoding;
-  }
-  return /^\s*<\?xml[^>]*encoding\s*=\s*["']([\w-]+)/.exec(page)?.[1];
-}
 
 /**
  * `mark` is to stand before the translation, which is UTF-8 whatever the page declares. It is the byte-order mark that

@@ -15,6 +15,7 @@ interface Row {
 
 const ROWS: Readonly<Record<string, Row>> = {
   text: { endings: ["txt"], load: async () => (await import("./plain.ts")).plain },
+  html: { endings: ["html", "htm", "xhtml"], load: async () => (await import("./html/html.ts")).html },
 };
 
 /** Translated line by line, these would be ruined. Each has what to do instead, where there is a better way. */

@@ -6,10 +6,13 @@ import type { SentenceModel } from "../text/sentence-model.ts";
 import type { RichTranslation } from "../text/translation.ts";
 import type { Passage } from "./format.ts";
 
-export function translatePassage(
+export async function translatePassage(
   input: string | Passage,
   options: TextOptions & SearchStyle,
   model: SentenceModel,
 ): Promise<RichTranslation> {
+  if (typeof input === "string" && options.format === "html") {
+    return (await import("./html/translate-html.ts")).translateHtml(input, options, model);
+  }
   return translateText(typeof input === "string" ? input : input.text, options, model);
 }

@@ -3,6 +3,9 @@ import { SaxesParser } from "saxes";
 import { withoutControls } from "../text/controls.ts";
 import type { Span as Stretch } from "../text/marked.ts";
 import { type Edit, TextFile } from "./edits.ts";
+import { escapeAttribute } from "./xml-escapes.ts";
+
+export { escapeAttribute, escapeText, legalInXml } from "./xml-escapes.ts";
 
 export const MOST_XML_DEPTH = 256;
 
@@ -82,7 +85,7 @@ export class XmlFile extends TextFile {
   }
 }
 
-function treeOf(file: TextFile): XmlElement {
+export function treeOf(file: Pick<TextFile, "text" | "malformed">): XmlElement {
   const { text: source } = file;
   const parser = new SaxesParser({ position: false });
   const open: OpenElement[] = [];
@@ -178,15 +181,3 @@ export function textIn(node: XmlNode): string {
   if (node.kind === "element") return node.children.map(textIn).join("");
   return node.kind === "text" || node.kind === "cdata" ? node.text : "";
 }
-
-/** Without the characters that XML cannot hold, not even as references. */
-export const legalInXml = (text: string): string =>
-  text.replace(/[^\t\n\r\x20-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu, "");
-
-const NAMED: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
-const reference = (character: string): string => NAMED[character] ?? `&#${character.charCodeAt(0)};`;
-
-export const escapeText = (text: string): string => legalInXml(text).replace(/[&<>\r]/g, reference);
-
-export const escapeAttribute = (text: string, quote = '"'): string =>
-  legalInXml(text).replace(quote === "'" ? /[&<>'\t\n\r]/g : /[&<>"\t\n\r]/g, reference);

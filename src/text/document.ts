@@ -1,4 +1,3 @@
-import { escapeText } from "entities/escape";
 import { type Mark, type MarkedText, type Span, sealedForm } from "./marked.ts";
 import type { SteeredModel } from "./steer/steered-model.ts";
 import type { Fault, Piece } from "./translation.ts";
@@ -6,7 +5,6 @@ import type { Fault, Piece } from "./translation.ts";
 /** A text on its way through the pipeline. */
 export interface Document {
   readonly marked: MarkedText;
-  readonly isHtml: boolean;
   readonly isRich: boolean;
   readonly languages: { readonly source?: string; readonly target?: string };
   readonly steered: SteeredModel;
@@ -15,14 +13,8 @@ export interface Document {
 /** What became of a span of a document. One without candidates is copied. */
 export type Outcome = Span & Partial<Omit<Piece, "warnings">> & { readonly faults: readonly Fault[] };
 
-export const escaped = ({ isHtml }: Document, text: string): string => (isHtml ? escapeText(text) : text);
-
 /** How the marks of a document are written in its translation. */
 export const spelling =
   (document: Document) =>
   (mark: Mark): string =>
-    mark.replacement !== undefined
-      ? escaped(document, mark.replacement)
-      : document.isRich
-        ? sealedForm(mark)
-        : mark.written;
+    mark.replacement ?? (document.isRich ? sealedForm(mark) : mark.written);

@@ -5,6 +5,7 @@ import { type Attempt, checked, failuresOf, lacksLead, saysMuchMore, seemsShort 
 import { type Document, type Outcome, spelling } from "./document.ts";
 import { TextFault } from "./fault.ts";
 import type { Span } from "./marked.ts";
+import { opened } from "./opened.ts";
 import type { TextOptions } from "./options.ts";
 import { partsOf } from "./parts.ts";
 import { protect } from "./protect/protect.ts";
@@ -12,7 +13,7 @@ import { Sentence } from "./protect/sentence.ts";
 import { Repertoire } from "./repertoire.ts";
 import { restored } from "./restore/restore.ts";
 import { stitch } from "./restore/stitch.ts";
-import { markedFrom, type RichText, unsealed, writeRich } from "./rich.ts";
+import { markedFrom, type RichText, writeRich } from "./rich.ts";
 import type { SentenceModel } from "./sentence-model.ts";
 import { halves, halvesAtColon, halvesAtMark } from "./split/halves.ts";
 import { sentencesOf } from "./split/sentences.ts";
@@ -26,23 +27,19 @@ import { FAULTS, lostLetters } from "./warnings.ts";
 const MOST_CHARACTERS = 128 * 32;
 const MOST_ATTEMPTS = 4;
 
-/** The options have been checked, and the model's own search has filled their gaps. */
+/** The options have been checked, and the model's own search has filled their gaps. `write` spells a rich text. */
 export async function translateText(
   input: string | RichText,
   options: TextOptions & SearchStyle,
   model: SentenceModel,
+  write: (text: RichText) => string = writeRich,
 ): Promise<RichTranslation> {
   const isRich = typeof input !== "string";
   const { text, steered, terms, source, target } = steer(isRich ? "" : input, options, model);
   if (options.split === false) return assemble(await asItStands(text, steered), options);
 
   // Protect: markup, placeholders, terms and numbers become marks.
-  const isHtml = options.format === "html" && !isRich;
-  const read = isRich
-    ? markedFrom(input)
-    : isHtml
-      ? (await import("./html.ts")).readHtml(text)
-      : { text, marks: new Map() };
+  const read = isRich ? markedFrom(input) : { text, marks: new Map() };
   const repertoire = Repertoire.of(model.subwords.source);
   const marked = protect(read, { repertoire, terms, writtenInLatin: source?.script === "Latn" });
 
@@ -51,7 +48,6 @@ export async function translateText(
   if (sentences.length > 0 && steered.lacksTag) throw missingTag(model.languages);
   const document = {
     marked,
-    isHtml,
     isRich,
     languages: { source: source?.language, target: target?.language },
     steered,
@@ -60,12 +56,7 @@ export async function translateText(
 
   // All that lies between the sentences is copied.
   const translation = assemble(stitch(document, (await Promise.all(started)).flat()), options);
-  if (!isRich) return translation;
-  const open = <T extends { text: string }>(each: T): T & { parts: RichText } => {
-    const parts = unsealed(each.text, input);
-    return { ...each, parts, text: writeRich(parts) };
-  };
-  return { ...open(translation), alternatives: translation.alternatives.map(open) };
+  return isRich ? opened(translation, input, write) : translation;
 }
 
 async function translateSentence(document: Document, span: Span): Promise<Outcome[]> {

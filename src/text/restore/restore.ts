@@ -1,7 +1,7 @@
 /** Puts a sentence's marks back into its translations. */
 import type { Attempt, Reading } from "../check/check.ts";
 import { withEverySlot } from "../check/repair.ts";
-import { type Document, escaped, type Outcome, spelling } from "../document.ts";
+import { type Document, type Outcome, spelling } from "../document.ts";
 import { pastTags, type Span, writtenIn } from "../marked.ts";
 import type { Filled, Part } from "../parts.ts";
 import { type Sentence, wordsIn } from "../protect/sentence.ts";
@@ -27,8 +27,7 @@ export async function restored(
   const surroundings = {
     before: span.start > 0 ? neighbour(pastTags(marked, span.start - 1, -1)) : "",
     after: neighbour(pastTags(marked, span.end, 1)),
-    write: (words: string) =>
-      escaped(document, sentence.inCapitals ? words.toLocaleUpperCase(languages.target) : words),
+    write: (words: string) => (sentence.inCapitals ? words.toLocaleUpperCase(languages.target) : words),
   };
   return {
     ...span,

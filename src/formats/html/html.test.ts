@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { parse } from "parse5";
 import { expect, it } from "vitest";
-import { refusal } from "../../test/support/runs.ts";
-import { copy, reverse, scripted } from "../../test/support/scripted.ts";
+import { refusal } from "../../../test/support/runs.ts";
+import { copy, reverse, scripted } from "../../../test/support/scripted.ts";
 
 const html = { format: "html" } as const;
 const shouting = (text: string) => text.replaceAll("hello", "HALLO").replaceAll("Hello", "HALLO");
@@ -30,9 +30,9 @@ it.each([
 
 it("changes nothing in a document but its sentences", async () => {
   const page = (word: string) =>
-    `\ufeff<!DOCTYPE html>\r\n<HTML lang=en><head><title>${word} &amp; you</title><style>p > a { x: "Hello" }</style>
+    `\ufeff<!DOCTYPE html>\r\n<HTML><head><title>${word} &amp; you</title><style>p > a { x: "Hello" }</style>
     <script>if (a<b) f("<p>Hello</p>")</script></head><body class='a'  hidden><!-- Hello -->
-    <h1 title="Hello">  ${word}&#33;?&#33;</h1>&copy;&nbsp;2020 <pre>\nHello  <b>Hello</b></pre><textarea>Hello</textarea>
+    <h1 title="${word}" id="Hello">  ${word}&#33;?&#33;</h1>&copy;&nbsp;2020 <pre>\nHello  <b>Hello</b></pre><textarea>Hello</textarea>
     <div translate=no>Hello<p>Hello <span translate=yes>${word}</span></div><p class="x notranslate">Hello<p>${word}
     <table>${word}<tr><td>${word}<td><code>Hello</code></table></span><svg><text>Hello</text></svg>
     <template><p>${word}</template><select><option>${word}<option>${word}</select><noscript>${word}</noscript>`;

@@ -1,0 +1,92 @@
+/** A page as lines of words and inline markup. All other markup ends a line. */
+import { decodeHTML } from "entities/decode";
+import type { Span as Stretch } from "../../text/marked.ts";
+import type { Code } from "../../text/rich.ts";
+import { type Piece, type Script, withFormulas } from "../formulas.ts";
+import type { Element, Token } from "./tokens.ts";
+import { isIcon, isOpaque, type Wishes } from "./wishes.ts";
+
+/** Words as they are written, or markup that is to become a code. */
+export interface Inline extends Stretch, Piece {
+  readonly kind?: Code["kind"];
+  readonly element?: Element;
+}
+
+/** A sentence runs on through these elements. */
+const INLINE = new Set(
+  (
+    "a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q rb rp rt ruby s samp small span " +
+    "strike strong sub sup time tt u var"
+  ).split(" "),
+);
+
+/** What an element becomes if it stands in a sentence as one piece. Other inline elements that do so are names. */
+const WHOLE = new Map<string, Code["kind"]>([
+  ["br", "pause"],
+  ["math", "name"],
+  ...["img", "input", "svg", "sub", "sup"].map((name) => [name, "symbol"] as const),
+  ...["wbr", "script", "style", "rt", "rp"].map((name) => [name, "unseen"] as const),
+]);
+
+const isInline = (element?: Element): element is Element =>
+  element !== undefined && (INLINE.has(element.name) || WHOLE.has(element.name) || element.name.includes("-"));
+
+export function linesOf(source: string, tokens: readonly Token[], wishes: Wishes): Inline[][] {
+  const lines: Inline[][] = [[]];
+  const closed = new Set(tokens.filter(({ kind }) => kind === "end").map(({ element }) => element));
+
+  /** If tokens[first] opens an inline element that can be moved as one piece, the index of its last token. */
+  function lastOfWhole(first: number, element: Element): number | undefined {
+    if (wishes.translatesText(element) || !wishes.translatesText(element.parent) || !closed.has(element))
+      return undefined;
+    const open = [element];
+    for (let i = first + 1; i < tokens.length; i++) {
+      const { kind, element: inner } = tokens[i];
+      if (kind === "end" && inner === element && (open.length === 1 || isOpaque(element))) return i;
+      if (isOpaque(element) || kind === "comment") continue;
+      if (kind === "text" ? wishes.translatesText(inner) : !isInline(inner)) return undefined;
+      if (kind === "end" && open.pop() !== inner) return undefined;
+      if (kind === "start" && inner) open.push(inner);
+    }
+    return undefined;
+  }
+
+  function scriptOf({ name }: Element, inner: readonly Token[]): Script | undefined {
+    if ((name !== "sub" && name !== "sup") || inner.some(({ element }) => element?.name === "a")) return undefined;
+    const texts = inner.filter(({ kind }) => kind === "text").map(({ start, end }) => source.slice(start, end));
+    return { isLowered: name === "sub", text: decodeHTML(texts.join("")) };
+  }
+
+  for (let i = 0; i < tokens.length; i++) {
+    const { kind, start, end, element } = tokens[i];
+    if (i > 0 && start > tokens[i - 1].end) lines.push([]);
+    const line = lines[lines.length - 1];
+    if (kind === "comment") line.push({ kind: "unseen", start, end });
+    else if (kind === "text" && wishes.translatesText(element))
+      line.push({ words: source.slice(start, end), start, end });
+    else if (kind === "text" || !isInline(element)) line.length > 0 && lines.push([]);
+    else if (kind === "empty") line.push({ kind: WHOLE.get(element.name) ?? "unseen", start, end });
+    else {
+      const last = kind === "start" ? lastOfWhole(i, element) : undefined;
+      if (last === undefined) line.push({ kind: kind === "start" ? "open" : "close", element, start, end });
+      else {
+        const script = scriptOf(element, tokens.slice(i + 1, last));
+        const whole = isIcon(element) ? "symbol" : (WHOLE.get(element.name) ?? "name");
+        line.push({ kind: whole, element, script, start, end: tokens[last].end });
+        i = last;
+      }
+    }
+  }
+  return lines.map((line) => withFormulas(line, cut, joined));
+}
+
+function cut({ words = "", start }: Inline, from: number, to?: number): Inline {
+  const [part, offset] = [words.slice(from, to), start + (from < 0 ? words.length + from : from)];
+  return { words: part, start: offset, end: offset + part.length };
+}
+
+const joined = (formula: readonly Inline[]): Inline => ({
+  kind: "name",
+  start: formula[0].start,
+  end: formula[formula.length - 1].end,
+});

@@ -1,0 +1,115 @@
+/** The passages of a page, and how their translations are written into it. */
+import { decodeHTML } from "entities/decode";
+import { escapeText as escapeHtml } from "entities/escape";
+import { counted } from "../../base/wording.ts";
+import { hasLetter } from "../../text/letters.ts";
+import type { Span as Stretch } from "../../text/marked.ts";
+import { type Code, type RichText, tidy } from "../../text/rich.ts";
+import type { Edit } from "../edits.ts";
+import { type Copy, inFileOrder, type Unit } from "../units.ts";
+import { escapeText as escapeXml } from "../xml-escapes.ts";
+import { attributeUnits, languageEdits } from "./attributes.ts";
+import { cutAtLabels } from "./labels.ts";
+import { type Inline, linesOf } from "./lines.ts";
+import { htmlTokens, withVoidTags } from "./parse-html.ts";
+import { type Element, MOST_HTML_CHARACTERS, refuse, type Token } from "./tokens.ts";
+import { Wishes } from "./wishes.ts";
+
+const XHTML = /^\s*<\?xml|xmlns=["']http:\/\/www\.w3\.org\/1999\/xhtml/;
+/** A run of white space other than one space, what may be a character reference, or what would be written as one. */
+const SPELT = /[ \t\n\r\f]{2,}|[\t\n\r\f]|&#?\w{1,32};?|[<>&\u00a0]/g;
+
+export class Page {
+  readonly lines: readonly Unit[];
+  readonly attributes: readonly Unit[];
+  /** Where the codes stand that are markup. */
+  readonly places = new Map<Code, Stretch>();
+  readonly escape: (words: string) => string;
+  private readonly elements: readonly Element[];
+  private readonly wishes: Wishes;
+
+  /** `language` is the one that it is translated from, if that is known. A worker goes without the parser for XHTML. */
+  constructor(
+    readonly source: string,
+    language?: string,
+    xhtmlTokens?: (source: string) => Token[] | undefined,
+  ) {
+    if (source.length > MOST_HTML_CHARACTERS)
+      refuse(`is HTML of more than ${counted(MOST_HTML_CHARACTERS, "character")}`);
+    // Many a page calls itself XHTML and is not, which a browser forgives.
+    const isXhtml = XHTML.test(source);
+    const tokens = (isXhtml && xhtmlTokens?.(source)) || htmlTokens(isXhtml ? withVoidTags(source) : source);
+    this.escape = isXhtml ? escapeXml : escapeHtml;
+    this.wishes = new Wishes(tokens, language);
+    this.elements = tokens.flatMap(({ kind, element }) => ((kind === "start" || kind === "empty") && element) || []);
+    this.attributes = this.elements.flatMap((element) => attributeUnits(source, element, this.wishes));
+    this.lines = linesOf(source, tokens, this.wishes)
+      .flatMap(cutAtLabels)
+      .filter((line) => line.some(({ words }) => words && hasLetter(decodeHTML(words))))
+      .map((line) => this.unitOf(line));
+  }
+
+  get units(): Unit[] {
+    return [...this.lines, ...this.attributes].sort(inFileOrder);
+  }
+
+  languageEdits(target: string | undefined): Edit[] {
+    return target ? languageEdits(this.source, this.elements, this.wishes, target) : [];
+  }
+
+  /** `placeOf` finds a code in the source, from where it is copied with its attributes translated. */
+  write(text: RichText, copy: Copy, placeOf = (code: Code): Stretch | undefined => this.places.get(code)): string {
+    const written = text.map((part) => {
+      if (typeof part === "string") return this.escape(part);
+      const place = placeOf(part);
+      return place ? copy(place) : part.written;
+    });
+    return written.join("");
+  }
+
+  private unitOf(line: readonly Inline[]): Unit {
+    const [first, last] = [line[0], line[line.length - 1]];
+    const start = first.start + (/^[ \t\n\r\f]*/.exec(first.words ?? "")?.[0].length ?? 0);
+    let { end } = last;
+    while (last.words && /[ \t\n\r\f]/.test(this.source[end - 1])) end--;
+    const text = tidy(
+      line.flatMap((inline) =>
+        inline.kind
+          ? [this.codeOf(inline, inline.kind)]
+          : spelt(this.source.slice(Math.max(inline.start, start), Math.min(inline.end, end))),
+      ),
+    );
+    return { start, end, text, write: (translation, copy) => this.write(translation, copy, this.finderIn(text)) };
+  }
+
+  private codeOf({ start, end, element }: Inline, kind: Code["kind"]): Code {
+    const written = this.source.slice(start, end);
+    const isTag = kind === "open" || kind === "close";
+    const code: Code = isTag ? { kind, written, element: element?.start } : { kind, written, keeps: "nesting" };
+    this.places.set(code, { start, end });
+    return code;
+  }
+
+  /** Codes that have been to a worker are copies, so they are known by what they say. */
+  private finderIn(text: RichText): (code: Code) => Stretch | undefined {
+    const waiting = new Map<string, Stretch[]>();
+    for (const part of text.toReversed()) {
+      const place = typeof part !== "string" && this.places.get(part);
+      if (place && !waiting.get(part.written)?.push(place)) waiting.set(part.written, [place]);
+    }
+    return ({ written }) => waiting.get(written)?.pop();
+  }
+}
+
+/** Words as a reader sees them, with a note of how each character was written if that is another way. */
+function spelt(written: string): RichText {
+  const parts: (string | Code)[] = [];
+  let taken = 0;
+  for (const { index, 0: spelling } of written.matchAll(SPELT)) {
+    const reads = /^[ \t\n\r\f]/.test(spelling) ? " " : decodeHTML(spelling);
+    // Before another word, a bare "<" could open a tag.
+    parts.push(written.slice(taken, index), { kind: "spelling", written: spelling === "<" ? "&lt;" : spelling, reads });
+    taken = index + spelling.length;
+  }
+  return [...parts, written.slice(taken)];
+}
