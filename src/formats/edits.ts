@@ -1,14 +1,9 @@
 /** What every format of text does alike: decoding, finding lines, and writing changes back into the same bytes. */
 import { getBOMEncoding, TextDecoder as LiteDecoder, normalizeEncoding } from "@exodus/bytes/encoding-lite.js";
 import { utf16fromString } from "@exodus/bytes/utf16.js";
-import { Malformed } from "./format.ts";
+import { type Edit, Malformed } from "./format.ts";
 
-/** text[start .. end] becomes `text`. */
-export interface Edit {
-  readonly start: number;
-  readonly end: number;
-  readonly text: string;
-}
+export type { Edit };
 
 /** A file's characters, without its byte-order mark. */
 export class TextFile {

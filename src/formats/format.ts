@@ -1,6 +1,12 @@
 /** The seam between files and translation. A format is two pure functions, so all of them run in a browser too. */
 import { DragomanError } from "../base/errors.ts";
+import type { Span as Stretch } from "../text/marked.ts";
 import type { RichText } from "../text/rich.ts";
+
+/** text[start .. end] becomes `text`. */
+export interface Edit extends Stretch {
+  readonly text: string;
+}
 
 /** What goes to a translator. */
 export interface Passage {
@@ -31,6 +37,26 @@ export interface Replacement {
   readonly isReviewed?: boolean;
 }
 
+/** A named part of a file, with its name and its value: text[start .. end]. */
+export interface Entry extends Stretch {
+  /** The same in a source and in its translation. */
+  readonly name: string;
+  readonly members?: readonly Entry[];
+  /** Its members go by their places. */
+  readonly isList?: boolean;
+  readonly hasCommas?: boolean;
+  /** In a keyed file: it is there if the entry holds a span. */
+  readonly value?: Passage;
+  /** In a bilingual file: the keys of its spans, and where its source text stands, such as each <source>. */
+  readonly keys?: readonly string[];
+  readonly sources?: readonly Stretch[];
+}
+
+export interface Outline {
+  readonly file: { readonly text: string; readonly lineEnd: string; edited(edits: readonly Edit[]): Uint8Array };
+  readonly root: Entry;
+}
+
 /** Languages are BCP 47 tags. Bytes with no byte-order mark are UTF-8, unless the file itself says otherwise. */
 export interface Format {
   /**
@@ -43,6 +69,8 @@ export interface Format {
   spans(file: Uint8Array, target?: string): Span[];
   /** The file with those spans replaced, escaped for where they land. With none, and no target, the same bytes. */
   splice(file: Uint8Array, replacements: readonly Replacement[], target?: string): Uint8Array;
+  /** Where named entries stand, so that a translation can gain and lose some and keep all else that a person put there. */
+  outline?(file: Uint8Array, target?: string): Outline;
 }
 
 /** A file that its format cannot read. The message is a predicate, for whoever knows what to call the file. */
