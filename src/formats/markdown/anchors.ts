@@ -19,10 +19,8 @@ const loosely = (id: string): string =>
 function plain(text: RichText): string {
   const seen = text.map((part) => {
     if (typeof part === "string" || part.reads) return typeof part === "string" ? part : part.reads;
-    if (part.kind === "address") return part.written;
-    return (
-      /^(`+) ?(.*?) ?\1$/.exec(part.written)?.[2] ?? (part.kind === "name" ? part.written.replace(/<[^<>]*>/g, "") : "")
-    );
+    if (part.kind !== "name") return part.kind === "address" ? part.written : "";
+    return part.written.replace(/`+ ?(.*?) ?`+|<[^<>]*>|\][([].*$/g, "$1");
   });
   return seen.join("");
 }

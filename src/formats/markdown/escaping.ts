@@ -22,7 +22,7 @@ const INLINE = [
 ];
 /** What would start a list, heading, quotation, rule, table, admonition or import after `start`. */
 const blockStarts = (start: string): string[] => [
-  raw`(?=[>=#+-]|:[:-]|!!!|\?\?\?|import |export )(?<=${start}).`,
+  raw`(?=[>=#+-]|:[: -]|!!!|\?\?\?|import |export )(?<=${start}).`,
   raw`[.)](?![^\s])(?<=${start}\d{1,9}.)`,
 ];
 const NEW_LINE = raw`[\r\n][ \t>]{0,200}`;

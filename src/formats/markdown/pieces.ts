@@ -14,7 +14,7 @@ const HTML_MARKUP = new RegExp(
 
 const KINDS: Partial<Record<string, Code["kind"]>> = {
   ...{ codeText: "name", value: "name", autolink: "address", literalAutolink: "address" },
-  ...{ gfmFootnoteCall: "symbol", hardBreakEscape: "pause", hardBreakTrailing: "pause" },
+  ...{ gfmFootnoteCall: "symbol", icon: "symbol", hardBreakEscape: "pause", hardBreakTrailing: "pause" },
 };
 
 export class PieceReader {
@@ -37,8 +37,7 @@ export class PieceReader {
       const [start, end] = [piece.end, found[i + 1]?.start ?? piece.end];
       const written = this.text.slice(start, end);
       if (written === "") return [piece];
-      if (piece.code?.kind === "pause")
-        return [{ ...piece, end, code: { kind: "pause", written: this.text.slice(piece.start, end) } }];
+      if (piece.code?.kind === "pause") return [this.hardBreak({ start: piece.start, end })];
       return [piece, { start, end, words: [written === " " ? written : { kind: "spelling", written, reads: " " }] }];
     });
   }
@@ -153,6 +152,12 @@ export class PieceReader {
       default:
         return [];
     }
+  }
+
+  /** It parts two sentences, unless a small letter goes on after it. */
+  private hardBreak({ start, end }: Span): Piece {
+    if (/\p{Ll}/u.test(this.text[end])) return this.code({ start, end }, "pause");
+    return { start, end, words: [{ kind: "spelling", written: this.text.slice(start, end), reads: "\n" }] };
   }
 
   private expression({ start, end }: Span, block: Span): Piece {

@@ -1,5 +1,5 @@
 /** Cuts a block's pieces into the stretches that sentences run through. */
-import type { Span } from "../../text/marked.ts";
+import { isWord, type Span } from "../../text/marked.ts";
 import type { Code, RichText } from "../../text/rich.ts";
 import { escaped, IN_HTML, withBareSpellings } from "./escaping.ts";
 import type { Stretch } from "./stretch.ts";
@@ -60,6 +60,26 @@ function withoutTags(pieces: readonly Piece[], source: string): Piece[] {
   });
 }
 
+/** An element without words, such as a link round a name, is one code, and so cannot come apart. */
+function withWholeElements(pieces: readonly Piece[], source: string): Piece[] {
+  const merged: Piece[] = [];
+  let opened: number[] = [];
+  for (const piece of pieces) {
+    const { code, end } = piece;
+    if (code?.kind === "open") opened.push(merged.length);
+    else if (!code && !isSpace(piece)) opened = [];
+    merged.push(piece);
+    const first = code?.kind === "close" ? opened.pop() : undefined;
+    if (first === undefined || merged[first].code?.element !== code?.element) continue;
+    const held = merged.splice(first);
+    const { start } = held[0];
+    const kind = held.some((each) => isWord(each.code)) ? "name" : "symbol";
+    const inner = held.flatMap((each) => each.inner ?? []);
+    merged.push({ start, end, inner, code: { kind, written: source.slice(start, end) } });
+  }
+  return merged;
+}
+
 /** Links with no word between them are a menu, and no sentence. */
 function endsMenuItem(pieces: readonly Piece[], i: number, source: string): boolean {
   const isLink = (at: number, pattern: RegExp): boolean => pattern.test(pieces[at]?.code?.written ?? "");
@@ -103,7 +123,7 @@ function stretchOf(kind: string, run: readonly Piece[], place: Place): Stretch[]
 
 /** In order, with the attributes of the tags that part them. */
 export function stretchesOf(kind: string, tagged: readonly Piece[], source: string, place: Place): Stretch[] {
-  const pieces = withoutTags(tagged, source);
+  const pieces = withWholeElements(withoutTags(tagged, source), source);
   const stretches: Stretch[] = [];
   let [run, depth]: [Piece[], number] = [[], 0];
   const endRun = (): void => {

@@ -12,6 +12,7 @@ declare module "micromark-util-types" {
     /** `{#id}` or `{.class}` */
     attributes: "attributes";
     tag: "tag";
+    icon: "icon";
     admonition: "admonition";
     admonitionStart: "admonitionStart";
   }
@@ -21,7 +22,7 @@ const { raw } = String;
 const LINE_END = raw`[ \t]*(?![^\r\n])`;
 const REST = raw`[^\r\n]*`;
 const TITLE = raw`(?<title>[^\s{](?:[^\r\n]*?\S)??)`;
-const ATTRIBUTES = raw`\{(?:[:#.]|[\w-]+=)[^{}\r\n]*\}`;
+const ATTRIBUTES = raw`\{ ?(?:[:#.]|[\w-]+=|data-)[^{}\r\n]*\}`;
 const HEADING_ID = raw`\\?\{#[^{}\r\n]+\}`;
 const COMMENT = raw`<!--[^]{0,20000}?-->`;
 const PARAGRAPH = raw`${REST}(?:(?:\r\n?|\n)[ \t]*\S${REST}){0,1000}`;
@@ -49,6 +50,7 @@ const MARKDOWN_BLOCKS: readonly Rule[] = [
 const INLINES: readonly Rule[] = [
   ["$", "value", raw`\$\$[^$\x60]{1,2000}\$\$|(?<!\w)\$(?![\s{])[^$\x60\r\n]{1,500}(?<![\s\\(/])\$(?!\w)`],
   ["{\\", "attributes", HEADING_ID],
+  [":", "icon", raw`(?<![\w:]):[a-z+][\w+-]{1,60}:(?![\w:])`],
 ];
 const MARKDOWN_INLINES: readonly Rule[] = [
   ["{", "tag", SHORTCODE],
@@ -114,10 +116,10 @@ function constructOf(type: TokenType, pattern: RegExp, source: string): Construc
   return { tokenize, concrete: true };
 }
 
-const ADMONITION = /(?:(?:!!!|\?\?\?\+?) ?[a-z][\w -]*(?:"[^\r\n]*")?|===[!+]? "[^\r\n]*")[ \t]*(?![^\r\n])/iy;
+const ADMONITION = /(?:(?:!!!|\?\?\?\+?) ?[a-z][\w -]*(?:"[^\r\n]*")?|===[!+]? "[^\r\n]*")[ \t]*(?![^\r\n])|: {1,3}(?=\S)/iy;
 const INDENT_OR_BLANK = / {4}|\t|(?=[ \t]*(?![^\r\n]))/y;
 
-/** MkDocs indents what an admonition or a tab holds, which would otherwise be code. */
+/** MkDocs indents what an admonition, a tab or a definition holds, which would otherwise be code. */
 function admonition(source: string): Construct {
   const line = (pattern: RegExp, type: TokenType): Construct["tokenize"] =>
     function (effects, ok, nok) {
@@ -163,7 +165,7 @@ export function siteSyntax(source: string, isMdx: boolean): Extension {
   }
   const container = admonition(source);
   return {
-    document: Object.fromEntries(Array.from("!?=", (first) => [first.charCodeAt(0), container])),
+    document: Object.fromEntries(Array.from("!?=:", (first) => [first.charCodeAt(0), container])),
     flow: constructsOf([...BLOCKS, ...MARKDOWN_BLOCKS], source),
     // Vue's tags, with such as @click, are no HTML to Markdown.
     text: constructsOf([...INLINES, ...MARKDOWN_INLINES], source, [["<", "tag", `(?=<[^<>]*=)${TAG}`]]),
