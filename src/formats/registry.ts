@@ -16,7 +16,10 @@ interface Row {
 const ROWS: Readonly<Record<string, Row>> = {
   text: { endings: ["txt"], load: async () => (await import("./plain.ts")).plain },
   html: { endings: ["html", "htm", "xhtml"], load: async () => (await import("./html/html.ts")).html },
-  markdown: { endings: ["md", "markdown", "mdown", "mkd", "mdoc"], load: async () => (await import("./markdown/markdown.ts")).markdown },
+  markdown: {
+    endings: ["md", "markdown", "mdown", "mkd", "mdoc"],
+    load: async () => (await import("./markdown/markdown.ts")).markdown,
+  },
   mdx: { endings: ["mdx"], load: async () => (await import("./markdown/markdown.ts")).mdx },
   srt: { endings: ["srt"], load: async () => (await import("./subtitles/subtitles.ts")).srt },
   vtt: { endings: ["vtt"], load: async () => (await import("./subtitles/subtitles.ts")).vtt },

@@ -4,7 +4,6 @@ import { ANCHOR, Anchors } from "./anchors.ts";
 import { IN_ATTRIBUTE, IN_HTML, IN_LINE, IN_PARAGRAPH } from "./escaping.ts";
 import { assignedFields, frontMatter } from "./front-matter.ts";
 import { PieceReader } from "./pieces.ts";
-import { stretchesOf } from "./runs.ts";
 import { quoted, type Stretch } from "./stretch.ts";
 import { parse, type Token, within } from "./tokens.ts";
 
@@ -23,9 +22,11 @@ export function stretchesIn(file: TextFile, isMdx: boolean): Stretch[] {
     const written = text.slice(content.start, content.end);
     const wordsStart = content.start + (ANCHOR.exec(written)?.[0].length ?? 0);
     const pieces = reader.inline(content).filter(({ start }) => start >= wordsStart);
-    const place = isAtx ? { escaping: IN_LINE } : { escaping: IN_PARAGRAPH, quotes };
+    const stretches = isAtx
+      ? reader.stretches("heading", pieces, IN_LINE)
+      : reader.stretches("heading", pieces, IN_PARAGRAPH, quotes);
     const isTitle = isAtx ? text[token.start + 1] !== "#" : text.slice(content.end, token.end).includes("=");
-    return anchors.kept(stretchesOf("heading", pieces, text, place), written, isTitle);
+    return anchors.kept(stretches, written, isTitle);
   }
 
   function admonitionTitle({ start, end }: Token): Stretch[] {
@@ -41,16 +42,16 @@ export function stretchesIn(file: TextFile, isMdx: boolean): Stretch[] {
       case "toml":
         return frontMatter(file, token);
       case "paragraph":
-        return stretchesOf("paragraph", reader.inline(token), text, { escaping: IN_PARAGRAPH, quotes });
+        return reader.stretches("paragraph", reader.inline(token), IN_PARAGRAPH, quotes);
       case "atxHeading":
       case "setextHeading":
         return heading(token, quotes);
       case "tableContent":
-        return stretchesOf("cell", reader.inline(token), text, { escaping: IN_LINE });
+        return reader.stretches("cell", reader.inline(token), IN_LINE);
       case "title":
-        return stretchesOf("title", reader.inline(token), text, { escaping: IN_LINE });
+        return reader.stretches("title", reader.inline(token), IN_LINE);
       case "htmlFlow":
-        return stretchesOf("html", reader.html(token), text, { escaping: IN_HTML, quotes });
+        return reader.stretches("html", reader.html(token), IN_HTML, quotes);
       case "mdxJsxFlowTag":
       case "tag":
         return reader.isInCode(token) ? [] : [...(reader.tag(token, token, true).inner ?? [])];

@@ -1,8 +1,10 @@
 /** Markdown and MDX. Prose is replaced where it stands, so all else keeps its bytes. */
-import { hasLetter } from "../../text/letters.ts";
-import { type RichText, tidy, writeRich } from "../../text/rich.ts";
+
+import { type RichText, writeRich } from "../../text/rich.ts";
+import { hasWords } from "../codes.ts";
 import { type Edit, TextFile, withEdits } from "../edits.ts";
 import type { Format } from "../format.ts";
+import { saysTheSame } from "../reading.ts";
 import { stretchesIn } from "./blocks.ts";
 import type { Stretch } from "./stretch.ts";
 
@@ -13,17 +15,12 @@ function keysOf(stretches: readonly Stretch[]): Map<Stretch, string> {
   function name(stretch: Stretch): void {
     const count = (counts.get(stretch.kind) ?? 0) + 1;
     counts.set(stretch.kind, count);
-    if (stretch.text.some((part) => typeof part === "string" && hasLetter(part)))
-      keys.set(stretch, `${stretch.kind} ${count}`);
+    if (hasWords(stretch.text)) keys.set(stretch, `${stretch.kind} ${count}`);
     for (const { inner } of stretch.holders) inner.forEach(name);
   }
   stretches.forEach(name);
   return keys;
 }
-
-/** What a text says, however it is wrapped and escaped. */
-const reading = (text: RichText): string =>
-  JSON.stringify(tidy(text.map((part) => (typeof part === "string" ? part : (part.reads ?? part)))), ["written"]);
 
 function editsOf(stretch: Stretch, source: string, textFor: (stretch: Stretch) => RichText | undefined): Edit[] {
   const held = stretch.holders.map((holder) => ({
@@ -32,7 +29,7 @@ function editsOf(stretch: Stretch, source: string, textFor: (stretch: Stretch) =
   }));
   const text = textFor(stretch);
   // Without its text, a block would vanish.
-  const stays = !text || writeRich(text).trim() === "" || reading(text) === reading(stretch.text);
+  const stays = !text || writeRich(text).trim() === "" || saysTheSame(text, stretch.text);
   if (stays) return held.flatMap(({ edits }) => edits);
 
   // An image or a link takes the translation of its own text along, wherever it has moved.

@@ -1,7 +1,7 @@
 /** A block's content as a flat row of words, codes and tags. */
 import type { Span } from "../../text/marked.ts";
 import type { Code, RichText } from "../../text/rich.ts";
-import { IN_ATTRIBUTE, IN_LINE, IN_LINK_TITLE, IN_SHORTCODE } from "./escaping.ts";
+import { type Escaping, IN_ATTRIBUTE, IN_LINE, IN_LINK_TITLE, IN_SHORTCODE } from "./escaping.ts";
 import { type Piece, stretchesOf } from "./runs.ts";
 import { quoted, type Stretch, unescaped } from "./stretch.ts";
 import { elementEnds, proseAttributes, SHORTCODE, TAG, tagOf } from "./tags.ts";
@@ -28,6 +28,10 @@ export class PieceReader {
   ) {}
 
   isInCode = ({ start }: Span): boolean => start < this.codeEnd;
+
+  stretches(kind: string, pieces: readonly Piece[], escaping: Escaping, quotes?: number): Stretch[] {
+    return stretchesOf(kind, pieces, this.text, { escaping, quotes, isMdx: this.parsed.isMdx });
+  }
 
   /** The inline content of a paragraph, heading or cell. */
   inline(block: Token): Piece[] {
@@ -189,7 +193,7 @@ export class PieceReader {
   private image(token: Token): Piece {
     const label = within(token, "label", "labelText");
     const title = this.title(within(token, "resource", "resourceTitle", "resourceTitleString"));
-    const described = label ? stretchesOf("alt", this.inline(label), this.text, { escaping: IN_LINE }) : [];
+    const described = label ? this.stretches("alt", this.inline(label), IN_LINE) : [];
     const own = this.ownLabel(token);
     const alt = described.map((stretch, i): Stretch => {
       if (!own || !label || i < described.length - 1) return stretch;

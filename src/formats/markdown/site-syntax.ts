@@ -116,7 +116,8 @@ function constructOf(type: TokenType, pattern: RegExp, source: string): Construc
   return { tokenize, concrete: true };
 }
 
-const ADMONITION = /(?:(?:!!!|\?\?\?\+?) ?[a-z][\w -]*(?:"[^\r\n]*")?|===[!+]? "[^\r\n]*")[ \t]*(?![^\r\n])|: {1,3}(?=\S)/iy;
+const ADMONITION =
+  /(?:(?:!!!|\?\?\?\+?) ?[a-z][\w -]*(?:"[^\r\n]*")?|===[!+]? "[^\r\n]*")[ \t]*(?![^\r\n])|: {1,3}(?=\S)/iy;
 const INDENT_OR_BLANK = / {4}|\t|(?=[ \t]*(?![^\r\n]))/y;
 
 /** MkDocs indents what an admonition, a tab or a definition holds, which would otherwise be code. */

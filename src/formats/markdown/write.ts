@@ -10,6 +10,7 @@ export interface Place {
   readonly escaping: Escaping;
   /** How many quotations it stands in. Undefined where a line must not end, as in a cell. */
   readonly quotes?: number;
+  readonly isMdx: boolean;
 }
 
 type Part = string | Code;
@@ -122,12 +123,11 @@ const withTags = (text: RichText): RichText =>
     isEmphasis(part) ? { ...part, written: `<${part.kind === "close" ? "/" : ""}${ELEMENTS[part.written]}>` } : part,
   );
 
-export function writeMarkdown(given: RichText, { escaping, quotes }: Place): string {
+export function writeMarkdown(given: RichText, { escaping, quotes, isMdx }: Place): string {
   let text = withSoundLines(withTightEmphasis(given), quotes);
   // MDX takes a bare "<" only before a space.
-  const opensTag = (part: Part, i: number): boolean =>
-    isBare(part) && part.written === "<" && /^[a-z/>]/i.test(writtenOf(text[i + 1]));
-  text = tidy(text.map((part, i) => (opensTag(part, i) ? "<" : part)));
+  const opensTag = (part: Part, i: number): boolean => writtenOf(part) === "<" && !/^\s/.test(writtenOf(text[i + 1]));
+  if (isMdx) text = tidy(text.map((part, i) => (opensTag(part, i) ? "<" : part)));
   if (!/[*_~]/.test(writeRich(text)) && !text.some(isBare)) return escaped(text, escaping);
   if (parsesAsMeant(text, escaping)) return escaped(text, escaping);
   // Each remedy makes the source less pleasant to read.
