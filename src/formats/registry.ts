@@ -23,6 +23,10 @@ const ROWS: Readonly<Record<string, Row>> = {
   mdx: { endings: ["mdx"], load: async () => (await import("./markdown/markdown.ts")).mdx },
   srt: { endings: ["srt"], load: async () => (await import("./subtitles/subtitles.ts")).srt },
   vtt: { endings: ["vtt"], load: async () => (await import("./subtitles/subtitles.ts")).vtt },
+  docx: { endings: ["docx"], isArchive: true, load: async () => (await import("./office/ooxml.ts")).ooxml },
+  pptx: { endings: ["pptx"], isArchive: true, load: async () => (await import("./office/ooxml.ts")).ooxml },
+  odt: { endings: ["odt"], isArchive: true, load: async () => (await import("./office/odt.ts")).odt },
+  epub: { endings: ["epub"], isArchive: true, load: async () => (await import("./epub.ts")).epub },
 };
 
 /** Translated line by line, these would be ruined. Each has what to do instead, where there is a better way. */

@@ -14,6 +14,9 @@ export interface Unit extends Stretch {
   write(text: RichText, copy: Copy): string;
 }
 
+/** Replacements by their keys. */
+export type Texts = ReadonlyMap<string, RichText | undefined>;
+
 interface Rewrite extends Stretch {
   readonly text: string | ((copy: Copy) => string);
 }
@@ -28,7 +31,7 @@ export const spansOf = (file: TextFile, units: readonly Unit[], member?: string)
     ...(member && { member }),
   }));
 
-export const textsByKey = (replacements: readonly Replacement[]): Map<string, RichText | undefined> =>
+export const textsByKey = (replacements: readonly Replacement[]): Texts =>
   new Map(replacements.map(({ key, text }) => [key, text]));
 
 function isSame(a: RichText, b: RichText): boolean {
@@ -38,11 +41,7 @@ function isSame(a: RichText, b: RichText): boolean {
 }
 
 /** The changes that `texts` ask of the units. One that is given its own text is left as it was written. */
-export function rewritesOf(
-  units: readonly Unit[],
-  texts: ReadonlyMap<string, RichText | undefined>,
-  member?: string,
-): Rewrite[] {
+export function rewritesOf(units: readonly Unit[], texts: Texts, member?: string): Rewrite[] {
   return units.flatMap((unit, index) => {
     const text = texts.get(keyOf(index, member));
     if (!text || isSame(text, unit.text)) return [];

@@ -79,10 +79,13 @@ export class XmlFile extends TextFile {
   /** A file in an older encoding becomes UTF-8, and says so. */
   override edited(edits: readonly Edit[]): Uint8Array {
     const changes = edits.filter((edit) => edit.text !== this.written(edit));
-    const [, before, name] = (this.isLegacy && changes.length > 0 && DECLARED_ENCODING.exec(this.text)) || [];
-    if (before) changes.push({ start: before.length, end: before.length + name.length, text: "UTF-8" });
-    return super.edited(changes);
+    return super.edited(this.isLegacy && changes.length > 0 ? [...declaringUtf8(this.text), ...changes] : changes);
   }
+}
+
+export function declaringUtf8(xml: string): Edit[] {
+  const [, before, name] = DECLARED_ENCODING.exec(xml) ?? [];
+  return before ? [{ start: before.length, end: before.length + name.length, text: "UTF-8" }] : [];
 }
 
 export function treeOf(file: Pick<TextFile, "text" | "malformed">): XmlElement {

@@ -1,0 +1,114 @@
+/**
+ * A paragraph as one passage. Its plainest look needs no code, and each other look becomes a pair of them, which goes
+ * with its words. Codes are spelt as in XLIFF, "<g1>" and "<x2/>", since a picture's own markup may run to megabytes.
+ */
+import { hasLetter } from "../../text/letters.ts";
+import type { Span as Stretch } from "../../text/marked.ts";
+import { type Code, type RichText, tidy } from "../../text/rich.ts";
+import type { Copy, Unit } from "../units.ts";
+import type { Inline, Kept, Look, Markup, Words } from "./inline.ts";
+import { asRead, withWholeWords } from "./runs.ts";
+
+/** Gives the XML for a run's words. `before` is the character that precedes them in the paragraph, if one does. */
+export type WriteWords = (words: string, before: string | undefined, isLast: boolean) => string;
+
+/** What a code stands for. An `open` also sets the look of the words after it. */
+interface Meaning {
+  readonly content: Kept["content"];
+  readonly look?: Look;
+}
+
+/** For the paragraph, as `undefined`, and for each pair within it: the plainest look of its own words. */
+function plainLooks(inlines: readonly Inline[]): Map<unknown, Look> {
+  const plain = new Map<unknown, Words>();
+  const open: unknown[] = [];
+  const rank = ({ words, look }: Words): number => look.key.length + (hasLetter(words) && !look.role ? 0 : 1e6);
+  for (const inline of inlines) {
+    if (inline.kind === "open") open.push(inline.pair);
+    if (inline.kind === "close") open.pop();
+    const known = plain.get(open.at(-1));
+    if (!inline.kind && (!known || rank(inline) < rank(known))) plain.set(open.at(-1), inline);
+  }
+  return new Map([...plain].map(([scope, { look }]) => [scope, look]));
+}
+
+function passageOf(given: readonly Inline[]): { text: RichText; meanings: Map<string, Meaning>; look?: Look } {
+  const read = asRead(given);
+  const plain = plainLooks(read);
+  const inlines = withWholeWords(read, ({ key }) => key === plain.get(undefined)?.key);
+  const parts: (string | Code)[] = [];
+  const meanings = new Map<string, Meaning>();
+  const open: { element: number; look?: Look; isStyle?: boolean }[] = [];
+  let count = 0;
+
+  function add(code: Code, meaning: Meaning): void {
+    parts.push(code);
+    meanings.set(code.written, meaning);
+  }
+  function begin(meaning: Meaning, isStyle = false): void {
+    open.push({ element: ++count, look: meaning.look, isStyle });
+    add({ kind: "open", written: `<g${count}>`, element: count }, meaning);
+  }
+  function end(content: Kept["content"]): void {
+    const element = open.pop()?.element;
+    add({ kind: "close", written: `</g${element}>`, element }, { content });
+  }
+  const currentKey = (): string | undefined => (open.length > 0 ? open.at(-1)?.look : plain.get(undefined))?.key;
+
+  for (const [i, inline] of inlines.entries()) {
+    // A look runs on over a code that has the same look on its other side.
+    const next = inline.kind && inline.kind !== "open" && inline.kind !== "close" ? inlines[i + 1] : inline;
+    if (open.at(-1)?.isStyle && (!next || next.kind || next.look.key !== currentKey())) end([]);
+    if (!inline.kind) {
+      if (inline.look.key !== currentKey()) begin({ content: [], look: inline.look }, true);
+      parts.push(inline.words);
+    } else if (inline.kind === "open") begin({ content: inline.content, look: plain.get(inline.pair) });
+    else if (inline.kind === "close") end(inline.content);
+    else add({ kind: inline.kind, written: `<x${++count}/>`, ...(inline.sample && { sample: inline.sample }) }, inline);
+  }
+  if (open.length > 0) end([]);
+  return { text: tidy(parts), meanings, look: plain.get(undefined) ?? [...plain.values()][0] };
+}
+
+/** `read` is called again for writing, so that a long document does not keep all its runs in memory. */
+export function paragraphUnits(stretch: Stretch, read: () => readonly Inline[], writeWords: WriteWords): Unit[] {
+  const inlines = read();
+  if (!inlines.some(({ words }) => words && hasLetter(words))) return [];
+  const { text } = passageOf(inlines);
+  if (!text.some((part) => typeof part === "string" && hasLetter(part))) return [];
+
+  function write(translation: RichText, copy: Copy): string {
+    const { meanings, look } = passageOf(read());
+    const looks = [look];
+    const pieces: Kept["content"][number][] = [];
+    for (const part of tidy(translation)) {
+      const current = looks.findLast(Boolean);
+      if (typeof part === "string") {
+        if (current) pieces.push({ words: part, look: current });
+        continue;
+      }
+      const meaning = meanings.get(part.written);
+      if (!meaning) throw new RangeError(`${part.written} is not a code of this paragraph.`);
+      for (const each of meaning.content) pieces.push(each);
+      if (part.kind === "open") looks.push(meaning.look);
+      if (part.kind === "close") looks.pop();
+    }
+    return written(pieces, copy, writeWords);
+  }
+  return [{ start: stretch.start, end: stretch.end, text, write }];
+}
+
+function written(pieces: Kept["content"], copy: Copy, writeWords: WriteWords): string {
+  const isWords = (piece: Kept["content"][number]): piece is Words => typeof piece !== "string" && "words" in piece;
+  const xmlOf = (markup: Markup): string =>
+    markup.map((each) => (typeof each === "string" ? each : copy(each))).join("");
+  const last = pieces.findLastIndex(isWords);
+  let before: string | undefined;
+  const xml = pieces.map((piece, i) => {
+    if (!isWords(piece)) return xmlOf([piece]);
+    const words = writeWords(piece.words, before, i === last);
+    before = piece.words.at(-1);
+    return xmlOf(piece.look.before) + words + xmlOf(piece.look.after);
+  });
+  return xml.join("");
+}

@@ -1,0 +1,97 @@
+/** A paragraph of Word. */
+import { childNamed, valueIn } from "../archive/xml-part.ts";
+import type { Unit } from "../units.ts";
+import { childrenOf, escapeText, localName, textIn, type XmlElement } from "../xml.ts";
+import {
+  CODE_STYLE,
+  endTagOf,
+  field,
+  type Inline,
+  type Kept,
+  type Look,
+  SYMBOL_FONT,
+  spelling,
+  startTagOf,
+  wrapped,
+} from "./inline.ts";
+import { paragraphUnits } from "./paragraph.ts";
+import { type FieldPiece, showsProse, withFields } from "./word-fields.ts";
+
+/** Properties of a run that spelling checkers, keyboards and converters from PDF set, and that a reader does not notice. */
+const UNNOTICED = /^(lang|noProof|kern|spacing|w|bCs|iCs|szCs|webHidden|snapToGrid|ligatures)$/;
+const WRAPPERS = /^(hyperlink|ins|moveTo|smartTag|customXml|dir|bdo)$/;
+/** Word works these out anew. */
+const STALE = /^(proofErr|lastRenderedPageBreak|softHyphen)$/;
+const IN_RUNS: readonly (readonly [RegExp, Kept["kind"]])[] = [
+  [/^(tab|ptab|br|cr)$/, "pause"],
+  [/^(sym|drawing|pict|AlternateContent|(foot|end)noteRef(erence)?)$/, "symbol"],
+  [/^(object|ruby|pgNum|(day|month|year)(Short|Long))$/, "name"],
+];
+
+const isOn = (property: XmlElement | undefined): boolean =>
+  property !== undefined && !/^(0|false|off)$/.test(valueIn(property, "val") ?? "");
+
+function roleOf(properties: XmlElement | undefined): Look["role"] {
+  const setting = (name: string, attribute = "val"): string => valueIn(childNamed(properties, name), attribute) ?? "";
+  if (isOn(childNamed(properties, "vanish"))) return "hidden";
+  if (CODE_STYLE.test(setting("rStyle")) || /Tok$/.test(setting("rStyle"))) return "code";
+  if (SYMBOL_FONT.test(setting("rFonts", "ascii"))) return "symbol";
+  return ({ superscript: "raised", subscript: "lowered" } as const)[setting("vertAlign")];
+}
+
+function lookOf(run: XmlElement): Look {
+  const properties = childNamed(run, "rPr");
+  const key = childrenOf(properties)
+    .filter((property) => !UNNOTICED.test(localName(property)) && (localName(property) !== "rtl" || isOn(property)))
+    .map((property) => spelling(property, /^(hint|cs|cstheme|eastAsia|eastAsiaTheme)$/))
+    .filter((property) => !property.endsWith("rFonts"))
+    .join();
+  const before = properties ? [startTagOf(run), properties] : [startTagOf(run)];
+  return { key, before, after: [endTagOf(run)], role: roleOf(properties) };
+}
+
+function piecesOfRun(run: XmlElement): FieldPiece[] {
+  const look = lookOf(run);
+  return childrenOf(run).flatMap((child): FieldPiece[] => {
+    const name = localName(child);
+    if (name === "rPr" || STALE.test(name)) return [];
+    if (name === "t") return [{ words: textIn(child).replaceAll("\n", " "), look }];
+    if (name === "noBreakHyphen") return [{ words: "-", look }];
+    const kind = IN_RUNS.find(([names]) => names.test(name))?.[1] ?? "unseen";
+    const [step, instruction] = [valueIn(child, "fldCharType"), name === "instrText" ? textIn(child) : undefined];
+    return [{ kind, step, instruction, content: [...look.before, child, ...look.after] }];
+  });
+}
+
+function piecesOf(element: XmlElement): FieldPiece[] {
+  const name = localName(element);
+  const inner = (holder = element): Inline[] => childrenOf(holder).flatMap(piecesOf);
+  const holder = name === "sdt" ? childNamed(element, "sdtContent") : undefined;
+  if (STALE.test(name)) return [];
+  if (name === "r") return piecesOfRun(element);
+  if (holder) return wrapped(element, inner(holder), holder);
+  if (WRAPPERS.test(name) || (name === "fldSimple" && showsProse(valueIn(element, "instr") ?? ""))) {
+    // A smart tag's properties must stay its first child.
+    const [first] = childrenOf(element);
+    if (!first || !/Pr$|fldData$/.test(first.name)) return wrapped(element, inner());
+    return wrapped(element, inner().slice(1), { ...element, contentStart: first.end });
+  }
+  if (name === "fldSimple") return [field(textIn(element).trim(), [element])];
+  if (name.startsWith("commentRange")) {
+    const kind = name.endsWith("Start") ? "open" : "close";
+    return [{ kind, pair: valueIn(element, "id"), isLoose: true, content: [element] }];
+  }
+  return [{ kind: name.startsWith("oMath") ? "name" : "unseen", content: [element] }];
+}
+
+export function wordParagraph(paragraph: XmlElement): Unit[] {
+  const properties = childNamed(paragraph, "pPr");
+  if (CODE_STYLE.test(valueIn(childNamed(properties, "pStyle"), "val") ?? "")) return [];
+  const children = childrenOf(paragraph).filter((child) => child !== properties);
+  const text = `${paragraph.name.slice(0, -1)}t`;
+  return paragraphUnits(
+    { start: children[0]?.start ?? 0, end: children.at(-1)?.end ?? 0 },
+    () => withFields(children.flatMap(piecesOf)),
+    (words) => `<${text} xml:space="preserve">${escapeText(words)}</${text}>`,
+  );
+}
