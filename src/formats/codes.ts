@@ -20,9 +20,12 @@ export function lacking(wanted: readonly string[], had: readonly string[]): stri
   });
 }
 
-/** Why a translation may not be written, as a sentence. */
-export function faultOf(source: RichText, translation: RichText): string | undefined {
-  const [wanted, had] = [source, translation].map((text) => essential(text).map(({ written }) => written));
+/** Why a translation may not be written, as a sentence. An ICU message `mayRepeat` its codes, once in each branch. */
+export function faultOf(source: RichText, translation: RichText, mayRepeat = false): string | undefined {
+  const [wanted, had] = [source, translation].map((text) => {
+    const codes = essential(text).map(({ written }) => written);
+    return mayRepeat ? [...new Set(codes)] : codes;
+  });
   const shown = (codes: string[]): string => [...new Set(codes)].join(", ").slice(0, 120) || "some markup";
   const [lost, added] = [lacking(wanted, had), lacking(had, wanted)];
   if (lost.length > 0) return `The translation lost ${shown(lost)}.`;

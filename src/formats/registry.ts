@@ -14,6 +14,24 @@ interface Row {
 }
 
 const ROWS: Readonly<Record<string, Row>> = {
+  json: { endings: ["json"], load: async () => (await import("./keyed/json.ts")).json },
+  i18next: { endings: [], load: async () => (await import("./keyed/json.ts")).i18next },
+  icu: { endings: [], load: async () => (await import("./keyed/json.ts")).icu },
+  chrome: { endings: [], load: async () => (await import("./keyed/json.ts")).json },
+  arb: { endings: ["arb"], load: async () => (await import("./keyed/json.ts")).arb },
+  yaml: { endings: ["yml", "yaml"], load: async () => (await import("./keyed/yaml.ts")).yaml },
+  po: { endings: ["po", "pot"], load: async () => (await import("./po/po.ts")).po },
+  xliff: {
+    endings: ["xlf", "xliff"],
+    load: async () => (await import("./xliff/xliff.ts")).xliff,
+  },
+  android: {
+    endings: ["xml"],
+    recognises: (text) => /<resources[\s/>]/.test(text),
+    load: async () => (await import("./keyed/android.ts")).android,
+  },
+  strings: { endings: ["strings"], load: async () => (await import("./apple/strings.ts")).strings },
+  xcstrings: { endings: ["xcstrings"], load: async () => (await import("./apple/xcstrings.ts")).xcstrings },
   text: { endings: ["txt"], load: async () => (await import("./plain.ts")).plain },
   html: { endings: ["html", "htm", "xhtml"], load: async () => (await import("./html/html.ts")).html },
   markdown: {

@@ -5,6 +5,7 @@ import { translateText } from "../text/pipeline.ts";
 import type { SentenceModel } from "../text/sentence-model.ts";
 import type { RichTranslation } from "../text/translation.ts";
 import type { Passage } from "./format.ts";
+import { CHOICE } from "./icu/sign.ts";
 
 export async function translatePassage(
   input: string | Passage,
@@ -14,5 +15,13 @@ export async function translatePassage(
   if (typeof input === "string" && options.format === "html") {
     return (await import("./html/translate-html.ts")).translateHtml(input, options, model);
   }
+  if (options.split !== false && mayBeMessage(input)) {
+    return (await import("./icu/translate-icu.ts")).translateIcu(input, options, model);
+  }
   return translateText(typeof input === "string" ? input : input.text, options, model);
+}
+
+function mayBeMessage(input: string | Passage): boolean {
+  if (typeof input === "string") return CHOICE.test(input);
+  return input.syntax !== undefined || input.text.some((part) => typeof part === "string" && CHOICE.test(part));
 }

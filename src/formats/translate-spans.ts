@@ -45,7 +45,7 @@ function outcomeOf(source: Passage, translation: Recollection | string): Outcome
   if (typeof translation === "string") return failure(translation);
   const faults: string[] = [];
   for (const { parts, text, confidence, warnings } of [translation, ...translation.alternatives]) {
-    const fault = faultOf(source.text, parts ?? [text]);
+    const fault = faultOf(source.text, parts ?? [text], source.syntax !== undefined);
     if (!fault) return { text: parts ?? [text], confidence, warnings, isFromMemory: translation.isFromMemory };
     faults.push(fault);
   }

@@ -164,7 +164,7 @@ describe("what must come through", () => {
   });
 
   it("names what it copied for want of a way to translate it", async () => {
-    const text = "Yes.\nПривет, мой друг\n{n, plural, one {# file} other {# files}}";
+    const text = "Yes.\nПривет, мой друг\n{n, plural, one {# file} other # files}}";
     const { warnings, ...result } = await scripted(copy).translate(text);
     expect([result.text, warnings]).toMatchObject([text, [2, 3].map((line) => ({ kind: "untranslated", line }))]);
     expect(await scripted(() => "...").translate("Yes.")).toMatchObject({

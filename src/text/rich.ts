@@ -5,6 +5,8 @@ import { MARK, type Mark, type MarkedText } from "./marked.ts";
 export interface Code extends Pick<Mark, "kind" | "written" | "element" | "keeps" | "sample"> {
   /** For a `spelling`: the characters that it stands for. It comes back only where its words are not translated. */
   readonly reads?: string;
+  /** For a placeholder of printf's: which argument fills it, from 1, or 0 if it says so itself. */
+  readonly position?: number;
 }
 
 /** The strings are as a reader sees them, with no escapes. A line break or a tab in them ends a sentence. */

@@ -1,0 +1,92 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { HOSTILE, shouted, spliced, testFormat } from "../../../test/support/format-suite.ts";
+import { yaml } from "./yaml.ts";
+
+const FILE = `# A note
+---
+en:
+  plain: Some words # why
+  wrapped: Words that
+    run on
+  single: 'It''s here'
+  "double": "Line\\nbreak"
+  literal: |
+    One line.
+    Another.
+
+  folded: >- # kept
+    Folded
+    words.
+  flow: { a: First, b: [Second, Third] }
+  list:
+    - name: Ann
+      role: Cook
+    -
+    - Last
+  files:
+    one: One file
+    other: "%{count} files"
+`;
+
+testFormat(yaml, {
+  file: FILE,
+  malformed: [
+    ["a: 1\nb: c: d\n", 2, 4],
+    ["a: x\n---\nb: y\n", 2, 1],
+    ["en:\n  a: x\nde:\n  a: y\n", 3, 1],
+    ["only words", 1, 1],
+  ],
+});
+
+test("YAML 1.1 reads any text as that string, in each style", () => {
+  const property = fc.property(
+    fc.oneof(HOSTILE, fc.constantFrom("on", "y", "1:30", "2001-01-01", "e5", "0o7")),
+    (text) => {
+      const { de } = parse(
+        spliced(yaml, FILE, () => text, "de"),
+        { version: "1.1" },
+      );
+      expect([de.plain, de.single, de.double, de.literal, de.folded, de.flow.a, de.list[2]]).toEqual(
+        Array(7).fill(text),
+      );
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 100 });
+});
+
+test("Norwegian's root is quoted, and so are values that would be something else", () => {
+  const output = spliced(
+    yaml,
+    "en:\n  a: Nope\n  b: Empty\n",
+    (_, key) => (key === "a" ? "No" : "Achtung: leer"),
+    "no",
+  );
+  expect(output).toBe('"no":\n  a: "No"\n  b: "Achtung: leer"\n');
+});
+
+test("an anchor is translated once, and symbols, patterns and settings not at all", () => {
+  const file =
+    'a: &ok Saved\nb: *ok\norder: [:day]\nshort: "%b %d"\ndate:\n  order:\n  - year\nround_mode: default\nn: 3\n';
+  expect(spliced(yaml, file, shouted, "de")).toBe(file.replace("Saved", "SAVED"));
+  expect(spliced(yaml, "a: &ok Saved\nb: *ok\nc: Gone\n", () => undefined, "de")).toBe("a: &ok Saved\nb: *ok\n");
+});
+
+test.each(["nav", "app", "ui"])("a root named %s is no language", (root) => {
+  expect(spliced(yaml, `${root}:\n  a: x\n`, shouted, "de")).toBe(`${root}:\n  a: X\n`);
+});
+
+test("plural forms come and go in the file's layout", () => {
+  const file = "en:\n  n:\n    one: a file # note\n    other: '%{count} files'\n  z: end\n";
+  expect(spliced(yaml, file, shouted, "ru")).toBe(
+    "ru:\n  n:\n    one: \"%{count}=1 FILE\" # note\n    few: '%{count}=3 FILES'\n    many: '%{count}=5 FILES'\n    other: '%{count}=1.5 FILES'\n  z: END\n",
+  );
+  expect(spliced(yaml, file, shouted, "ja")).toMatch(/^ja:\n {2}n:\n {4}other: '%\{count\}=\d FILES'\n {2}z: END\n$/);
+});
+
+test("a block stays a block", () => {
+  expect(spliced(yaml, "a: |\n  One.\n\n  Two.\nb: >-\n  Three\n  four\n", shouted)).toBe(
+    "a: |\n  ONE.\n\n  TWO.\nb: >-\n  THREE FOUR\n",
+  );
+});

@@ -1,0 +1,61 @@
+/** The placeholders of C, Java and Apple's strings. A translation may swap them, since they can be numbered. */
+import { type Code, type RichText, tidy } from "../text/rich.ts";
+
+const { raw } = String;
+/** A space is no flag here, nor "%" after a digit a placeholder: "100% sure" and "50%off" are words. */
+const LAYOUT = raw`[-+#0,]{0,3}(?:\d{1,3}|\*)?(?:\.(?:\d{1,3}|\*))?(?:hh?|ll?|[qzLj])?`;
+const ARGUMENT = raw`(?<!\d)%(?:\d{1,3}\$|\(\w{1,80}\)|<)?(?:#@\w{1,80}@|${LAYOUT}(?:t[a-zA-Z]|[@aAbcCdDeEfFgGioOprsSuUxX]))`;
+const AFTER_PERCENT = new RegExp(`(%%|${ARGUMENT}|%)`);
+
+const isArgument = (piece: string): boolean => piece.length > 1 && piece !== "%%";
+
+function codeFor(written: string): Code {
+  const kind = /^%[^(@]*[diuDU]$/.test(written) ? "number" : "name";
+  return { kind, written, position: /^%(\d+\$|\(|<)/.test(written) ? 0 : 1 };
+}
+
+/** For markup that holds a placeholder, which cannot be numbered without changing the markup. */
+export function argumentWithin(markup: string): Partial<Code> {
+  const found = markup.split(AFTER_PERCENT).find((piece, i) => i % 2 === 1 && isArgument(piece));
+  if (!found) return {};
+  const { kind, position } = codeFor(found);
+  return { kind, position, ...(position && { keeps: "order" }) };
+}
+
+/**
+ * Makes a code of each placeholder. Where there is one, "%%" reads as "%".
+ * `canNumber` is false for a language that has no "%1$s", as Python has none.
+ */
+export function withArguments(text: RichText, canNumber = true): RichText {
+  const read = (piece: string, i: number): string | Code => {
+    if (i % 2 === 0) return piece;
+    if (piece === "%") return { kind: "symbol", written: piece };
+    return piece === "%%" ? "%" : codeFor(piece);
+  };
+  const parts = text.flatMap((part) => (typeof part === "string" ? part.split(AFTER_PERCENT).map(read) : [part]));
+  const found = argumentsIn(parts);
+  if (found.length === 0) return text;
+
+  const isFixed = !canNumber || found.some(({ written, keeps }) => keeps === "order" || /^%(<|.*\*)/.test(written));
+  let position = 0;
+  return tidy(parts).map((part) =>
+    typeof part === "string" || !part.position
+      ? part
+      : { ...part, position: ++position, ...(isFixed && { keeps: "order" }) },
+  );
+}
+
+const argumentsIn = (text: RichText): Code[] =>
+  text.filter((part): part is Code => typeof part !== "string" && part.position !== undefined);
+
+/** The reverse: placeholders that have changed places are numbered, and a percent sign among them is doubled. */
+export function writingArguments(text: RichText): RichText {
+  const found = argumentsIn(text);
+  if (found.length === 0) return text;
+  const unnumbered = found.filter(({ position }) => position);
+  const haveMoved = unnumbered.some(({ position, keeps }, i) => position !== i + 1 && keeps !== "order");
+  return text.map((part) => {
+    if (typeof part === "string") return part.replaceAll("%", "%%");
+    return haveMoved && part.position ? { ...part, written: `%${part.position}$${part.written.slice(1)}` } : part;
+  });
+}
