@@ -1,42 +1,86 @@
-/** Terms and their translations: in any form that a corpus may have, as one JSON value, or as lines of `a = b`. */
+/** Terms and their translations: in any form that a corpus may have, as TBX, as one JSON value, or as lines of `a = b`. */
 import { DragomanError, messageOf } from "../base/errors.ts";
 import type { TextFile } from "../files/lines.ts";
-import { type CorpusOptions, readAllPairs, readPairs } from "./corpus.ts";
+import { type CorpusOptions, openCorpus, type ReadingOptions, readPairs } from "./corpus.ts";
 import { columnsOfHeader, listed } from "./header.ts";
 import { statOf } from "./locate.ts";
 import { normalPair, type Pair, type PairBatch } from "./pair.ts";
+import { isTbx, readTbx } from "./tbx.ts";
 import { Unsettled } from "./unsettled.ts";
 
 const REMEDY =
   'Give a glossary two columns headed "source" and "target", or lines like dog = Hund, or JSON like {"dog": "Hund"}.';
 const COMMENT = /^\s*(#|$)/;
 
+interface GlossaryOptions extends CorpusOptions {
+  /** A term with two translations gets the first, with a notice. */
+  readonly isLenient?: boolean;
+}
+
 /** Several files add up. The glossary is frozen, which spares each translation a look for changes. */
-export async function readGlossary(paths: readonly string[], options: CorpusOptions): Promise<Record<string, string>> {
+export async function readGlossary(
+  paths: readonly string[],
+  { isLenient, ...options }: GlossaryOptions,
+): Promise<Record<string, string>> {
   const glossary = new Map<string, { translation: string; path: string }>();
   for (const path of paths) {
-    const pairs = await readAllPairs(path, options, readTerms).catch(async (error: unknown) => {
-      if (!(error instanceof Unsettled)) throw error;
-      throw new DragomanError(
-        (await statOf(path)) ? `${error.fault} ${REMEDY}` : `${path} does not exist. Check the path.`,
-      );
-    });
+    const { pairs, namesLanguages } = await readOneFile(path, options);
+    const [alone, twice] = [new Set<string>(), new Set<string>()];
     for (const [term, translation] of pairs) {
       if (term === "" || translation === "") {
-        throw new DragomanError(`${path}: "${term || translation}" stands alone. Give each term one translation.`);
+        // A table of many languages has gaps.
+        if (!namesLanguages)
+          throw new DragomanError(`${path}: "${term || translation}" stands alone. Give each term one translation.`);
+        if (term !== "") alone.add(term);
+        continue;
       }
       const earlier = glossary.get(term) ?? { translation, path };
-      if (earlier.translation !== translation) {
-        const files = earlier.path === path ? `${path} translates` : `${earlier.path} and ${path} translate`;
-        throw new DragomanError(`${files} "${term}" as both "${earlier.translation}" and "${translation}". Keep one.`);
-      }
       glossary.set(term, earlier);
+      if (earlier.translation === translation) continue;
+      twice.add(term);
+      if (isLenient) continue;
+      const files = earlier.path === path ? `${path} translates` : `${earlier.path} and ${path} translate`;
+      throw new DragomanError(`${files} "${term}" as both "${earlier.translation}" and "${translation}". Keep one.`);
     }
+    if (alone.size > 0) options.onNotice?.(`${path} has no translation for ${listed([...alone])}.`);
+    if (twice.size > 0)
+      options.onNotice?.(`${path} has a second translation for ${listed([...twice])}. The first is used.`);
   }
   return Object.freeze(Object.fromEntries(Array.from(glossary, ([term, { translation }]) => [term, translation])));
 }
 
+async function readOneFile(path: string, options: CorpusOptions): Promise<{ pairs: Pair[]; namesLanguages: boolean }> {
+  const batches: PairBatch[] = [];
+  try {
+    for await (const batch of (await openCorpus(path, options, readTerms)).batches) batches.push(batch);
+  } catch (error) {
+    if (!(error instanceof Unsettled)) throw error;
+    throw new DragomanError(
+      (await statOf(path)) ? `${error.fault} ${REMEDY}` : `${path} does not exist. Check the path.`,
+    );
+  }
+  return { pairs: batches.flatMap(({ pairs }) => pairs), namesLanguages: batches.some(({ languages }) => languages) };
+}
+
+/** Undefined if the file names none. Its faults are left for `readGlossary` to tell, and so is a pipe's only reading. */
+export async function languagesOfGlossary(
+  path: string,
+  options: ReadingOptions,
+): Promise<readonly string[] | undefined> {
+  if (!(await statOf(path))?.isFile()) return undefined;
+  try {
+    for await (const { languages } of (await openCorpus(path, options, readTerms)).batches) {
+      return languages && [languages.source, languages.target];
+    }
+  } catch (error) {
+    if (!(error instanceof DragomanError)) throw error;
+    if (error instanceof Unsettled) return error.languages;
+  }
+  return undefined;
+}
+
 async function* readTerms(file: TextFile, options: CorpusOptions): AsyncGenerator<PairBatch> {
+  if (isTbx(file)) return yield* readTbx(file, options);
   if (/^\s*<(\?xml|!DOCTYPE|tmx)/i.test(file.start)) return yield* readPairs(file, options);
   let lines: string[] = [];
   for await (const batch of file.lines()) lines = lines.concat(batch);

@@ -158,5 +158,6 @@ export function tooManyLanguages(place: string, names: readonly string[]): Drago
   return new Unsettled(
     `${place}: there are more than two languages (${names.join(", ")}).`,
     `Choose two, as in --pair ${example}.`,
+    names,
   );
 }

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { fileOf, PAIRS, read } from "../../test/support/corpora.ts";
 import { MAX_LINE_BYTES } from "../files/lines.ts";
 import { languagesOf } from "./corpus.ts";
-import { MAX_XML_DEPTH } from "./tmx-units.ts";
+import { MAX_XML_DEPTH } from "./xml-stream.ts";
 
 const tuv = ([language, text]: [string, string]): string => `<tuv xml:lang="${language}"><seg>${text}</seg></tuv>`;
 const unit = (variants: Record<string, string>): string => `<tu>${Object.entries(variants).map(tuv).join("")}</tu>\n`;

@@ -5,6 +5,8 @@ export class Unsettled extends DragomanError {
   constructor(
     readonly fault: string,
     remedy: string,
+    /** The file's languages, where the fault is that it has more than two. */
+    readonly languages?: readonly string[],
   ) {
     super(`${fault} ${remedy}`);
   }
