@@ -1,8 +1,15 @@
 /** A text's way through no model, or through two, as one translation. */
-import type { Alternative, TranslatedSentence, Translation } from "../text/translation.ts";
+import type { Passage } from "../formats/format.ts";
+import { writeRich } from "../text/rich.ts";
+import type { Alternative, RichTranslation, TranslatedSentence, Translation } from "../text/translation.ts";
 
-export function unchanged(text: string): Translation {
-  return { text, score: 0, confidence: 1, warnings: [], alternatives: [], sentences: [] };
+/** Without a `fault`, the text is in the target language already. */
+export function unchanged(input: string | Passage, fault?: string): RichTranslation {
+  return {
+    ...(typeof input === "string" ? { text: input } : { text: writeRich(input.text), parts: input.text }),
+    ...{ score: 0, confidence: fault ? 0 : 1, alternatives: [], sentences: [] },
+    warnings: fault ? [{ kind: "untranslated", line: 1, message: fault }] : [],
+  };
 }
 
 /** `second` is the translation of `first.text`. */

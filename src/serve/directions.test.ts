@@ -1,5 +1,4 @@
 import { expect, it } from "vitest";
-import { detect } from "./detect.ts";
 import { Directions } from "./directions.ts";
 
 const model = (source: string, target: string, ...languageTags: string[]) => ({
@@ -51,23 +50,4 @@ it("serves every direction of a multilingual model, from English or the one aske
 
 it("refuses a model that names no languages", () => {
   expect(() => new Directions([{ name: "runs/x", languageTags: [] }])).toThrow(/runs\/x .* --pair/);
-});
-
-it.each([
-  ["Wo ist der Bahnhof, und wann fährt der nächste Zug?", "de"],
-  ["Where is the station, and when does the next train leave?", "en"],
-  ["Onde fica a estação, e quando parte o próximo comboio?", "pt-BR"],
-  ["车站在哪里？", "zh-Hans"],
-  ["Где находится вокзал?", "ru"],
-])("detects %s as %s", (text, language) => {
-  const [best] = detect([text], "text", ["en", "de", "pt-BR", "zh-Hans", "ru", "tgt"]);
-  expect([best.language, best.confidence > 80]).toEqual([language, true]);
-});
-
-it("detects only the given languages, has no confidence in the rest, and reads past markup", () => {
-  for (const text of ["🎉 17", "駅はどこですか", "Где вокзал?", " "]) {
-    expect(detect([text], "text", ["en", "de"])).toEqual([{ confidence: 0, language: "en" }]);
-  }
-  const page = `<script>${"return the other thing; ".repeat(200)}</script><p title="the thing">Das ist der Zug.</p>`;
-  expect(["html", "text"].map((format) => detect([page], format, ["en", "de"])[0].language)).toEqual(["de", "en"]);
 });

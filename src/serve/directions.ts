@@ -62,18 +62,25 @@ export class Directions {
     return this.match(given);
   }
 
-  /** No hops from a language to itself. Without a direct model, two: through English if possible. */
+  /** No hops from a language to itself. */
   route(source: string, target: string): Hop[] | undefined {
-    if (source === target) return [];
-    const direct = this.hop(source, target);
-    if (direct) return [direct];
+    const stops = this.stops(source, target);
+    return stops?.slice(1).flatMap((stop, i) => this.hop(stops[i], stop) ?? []);
+  }
+
+  /** The languages on the way, with both ends. Without a direct model there is one between: English if possible. */
+  stops(source: string, target: string): string[] | undefined {
+    if (source === target) return [source];
+    if (this.hop(source, target)) return [source, target];
     const reached = this.groups.flatMap(({ sources, targets }) => (sources.has(source) ? [...targets.keys()] : []));
-    for (const pivot of ["en", ...reached]) {
-      const second = this.hop(pivot, target);
-      const first = second && this.hop(source, pivot);
-      if (first) return [first, second];
-    }
-    return undefined;
+    const pivot = ["en", ...reached].find((each) => this.hop(each, target) && this.hop(source, each));
+    return pivot === undefined ? undefined : [source, pivot, target];
+  }
+
+  /** The direction that a page starts with. */
+  get usual(): Languages {
+    const [source, ...others] = this.languages;
+    return { source, target: others.find((target) => this.stops(source, target)) ?? others.at(0) ?? "en" };
   }
 
   /** With the source itself, as in LibreTranslate. */

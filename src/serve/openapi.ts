@@ -34,15 +34,29 @@ const get = (summary: string, schema: z.ZodType, failures: object = {}): object 
   get: { summary, responses: { 200: reply("OK", schema), ...failures } },
 });
 
-export function openApi(requests: RequestSchemas, keyRequired: boolean): object {
+export function openApi(requests: RequestSchemas, keyRequired: boolean, takesFiles: boolean): object {
   const key = z.string().optional().describe("The server's key, if it has one. A bearer token does as well.");
   const security = keyRequired ? [{ bearer: [] }] : [];
 
-  function post(summary: string, request: z.ZodObject, answer: z.ZodType): object {
+  function post(summary: string, request: z.ZodObject, answer: z.ZodType, encodings = ENCODINGS): object {
     const body = described(z.object({ ...request.shape, api_key: key }));
-    const requestBody = { required: true, content: Object.fromEntries(ENCODINGS.map((type) => [type, body])) };
+    const requestBody = { required: true, content: Object.fromEntries(encodings.map((type) => [type, body])) };
     return { post: { summary, security, requestBody, responses: { 200: reply("OK", answer), ...FAILURES } } };
   }
+
+  const files = {
+    "/translate_file": post("Translate a file", requests.file, REPLIES.file, ["multipart/form-data"]),
+    "/download_file/{name}": {
+      get: {
+        summary: "Fetch a translated file",
+        parameters: [{ name: "name", in: "path", required: true, ...described(z.string()) }],
+        responses: {
+          200: reply("OK", z.file(), "application/octet-stream"),
+          404: failure("There is no such file, or it has expired."),
+        },
+      },
+    },
+  };
 
   return {
     openapi: "3.1.0",
@@ -50,7 +64,8 @@ export function openApi(requests: RequestSchemas, keyRequired: boolean): object 
     components: { securitySchemes: { bearer: { type: "http", scheme: "bearer" } } },
     paths: {
       "/translate": post("Translate text", requests.translate, REPLIES.translation),
-      "/detect": post("Detect which of the server's languages a text is in", requests.detect, REPLIES.detections),
+      "/detect": post("Detect a text's language", requests.detect, REPLIES.detections),
+      ...(takesFiles && files),
       "/languages": get("List the languages", REPLIES.languages),
       "/frontend/settings": get("Give the settings that a page needs", REPLIES.frontendSettings),
       "/health": get("Say whether the server can translate", REPLIES.health, {

@@ -76,11 +76,12 @@ it("answers small requests beside a huge one, refuses the excess, and drops the 
 });
 
 it("bounds the bytes of large requests, and still takes small ones", () => {
-  const queue = new Queue({ queueLimit: 100, bodyLimit: 100_000 });
+  const queue = new Queue({ queueLimit: 100, bodyLimit: 100_000, fileLimit: 100_000 });
   const large = [1, 2, 3, 4].map(() => queue.ticket());
   for (const ticket of large) for (const bytes of [50_000, 100_000]) ticket.read(bytes);
   expect(() => queue.ticket().read(100_000)).toThrow("busy");
   queue.ticket().read(4000);
+  queue.ticket("fileLimit").read(100_000);
   large[0].release();
   queue.ticket().read(100_000);
 });

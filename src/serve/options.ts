@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { wholeNumber } from "../base/validate.ts";
 import { languageOptions } from "../languages/options.ts";
+import type { Glossary, TextOptions } from "../text/options.ts";
 import type { LoadOptions } from "../translate/translator.ts";
 
 export interface Limits {
@@ -10,17 +11,19 @@ export interface Limits {
   readonly batchLimit: number;
   /** Bytes in one request's body. */
   readonly bodyLimit: number;
+  /** Bytes in one file. With 0, no files are translated. */
+  readonly fileLimit: number;
   /** Requests that are being translated or wait for it. Any more get 429. */
   readonly queueLimit: number;
 }
 
 export const DEFAULTS = {
   ...{ host: "127.0.0.1", port: 5000 },
-  ...{ charLimit: 100_000, batchLimit: 1000, bodyLimit: 1_000_000, queueLimit: 256 },
+  ...{ charLimit: 100_000, batchLimit: 1000, bodyLimit: 1_000_000, fileLimit: 20_000_000, queueLimit: 256 },
 } as const;
 
 /** `signal` stops the loading of the models. No notice holds any text of a request. */
-export interface ServeOptions extends LoadOptions, Partial<Limits> {
+export interface ServeOptions extends LoadOptions, Partial<Limits>, Pick<TextOptions, "doNotTranslate"> {
   /** Where two translate in the same direction, the first is used. By default, the bundled model. */
   readonly models?: readonly string[];
   /** By default 127.0.0.1, which only this machine can reach. */
@@ -33,12 +36,22 @@ export interface ServeOptions extends LoadOptions, Partial<Limits> {
   readonly cors?: readonly string[];
   /** By default, each model's own. */
   readonly beam?: number;
+  /** Patterns for placeholders that come through unchanged. Those of a request add to them. */
+  readonly protect?: readonly (string | RegExp)[];
+  /** Terms for the default direction, each with the translation that it must get. */
+  readonly glossary?: Glossary;
+  /** More terms. A file that names its languages serves every direction between them, and another the default one. */
+  readonly glossaryFiles?: readonly string[];
+  /** Of those files, such as "windows-1251". By default UTF-8, or else windows-1252. */
+  readonly encoding?: string;
 }
 
 const name = z.string({ error: "must be a string that is not empty" }).min(1);
 
 const ORIGIN_RULE = 'must be "*" or an origin with no path, such as "https://example.org"';
 const origin = z.string({ error: ORIGIN_RULE }).regex(/^(\*|[a-z][a-z\d+.-]*:\/\/[^/\s*]+)$/);
+
+const PATTERN_RULE = "must be a regular expression or a string";
 
 const checkedElsewhere = z.unknown().optional();
 
@@ -53,6 +66,13 @@ export const serveOptionsSchema = z.strictObject({
   charLimit: wholeNumber(1, 100_000_000).default(DEFAULTS.charLimit),
   batchLimit: wholeNumber(1, 1_000_000).default(DEFAULTS.batchLimit),
   bodyLimit: wholeNumber(1, 100_000_000).default(DEFAULTS.bodyLimit),
+  fileLimit: wholeNumber(0, 400_000_000).default(DEFAULTS.fileLimit),
+  glossaryFiles: z.array(name, { error: "must be a list of paths" }).optional(),
+  encoding: name.optional(),
+  ...{ glossary: checkedElsewhere, doNotTranslate: checkedElsewhere },
+  protect: z
+    .array(z.union([z.string(), z.instanceof(RegExp)], PATTERN_RULE), { error: "must be a list of patterns" })
+    .optional(),
   queueLimit: wholeNumber(1, 1_000_000).default(DEFAULTS.queueLimit),
   ...{ device: checkedElsewhere, precision: checkedElsewhere, threads: checkedElsewhere },
   ...{ signal: checkedElsewhere, onNotice: checkedElsewhere },

@@ -3,6 +3,7 @@
  * The OpenAPI description is made from these schemas.
  */
 import * as z from "zod";
+import { formatNumber } from "../base/wording.ts";
 import { ATTENTION_LIMITS } from "./attention.ts";
 import type { Fields } from "./fields.ts";
 import type { Limits } from "./options.ts";
@@ -44,7 +45,7 @@ function textsSchema({ charLimit, batchLimit }: Limits) {
     }
     return q;
   }, either);
-  return counted.describe("A text or, in JSON, a list of texts.");
+  return counted.describe("A text, or a list of texts. A form gives a list by repeating the field.");
 }
 
 const formatSchema = z.enum(["text", "html"], {
@@ -59,18 +60,33 @@ const asBoolean = (value: unknown): unknown => (value === "true" || value === "f
 const flag = (name: string) =>
   z.preprocess(asBoolean, z.boolean(invalidity(`${name} must be true or false`))).prefault(false);
 
+const PATTERNS = { count: 20, length: 300 };
+const PATTERNS_RULE = invalidity(
+  `protect must be a regular expression or a list of up to ${PATTERNS.count}, each of at most ${PATTERNS.length} characters`,
+);
+const protect = z
+  .preprocess(
+    (given) => (typeof given === "string" ? [given] : given),
+    z
+      .array(z.string(PATTERNS_RULE).max(PATTERNS.length, PATTERNS_RULE), PATTERNS_RULE)
+      .max(PATTERNS.count, PATTERNS_RULE),
+  )
+  .optional()
+  .describe("Regular expressions for placeholders that must come through unchanged.");
+
 export function requestSchemas(limits: Limits) {
   const { characters } = ATTENTION_LIMITS;
   const detect = z.object({ q: textsSchema(limits) });
+  const direction = { source: word("source").describe("A code from /languages, or auto."), target: word("target") };
   const count = z
     .int(invalidity("alternatives parameter is not a number"))
     .max(MOST_ALTERNATIVES, invalidity(`alternatives parameter must be <= ${MOST_ALTERNATIVES}`));
   const translate = detect
     .extend({
-      source: word("source").describe("A code from /languages, or auto."),
-      target: word("target"),
+      ...direction,
       format: word("format").meta({ enum: formatSchema.options }).pipe(formatSchema).default("text"),
       alternatives: z.preprocess(asCount, count).prefault(0),
+      protect,
       sentences: flag("sentences").describe("Gives each sentence apart, with its own alternatives."),
       attention: flag("attention").describe(`For one text of at most ${characters} characters.`),
     })
@@ -78,7 +94,11 @@ export function requestSchemas(limits: Limits) {
       ({ q, attention }) => !attention || (typeof q === "string" && lengthOf(q) <= characters),
       invalidity(`attention needs q to be one text of at most ${characters} characters`),
     );
-  return { detect, translate };
+  const tooLarge = invalidity(`the file exceeds the limit of ${formatNumber(limits.fileLimit)} bytes`);
+  const upload = z
+    .file({ error: missingOr("file", "file must be a file, with a name") })
+    .max(limits.fileLimit, tooLarge);
+  return { detect, translate, file: z.object({ file: upload, ...direction, protect }) };
 }
 
 export type RequestSchemas = ReturnType<typeof requestSchemas>;
@@ -91,13 +111,19 @@ interface Texts {
 
 export type TranslateParameters = z.output<RequestSchemas["translate"]> & Texts;
 
+export type FileParameters = z.output<RequestSchemas["file"]>;
+
+type Schema<Parameters> = z.ZodType<Parameters> & { readonly shape: object };
+
 /** An empty field counts as missing. */
-export function parametersOf<Parameters extends { q: string | string[] }>(
-  schema: z.ZodType<Parameters> & { readonly shape: object },
-  fields: Fields,
-): Parameters & Texts {
+export function parametersOf<Parameters>(schema: Schema<Parameters>, fields: Fields): Parameters {
   const given = Object.keys(schema.shape).map((name) => [name, fields(name) || undefined]);
   const { data, error } = schema.safeParse(Object.fromEntries(given));
   if (error) throw new Refusal(400, error.issues[0].message);
-  return { ...data, texts: typeof data.q === "string" ? [data.q] : data.q, list: Array.isArray(data.q) };
+  return data;
+}
+
+export function withTexts<Parameters extends { q: string | string[] }>(parameters: Parameters): Parameters & Texts {
+  const { q } = parameters;
+  return { ...parameters, texts: typeof q === "string" ? [q] : q, list: Array.isArray(q) };
 }

@@ -11,7 +11,7 @@ const GLOBALS = { Request, Response };
 let server: Server;
 
 beforeAll(async () => {
-  const limits = { charLimit: 200, batchLimit: 3, bodyLimit: 5000 };
+  const limits = { charLimit: 200, batchLimit: 3, bodyLimit: 5000, fileLimit: 0 };
   server = await serve({ models: [OWN_MODEL, relabelled(folder, "deu", "fra")], port: 0, threads: 1, ...limits });
 }, 120_000);
 afterAll(() => server.close());
@@ -84,7 +84,7 @@ it("gives alternatives and the detected language when asked, and as lists for a 
   expect(one).toMatchObject({ detectedLanguage: { language: "en" }, alternatives: { length: 2 } });
   expect(await translate({ q: [ENGLISH, ""], source: "auto", alternatives: 2 })).toMatchObject({
     translatedText: [one.translatedText, ""],
-    detectedLanguage: [one.detectedLanguage, one.detectedLanguage],
+    detectedLanguage: [one.detectedLanguage, { language: "en", confidence: 0 }],
     alternatives: [one.alternatives, []],
   });
 });
@@ -111,6 +111,37 @@ it("chains two models, and echoes a text that is in the target language", async 
   expect((await translate({ target: "fr" })).translatedText).toBe(french);
   const q = "Der Hund sieht die Katze und den alten Mann.";
   expect(await translate({ q, source: "auto" })).toMatchObject({ translatedText: q });
+});
+
+it("detects each text of a list apart, and copies one in a language that no model reads", async () => {
+  const [german, spanish] = ["Wo ist der Bahnhof?", "El perro ve al gato y al hombre viejo en la casa."];
+  const reply = await translate({ q: ["I am hungry", german, spanish], source: "auto" });
+  expect(reply).toMatchObject({
+    translatedText: [(await translate({ q: "I am hungry" })).translatedText, german, spanish],
+    detectedLanguage: [{ language: "en" }, { language: "de" }, { language: "es" }],
+    confidence: [expect.any(Number), 1, 0],
+  });
+  expect(reply.warnings[2]).toMatchObject([{ kind: "untranslated", message: expect.stringContaining("Spanish") }]);
+  expect((await translate({ q: spanish, source: "auto" })).error).toMatch(/not available .* from Spanish \(es\)/);
+});
+
+it("takes a form's repeated q as a list", async () => {
+  const q = [ENGLISH, "The cat sleeps."];
+  const fields = new URLSearchParams([
+    ["source", "en"],
+    ["target", "de"],
+    ["target", "de"],
+    ["q", q[1]],
+  ]);
+  const multipart = new FormData();
+  for (const [name, value] of [["q", q[0]], ...fields]) multipart.append(name, value);
+  for (const reply of [
+    send(multipart),
+    send(`q=${q[0]}&${fields}`, "application/x-www-form-urlencoded"),
+    send(fields, undefined, `/translate?q=${q[0]}`),
+  ]) {
+    expect(await (await reply).json()).toEqual(await translate({ q }));
+  }
 });
 
 it("serves a model whose target is chosen by a tag", async () => {
@@ -188,6 +219,7 @@ it.each([
   ["q", "multipart/form-data; boundary=x", "/translate", 400, "form cannot be read"],
   ["", "", "/suggest", 403, "disabled"],
   ["", "", "/translate_file", 403, "disabled"],
+  ["q=a&source=en&source=de&target=de", "application/x-www-form-urlencoded", "/translate", 400, "more than once"],
   ["", "", "/languages", 405, "takes GET"],
   ["", "", "/nowhere", 404, "Not found"],
 ])("answers %s as %s at %s with %i", async (body, type, path, status, message) => {

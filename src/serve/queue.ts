@@ -20,17 +20,19 @@ export interface Ticket {
 /** Bounds the number of requests that wait for the models, and the memory that they hold. */
 export class Queue {
   length = 0;
-  private bytes = 0;
+  /** Apart, so that files keep no text out. */
+  private readonly bytes = { bodyLimit: 0, fileLimit: 0 };
 
-  constructor(private readonly limits: Pick<Limits, "queueLimit" | "bodyLimit">) {}
+  constructor(private readonly limits: Pick<Limits, "queueLimit" | "bodyLimit" | "fileLimit">) {}
 
-  ticket(): Ticket {
+  /** `limit` is the one that holds for the request's body. */
+  ticket(limit: "bodyLimit" | "fileLimit" = "bodyLimit"): Ticket {
     let [places, bytes] = [0, 0];
     return {
       read: (size) => {
         const more = Math.max(0, size - FREE_BYTES) - bytes;
-        if (this.bytes + more > LARGEST_BODIES * this.limits.bodyLimit) throw BUSY;
-        this.bytes += more;
+        if (this.bytes[limit] + more > LARGEST_BODIES * Math.max(this.limits[limit], this.limits.bodyLimit)) throw BUSY;
+        this.bytes[limit] += more;
         bytes += more;
       },
       enter: () => {
@@ -40,7 +42,7 @@ export class Queue {
       },
       release: () => {
         this.length -= places;
-        this.bytes -= bytes;
+        this.bytes[limit] -= bytes;
       },
     };
   }

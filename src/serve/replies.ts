@@ -2,6 +2,8 @@
 import * as z from "zod";
 import { ATTENTION_LIMITS } from "./attention.ts";
 import type { Detection } from "./detect.ts";
+import { KEPT_MINUTES } from "./downloads.ts";
+import type { FileReply } from "./file-service.ts";
 import type { ReplyAlternative, ReplySentence, TranslateReply } from "./reply.ts";
 
 const strings = z.array(z.string());
@@ -34,7 +36,7 @@ const sentence = z.object({
 const translation = z.object({
   translatedText: perText(z.string()).describe("Like each field here, a list if q is."),
   confidence: perText(confidence).describe("How likely the translation is to be sound. Below 0.5 it is doubtful."),
-  detectedLanguage: perText(detection).optional().describe("If source is auto. A list gets one language, repeated."),
+  detectedLanguage: perText(detection).optional().describe("If source is auto."),
   alternatives: perText(strings).optional().describe("If any were asked for. HTML gets none."),
   alternativeDetails: perText(z.array(alternative)).optional().describe("The same, each with its own doubts."),
   warnings: perText(z.array(warning)).optional().describe("If there are any."),
@@ -47,9 +49,20 @@ const translation = z.object({
     ),
 } satisfies Record<keyof TranslateReply, z.ZodType>);
 
+const place = z.object({ key: z.string().optional(), line: z.int(), member: z.string().optional() });
+const file = z.object({
+  translatedFileUrl: z.string().describe(`Whoever has it can fetch the file, for up to ${KEPT_MINUTES} minutes.`),
+  warnings: z.array(warning.extend(place.shape)).optional().describe("If there are any."),
+  leftOut: z
+    .array(place.extend({ source: z.string(), message: z.string() }))
+    .optional()
+    .describe("The strings that got no translation, if there are any."),
+} satisfies Record<keyof FileReply, z.ZodType>);
+
 const frontendSettings = z.object({
   ...{ charLimit: z.int(), frontendTimeout: z.int(), apiKeys: z.boolean(), keyRequired: z.boolean() },
   ...{ suggestions: z.boolean(), filesTranslation: z.boolean(), supportedFilesFormat: strings },
+  ...{ batchLimit: z.int(), fileLimit: z.int(), bundledModel: z.boolean() },
   language: z.object({ source: language, target: language }),
 });
 
@@ -57,6 +70,7 @@ export type FrontendSettings = z.infer<typeof frontendSettings>;
 
 export const REPLIES = {
   translation,
+  file,
   frontendSettings,
   detections: z.array(detection),
   languages: z.array(language.extend({ targets: strings })),

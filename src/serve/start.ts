@@ -3,7 +3,11 @@ import { validated } from "../base/validate.ts";
 import type { LoadOptions } from "../translate/translator.ts";
 import { WorkerClient } from "../worker/client.ts";
 import { startNodeThread } from "../worker/node-thread.ts";
+import { termListsOf } from "../worker/term-lists.ts";
 import { createApp } from "./app.ts";
+import { Directions } from "./directions.ts";
+import { FileService } from "./file-service.ts";
+import { Glossaries } from "./glossaries.ts";
 import { Health } from "./health.ts";
 import { listen } from "./listen.ts";
 import { type ServeOptions, serveOptionsSchema } from "./options.ts";
@@ -23,13 +27,24 @@ export async function startServer(options: ServeOptions, { ownsProcess = false }
   const settings = validated(serveOptionsSchema, options, "Server options");
   const { source, target, device, precision, threads, signal, onNotice } = options;
   const loading: LoadOptions = { source, target, device, precision, threads, signal, onNotice };
+  const { glossary, doNotTranslate, protect } = options;
+  termListsOf({ glossary, doNotTranslate }); // refuses wrong ones before any model is loaded
+  const standing = {
+    beam: settings.beam,
+    protect,
+    doNotTranslate: doNotTranslate && Object.freeze([...doNotTranslate]),
+  };
   const models = settings.models?.length ? settings.models : [undefined];
   // A call with no texts replaces a dead worker, and does nothing else.
   const health: Health = new Health(() => worker.translate(0, [], {}));
   // One worker holds all the models, so that they take turns on the cores and never fight for them.
   const worker = await WorkerClient.load(health.watching(startNodeThread), models, loading);
   try {
-    const app = createApp(new Service(worker, settings.beam), health, settings, onNotice);
+    const directions = new Directions(worker.loaded.models, worker.wanted);
+    const service = new Service(worker, directions, await Glossaries.load(directions, options), standing);
+    await service.prepare();
+    const files = new FileService(service, settings.fileLimit);
+    const app = createApp({ service, files, health }, settings, onNotice);
     const answer = getRequestListener(app.fetch, { hostname: "localhost", overrideGlobalObjects: ownsProcess });
     const listener = await listen(answer, settings.host, settings.port);
     const { address, family, port } = listener.address;
@@ -38,7 +53,10 @@ export async function startServer(options: ServeOptions, { ownsProcess = false }
     }
     let closing: Promise<void> | undefined;
     const close = (): Promise<void> => {
-      closing ??= listener.close().then(() => worker.dispose());
+      closing ??= listener.close().then(() => {
+        files.downloads.clear();
+        return worker.dispose();
+      });
       return closing;
     };
     const url = `http://${family === "IPv6" ? `[${address}]` : address}:${port}`;

@@ -10,7 +10,7 @@ import { isHubName } from "./hub/cache.ts";
 import { describeFound, type Found, openHubModel } from "./hub/open.ts";
 import { withInt8Cache } from "./int8-cache.ts";
 import { readModel } from "./read-model.ts";
-import { CONFIG_FILE, type OpenOptions, type StoredModel } from "./stored-model.ts";
+import { BUNDLED_NAME, CONFIG_FILE, type OpenOptions, type StoredModel } from "./stored-model.ts";
 
 export type { OpenOptions };
 
@@ -28,7 +28,7 @@ async function openBundled({ onNotice }: OpenOptions): Promise<StoredModel> {
     "Using the bundled model, English to German (en-de), which knows everyday sentences only. " +
       "For a better one, add --model auto --target de.",
   );
-  return { ...model, name: "the bundled model" };
+  return { ...model, name: BUNDLED_NAME };
 }
 
 function openNamed(name: string, options: OpenOptions): Promise<StoredModel> {

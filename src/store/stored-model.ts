@@ -70,3 +70,6 @@ export function checkVocabulary(name: string, config: ModelConfig, subwords: Sub
     throw new DragomanError(`${name} starts its decoder with the token ${startToken}, which it lacks. ${remedy}`);
   }
 }
+
+/** What messages call the model that comes with the package. */
+export const BUNDLED_NAME = "the bundled model";

@@ -80,7 +80,7 @@ export class TextRefused extends DragomanError {
 }
 
 /** `postMessage` keeps the language's own classes of error, and forgets all others. */
-type PackedError =
+export type PackedError =
   | { readonly type: "TextRefused"; readonly index: number; readonly fault: string }
   | { readonly type: "DragomanError"; readonly message: string }
   | { readonly type: "other"; readonly error: Error };

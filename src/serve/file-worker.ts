@@ -1,0 +1,28 @@
+/** The entry point of a thread that takes one file apart and puts it together. The models are its parent's. */
+import { once } from "node:events";
+import { parentPort, workerData } from "node:worker_threads";
+import type { Passage } from "../formats/format.ts";
+import { translateFile } from "../formats/translate-file.ts";
+import type { PassageTranslator } from "../formats/translate-spans.ts";
+import { packError, unpackError } from "../worker/messages.ts";
+import type { FileJob, FromFileWorker, ToFileWorker } from "./file-thread.ts";
+
+if (!parentPort) throw new Error("file-worker runs only as a worker thread");
+const port = parentPort;
+const send = (message: FromFileWorker): void => port.postMessage(message);
+
+/** A file's calls come one at a time. */
+const translator: PassageTranslator = {
+  async translatePassages(texts: readonly (string | Passage)[], { beam, alternatives }) {
+    send({ kind: "texts", texts, options: { beam, alternatives } });
+    const [answer] = (await once(port, "message")) as [ToFileWorker];
+    if ("error" in answer) throw unpackError(answer.error);
+    return answer.translations;
+  },
+};
+
+const { bytes, name, target } = workerData as FileJob;
+await translateFile(translator, bytes, { name, target }).then(
+  ({ strings: _, ...file }) => send({ kind: "file", file }),
+  (error: unknown) => send({ kind: "failure", error: packError(error) }),
+);
