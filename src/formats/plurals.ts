@@ -1,5 +1,5 @@
 /** Which plural forms a language has, and from which of a source's forms each is best translated. */
-import type { Code, RichText } from "../text/rich.ts";
+import { type Code, type RichText, tidy } from "../text/rich.ts";
 
 export const CATEGORIES = ["zero", "one", "two", "few", "many", "other"] as const;
 export type Category = (typeof CATEGORIES)[number];
@@ -110,15 +110,20 @@ export function wordingsOf(
   });
 }
 
-const withCodes = (text: RichText, pattern: RegExp): RichText =>
-  text.flatMap((part) =>
-    typeof part === "string"
-      ? part
-          .split(pattern)
-          .map((piece, i): string | Code => (i % 2 === 0 ? piece : { kind: "name", written: piece }))
-          .filter(Boolean)
-      : [part],
+/** A placeholder in a tag or in i18next's `$t(...)` stays a part of that. */
+const HOLDER = /(<[a-zA-Z][^<>]{0,2000}>|\$t\([^()]{0,500}\))/;
+
+function withCodes(text: RichText, pattern: RegExp): RichText {
+  const split = (words: string): RichText =>
+    words.split(pattern).map((written, i) => (i % 2 === 0 ? written : { kind: "name", written }));
+  return tidy(
+    text.flatMap((part) =>
+      typeof part === "string"
+        ? part.split(HOLDER).flatMap((piece, i) => (i % 2 === 0 ? split(piece) : piece))
+        : [part],
+    ),
   );
+}
 
 /** A file does not say which placeholder is the count. Its name tells, or that the forms differ just there. */
 function countIn(other: RichText, one: RichText): Code | undefined {

@@ -1,5 +1,6 @@
 /** The placeholders of C, Java and Apple's strings. A translation may swap them, since they can be numbered. */
 import { type Code, type RichText, tidy } from "../text/rich.ts";
+import { HTML_TAG, htmlTag, type Tag, withPairs } from "./tag-pairs.ts";
 
 const { raw } = String;
 /** A space is no flag here, nor "%" after a digit a placeholder: "100% sure" and "50%off" are words. */
@@ -22,6 +23,22 @@ export function argumentWithin(markup: string): Partial<Code> {
   return { kind, position, ...(position && { keeps: "order" }) };
 }
 
+const ADDRESS = /(https?:\/\/[^\s"<>%]{0,500}%[^\s"<>]{0,500}[^\s"<>.,;:!?)])/;
+
+/** A tag or an address with a placeholder in it is one code, so that the placeholder does not cut it in two. */
+function withHolders(text: RichText): RichText {
+  const split = (parts: RichText, pattern: RegExp, codeOf: (written: string) => Tag): RichText =>
+    parts.flatMap((part): RichText => {
+      if (typeof part !== "string") return [part];
+      return part
+        .split(pattern)
+        .map((piece, i) => (i % 2 === 0 ? piece : { ...argumentWithin(piece), ...codeOf(piece) }));
+    });
+  const hasTagged = text.some((part) => typeof part === "string" && /<[a-zA-Z][^<>]{0,2000}%/.test(part));
+  const tagged = hasTagged ? withPairs(split(text, HTML_TAG, htmlTag)) : text;
+  return split(tagged, ADDRESS, (written) => ({ kind: "address", written }));
+}
+
 /**
  * Makes a code of each placeholder. Where there is one, "%%" reads as "%".
  * `canNumber` is false for a language that has no "%1$s", as Python has none.
@@ -32,7 +49,9 @@ export function withArguments(text: RichText, canNumber = true): RichText {
     if (piece === "%") return { kind: "symbol", written: piece };
     return piece === "%%" ? "%" : codeFor(piece);
   };
-  const parts = text.flatMap((part) => (typeof part === "string" ? part.split(AFTER_PERCENT).map(read) : [part]));
+  const parts = withHolders(text).flatMap((part) =>
+    typeof part === "string" ? part.split(AFTER_PERCENT).map(read) : [part],
+  );
   const found = argumentsIn(parts);
   if (found.length === 0) return text;
 

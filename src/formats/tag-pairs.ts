@@ -25,3 +25,10 @@ export function withPairs(parts: readonly (string | Tag)[]): RichText {
     return elements.has(i) ? { ...code, element: elements.get(i) } : { ...code, kind: "unseen" };
   });
 }
+
+export const HTML_TAG = /(<\/?[a-zA-Z][a-zA-Z\d]{0,20}(?:\s[^<>=]{0,80}=[^<>]{0,2000}| ?\/)?>)/;
+
+export function htmlTag(written: string): Tag {
+  const [, slash, name] = /^<(\/?)(\w+)/.exec(written.toLowerCase()) as string[];
+  return /^[bh]r$/.test(name) ? { kind: "pause", written } : { kind: slash ? "close" : "open", written, pairsAs: name };
+}

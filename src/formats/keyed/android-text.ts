@@ -2,13 +2,11 @@
 import { decodeXML } from "entities/decode";
 import { type Code, type RichText, tidy } from "../../text/rich.ts";
 import { argumentWithin, withArguments, writingArguments } from "../printf.ts";
-import { type Tag, withPairs } from "../tag-pairs.ts";
+import { HTML_TAG, htmlTag, type Tag, withPairs } from "../tag-pairs.ts";
 import { escapeText, localName, textIn, type XmlElement, type XmlFile } from "../xml.ts";
 import { verbatim } from "./data.ts";
 
 const REFERENCE = /^(@(null|empty)|@[+*]?([\w.]+:)?\w+\/[\w.]+|\?([\w.]+:)?(\w+\/)?[\w.]+)$/;
-/** HTML for the app to parse, which is only text to the XML. */
-const HTML_TAG = /(<\/?[a-zA-Z][a-zA-Z\d]{0,20}(?:\s[^<>=]{0,80}=[^<>]{0,2000}| ?\/)?>)/;
 const SPECIAL = /\\u([\da-fA-F]{4})|\\(.)|"|([ \t\r\n]+)/gs;
 
 /** Double quotes are not shown. Outside them, a run of whitespace is one space. */
@@ -22,12 +20,6 @@ function unescaper(): (written: string) => string {
       isQuoted = !isQuoted;
       return "";
     });
-}
-
-function htmlTag(tag: string, reads: string): Tag {
-  const [, slash, name] = /^<(\/?)(\w+)/.exec(tag.toLowerCase()) as string[];
-  const kind = name === "br" || name === "hr" ? "pause" : slash ? "close" : "open";
-  return { ...argumentWithin(tag), kind, written: escapeText(tag), reads, ...(kind !== "pause" && { pairsAs: name }) };
 }
 
 /** Markup as codes, and between them the characters that XML gives. */
@@ -54,8 +46,11 @@ export function readAndroidText(file: XmlFile, element: XmlElement): RichText {
   if (parts.length === 1 && typeof parts[0] === "string" && REFERENCE.test(parts[0])) return verbatim(parts[0]);
 
   const unescaped = unescaper();
+  // HTML for the app to parse is only text to the XML. Its quotes stay as they are, escaped or not.
   const read = (piece: string, i: number): string | Tag =>
-    i % 2 === 0 ? unescaped(piece) : htmlTag(piece, unescaped(piece));
+    i % 2 === 0
+      ? unescaped(piece)
+      : { ...argumentWithin(piece), ...htmlTag(piece), written: escapeText(piece), reads: unescaped(piece) };
   const text = parts.flatMap((part): (string | Tag)[] =>
     typeof part === "string" ? part.split(HTML_TAG).map(read) : [part],
   );

@@ -116,3 +116,10 @@ test("a file in Latin-1 is read, and becomes UTF-8 when it changes", () => {
   expect(po.splice(file, [], "de")).toEqual(file);
   expect(textOf(po.splice(file, [{ key: "b", text: ["€"] }], "de"))).toMatch(/charset=UTF-8.*schön.*€/s);
 });
+
+test("a placeholder in a tag or an address does not cut it in two", () => {
+  const file = `${GERMAN}#, python-format\nmsgid "See <a href=\\"/%(id)s/edit\\">this</a> or https://a.org/%(id)s/x."\nmsgstr ""\n`;
+  expect(spliced(po, file, shouted, "de")).toContain(
+    '"SEE <a href=\\"/%(id)s/edit\\">THIS</a> OR https://a.org/%(id)s/x."',
+  );
+});
