@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { checkTexts } from "../base/arguments.ts";
 import { DragomanError, messageOf } from "../base/errors.ts";
 import { type Backend, OutOfMemory } from "./backend.ts";
 import { WASM_FILE } from "./cpu/build-settings.ts";
@@ -86,6 +87,7 @@ async function openFastest(options: Opening): Promise<Backend | Replaceable> {
 export async function openBackend(given: DeviceOptions = {}, place = 0): Promise<Backend> {
   const options = { ...given, place };
   const { device = "auto", threads = 1, precision = "float32" } = options;
+  checkTexts({ device, precision }, "Device options");
   if (!DEVICES.includes(device)) throw new DragomanError(`Unknown device "${device}". Use ${DEVICES.join(", ")}.`);
   if (!PRECISIONS.includes(precision)) {
     throw new DragomanError(`Unknown precision "${precision}". Use ${PRECISIONS.join(", ")}.`);

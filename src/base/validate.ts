@@ -1,5 +1,6 @@
 import { closest } from "fastest-levenshtein";
 import * as z from "zod";
+import { checkOptions, isRecord, kindOf } from "./arguments.ts";
 import { DragomanError } from "./errors.ts";
 
 export const wholeNumber = (least: number, most: number): z.ZodInt => {
@@ -17,8 +18,14 @@ export const oneOf = <const Name extends string>(...names: Name[]): z.ZodEnum<{ 
 export const trueOrFalse = z.boolean({ error: "must be true or false" });
 
 function shown(value: unknown): string {
-  const text = typeof value === "number" || typeof value === "bigint" ? String(value) : JSON.stringify(value);
-  return text?.length > 60 ? `${text.slice(0, 60)}...` : text;
+  if (typeof value === "number" || typeof value === "bigint") return String(value);
+  if (typeof value === "object" && !isRecord(value) && !Array.isArray(value)) return kindOf(value);
+  try {
+    const text = JSON.stringify(value) ?? kindOf(value);
+    return text.length > 60 ? `${text.slice(0, 60)}...` : text;
+  } catch {
+    return kindOf(value); // it holds itself, or a bigint
+  }
 }
 
 /** The known key that was most likely meant. Case and separators are ignored, so that d_model finds dModel. */
@@ -35,6 +42,7 @@ function nearestKey(key: string, known: readonly string[]): string {
 
 /** Checks a user's object against a schema. A failure names `where` it came from, the key and the remedy. */
 export function validated<Schema extends z.ZodObject>(schema: Schema, value: unknown, where: string): z.infer<Schema> {
+  if (typeof value === "object" && value !== null && !Array.isArray(value)) checkOptions(value, where);
   const result = schema.safeParse(value, { reportInput: true });
   if (result.success) return result.data;
   const { issues } = result.error;

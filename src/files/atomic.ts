@@ -70,11 +70,20 @@ export function replaceFile(path: string, contents: string | Uint8Array): Promis
   return createAtomically(path, (temporary) => writeDurably(temporary, contents));
 }
 
-/** A system error as a message for the user. Any other error is passed on as it is. */
-export function writeFailure(path: string, error: unknown): unknown {
+function causeOf(error: unknown, elsewhere: string): string {
   const code = codeOf(error);
-  if (code === undefined) return error;
-  const full = code === "ENOSPC" || code === "EDQUOT";
-  const cause = full ? "the disk is full. Make room" : `${messageOf(error)}. Check the folder and its permissions`;
+  if (code === "ENOSPC" || code === "EDQUOT") return "the disk is full. Make room";
+  if (code === "EROFS") return `its file system is read-only. ${elsewhere}`;
+  // Node's recursive mkdir hides the true cause behind this code.
+  if (code === "ENOENT" && (error as NodeJS.ErrnoException).syscall === "mkdir") {
+    return `its folder cannot be made, as happens on a read-only file system. ${elsewhere}`;
+  }
+  return `${messageOf(error)}. Check the folder and its permissions`;
+}
+
+/** A system error as a message for the user. Any other error is passed on as it is. */
+export function writeFailure(path: string, error: unknown, elsewhere = "Name a place that can be written"): unknown {
+  if (codeOf(error) === undefined) return error;
+  const cause = causeOf(error, elsewhere);
   return new DragomanError(`${path} could not be written: ${cause}, then run the same command again.`);
 }

@@ -1,4 +1,5 @@
 /** A file's whole way to its translation: find its spans, translate them, splice them back. */
+import { checkOptions, checkTexts, checkTranslator, wrongArgument } from "../base/arguments.ts";
 import { DragomanError } from "../base/errors.ts";
 import { standardCode } from "../languages/language.ts";
 import { writeRich } from "../text/rich.ts";
@@ -94,10 +95,14 @@ export function hasTranslation({ text, translation }: Span): boolean {
 export async function translateFile(
   translator: PassageTranslator,
   file: Uint8Array | ArrayBuffer,
-  { name: givenName, format: givenFormat, ...options }: TranslateFileOptions = {},
+  given: TranslateFileOptions = {},
 ): Promise<TranslatedFile> {
+  checkTranslator(translator, "translateFile()");
+  checkOptions(given, "File options");
+  const { name: givenName, format: givenFormat, ...options } = given;
+  checkTexts({ name: givenName, format: givenFormat, target: options.target }, "File options");
   const original = file instanceof ArrayBuffer ? new Uint8Array(file) : file;
-  if (!ArrayBuffer.isView(original)) throw new DragomanError("translateFile() takes a file's bytes, as a Uint8Array.");
+  if (!ArrayBuffer.isView(original)) throw wrongArgument("translateFile() takes a file's bytes, as a Uint8Array", file);
   if ((givenName ?? givenFormat) === undefined) {
     throw new DragomanError(`translateFile() needs the file's name or its format, such as { name: "en.json" }.`);
   }

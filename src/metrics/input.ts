@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { kindOf } from "../base/arguments.ts";
 import { DragomanError } from "../base/errors.ts";
 import { oneOf, trueOrFalse, validated } from "../base/validate.ts";
 import { counted } from "../base/wording.ts";
@@ -59,10 +60,4 @@ export function checkLines(lines: unknown, name: string): asserts lines is reado
   }
   const wrong = lines.findIndex((line: unknown) => typeof line !== "string");
   if (wrong >= 0) throw new DragomanError(`${name}[${wrong}] must be a string, not ${kindOf(lines[wrong])}.`);
-}
-
-function kindOf(value: unknown): string {
-  if (value === null || value === undefined) return String(value);
-  if (Array.isArray(value)) return "an array";
-  return typeof value === "object" ? "an object" : `a ${typeof value}`;
 }

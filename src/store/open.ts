@@ -1,5 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { PACKAGE_FOLDER } from "../backends/sources.ts";
 import { DragomanError } from "../base/errors.ts";
 import { BUNDLED_LANGUAGES, covering, fullName } from "../languages/catalogue.ts";
@@ -40,6 +41,17 @@ function openNamed(name: string, options: OpenOptions): Promise<StoredModel> {
   return openHubModel(name, { ...options, onFound });
 }
 
+/** Only a browser opens a model by its address on the web. */
+function folderAt(address: string): string {
+  try {
+    return fileURLToPath(address);
+  } catch {
+    const name = /(?:huggingface\.co|hf\.co|^hf:\/)\/([\w.-]+\/[\w.-]+)/i.exec(address)?.[1];
+    const remedy = name ? `Give its name alone: ${name}` : "Download its files into a folder, and name that.";
+    throw new DragomanError(`The model ${address.replace(/(?<=\/\/)[^/]*@|\?.*/g, "")} is a web address. ${remedy}`);
+  }
+}
+
 /** Opens whatever a user calls a model. */
 export async function openModel(model: string | undefined, options: OpenOptions = {}): Promise<StoredModel> {
   return withInt8Cache(await findModel(model, options), options);
@@ -51,6 +63,7 @@ async function findModel(model: string | undefined, options: OpenOptions): Promi
     return covering([BUNDLED_LANGUAGES], options).length > 0 ? openBundled(options) : openAutomatically(options);
   }
   if (typeof model !== "string" || model === "") throw new DragomanError(`The model has no name. ${WHAT_A_MODEL_IS}`);
+  if (/^[a-z][a-z\d+.-]+:\/\/|^(www\.)?(huggingface|hf)\.co\//i.test(model)) return findModel(folderAt(model), options);
   if (existsSync(join(model, CONFIG_FILE))) return readModel(diskFolder(model), options);
   if (model === "auto") return openAutomatically(options);
   if (existsSync(model)) {

@@ -1,4 +1,4 @@
-import { DragomanError } from "../base/errors.ts";
+import { isRecord, wrongArgument } from "../base/arguments.ts";
 import type { Passage } from "../formats/format.ts";
 import { type Memory, withMemory } from "../formats/remembered.ts";
 import { type Languages, standardCode } from "../languages/language.ts";
@@ -55,10 +55,11 @@ export class BaseTranslator {
     // A copy, because the caller may change the list while its later parts wait.
     const texts: unknown[] = Array.isArray(input) ? Array.from(input) : [input];
     if (!texts.every((text) => typeof text === "string")) {
-      throw new DragomanError("translate() takes a string or a list of strings.");
+      const wrong = texts.find((text) => typeof text !== "string");
+      throw wrongArgument("translate() takes a string or a list of strings", wrong);
     }
-    if (typeof options !== "object" || options === null) {
-      throw new DragomanError("translate() takes its options as an object, such as { beam: 1 }.");
+    if (!isRecord(options as unknown)) {
+      throw wrongArgument("translate() takes its options as an object, such as { beam: 1 }", options);
     }
     const { memory, ...others } = options;
     const translations = await (memory

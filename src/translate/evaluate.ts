@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { checkTranslator } from "../base/arguments.ts";
 import { oneOf, validated } from "../base/validate.ts";
 import { type Corpus, languagesOf, parseLanguages, readAllPairs } from "../corpus/corpus.ts";
 import { type ReadingOptions, readingOptionsSchema } from "../corpus/options.ts";
@@ -56,6 +57,7 @@ async function languagesFor(
 
 /** Translates a corpus's source side and scores it against the target side. No pair is cleaned away. */
 export async function evaluate(translator: Translator, corpus: Corpus, options: EvaluateOptions = {}): Promise<Scores> {
+  checkTranslator(translator, "evaluate()");
   validated(optionsSchema, options, "Evaluation options");
   const { pair, tokenize, format, encoding, columns, delimiter, onNotice, ...translateOptions } = options;
   const reading = { format, encoding, columns, delimiter };

@@ -1,4 +1,5 @@
 import type { DeviceOptions } from "../backends/devices.ts";
+import { wrongArgument } from "../base/arguments.ts";
 import type { OpenOptions } from "../store/open.ts";
 import { WorkerClient } from "../worker/client.ts";
 import { startNodeThread } from "../worker/node-thread.ts";
@@ -12,7 +13,13 @@ export interface LoadOptions extends DeviceOptions, OpenOptions {}
 /** A model that runs in a worker thread. It keeps the program alive only while it has work. */
 export class Translator extends BaseTranslator {
   /** Opens a model's folder or a Hugging Face name, or else the bundled model. `source` and `target` hold for every call. */
-  static async load(model?: string, options: LoadOptions = {}): Promise<Translator> {
-    return new Translator(await WorkerClient.load(startNodeThread, [model], options), options.onNotice);
+  static async load(model?: string | URL, options: LoadOptions = {}): Promise<Translator> {
+    if (model !== undefined && typeof model !== "string" && !(model instanceof URL)) {
+      throw wrongArgument(
+        "Translator.load() takes a model's folder or name, or undefined, and then its options",
+        model,
+      );
+    }
+    return new Translator(await WorkerClient.load(startNodeThread, [model?.toString()], options), options.onNotice);
   }
 }

@@ -1,12 +1,15 @@
 /** The calling thread's side. */
+import { checkOptions, kindOf } from "../base/arguments.ts";
 import { DragomanError, messageOf } from "../base/errors.ts";
 import type { Passage } from "../formats/format.ts";
 import type { Languages } from "../languages/language.ts";
+import { ModelLanguages } from "../languages/model-languages.ts";
 import type { TextOptions } from "../text/options.ts";
 import { writeRich } from "../text/rich.ts";
 import type { RichTranslation } from "../text/translation.ts";
 import { unlessAborted } from "./aborts.ts";
 import { type Connection, connect } from "./connection.ts";
+import { LONGEST_PIECE, translateInPieces } from "./large-text.ts";
 import type { Loaded, LoadRequest, Watchers } from "./messages.ts";
 import { termListsOf } from "./term-lists.ts";
 import type { StartThread } from "./thread.ts";
@@ -35,6 +38,7 @@ export class WorkerClient {
     models: LoadRequest["models"],
     given: Watchers & Partial<Languages>,
   ): Promise<WorkerClient> {
+    checkOptions(given, "Loading options");
     const { signal, onNotice, onProgress, ...options } = given;
     const request = { kind: "load", models, options: plainData(options, "Loading options") } as const;
     signal?.throwIfAborted();
@@ -57,6 +61,7 @@ export class WorkerClient {
     options: TranslateOptions,
   ): Promise<RichTranslation[]> {
     if (this.disposing) throw new DragomanError("This translator has been disposed of. Load the model again.");
+    checkOptions(options, "Translation options");
     const call = this.translateInParts(model, texts, options);
     this.calls.add(call);
     return call.finally(() => this.calls.delete(call));
@@ -75,21 +80,26 @@ export class WorkerClient {
     const options = plainData(given, "Translation options");
     const lists = termListsOf({ glossary, doNotTranslate });
     const translations: RichTranslation[] = [];
-    // An empty list goes too, so that its options are checked.
-    do {
+    const ask = async (part: readonly (string | Passage)[]): Promise<RichTranslation[]> => {
       if (!this.connection.alive) await unlessAborted(this.replaceWorker(), signal);
       const first = translations.length;
-      const part = await this.connection.ask(
-        {
-          kind: "translate",
-          model,
-          texts: partFrom(first, texts),
-          first,
-          options,
-          terms: this.connection.share(lists),
-        },
+      return this.connection.ask(
+        { kind: "translate", model, texts: part, first, options, terms: this.connection.share(lists) },
         { signal, onProgress: ({ done }) => onProgress?.({ done: first + done, total: texts.length }) },
       );
+    };
+    const askInPieces = (whole: string): Promise<RichTranslation> => {
+      // A tag that starts the text holds for all of it.
+      const { text } = new ModelLanguages(this.loaded.models[model]).splitTag(whole);
+      const tag = whole.slice(0, whole.length - text.length).replace(/\S$/, "$& ");
+      return translateInPieces(text, options.alternatives ?? 0, async (piece) => (await ask([tag + piece]))[0]);
+    };
+    // An empty list goes too, so that its options are checked.
+    do {
+      const next = texts[translations.length];
+      const part = goesInPieces(next, options)
+        ? [await askInPieces(next)]
+        : await ask(partFrom(translations.length, texts, options));
       translations.push(...part);
       if (part.length > 0) onProgress?.({ done: translations.length, total: texts.length });
     } while (translations.length < texts.length);
@@ -108,19 +118,33 @@ export class WorkerClient {
   }
 }
 
-/** The worker checks the options, but a function would not reach it. */
+/** The worker checks the options, but one that cannot be copied would not reach it. */
 function plainData<Options extends object>(options: Options, where: string): Options {
-  const key = Object.entries(options).find(([, value]) => typeof value === "function")?.[0];
-  if (!key) return options;
-  const meant = /notice/i.test(key) && key !== "onNotice" ? "onNotice" : "onProgress";
-  throw new DragomanError(`${where}: "${key}" cannot be a function. Did you mean "${meant}"?`);
+  for (const [key, value] of Object.entries(options)) {
+    if (typeof value === "function") {
+      const meant = /notice/i.test(key) && key !== "onNotice" ? "onNotice" : "onProgress";
+      throw new DragomanError(`${where}: "${key}" cannot be a function. Did you mean "${meant}"?`);
+    }
+    try {
+      if (typeof value === "object" || typeof value === "symbol") structuredClone(value);
+    } catch {
+      throw new DragomanError(`${where}: "${key}" must be plain data, such as a string, but is ${kindOf(value)}.`);
+    }
+  }
+  return options;
 }
+
+/** HTML has a limit of its own, and so has a text that is not split. */
+const goesInPieces = (text: string | Passage | undefined, { format, split }: TextOptions): text is string =>
+  typeof text === "string" && text.length > LONGEST_PIECE && format !== "html" && split !== false;
 
 const lengthOf = (text: string | Passage): number => (typeof text === "string" ? text : writeRich(text.text)).length;
 
-function partFrom(first: number, texts: readonly (string | Passage)[]): (string | Passage)[] {
+function partFrom(first: number, texts: readonly (string | Passage)[], options: TextOptions): (string | Passage)[] {
   const last = Math.min(texts.length, first + PART.texts);
-  let end = first;
-  for (let characters = 0; end < last && characters < PART.characters; end++) characters += lengthOf(texts[end]);
+  let [end, characters] = [first, 0];
+  while (end < last && characters < PART.characters && !goesInPieces(texts[end], options)) {
+    characters += lengthOf(texts[end++]);
+  }
   return texts.slice(first, end);
 }

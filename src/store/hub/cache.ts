@@ -45,6 +45,9 @@ export const jsonIn = (path: string): Promise<unknown> =>
 
 export const namesIn = (folder: string): Promise<string[]> => readdir(folder).catch(() => []);
 
+export const cacheFailure = (path: string, error: unknown): unknown =>
+  writeFailure(path, error, "Set HF_HUB_CACHE to a folder that can be written");
+
 /** As `createAtomically`, but several processes may be making the same file. */
 async function place(path: string, make: (temporary: string) => Promise<void>): Promise<void> {
   const temporary = `${path}.${randomUUID()}${UNFINISHED}`;
@@ -53,7 +56,7 @@ async function place(path: string, make: (temporary: string) => Promise<void>): 
     await make(temporary);
     await renameWhenFree(temporary, path);
   } catch (error) {
-    throw writeFailure(path, error);
+    throw cacheFailure(path, error);
   } finally {
     await rm(temporary, { force: true }).catch(() => {});
   }

@@ -6,10 +6,10 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DragomanError } from "../../base/errors.ts";
 import { formatSize } from "../../base/wording.ts";
-import { renameWhenFree, UNFINISHED, writeFailure } from "../../files/atomic.ts";
+import { renameWhenFree, UNFINISHED } from "../../files/atomic.ts";
 import { type Lock, tryLock } from "../../files/lock.ts";
 import type { OpenOptions } from "../stored-model.ts";
-import { hasHash, type ModelCache } from "./cache.ts";
+import { cacheFailure, hasHash, type ModelCache } from "./cache.ts";
 import type { HubFile, HubModel } from "./client.ts";
 import { Setback } from "./failures.ts";
 import { retrying } from "./retry.ts";
@@ -118,7 +118,7 @@ export async function downloadBlob(file: HubFile, group: readonly HubFile[], dow
     await fetchWhole(path, file, download);
     await renameWhenFree(path, blob);
   } catch (error) {
-    throw writeFailure(blob, error);
+    throw cacheFailure(blob, error);
   } finally {
     if (lock) closeSync(lock.descriptor);
     if (own) await rm(own, { force: true });
