@@ -10,7 +10,7 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["{src,demo,test}/**/*.test.ts"],
-          exclude: ["test/{peers,package}/**"],
+          exclude: ["test/{peers,package,platforms}/**"],
           testTimeout: 120_000,
           hookTimeout: 120_000,
         },
@@ -19,6 +19,16 @@ export default defineConfig({
       { test: { name: "peers", include: ["test/peers/**/*.test.ts"], testTimeout: 600_000, hookTimeout: 600_000 } },
       // Needs npm's registry, git and a compiler.
       { test: { name: "package", include: ["test/package/*.test.ts"], testTimeout: 600_000, hookTimeout: 600_000 } },
+      // Too slow for CI: other systems under emulation, other package managers, Next.js and the Dockerfile.
+      {
+        test: {
+          name: "platforms",
+          include: ["test/platforms/*.test.ts"],
+          globalSetup: "test/platforms/pack.ts",
+          testTimeout: 1_800_000,
+          hookTimeout: 1_800_000,
+        },
+      },
     ],
   },
 });

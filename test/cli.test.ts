@@ -132,7 +132,8 @@ it.each([
 });
 
 describe("with no compiler", () => {
-  const bare = (line, input = "") => dragoman(line, input, { CXX: "/nonexistent", DRAGOMAN_CACHE: scratchFolder() });
+  const bare = (line, input = "") =>
+    dragoman(line, input, { CXX: "/nonexistent", DRAGOMAN_KERNELS: "compiled", DRAGOMAN_CACHE: scratchFolder() });
 
   it("trains and translates in WebAssembly, with one line of advice", async () => {
     const results = [await bare(`${TRAIN} --out slow --steps 3`), await bare("translate --model slow", "A dog.\n")];

@@ -2,7 +2,7 @@
 // result depends on no other row.
 #pragma once
 
-using Word = int __attribute__((may_alias));
+typedef int Word __attribute__((may_alias));
 
 // Rows as quads: row r's planes lie one after another, `words` apart.
 struct QuantizedRows {

@@ -1,25 +1,19 @@
-// The native platform: threads, memory, and which instruction sets this processor runs.
-#include <chrono>
-#include <condition_variable>
-#include <cstdint>
-#include <cstdlib>
-#include <cstring>
-#include <memory>
-#include <mutex>
-#include <thread>
-#include <unordered_set>
-#include <vector>
+// The native platform: threads and memory. It links to no C++ library, so one small build runs on any release of a
+// system, whatever else the process has loaded.
+#include <string.h>
 
-#ifdef __linux__
-#include <sys/auxv.h>
-#include <sys/mman.h>
+#include <new>
+
+#ifdef _WIN32
+#include "win32.h"
+#else
+#include "posix.h"
 #endif
 #ifdef __x86_64__
-#include <cpuid.h>
 #include <xmmintrin.h>
 #endif
 
-#include "pool.h"
+#include "processor.h"
 
 namespace {
 
@@ -38,51 +32,60 @@ struct FlushSubnormals {};
 #endif
 
 // Longer than the gap between two kernels, so that workers sleep only when the work has stopped.
-constexpr std::chrono::microseconds PATIENCE{1000};
+constexpr long long PATIENCE_MICROSECONDS = 1000;
 
-struct Waiting {
-  std::mutex mutex;
-  std::condition_variable alarm;
+// The systems' own sizes go down to musl's 128 kB.
+constexpr size_t STACK_BYTES = 2 << 20;
 
+struct Waiting : Sleeping {
   // Lets other threads have the core: a pool that only spins collapses on a busy machine.
   template <class Condition>
   static bool spin_until(Condition met) {
-    const auto deadline = std::chrono::steady_clock::now() + PATIENCE;
+    const long long deadline = microseconds() + PATIENCE_MICROSECONDS;
     do {
       for (int i = 0; i < 256; i++) {
         if (met()) return true;
         relax();
       }
-      std::this_thread::yield();
-    } while (std::chrono::steady_clock::now() < deadline);
+      yield_core();
+    } while (microseconds() < deadline);
     return false;
   }
+};
 
-  void sleep(JobNumber& job, unsigned seen) {
-    std::unique_lock<std::mutex> lock(mutex);
-    alarm.wait(lock, [&] { return job != seen; });
-  }
+struct Worker {
+  Pool<Waiting>* pool;
+  int member;
 
-  void wake(JobNumber&) {
-    const std::lock_guard<std::mutex> lock(mutex);
-    alarm.notify_all();
+  void operator()() const {
+    [[maybe_unused]] const FlushSubnormals flush;
+    pool->serve(member);
   }
 };
 
 }  // namespace
 
 struct Team : Pool<Waiting> {
-  std::vector<std::thread> threads;
+  Thread<Worker>* threads = nullptr;
+  int started = 0;
 
-  explicit Team(int count) {
-    members = new Member[count];
-    size = count;
+  bool start(int count) {
+    members = static_cast<Member*>(take_memory(count * sizeof *members));
+    threads = static_cast<Thread<Worker>*>(take_memory(count * sizeof *threads));
+    if (!members || !threads) return false;
+    for (size = 0; size < count; size++) new (members + size) Member;
+    for (; started < count - 1; started++) {
+      new (threads + started) Thread<Worker>{{this, started + 1}};
+      if (!threads[started].start(STACK_BYTES)) return false;
+    }
+    return true;
   }
 
   ~Team() {
     stop();
-    for (std::thread& thread : threads) thread.join();
-    delete[] members;
+    for (int i = 0; i < started; i++) threads[i].join();
+    return_memory(threads);
+    return_memory(members);
   }
 };
 
@@ -95,88 +98,73 @@ void team_run(Team* team, int count, Task task, const void* closure) {
   team->run(count, task, closure);
 }
 
-// What a thread has not returned by its end. A worker that is killed runs no more JavaScript, but this still runs.
-static thread_local struct Holdings {
-  std::unordered_set<Team*> teams;
-  std::unordered_set<void*> blocks;
+namespace {
 
-  ~Holdings() {
-    for (Team* team : teams) delete team;
-    for (void* block : blocks) free(block);
-  }
-} holdings;
+// Lies before each block that a thread has been given, and joins them in a ring.
+struct alignas(64) Holding {
+  Holding *previous = this, *next = this;
+  Team* team = nullptr;  // if the block is one
+};
+
+Holding* holding_of(void* block) { return static_cast<Holding*>(block) - 1; }
+
+void release(Holding* holding) {
+  holding->previous->next = holding->next;
+  holding->next->previous = holding->previous;
+  if (holding->team) holding->team->~Team();
+  return_memory(holding);
+}
+
+// A worker that is killed runs no more JavaScript, but this still runs.
+void release_ring(void* start) {
+  Holding* const ring = static_cast<Holding*>(start);
+  if (!ring) return;
+  while (ring->next != ring) release(ring->next);
+  release(ring);
+}
+
+const ThreadSlot rings(release_ring);
+
+Holding* new_holding(size_t bytes) {
+  void* const memory = bytes < size_t(-1) / 2 ? take_memory(sizeof(Holding) + bytes) : nullptr;
+  return memory ? new (memory) Holding : nullptr;
+}
+
+Holding* own_ring() {
+  if (void* const known = rings.get()) return static_cast<Holding*>(known);
+  Holding* const ring = new_holding(0);
+  if (rings.set(ring)) return ring;
+  return_memory(ring);
+  return nullptr;
+}
+
+}  // namespace
+
+// Null if there is no memory. What a thread has not freed is freed when it ends.
+EXPORT void* dragoman_allocate(size_t bytes) {
+  Holding* const ring = own_ring();
+  Holding* const holding = ring ? new_holding(bytes) : nullptr;
+  if (!holding) return nullptr;
+  holding->previous = ring;
+  holding->next = ring->next;
+  ring->next = ring->next->previous = holding;
+  return holding + 1;
+}
+
+EXPORT void dragoman_free(void* block) {
+  if (block) release(holding_of(block));
+}
 
 // Null if the system refuses the threads or their memory.
 EXPORT Team* dragoman_start_team(int size) {
-  try {
-    auto team = std::make_unique<Team>(size);
-    for (int member = 1; member < size; member++) {
-      team->threads.emplace_back([pool = team.get(), member] {
-        [[maybe_unused]] const FlushSubnormals flush;
-        pool->serve(member);
-      });
-    }
-    holdings.teams.insert(team.get());
-    return team.release();
-  } catch (const std::exception&) {
-    return nullptr;
-  }
+  void* const block = dragoman_allocate(sizeof(Team));
+  if (!block) return nullptr;
+  Team* const team = holding_of(block)->team = new (block) Team;
+  if (team->start(size)) return team;
+  dragoman_free(block);
+  return nullptr;
 }
 
-EXPORT void dragoman_stop_team(Team* team) {
-  holdings.teams.erase(team);
-  delete team;
-}
-
-EXPORT void* dragoman_allocate(size_t bytes) {
-  constexpr size_t HUGE_PAGE = 2 << 20;
-  const bool large = bytes >= 2 * HUGE_PAGE;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, large ? HUGE_PAGE : 64, bytes) != 0) return nullptr;
-#ifdef __linux__
-  // Walking down a matrix's columns touches a new 4 kB page at every row.
-  if (large) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
-  holdings.blocks.insert(memory);
-  return memory;
-}
-
-EXPORT void dragoman_free(void* memory) {
-  holdings.blocks.erase(memory);
-  free(memory);
-}
+EXPORT void dragoman_stop_team(Team* team) { dragoman_free(team); }
 
 EXPORT void dragoman_copy(void* to, const void* from, size_t bytes) { memcpy(to, from, bytes); }
-
-EXPORT bool dragoman_portable_runs() { return true; }
-
-#ifdef __x86_64__
-EXPORT bool dragoman_avx2_runs() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
-
-EXPORT bool dragoman_avx512_runs() {
-  return dragoman_avx2_runs() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-         __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-         __builtin_cpu_supports("avx512vnni");
-}
-#endif
-
-#ifdef __aarch64__
-EXPORT bool dragoman_neondot_runs() {
-#ifdef __linux__
-  return getauxval(AT_HWCAP) & HWCAP_ASIMDDP;
-#elif defined(__APPLE__)
-  return true;
-#else
-  return false;
-#endif
-}
-#endif
-
-EXPORT bool dragoman_bfloat16_runs() {
-#ifdef __x86_64__
-  unsigned a = 0, b, c, d;
-  return dragoman_avx512_runs() && __get_cpuid_count(7, 1, &a, &b, &c, &d) && (a >> 5 & 1);
-#else
-  return false;
-#endif
-}

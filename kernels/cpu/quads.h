@@ -3,7 +3,7 @@
 #pragma once
 
 using Shorts = short __attribute__((vector_size(4 * LANES)));
-using Bytes = char __attribute__((vector_size(LANES), aligned(1), may_alias));
+typedef char Bytes __attribute__((vector_size(LANES), aligned(1), may_alias));
 
 INLINE Bytes lowest_bytes(Ints x) {
 #if defined(__AVX2__) && !defined(__AVX512F__)

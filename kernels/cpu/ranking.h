@@ -3,7 +3,7 @@
 
 // A view of floats_for(count) floats: the softmax's running sums, and the best tokens so far with their logits.
 struct Ranking {
-  using Token = int __attribute__((may_alias));
+  typedef int Token __attribute__((may_alias));
   float* data;
   int count;
 

@@ -1,7 +1,11 @@
 // What the kernels need from their platform: threads, each with working memory.
 #pragma once
 
+#ifdef _WIN32
+#define EXPORT extern "C" __declspec(dllexport)
+#else
 #define EXPORT extern "C" __attribute__((visibility("default")))
+#endif
 
 constexpr int BLOCK_DEPTH = 512;    // of the part of B that is packed at a time,
 constexpr int BLOCK_COLUMNS = 256;  // which should stay in the level-2 cache

@@ -20,7 +20,9 @@ constexpr int LANES = 4, TILE_ROWS = 4, TILE_VECTORS = 2;
 using Floats = float __attribute__((vector_size(4 * LANES)));
 using Ints = int __attribute__((vector_size(4 * LANES)));  // also what a comparison gives: -1 where true
 using Bits = unsigned __attribute__((vector_size(4 * LANES)));
-using UnalignedFloats = float __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+// Not with `using`, where clang ignores the alignment and the aliasing.
+typedef float UnalignedFloats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+static_assert(alignof(UnalignedFloats) == 4);
 
 constexpr float INFINITE = __builtin_inff();
 

@@ -19,8 +19,8 @@ export async function loadKoffi(): Promise<Koffi> {
 const RTLD_LAZY = 1;
 
 /**
- * koffi unloads a library when it is collected or its thread ends, but CUDA's and MPI's have threads and exit handlers
- * that would then run unmapped code. So the system is given a reference that is never returned.
+ * koffi unloads a library when it is collected or its thread ends, but the kernels', CUDA's and MPI's have threads and
+ * exit handlers that would then run unmapped code. So the system is given a reference that is never returned.
  */
 export function loadForGood(koffi: Koffi, path: string, options: { global?: boolean } = {}): LibraryHandle {
   const library = koffi.load(path, options);

@@ -1,5 +1,7 @@
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { Command } from "commander";
+import { ownTarget } from "../backends/cpu/build-settings.ts";
+import { loadNativeLibrary } from "../backends/cpu/native-library.ts";
 import { DEVICES, type Device, openBackend } from "../backends/devices.ts";
 import { probe } from "../backends/probe.ts";
 import { cacheFolder } from "../backends/sources.ts";
@@ -22,10 +24,17 @@ async function examine(device: Device): Promise<{ works: boolean; finding: strin
   }
 }
 
+/** Where there are none, the line on the cpu has said why. */
+async function nativeKernels(): Promise<string> {
+  const library = await loadNativeLibrary().catch(() => undefined);
+  if (!library) return "WebAssembly only";
+  return `${library.origin === "prebuilt" ? "prebuilt" : "compiled here"}: ${library.path}`;
+}
+
 async function doctor(): Promise<void> {
   const report = (label: string, finding: string): Promise<void> => printLines([`${label.padEnd(9)} ${finding}`]);
   const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
-  await report("dragoman", `${VERSION} on Node ${process.versions.node}, ${process.platform} ${process.arch}`);
+  await report("dragoman", `${VERSION} on Node ${process.versions.node}, ${ownTarget()}`);
   await report(
     "machine",
     `${cpus()[0]?.model.trim() ?? "unknown"}, ${counted(availableParallelism(), "core")}, ${memory}`,
@@ -37,6 +46,7 @@ async function doctor(): Promise<void> {
     await report(device, finding);
     anyWorks ||= works;
   }
+  await report("kernels", await nativeKernels());
   if (!anyWorks) throw new DragomanError("No device works. Follow one of the remedies above.");
 }
 

@@ -1,6 +1,7 @@
 /** The CPU's product in bfloat16. All its matrices are float32, and only the factors are rounded. */
 import { expect, it, onTestFinished, type TestContext } from "vitest";
-import { createNativeBackend, loadNativeLibrary } from "../../src/backends/cpu/native.ts";
+import { createNativeBackend } from "../../src/backends/cpu/native.ts";
+import { loadNativeLibrary } from "../../src/backends/cpu/native-library.ts";
 import { createReferenceBackend } from "../../src/backends/reference/backend.ts";
 import { multiply } from "./cases/multiply.ts";
 import { assertAgreement, runCase } from "./harness.ts";

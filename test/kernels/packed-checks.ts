@@ -1,5 +1,5 @@
 /** The packed kernels against their formulas, for any backend that has them. */
-import { expect } from "vitest";
+import assert from "node:assert/strict";
 import type { Backend } from "../../src/backends/backend.ts";
 import { NO_DROPOUT } from "../../src/backends/kernels.ts";
 import type { PackedType } from "../../src/backends/packed.ts";
@@ -81,7 +81,7 @@ export function checkPackedKernels(backend: Backend, type: PackedType): void {
       }
     };
     const compare = () => assertAgreement(runCase({ run }, backend, "strided"), runCase({ run }, reference, "dense"));
-    expect(weights?.type).toBe(type);
-    expect(compare, `${rows} x ${inputs} to ${outputs}`).not.toThrow();
+    assert.equal(weights?.type, type);
+    assert.doesNotThrow(compare, `${rows} x ${inputs} to ${outputs}`);
   }
 }

@@ -1,4 +1,7 @@
 import { gitUrl } from "./installing.ts";
 import { checkInstall } from "./suite.ts";
 
-checkInstall(gitUrl);
+checkInstall(gitUrl, [
+  { hasCompiler: true, device: "cpu" },
+  { hasCompiler: false, device: "wasm" },
+]);

@@ -2,8 +2,11 @@
 import { execFile } from "node:child_process";
 import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join, relative } from "node:path";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
+import { buildSync } from "esbuild";
+import { expect } from "vitest";
+import { ownTarget } from "../../src/backends/cpu/build-settings.ts";
 import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
 
 export const execute = promisify(execFile);
@@ -24,7 +27,10 @@ export function pathWith(folder: string, node: string, { compiler }: { compiler:
   return folder;
 }
 
+/** Of the build that is in dist, with this system's kernels alone. test/platforms packs them all. */
 export async function packed(folder: string): Promise<string> {
+  const env = { ...process.env, DRAGOMAN_TARGETS: ownTarget() };
+  await execute("npm", ["run", "build:prebuilt"], { cwd: PACKAGE_FOLDER, env });
   await execute("npm", ["pack", "--ignore-scripts", "--pack-destination", folder], { cwd: PACKAGE_FOLDER });
   return join(folder, readdirSync(folder).filter((name) => name.endsWith(".tgz"))[0]);
 }
@@ -42,15 +48,37 @@ export async function gitUrl(folder: string): Promise<string> {
   return `git+${pathToFileURL(cwd)}`;
 }
 
-/** Into a new project, with no compiler in reach and no compiled kernels in the cache. */
-export async function install(specifier: string, project: string): Promise<void> {
+/** Makes a new project. Gives its environment, with no compiler in reach and no compiled kernels in the cache. */
+export function newProject(project: string, node = process.execPath): NodeJS.ProcessEnv {
   mkdirSync(project);
   writeFileSync(join(project, "package.json"), JSON.stringify({ type: "module" }));
-  const PATH = pathWith(`${project}-tools`, process.execPath, { compiler: false });
+  const PATH = pathWith(`${project}-tools`, node, { compiler: false });
   // `npm run` hands down its own project's settings, such as its prefix.
   const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_|CXX$|NODE_ENV$)/.test(name));
-  const env = { ...Object.fromEntries(inherited), PATH, DRAGOMAN_CACHE: `${project}-cache` };
-  await execute("npm", ["install", "--no-audit", "--no-fund", "--prefer-offline", specifier], { cwd: project, env });
+  return { ...Object.fromEntries(inherited), PATH, DRAGOMAN_CACHE: `${project}-cache`, ZIG: "none-may-be-needed" };
+}
+
+export async function install(project: string, ...words: string[]): Promise<NodeJS.ProcessEnv> {
+  const env = newProject(project);
+  await execute("npm", ["install", "--no-audit", "--no-fund", "--prefer-offline", ...words], { cwd: project, env });
+  return env;
+}
+
+/** Puts one of this folder's programs into a project, and gives its path. */
+export function addProgram(project: string, name: string): string {
+  const outfile = join(project, `${name}.js`);
+  const entryPoints = [fileURLToPath(new URL(`${name}.ts`, import.meta.url))];
+  buildSync({ entryPoints, outfile, bundle: true, format: "esm", platform: "node", external: ["dragoman"] });
+  return outfile;
+}
+
+/** Judges what case-table.ts printed, and gives the instruction sets that it tried. */
+export function expectAgreement(printed: string, target: string): string[] {
+  const { origin, path, failures } = JSON.parse(printed);
+  expect([origin, path.split(/[\\/]/).at(-2)]).toEqual(["prebuilt", target]);
+  expect(failures).toHaveProperty("portable");
+  expect(Object.values(failures).flat()).toEqual([]);
+  return Object.keys(failures);
 }
 
 export function bytesIn(folder: string): number {

@@ -1,11 +1,10 @@
 /** What must work however the package was installed. The install is read-only, and the user is never root. */
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { transformSync } from "esbuild";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
 import { PAIRS, suiteFolder } from "../support/runs.ts";
-import { bytesIn, execute, install, pathWith } from "./installing.ts";
+import { addProgram, bytesIn, execute, install, pathWith } from "./installing.ts";
 
 const NOBODY = 65_534;
 /** Root may write anywhere. */
@@ -18,7 +17,14 @@ function openFolder(path: string): string {
   return path;
 }
 
-export function checkInstall(specifierIn: (folder: string) => Promise<string>): void {
+/** A user's machine, and the device that the install gives there. */
+interface Machine {
+  readonly hasCompiler: boolean;
+  readonly device: "cpu" | "wasm";
+}
+
+/** Gives the project's folder. */
+export function checkInstall(specifierIn: (folder: string) => Promise<string>, machines: readonly Machine[]): string {
   const folder = suiteFolder();
   const project = join(folder, "a project");
   const installed = join(project, "node_modules");
@@ -26,10 +32,9 @@ export function checkInstall(specifierIn: (folder: string) => Promise<string>): 
 
   beforeAll(async () => {
     chmodSync(folder, 0o755);
-    await install(await specifierIn(folder), project);
+    await install(project, await specifierIn(folder));
     copyFileSync(new URL("program.ts", import.meta.url), join(project, "program.ts"));
-    const { code } = transformSync(readFileSync(join(project, "program.ts"), "utf8"), { loader: "ts" });
-    writeFileSync(join(project, "program.js"), code);
+    for (const name of ["program", "case-table"]) addProgram(project, name);
     await execute("chmod", ["-R", "a+rX,a-w", project]);
   });
   afterAll(() => execute("chmod", ["-R", "u+w", folder]));
@@ -49,10 +54,10 @@ export function checkInstall(specifierIn: (folder: string) => Promise<string>): 
     return { cwd, run, dragoman: (line: string) => run(join(installed, ".bin", "dragoman"), ...line.split(" ")) };
   }
 
-  test("it takes at most 50 MB with its dependencies", async ({ annotate }) => {
+  test("it takes under 70 MB with its dependencies", async ({ annotate }) => {
     const bytes = bytesIn(installed);
     await annotate(`${(bytes / 1e6).toFixed(1)} MB`);
-    expect(bytes).toBeLessThan(50e6);
+    expect(bytes).toBeLessThan(70e6);
   });
 
   test("a strict TypeScript program compiles against it", async () => {
@@ -74,23 +79,24 @@ export function checkInstall(specifierIn: (folder: string) => Promise<string>): 
   if (OTHER_NODES.length === 0) test("other versions of Node", ({ skip }) => skip("DRAGOMAN_NODES names none"));
 
   describe.each([process.execPath, ...OTHER_NODES].map((node, i) => ({ node, i })))("on $node", ({ node, i }) => {
-    test.each([
-      { hasCompiler: true, device: "cpu" },
-      { hasCompiler: false, device: "wasm" },
-    ])("the command and the library train and translate on $device", async ({ hasCompiler, device }) => {
-      const { cwd, run, dragoman } = userOf(node, `${device} für ${i}`, hasCompiler);
-      const { stderr } = await dragoman("train pairs.tsv --out by-command --steps 3 --batch-tokens 64");
-      expect(stderr).toContain(`Device: ${device}`);
-      expect(stderr.includes("no C++ compiler was found")).toBe(!hasCompiler);
-      expect(stderr).not.toContain("Warning");
-      expect(existsSync(join(cwd, "by-command", "report.html"))).toBe(true);
-      writeFileSync(join(cwd, "text.txt"), "Where is the station?\n");
-      expect((await dragoman("translate --model by-command --max-length 4 text.txt")).stdout).toMatch(/^.+\n$/);
+    test.each(machines)(
+      "the command and the library train and translate on $device",
+      async ({ hasCompiler, device }) => {
+        const { cwd, run, dragoman } = userOf(node, `${device} für ${i}`, hasCompiler);
+        const { stderr } = await dragoman("train pairs.tsv --out by-command --steps 3 --batch-tokens 64");
+        expect(stderr).toContain(`Device: ${device}`);
+        expect(stderr.includes("no C++ compiler was found")).toBe(device === "wasm");
+        expect(stderr).not.toContain("Warning");
+        expect(existsSync(join(cwd, "by-command", "report.html"))).toBe(true);
+        writeFileSync(join(cwd, "text.txt"), "Where is the station?\n");
+        expect((await dragoman("translate --model by-command --max-length 4 text.txt")).stdout).toMatch(/^.+\n$/);
 
-      const printed = JSON.parse((await run("node", join(project, "program.js"))).stdout);
-      expect(printed.device).toMatch(new RegExp(`^${device}`));
-      expect(printed.score).toBeCloseTo(100);
-      expect(printed.own.text).not.toBe("");
-    });
+        const printed = JSON.parse((await run("node", join(project, "program.js"))).stdout);
+        expect(printed.device).toMatch(new RegExp(`^${device}`));
+        expect(printed.score).toBeCloseTo(100);
+        expect(printed.own.text).not.toBe("");
+      },
+    );
   });
+  return project;
 }

@@ -1,5 +1,6 @@
 import type { Backend } from "../../src/backends/backend.ts";
-import { createNativeBackend, loadNativeLibrary } from "../../src/backends/cpu/native.ts";
+import { createNativeBackend } from "../../src/backends/cpu/native.ts";
+import { loadNativeLibrary } from "../../src/backends/cpu/native-library.ts";
 import { openBackend } from "../../src/backends/devices.ts";
 import { messageOf } from "../../src/base/errors.ts";
 

@@ -5,48 +5,12 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { codeOf, DragomanError, messageOf } from "../../base/errors.ts";
 import { cacheFolder, fingerprint, readSources } from "../sources.ts";
-import { COMMON_FLAGS, SOURCE_FOLDER } from "./build-settings.ts";
+import { COMMON_FLAGS, instructionSetsOf, ownTarget, SOURCE_FOLDER } from "./build-settings.ts";
+import { type Compiler, findCompiler, howToGetCompiler } from "./compiler.ts";
 
 const run = promisify(execFile);
 
-const X86_FLAGS = {
-  avx512: ["-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mavx512vnni", "-mfma"],
-  avx2: ["-mavx2", "-mfma"],
-};
-
-export const ARM_FLAGS = { neondot: ["-march=armv8.2-a+dotprod"] };
-
-/** The flags of each instruction set that is built for this architecture, fastest first. */
-export const INSTRUCTION_SETS: Readonly<Record<string, readonly string[]>> = {
-  ...(process.arch === "x64" ? X86_FLAGS : {}),
-  ...(process.arch === "arm64" ? ARM_FLAGS : {}),
-  portable: [],
-};
-
-/** The library must stay mapped while the process exits, because its threads may still be running. */
-const LINK_FLAGS = ["-shared", ...(process.platform === "linux" ? ["-Wl,-z,nodelete"] : [])];
-
-function howToGetCompiler(): string {
-  if (process.platform === "darwin") return "run `xcode-select --install`";
-  return "install g++ or clang++ (`apt install g++`), or name one in CXX";
-}
-
-interface Compiler {
-  /** A command and its first arguments, since CXX may be "ccache g++". */
-  readonly words: readonly string[];
-  readonly version: string;
-}
-
-async function findCompiler(): Promise<Compiler> {
-  const named = process.env.CXX?.trim();
-  const candidates = named ? [named.split(/\s+/)] : [["c++"], ["g++"], ["clang++"]];
-  for (const [command, ...options] of candidates) {
-    const answer = await run(command, [...options, "--version"]).catch(() => undefined);
-    if (answer) return { words: [command, ...options], version: answer.stdout };
-  }
-  const cause = named ? `CXX names "${named}", which does not run` : "no C++ compiler was found";
-  throw new DragomanError(`${cause}; ${howToGetCompiler()}`);
-}
+const INSTRUCTION_SETS = instructionSetsOf(process.arch);
 
 async function build(compiler: Compiler, folder: string): Promise<string> {
   const [command, ...options] = compiler.words;
@@ -62,7 +26,7 @@ async function build(compiler: Compiler, folder: string): Promise<string> {
   jobs.push(compile("native", "native.cpp", []));
   await Promise.allSettled(jobs); // nothing may still be writing when the folder is removed
   const library = join(folder, "library");
-  await invoke(...LINK_FLAGS, ...(await Promise.all(jobs)), "-o", library);
+  await invoke("-shared", ...(await Promise.all(jobs)), "-o", library);
   return library;
 }
 
@@ -71,11 +35,11 @@ async function build(compiler: Compiler, folder: string): Promise<string> {
  * A failure's message is a clause: cause, then remedy.
  */
 export async function nativeLibrary(onCompile?: () => void): Promise<string> {
-  if (process.platform === "win32") throw new DragomanError("the native kernels do not build on Windows; use WSL");
+  if (process.platform === "win32") throw new DragomanError("none are compiled on Windows; install the tarball");
   const cache = cacheFolder();
   const library = join(
     cache,
-    `kernels-${fingerprint(readSources("cpu"), process.platform, process.arch, COMMON_FLAGS, INSTRUCTION_SETS, LINK_FLAGS)}.so`,
+    `kernels-${fingerprint(readSources("cpu"), ownTarget(), COMMON_FLAGS, INSTRUCTION_SETS)}.so`,
   );
   if (existsSync(library)) return library;
 

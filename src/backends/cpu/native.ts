@@ -1,13 +1,11 @@
-import { DragomanError, messageOf } from "../../base/errors.ts";
+import { DragomanError } from "../../base/errors.ts";
 import { counted } from "../../base/wording.ts";
 import { type Backend, CPU_SIZES, OutOfMemory } from "../backend.ts";
-import { loadKoffi } from "../koffi.ts";
-import type { Elements } from "../matrix.ts";
 import type { PackedType } from "../packed.ts";
 import { bindKernels, callerOf } from "./bindings.ts";
-import { INSTRUCTION_SETS, nativeLibrary } from "./compile.ts";
 import { usableCores } from "./cores.ts";
 import { machineMemory } from "./machine-memory.ts";
+import type { NativeKernel, NativeLibrary } from "./native-library.ts";
 import { bindPackedKernels, type Memory } from "./packed.ts";
 
 const LABELS: Readonly<Record<string, string>> = {
@@ -16,54 +14,6 @@ const LABELS: Readonly<Record<string, string>> = {
   neondot: "NEON with dot products",
   portable: process.arch === "arm64" ? "NEON" : "portable vectors",
 };
-
-type NativeKernel = (team: number, slots: Float64Array) => void;
-
-/** The functions of kernels/cpu/native.cpp. Addresses cross as numbers: they have at most 48 bits. */
-export interface NativeLibrary {
-  /** Those that this processor runs, fastest first. */
-  readonly instructionSets: readonly string[];
-  /** Whether the avx512 set can multiply in bfloat16 here. */
-  readonly hasBfloat16: boolean;
-  kernel(instructionSet: string, name: string): NativeKernel;
-  startTeam(size: number): number;
-  stopTeam(team: number): void;
-  allocate(bytes: number): number;
-  free(address: number): void;
-  upload(to: number, from: Elements, bytes: number): void;
-  download(to: Elements, from: number, bytes: number): void;
-}
-
-/** Libraries are kept for good: koffi unloads one that is collected, even under running threads. */
-const loaded = new Map<string, NativeLibrary>();
-
-async function load(path: string): Promise<NativeLibrary> {
-  const koffi = await loadKoffi();
-  const library = koffi.load(path);
-  return {
-    instructionSets: Object.keys(INSTRUCTION_SETS).filter((set) => library.func(`bool dragoman_${set}_runs()`)()),
-    hasBfloat16: library.func("bool dragoman_bfloat16_runs()")(),
-    kernel: (set, name) => library.func(`void dragoman_${set}_${name}(uintptr_t, const double*)`),
-    startTeam: library.func("uintptr_t dragoman_start_team(int)"),
-    stopTeam: library.func("void dragoman_stop_team(uintptr_t)"),
-    allocate: library.func("uintptr_t dragoman_allocate(size_t)"),
-    free: library.func("void dragoman_free(uintptr_t)"),
-    upload: library.func("void dragoman_copy(uintptr_t, const void*, size_t)"),
-    download: library.func("void dragoman_copy(_Out_ void*, uintptr_t, size_t)"),
-  };
-}
-
-/** A failure's message is a clause: cause, then remedy. */
-export async function loadNativeLibrary(onCompile?: () => void): Promise<NativeLibrary> {
-  const path = await nativeLibrary(onCompile);
-  const library =
-    loaded.get(path) ??
-    (await load(path).catch((error: unknown) => {
-      throw new DragomanError(`${path} did not load (${messageOf(error)}); delete it to have it built again`);
-    }));
-  loaded.set(path, library);
-  return library;
-}
 
 /** In `bfloat16`, all matrices stay float32, and a product rounds its factors as it reads them. */
 export function createNativeBackend(
