@@ -48,9 +48,19 @@ export interface Sample {
   readonly attention?: SampleAttention;
 }
 
+export interface TextUsed {
+  /** Without their folders. Empty if a program gave the pairs. */
+  readonly files: readonly string[];
+  readonly pairs: number;
+}
+
 export interface ReportData {
   readonly name: string;
   readonly languages?: { readonly source: string; readonly target: string };
+  readonly corpus?: TextUsed;
+  readonly validationText?: TextUsed & { readonly isHeldOut: boolean };
+  /** The model that the run fine-tunes. */
+  readonly from?: string;
   readonly device: string;
   readonly parameters: number;
   readonly settings: object;

@@ -15,7 +15,8 @@ import { chooseExamples, type ExampleList, samplesOf } from "./samples.ts";
 const REST = 150;
 const FIRST_WAIT_MILLISECONDS = 10_000;
 
-export interface ReportedRun extends Pick<ReportData, "languages" | "settings" | "samplesFrom"> {
+export interface ReportedRun
+  extends Pick<ReportData, "languages" | "corpus" | "validationText" | "from" | "settings" | "samplesFrom"> {
   /** It holds log.jsonl, and gets report.html. */
   readonly folder: string;
   readonly model: Transformer;
@@ -26,6 +27,9 @@ export interface ReportedRun extends Pick<ReportData, "languages" | "settings" |
   readonly examples: ExampleList;
   readonly notify: (message: string) => void;
 }
+
+/** A report may be shared, and a whole path would say more than it needs to. */
+export const shortName = (path: string): string => basename(resolve(path));
 
 /** Keeps a run's report.html current. No method ever throws: a run matters more than its report. */
 export class RunReport {
@@ -74,12 +78,13 @@ export class RunReport {
       this.samples = await samplesOf(model, subwords, frame, chooseExamples(examples, model.config.maxPositions));
     }
     return {
-      name: basename(resolve(folder)),
+      name: shortName(folder),
       device: model.backend.description,
       parameters: new Layout(model.config).parameterCount,
       curves: await this.curves.read(),
       // In one order, so that a resume that trains nothing changes nothing.
       settings: Object.fromEntries(Object.entries(settings).sort()),
+      ...{ corpus: this.run.corpus, validationText: this.run.validationText, from: this.run.from },
       ...{ languages, status, samplesFrom, samples: this.samples },
     };
   }

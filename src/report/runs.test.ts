@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../test/support/folders.ts";
@@ -20,6 +20,16 @@ test("a run leaves a report when it is stopped and when it ends, with its text a
   expect(curves.training.map(({ loss }) => loss)).toEqual(stepsOf(out).map(({ loss }) => expect.closeTo(loss, 2)));
   expect(samples.map(({ source, reference }) => [source, reference]).sort()).toEqual(AWKWARD_PAIRS.toSorted());
   expect(reportOf(out).match(/<\/script|<!--/gi)).toEqual(["</script", "</script"]);
+});
+
+test("it names the corpus's files, without their folders", async () => {
+  const [out, corpus] = [scratchFolder(), join(scratchFolder(), "everyday.tsv")];
+  writeFileSync(corpus, PAIRS.map((pair) => `${pair.join("\t")}\n`).join(""));
+  await trainSmall(out, { corpus, steps: 2, valid: AWKWARD_PAIRS });
+  expect(reportDataOf(out)).toMatchObject({
+    corpus: { files: ["everyday.tsv"], pairs: new Set(PAIRS.map(String)).size },
+    validationText: { files: [], pairs: 3, isHeldOut: false },
+  });
 });
 
 test("with no validation the samples are training pairs", async () => {

@@ -5,7 +5,7 @@ import { counted, formatNumber } from "../base/wording.ts";
 import { tokenizerFor } from "../metrics/tokenizers.ts";
 import { initialize } from "../model/initialize.ts";
 import { readIntoBuffer } from "../model/load.ts";
-import { RunReport } from "../report/report.ts";
+import { RunReport, shortName } from "../report/report.ts";
 import type { StoredModel } from "../store/stored-model.ts";
 import { Batches } from "./data/batches.ts";
 import { encodePair } from "./data/encode-pair.ts";
@@ -24,6 +24,9 @@ import { objectiveFor } from "./step/objective.ts";
 import { describeScores, Validator } from "./validator.ts";
 
 type Parts = Omit<Run, "startedAt">;
+
+const filesOf = (given: readonly unknown[]): string[] =>
+  given.filter((each) => typeof each === "string").map(shortName);
 
 /** The folder must be locked. */
 export async function startRun(
@@ -55,6 +58,9 @@ export async function startRun(
     selector: await ModelSelector.open(parts),
     report: new RunReport({
       ...{ folder, model: learner.model, subwords, frame, languages, settings, notify },
+      corpus: { files: filesOf(request.corpora), pairs: examples.length },
+      validationText: { files: filesOf([request.valid]), pairs: validator.size, isHeldOut: !request.valid },
+      from: filesOf([record?.from ?? request.from]).at(0),
       examples: validator.size > 0 ? validation.map((pair) => encodePair(pair, subwords, frame)) : examples,
       samplesFrom: validator.size > 0 ? "validation" : "training",
     }),

@@ -91,7 +91,7 @@ test("the keyboard reads the curves and reaches every map", async (context) => {
     for (const key of keys) await page.keyboard.press(key);
   };
   const legend = () => page.locator(".u-legend").first().locator(".u-value").allTextContents();
-  expect(await legend()).toEqual(["4", "5.000", "6.500"]);
+  expect(await legend()).toEqual(["4", "5.000", "6.500 at step 2"]);
   await press("Tab", "Home", "ArrowRight");
   await expect.poll(legend).toEqual(["1", "8.000", "6.500"]);
 
@@ -102,6 +102,33 @@ test("the keyboard reads the curves and reaches every map", async (context) => {
     expect(await page.locator(".map th + td").first().textContent()).toBe("25");
     await page.reload();
   }
+  expect(faults).toEqual([]);
+});
+
+test("the final model is plotted, the tiles' figures stand under the charts, and the corpus is named", async (context) => {
+  const { page, faults } = await open(context, {
+    ...DATA,
+    status: { state: "finished", validation: { loss: 4.25, bleu: 20.06 } },
+    curves: { ...DATA.curves, seconds: 5 },
+    corpus: { files: ["a.tsv", "<b>.tmx"], pairs: 1200 },
+    validationText: { files: [], pairs: 50, isHeldOut: true },
+  });
+  expect(await page.locator(".origin").textContent()).toBe(
+    "Trained on 1,200 pairs of a.tsv and <b>.tmx, and validated on 50 pairs held out.",
+  );
+  expect(await page.locator(".tiles dt + dd").allTextContents()).toEqual(["4", "20.1", "4.250", "5.000", "5 s", "400"]);
+  expect(await page.locator(".u-series:last-child").allTextContents()).toEqual([
+    "Final model4.250",
+    "Final model20.1",
+    "Rate4.00e-3",
+    "Target tokens a second400 on average",
+  ]);
+  const greenPixels = (canvas: HTMLCanvasElement) => {
+    const { data } = canvas.getContext("2d").getImageData(canvas.width - 30, 0, 30, canvas.height);
+    return data.filter((red, i) => i % 4 === 0 && red === 0x17 && data[i + 1] === 0x77).length;
+  };
+  for (const chart of [0, 1])
+    await expect.poll(() => page.locator(".uplot canvas").nth(chart).evaluate(greenPixels)).toBeGreaterThan(20);
   expect(faults).toEqual([]);
 });
 

@@ -1,7 +1,8 @@
 import uPlot from "uplot";
 import { formatNumber } from "../../base/wording.ts";
-import type { Curves } from "../data.ts";
+import type { ReportData } from "../data.ts";
 import { colour, element, onThemeChange, section } from "./dom.ts";
+import { FORMATS, figuresOf } from "./figures.ts";
 
 const HEIGHT = 190;
 /** A curve with no more points than this shows each as a dot. */
@@ -12,9 +13,11 @@ const WHOLE_STEPS = Array.from({ length: 10 }, (_, power) => [1, 2, 5].map((n) =
 interface Line {
   readonly label: string;
   /** Its name in style.css. */
-  readonly colour: "training" | "validation";
+  readonly colour: "training" | "validation" | "finished";
   readonly steps: number[];
   readonly values: (number | null)[];
+  /** For the legend, in place of the last value. */
+  readonly summary?: string;
 }
 
 interface Chart {
@@ -36,17 +39,21 @@ function axis(more: uPlot.Axis): uPlot.Axis {
   };
 }
 
-/** With no cursor on the chart, the legend shows the line's last value. */
-function seriesOf({ label, colour: name, steps, values }: Line, { format }: Chart): uPlot.Series {
+/** With no cursor on the chart, the legend shows what the tiles do: the last value, and its step if that is earlier. */
+function seriesOf(line: Line, { format }: Chart, lastStep: number): uPlot.Series {
+  const { label, colour: name, steps, values } = line;
+  const written = (value: number | null | undefined): string => (typeof value === "number" ? format(value) : "–");
+  const [step = lastStep] = steps.slice(-1);
+  const { summary = written(values.at(-1)) + (step < lastStep ? ` at step ${formatNumber(step)}` : "") } = line;
+  // A ring, since the last validation may lie at the same place.
+  const points =
+    name === "finished" ? { size: 13, width: 2.5, fill: "transparent" } : { size: 6, fill: () => colour(name) };
   return {
     label,
     stroke: () => colour(name),
     width: 1.75,
-    points: { show: steps.length <= MOST_DOTS, size: 6, fill: () => colour(name) },
-    value(_plot, atCursor, _series, index) {
-      const value = index === null ? values.at(-1) : atCursor;
-      return typeof value === "number" ? format(value) : "–";
-    },
+    points: { show: steps.length <= MOST_DOTS, ...points },
+    value: (_plot, atCursor, _series, index) => (index === null ? summary : written(atCursor)),
   };
 }
 
@@ -79,7 +86,7 @@ function figureOf(chart: Chart, lastStep: number): HTMLElement {
     axes: [axis({ size: 26, incrs: WHOLE_STEPS }), axis({ size: 54, space: 32 })],
     series: [
       { label: "Step", value: (plot, step) => formatNumber(step ?? plot.data[0].at(-1)) },
-      ...lines.map((line) => seriesOf(line, chart)),
+      ...lines.map((line) => seriesOf(line, chart, lastStep)),
     ],
   };
   const plot = new uPlot(options, columnsOf(lines, lastStep), area);
@@ -90,26 +97,38 @@ function figureOf(chart: Chart, lastStep: number): HTMLElement {
   return element("figure", { class: "card" }, element("figcaption", {}, title), area);
 }
 
-export function charts({ training, validation }: Curves): HTMLElement {
+export function charts(data: ReportData): HTMLElement {
+  const { training, validation } = data.curves;
+  const { steps: lastStep, final, tokensPerSecond } = figuresOf(data);
   const trained = (label: string, key: "loss" | "learningRate" | "tokensPerSecond"): Line => ({
     ...{ label, colour: "training" },
     ...{ steps: training.map(({ step }) => step), values: training.map((point) => point[key]) },
   });
-  const validated = (key: "loss" | "bleu"): Line => ({
-    ...{ label: "Validation", colour: "validation" },
-    ...{ steps: validation.map(({ step }) => step), values: validation.map((point) => point[key]) },
-  });
+  const validated = (key: "loss" | "bleu"): Line[] => [
+    {
+      ...{ label: "Validation", colour: "validation" },
+      ...{ steps: validation.map(({ step }) => step), values: validation.map((point) => point[key]) },
+    },
+    { label: "Final model", colour: "finished", steps: final ? [lastStep] : [], values: [final?.[key] ?? null] },
+  ];
+  const speed = {
+    ...trained("Target tokens a second", "tokensPerSecond"),
+    summary: tokensPerSecond === undefined ? undefined : `${formatNumber(tokensPerSecond)} on average`,
+  };
   const all: Chart[] = [
-    { title: "Loss", lines: [trained("Training", "loss"), validated("loss")], format: (loss) => loss.toFixed(3) },
-    { title: "Greedy BLEU", lines: [validated("bleu")], format: (bleu) => bleu.toFixed(1) },
+    { title: "Loss", lines: [trained("Training", "loss"), ...validated("loss")], format: FORMATS.loss },
+    { title: "Greedy BLEU", lines: validated("bleu"), format: FORMATS.bleu },
     { title: "Learning rate", lines: [trained("Rate", "learningRate")], format: (rate) => rate.toExponential(2) },
-    { title: "Speed", lines: [trained("Target tokens a second", "tokensPerSecond")], format: formatNumber },
+    { title: "Speed", lines: [speed], format: formatNumber },
   ];
   const figures = all
     .map((chart) => ({ ...chart, lines: chart.lines.filter(({ steps }) => steps.length > 0) }))
     .filter(({ lines }) => lines.length > 0)
-    .map((chart) => figureOf(chart, training.at(-1)?.step ?? 1));
-  const note =
-    "The training loss includes label smoothing and dropout; the validation loss has neither. Drag to zoom, and double-click to zoom out.";
-  return section("Curves", note, element("div", { class: "charts" }, ...figures));
+    .map((chart) => figureOf(chart, Math.max(1, lastStep)));
+  const notes = [
+    "The training loss includes label smoothing and dropout; the validation loss has neither.",
+    final && "The final model is one checkpoint or the average of the last few, whichever validates best.",
+    "Drag to zoom, and double-click to zoom out.",
+  ];
+  return section("Curves", notes.filter(Boolean).join(" "), element("div", { class: "charts" }, ...figures));
 }

@@ -1,6 +1,7 @@
 import { counted, formatDuration, formatNumber } from "../../base/wording.ts";
-import type { ReportData } from "../data.ts";
+import type { ReportData, TextUsed } from "../data.ts";
 import { choices, element } from "./dom.ts";
+import { FORMATS, figuresOf } from "./figures.ts";
 
 const RELOAD_SECONDS = 30;
 
@@ -21,26 +22,44 @@ function reloadSwitch(): HTMLElement {
   return element("label", {}, box, ` Reload after ${RELOAD_SECONDS} idle seconds`);
 }
 
-function figuresOf({ curves, status }: ReportData): Record<string, string | undefined> {
-  const { training, targetTokens, seconds } = curves;
-  const validation = (status.state === "finished" && status.validation) || curves.validation.at(-1);
-  return {
-    Steps: formatNumber(training.at(-1)?.step ?? 0),
-    "Greedy BLEU": validation?.bleu?.toFixed(1),
-    "Validation loss": validation?.loss?.toFixed(3),
-    "Training loss": training.at(-1)?.loss?.toFixed(3),
-    "Time in steps": formatDuration(seconds),
-    "Tokens a second": seconds > 0 ? formatNumber(targetTokens / seconds) : undefined,
-  };
+function tile(label: string, value: string | undefined, scope?: string): HTMLElement | undefined {
+  if (value === undefined) return undefined;
+  const note = scope && element("dd", { class: "note" }, scope);
+  return element("div", { class: "card" }, element("dt", {}, label), element("dd", { class: "figure" }, value), note);
+}
+
+function tilesOf(data: ReportData): (HTMLElement | undefined)[] {
+  const { training, validation, seconds } = data.curves;
+  const { steps, final, tokensPerSecond } = figuresOf(data);
+  const [lastValidation, loss] = [validation.at(-1), training.at(-1)?.loss];
+  const scores = final ?? lastValidation;
+  const scored = final ? "final model" : `at step ${formatNumber(lastValidation?.step ?? 0)}`;
+  return [
+    tile("Steps", formatNumber(steps)),
+    tile("Greedy BLEU", scores && FORMATS.bleu(scores.bleu), scored),
+    // JSON has null for a loss that is not finite.
+    tile("Validation loss", scores?.loss == null ? undefined : FORMATS.loss(scores.loss), scored),
+    tile("Training loss", loss == null ? undefined : FORMATS.loss(loss), `at step ${formatNumber(steps)}`),
+    tile("Time in steps", formatDuration(seconds)),
+    tile("Tokens a second", tokensPerSecond === undefined ? undefined : formatNumber(tokensPerSecond), "on average"),
+  ];
+}
+
+const named = ({ files, pairs }: TextUsed): string =>
+  `${counted(pairs, "pair")}${files.length > 0 ? ` of ${new Intl.ListFormat("en").format(files)}` : ""}`;
+
+function originOf({ corpus, validationText: held, from }: ReportData): string | undefined {
+  if (!corpus) return undefined;
+  const trained = `${from ? `Fine-tuned from ${from}` : "Trained"} on ${named(corpus)}`;
+  return held?.pairs
+    ? `${trained}, and validated on ${named(held)}${held.isHeldOut ? " held out" : ""}.`
+    : `${trained}.`;
 }
 
 export function header(data: ReportData): HTMLElement {
   const { name, languages, parameters, device, status } = data;
   const facts = [languages && `${languages.source} → ${languages.target}`, counted(parameters, "parameter"), device];
-  const tiles = Object.entries(figuresOf(data)).map(
-    ([label, value]) =>
-      value !== undefined && element("div", { class: "card" }, element("dt", {}, label), element("dd", {}, value)),
-  );
+  const origin = originOf(data);
   return element(
     "header",
     {},
@@ -51,8 +70,9 @@ export function header(data: ReportData): HTMLElement {
       element("span", { class: `state ${status.state}` }, STATES[status.state]),
     ),
     element("p", { class: "note" }, facts.filter(Boolean).join(" · ")),
+    origin && element("p", { class: "origin" }, origin),
     status.state === "training" &&
       element("p", { class: "note" }, `As of ${new Date(status.writtenAt).toLocaleString()}. `, reloadSwitch()),
-    element("dl", { class: "tiles" }, ...tiles),
+    element("dl", { class: "tiles" }, ...tilesOf(data)),
   );
 }

@@ -35,14 +35,14 @@ function settingsList(settings: object): HTMLElement {
 }
 
 const data: ReportData = JSON.parse(document.getElementById(DATA_ID)?.textContent ?? "");
-const { name, curves, samples, samplesFrom, settings } = data;
+const { name, samples, samplesFrom, settings } = data;
 document.title = `${name} · Dragoman`;
 document.body.append(
   element(
     "main",
     {},
     header(data),
-    charts(curves),
+    charts(data),
     attentionSection(samples),
     samples.length > 0 &&
       section(
