@@ -4,11 +4,12 @@ import { basename, join } from "node:path";
 import { build, transform } from "esbuild";
 import { WASM_FILE } from "../src/backends/cpu/build-settings.ts";
 import { PACKAGE_FOLDER } from "../src/backends/sources.ts";
-import { LIBRARIES, onDemand, withAssets } from "./on-demand.ts";
+import { IN_PARTS, LIBRARIES, onDemand, withAssets } from "./on-demand.ts";
 
 const sources = join(PACKAGE_FOLDER, "src", "browser");
 const outdir = join(PACKAGE_FOLDER, "dist", "bundle");
 
+const ENTRIES = ["index", "bundled", "files"];
 const settings = {
   absWorkingDir: sources,
   outdir,
@@ -23,7 +24,7 @@ rmSync(outdir, { recursive: true, force: true });
 const libraries = await build({ ...settings, entryPoints: LIBRARIES });
 const exportsOf = (name: string): string[] => libraries.metafile.outputs[`../../dist/bundle/${name}.js`].exports;
 const workers = await build({ ...settings, entryPoints: ["worker.ts", "helper.ts"], plugins: [onDemand(exportsOf)] });
-const entries = await build({ ...settings, entryPoints: ["index.ts", "bundled.ts"] });
+const entries = await build({ ...settings, ...IN_PARTS, entryPoints: ENTRIES.map((name) => `${name}.ts`) });
 
 const worker = join(outdir, "worker.js");
 const script = readFileSync(worker, "utf8");
@@ -39,8 +40,11 @@ copyFileSync(WASM_FILE, join(outdir, "kernels.wasm"));
 
 function licenceOf(folder: string): string {
   const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-  if (!file) throw new Error(`${folder} has no licence`);
-  return `${basename(folder)}\n\n${readFileSync(join(folder, file), "utf8")}`;
+  if (file) return `${basename(folder)}\n\n${readFileSync(join(folder, file), "utf8")}`;
+  const stated = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const { author, license = stated.licenses?.[0].type } = stated;
+  if (!license) throw new Error(`${folder} has no licence`);
+  return `${basename(folder)}\n\n${license} licence. By ${author?.name ?? author}.\n`;
 }
 
 const inputs = [libraries, workers, entries].flatMap(({ metafile }) => Object.keys(metafile.inputs));
@@ -49,4 +53,4 @@ const licences = Array.from(new Set(packages), (folder) => licenceOf(join(source
 writeFileSync(join(outdir, "LICENSES.txt"), licences.join("\n\n"));
 
 // Vite's dev server moves a dependency's script away from its worker, unless the entry is not a .js file.
-for (const name of ["index", "bundled"]) writeFileSync(join(outdir, `${name}.jsx`), `export * from "./${name}.js";\n`);
+for (const name of ENTRIES) writeFileSync(join(outdir, `${name}.jsx`), `export * from "./${name}.js";\n`);

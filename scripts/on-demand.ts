@@ -15,6 +15,12 @@ export const LIBRARIES = {
   zip: pathOf("../src/files/zip-library.ts"),
 };
 
+/**
+ * Outside the worker, bundlers follow an `import()` themselves, so there each format is a part, and what they share is in
+ * parts of its own. A package's build for workers is taken, since it needs no DOM.
+ */
+export const IN_PARTS = { splitting: true, chunkNames: "parts/[name]-[hash]", conditions: ["worker", "module"] };
+
 const [ASSET, STAND_IN] = ["dragoman-asset:", "on-demand"];
 
 /** A module with the library's exports, which waits for its file. Only an `import()` may lead to it. */

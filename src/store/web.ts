@@ -7,7 +7,7 @@ import { DragomanError } from "../base/errors.ts";
 import { jsonText } from "../files/json.ts";
 import { statedLanguages } from "../languages/model-languages.ts";
 import { saveOwnModel } from "./model-folder.ts";
-import type { StoredModel } from "./stored-model.ts";
+import { BUNDLED_NAME, type StoredModel } from "./stored-model.ts";
 import type { StoredPrecision } from "./weights-file.ts";
 
 /** scripts/build-page.ts fills it from web/. */
@@ -19,22 +19,31 @@ const HEADERS = `/*
   Cross-Origin-Embedder-Policy: require-corp
 `;
 
-async function copyBuilt(from: string, to: string, isWanted: (name: string) => boolean): Promise<void> {
-  const names = await readdir(from).catch(() => {
+async function copyBuilt(from: string, to: string, isWanted = (_name: string): boolean => true): Promise<void> {
+  const entries = await readdir(from, { withFileTypes: true }).catch(() => {
     throw new DragomanError(`${from} is missing; run \`npm run build\`.`);
   });
+  await mkdir(to, { recursive: true });
   // Not `cp`, which would keep the modes of a read-only install.
-  for (const name of names.filter(isWanted)) await writeFile(join(to, name), await readFile(join(from, name)));
+  for (const entry of entries.filter(({ name }) => isWanted(name))) {
+    const [original, copy] = [from, to].map((folder) => join(folder, entry.name));
+    await (entry.isDirectory() ? copyBuilt(original, copy) : writeFile(copy, await readFile(original)));
+  }
 }
 
 export async function saveWebFolder(path: string, model: StoredModel, precision: StoredPrecision): Promise<void> {
-  await copyBuilt(DEVICE_PAGE_FOLDER, path, () => true);
-  // The workers and the WebAssembly. The library's entry points are not needed, since the page has its own,
-  // nor is the reader of PyTorch's files.
-  await copyBuilt(join(PACKAGE_FOLDER, "dist", "bundle"), path, (name) => !/^(index|bundled|zip)\./.test(name));
+  await copyBuilt(DEVICE_PAGE_FOLDER, path);
+  // The workers and what they fetch. The library's entry points and their parts are not needed, since the page has its
+  // own, nor is the reader of PyTorch's files.
+  await copyBuilt(
+    join(PACKAGE_FOLDER, "dist", "bundle"),
+    path,
+    (name) => !/^(index|bundled|files|parts|zip)\b/.test(name),
+  );
   await writeFile(join(path, "_headers"), HEADERS);
   // Not its name, which may be a path on this machine.
-  await writeFile(join(path, "languages.json"), jsonText({ ...statedLanguages(model), name: undefined }));
+  const stated = { ...statedLanguages(model), name: undefined, isBundled: model.name === BUNDLED_NAME };
+  await writeFile(join(path, "languages.json"), jsonText(stated));
   await mkdir(join(path, "model"));
   await saveOwnModel(join(path, "model"), model, precision);
 }

@@ -79,6 +79,13 @@ test("its pages load its own models and a server's, and its other scripts are to
 
   const own = { translation: await inNode(OWN_MODEL), notices: [], device: "wasm (SIMD, int8, 2 threads)" };
   expect(await load("model")).toEqual(own);
+  const onDemand = `(async () => {
+    const translator = await (await import("./dragoman/index.js")).Translator.load("model", { threads: 1 });
+    const { translateFile } = await import("./dragoman/files.js");
+    const { format } = await translateFile(translator, new TextEncoder().encode("a: 1"), { name: "en.yml" });
+    return [format, (await translator.translate("<br>", { format: "html" })).text];
+  })()`;
+  expect(await page.evaluate(onDemand)).toEqual(["yaml", "<br>"]);
   expect(await load("marian")).toMatchObject({ translation: await inNode(marian) });
   expect(await load("absent")).toMatch(/no model at chrome-extension:.*absent\/: .* no such file/);
   expect(await load(`${site.url}/model`)).toEqual(own);

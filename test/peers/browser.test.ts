@@ -1,13 +1,15 @@
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { strToU8, zipSync } from "fflate";
 import { build, createServer } from "vite";
 import { beforeAll, expect, type TestContext, test, vi } from "vitest";
 import { ISOLATION, STRICT_POLICY, serveSite } from "../../bench/browser/site.ts";
 import { BUNDLE_FOLDER, gzippedBytes, isOnDemand } from "../../bench/browser/stage.ts";
 import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
+import { translateFile } from "../../src/formats/translate-file.ts";
 import { exportModel } from "../../src/store/export.ts";
 import { Translator } from "../../src/translate/translator.ts";
-import { suiteBrowser } from "../support/chromium.ts";
+import { inAnyEngine, suiteBrowser } from "../support/chromium.ts";
 import { marianFolder } from "../support/marian.ts";
 import { PAIRS, suiteFolder, trainSmall, weightsOf } from "../support/runs.ts";
 
@@ -18,6 +20,24 @@ const TEXTS = PAIRS.slice(0, 8).map(([source]) => source);
 const OPTIONS = { maxLength: 12 };
 const HTML_CALL = '"<br>", { format: "html" }';
 
+/** One file for each parser, each with this sentence as its one string. */
+function sampleFiles(sentence: string): [name: string, bytes: Uint8Array][] {
+  const word = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"';
+  const document = `<w:document ${word}><w:body><w:p><w:r><w:t>${sentence}</w:t></w:r></w:p></w:body></w:document>`;
+  const texts = Object.entries({
+    "en.srt": `1\n00:00:01,000 --> 00:00:05,000\n${sentence}\n`,
+    "en.json": `{ "a": "{n, plural, other {${sentence}}}" }`,
+    "en.yml": `a: ${sentence}\n`,
+    "en.po": `msgid "${sentence}"\nmsgstr ""\n`,
+    "strings.xml": `<resources><string name="a">${sentence}</string></resources>`,
+    "en.html": `<p>${sentence}</p>`,
+    "en.md": `# &copy; ${sentence}\n`,
+    "en.mdx": `<Note of={1}>\n${sentence}\n</Note>\n`,
+  }).map(([name, text]) => [name, strToU8(text)]);
+  const members = { "[Content_Types].xml": strToU8("<Types/>"), "word/document.xml": strToU8(document) };
+  return [...texts, ["en.docx", zipSync(members)]];
+}
+
 /** What Node gives, to the last bit of each score. */
 const inNode: Record<string, unknown> = {};
 
@@ -27,7 +47,7 @@ beforeAll(async () => {
   await exportModel({ model, out: marian, format: "marian" });
   for (const path of [model, marian]) {
     const translator = await Translator.load(path, { device: "wasm", threads: 1, precision: "int8" });
-    inNode[path] = await translator.translate(TEXTS, OPTIONS);
+    inNode[path] = inAnyEngine(await translator.translate(TEXTS, OPTIONS));
     await translator.dispose();
   }
 }, 600_000);
@@ -72,7 +92,7 @@ async function openSite(context: TestContext, headers = {}) {
       }
     })()`);
   const kept = () => page.evaluate(async () => (await (await caches.open("dragoman")).keys()).length);
-  return { folders, requests, answerWith, load, kept };
+  return { page, folders, requests, answerWith, load, kept };
 }
 
 test("the scripts and the WebAssembly take at most 200 kB gzipped", () => {
@@ -98,6 +118,30 @@ test("a parser is fetched when it is first needed, and its refusals keep their c
   expect((await load("/model", "", tooLong)).error).toMatch(/^DragomanError: The text at index 0 /);
   answerWith(({ url }, response) => url.endsWith("html.js") && !!response.writeHead(404).end());
   expect((await load("/model", "", HTML_CALL)).error).toMatch(/^DragomanError: html\.js did not load/);
+});
+
+test("files of each kind come out as in Node, and only their own parsers are fetched", async (context) => {
+  const { page, requests } = await openSite(context);
+  const inNode = await Translator.load(model, { device: "wasm", threads: 1, precision: "int8" });
+  context.onTestFinished(() => inNode.dispose());
+  await page.evaluate(`(async () => {
+    globalThis.translator = await (await import("/dragoman/index.js")).Translator.load("/model");
+    Object.assign(globalThis, await import("/dragoman/files.js"));
+  })()`);
+  const fetchedBytes = () =>
+    gzippedBytes(BUNDLE_FOLDER, (path) => isOnDemand(path) && requests.includes(`GET /dragoman/${path}`));
+  for (const [name, bytes] of sampleFiles(TEXTS[0])) {
+    const options = { ...OPTIONS, name, target: "de" };
+    const expected = await translateFile(inNode, bytes, options);
+    const found = await page.evaluate(
+      ([file, options]) =>
+        globalThis.translateFile(translator, Uint8Array.from(file), options).then((result) => [...result.bytes]),
+      [[...bytes], options],
+    );
+    expect([name, expected.strings.length, found]).toEqual([name, 1, [...expected.bytes]]);
+    if (name === "en.srt") expect(fetchedBytes()).toBeLessThan(40_000);
+  }
+  expect(requests).not.toContain("POST /violation");
 });
 
 test("a model is kept, serves offline, and is fetched again when it changes", async (context) => {
@@ -180,14 +224,18 @@ test.for(["build", "dev"])("it runs in a Vite project with no configuration: %s"
   writeFileSync(join(root, "index.html"), '<!doctype html><script type="module" src="/main.js"></script>');
   writeFileSync(
     join(root, "main.js"),
-    `import { Translator } from "dragoman";
+    `import { DragomanError, Translator } from "dragoman";
     import { Translator as Same } from "dragoman/browser";
     import { bundledModel } from "dragoman/browser/bundled";
+    import { translateFile } from "dragoman/browser/files";
     globalThis.result = Translator.load(bundledModel, { threads: 2 }).then(async (translator) => [
       Translator === Same,
       translator.device,
       await translator.translate(${JSON.stringify(TEXTS)}, ${JSON.stringify(OPTIONS)}),
       (await translator.translate(${HTML_CALL})).text,
+      await translateFile(translator, new TextEncoder().encode("a: [1"), { name: "en.yml" }).catch(
+        (error) => error instanceof DragomanError && error.message,
+      ),
       await Translator.load("/torch/", { threads: 1 }).then(({ device }) => device),
     ]);`,
   );
@@ -217,6 +265,7 @@ test.for(["build", "dev"])("it runs in a Vite project with no configuration: %s"
     "wasm (SIMD, int8, 2 threads)",
     inNode[model],
     "<br>",
+    expect.stringMatching(/^en\.yml, line 1, column/),
     "wasm (SIMD, int8, 1 thread)",
   ]);
 });

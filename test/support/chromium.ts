@@ -1,5 +1,5 @@
 import type { Browser } from "playwright-core";
-import { afterAll, type TestContext } from "vitest";
+import { afterAll, expect, type TestContext } from "vitest";
 import { CHROMIUM, launchChromium } from "../../bench/browser/chromium.ts";
 import { need } from "./peers.ts";
 
@@ -13,3 +13,7 @@ export function suiteBrowser(): (context: TestContext) => Promise<Browser> {
     return browser;
   };
 }
+
+/** What to expect of another engine, whose `Math.exp` may differ in the last bit. */
+export const inAnyEngine = (results: unknown): unknown =>
+  JSON.parse(JSON.stringify(results), (key, value) => (key === "confidence" ? expect.closeTo(value, 12) : value));
