@@ -14,6 +14,7 @@ export function showFailure(error: unknown, again?: () => void): void {
   };
 }
 
-export function hideFailure(): void {
-  banner.hidden = true;
+/** With `only`, any other message stays. */
+export function hideFailure(only?: string): void {
+  if (only === undefined || only === message.textContent) banner.hidden = true;
 }

@@ -1,6 +1,6 @@
 import { choices, element } from "../src/report/page/dom.ts";
 import { part } from "./dom.ts";
-import type { Language } from "./provider.ts";
+import type { Language, Pair } from "./provider.ts";
 
 const [from, to, swap] = [part("select", "from"), part("select", "to"), part("button", "swap")];
 
@@ -20,7 +20,7 @@ export class LanguagePicker {
     this.show(choices.get("from"), choices.get("to"));
   }
 
-  get pair(): { source: string; target: string } {
+  get pair(): Pair {
     return { source: from.value, target: to.value };
   }
 

@@ -1,7 +1,9 @@
 /** All that the page knows of where its text is translated: on the server, or on the device. */
+import type { Place } from "../src/formats/translate-file.ts";
 import type { PackedAttention } from "../src/serve/attention.ts";
+import type { ReplySentence } from "../src/serve/reply.ts";
 import type { Warning } from "../src/text/translation.ts";
-import type { Progress } from "../src/worker/messages.ts";
+import type { Progress, Watchers } from "../src/worker/messages.ts";
 
 export const ALTERNATIVES = 3;
 
@@ -11,23 +13,47 @@ export interface Language {
   readonly targets: readonly string[];
 }
 
-export interface Job {
-  readonly text: string;
+export interface Pair {
   readonly source: string;
   readonly target: string;
 }
 
+export interface Job extends Pair {
+  readonly text: string;
+}
+
 export interface Result {
   readonly text: string;
-  readonly alternatives: readonly string[];
   readonly warnings: readonly Warning[];
+  readonly sentences: readonly ReplySentence[];
+}
+
+export interface Remark extends Place {
+  readonly message: string;
+}
+
+export interface FileResult {
+  readonly blob: Blob;
+  readonly warnings: readonly Remark[];
+  readonly leftOut: readonly Remark[];
+}
+
+export interface FileService {
+  /** Such as ".docx". */
+  readonly endings: readonly string[];
+  translate(file: File, pair: Pair, watchers: Watchers): Promise<FileResult>;
 }
 
 export interface Session {
   readonly charLimit: number;
+  /** The most texts in one call. */
+  readonly batchLimit: number;
   /** A line about what does the work. */
   readonly engine?: string;
-  translate(job: Job, signal: AbortSignal): Promise<Result>;
+  /** It is the bundled one. */
+  readonly hasSmallModel?: boolean;
+  readonly files?: FileService;
+  translate(texts: readonly string[], pair: Pair, signal: AbortSignal): Promise<readonly Result[]>;
   /** One entry for each part in which the text went through the model. */
   attend(job: Job, signal: AbortSignal): Promise<readonly PackedAttention[]>;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { differenceOf } from "../../web/difference.ts";
+import { differenceOf } from "../../web/result/difference.ts";
 
 test.each([
   ["Der Hund schläft.", "Der Hase schläft.", ["Der ", "Hund", " schläft."]],

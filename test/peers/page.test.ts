@@ -1,6 +1,6 @@
 import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import type { BrowserContextOptions, Page } from "playwright-core";
+import type { BrowserContextOptions, Page, Route } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, type TestContext, test } from "vitest";
 import { type Server, serve } from "../../src/serve/serve.ts";
 import { exportModel } from "../../src/store/export.ts";
@@ -33,7 +33,11 @@ async function open(context: TestContext, url: string, options: BrowserContextOp
   const [faults, requests]: string[][] = [[], []];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => faults.push(message.text()));
-  page.on("request", (request) => requests.push(request.postDataJSON()?.q ?? `${request.method()} ${request.url()}`));
+  page.on("request", (request) =>
+    requests.push(
+      `${request.postData()?.startsWith("{") ? request.postDataJSON().q : `${request.method()} ${request.url()}`}`,
+    ),
+  );
   await page.goto(url);
   return { page, faults, requests };
 }
@@ -64,14 +68,19 @@ test("the served page translates, offers alternatives, warns, copies and swaps",
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(alternatives[0].text);
 
   await page.getByRole("button", { name: "Swap languages" }).click();
+  expect(await page.inputValue("#input")).toBe(alternatives[0].text);
   await page.reload();
   await expect.poll(() => page.locator(".languages :checked").allTextContents()).toEqual(["German", "English"]);
   await page.getByRole("button", { name: "Swap languages" }).click();
 
   const odd = "The dog sees 12 cats and 345 houses.";
   const { text: both, warnings } = await translates(page, `${FIRST}\n\n${odd}`);
-  expect(await page.locator("#warnings span").allTextContents()).toEqual(warnings.map(({ message }) => message));
+  expect(warnings).not.toEqual([]);
+  expect(await page.locator("#warnings .reason").allTextContents()).toEqual(
+    expect.arrayContaining(warnings.map(({ message }) => message)),
+  );
   await page.getByRole("button", { name: "Line 3" }).first().click();
+  await page.locator("#source").click();
   expect(await page.evaluate(() => String(getSelection()))).toBe(odd);
   await page.getByRole("button", { name: "Swap languages" }).click();
   expect(await page.inputValue("#input")).toBe(both);
@@ -169,11 +178,19 @@ test("text stays text, runs right to left, and fits a phone in the dark", async 
 test("it asks for the key until it is right, and says when the server is gone", async (context) => {
   const locked = await serve({ models: [model], port: 0, threads: 1, precision: "int8", apiKey: "sésame" });
   onTestFinished(() => locked.close());
-  const { page } = await open(context, locked.url);
+  // A phone, half of which its keyboard covers.
+  const { page } = await open(context, locked.url, { viewport: { width: 320, height: 280 } });
   await page.getByLabel("This server needs an API key").fill("wrong");
   await press(page, "Enter");
   await page.keyboard.insertText(FIRST);
-  await page.getByLabel("The server refused that API key").fill("sésame");
+  await page.evaluate(() => scrollTo(0, 1000));
+  const prompt = page.getByLabel("The server refused that API key");
+  await prompt.waitFor();
+  const isInSight = (form: Element) =>
+    scrollY > 100 && form.getBoundingClientRect().top >= 0 && form.getBoundingClientRect().bottom <= innerHeight;
+  await page.evaluate(() => scrollTo(0, 200));
+  expect(await page.locator("#key-form").evaluate(isInSight)).toBe(true);
+  await prompt.fill("sésame");
   await press(page, "Enter");
   await shows(page, "#output", (await translator.translate(FIRST)).text);
 
@@ -184,6 +201,27 @@ test("it asks for the key until it is right, and says when the server is gone", 
   await page.context().setOffline(false);
   await page.getByRole("button", { name: "Try again" }).click();
   await shows(page, "#output", (await translator.translate(SECOND)).text);
+  expect(await page.getByRole("alert").count()).toBe(0);
+});
+
+test("a server that hangs is reported, from the first request on, and may yet answer", async (context) => {
+  const { page } = await open(context, "about:blank");
+  await page.clock.install();
+  const held: Route[] = [];
+  for (const path of ["languages", "translate"])
+    await page.route(`**/${path}`, (route) => void held.push(route), { times: 1 });
+  async function reportsSilence(requests: number) {
+    await expect.poll(() => held.length).toBe(requests);
+    await page.clock.fastForward(10_000);
+    await shows(page, "[role=alert]:visible", /has not answered for 10 seconds/);
+  }
+  await page.goto(server.url);
+  await page.fill("#input", FIRST);
+  await reportsSilence(1);
+  await page.getByRole("button", { name: "Try again" }).click();
+  await reportsSilence(2);
+  await held[1].continue();
+  await shows(page, "#output", (await translator.translate(FIRST)).text);
   expect(await page.getByRole("alert").count()).toBe(0);
 });
 
@@ -217,7 +255,11 @@ test("a download that fails is reported and tried again, for a model that names 
   renameSync(weights, `${weights}.away`);
   const { page } = await open(context, await hostFolder(out));
   await page.fill("#input", FIRST);
-  await shows(page, "[role=alert]", /model\.safetensors is missing/);
+  await shows(
+    page,
+    "[role=alert]",
+    /^The model did not load. Check your connection, and try again. \(\S+model\.safetensors is missing\)$/,
+  );
 
   renameSync(`${weights}.away`, weights);
   await page.getByRole("button", { name: "Try again" }).click();
@@ -225,6 +267,11 @@ test("a download that fails is reported and tried again, for a model that names 
   expect(await page.locator("#loading-label").textContent()).toMatch(/^Downloading the model: ([\d.]+) of \1 MB$/);
   expect(await page.getByRole("progressbar").count()).toBe(0);
   expect(await page.locator(".languages :checked").allTextContents()).toEqual(["Source", "Target"]);
+  expect(await page.locator("#small-model").isVisible()).toBe(false);
+
+  renameSync(join(out, "model"), join(out, "moved"));
+  await page.reload();
+  await shows(page, "[role=alert]", /\(There is no model at \S+ asked for config\.json, the server answered 404\)$/);
 });
 
 test("a Marian model with several target languages offers each of them", async (context) => {

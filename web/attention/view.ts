@@ -15,8 +15,7 @@ const [details, list, maps] = [part("details", "attention"), part("select", "sen
 const say = (note: string): void => maps.replaceChildren(element("p", { class: "note", role: "status" }, note));
 
 const OTHER_WORDS =
-  "The model was given other words than yours. Stand-ins hold the place of text that is copied unchanged, and the " +
-  "second of two chained models reads the first one's translation.";
+  "The model was given other words than yours. Stand-ins hold the place of text that is copied unchanged, for example.";
 
 /** Only letters and digits are compared, in one case and form, since a model's subwords may change the rest. */
 function hasOtherWords({ source }: PackedAttention, sentence: string): boolean {
