@@ -12,6 +12,7 @@ export class TextFile {
   readonly isLegacy: boolean;
   private readonly marked: "utf-8" | "utf-16le" | "utf-16be" | null;
   private lineStarts?: number[];
+  private firstLineEnd?: string;
 
   /** `declared` is the encoding that the file names in ASCII, which it then cannot do in UTF-16. */
   constructor(
@@ -38,7 +39,8 @@ export class TextFile {
 
   /** The first that the file uses, for lines that are added to it. */
   get lineEnd(): string {
-    return /\r\n?|\n/.exec(this.text)?.[0] ?? "\n";
+    this.firstLineEnd ??= /\r\n?|\n/.exec(this.text)?.[0] ?? "\n";
+    return this.firstLineEnd;
   }
 
   /** From 1. */

@@ -5,13 +5,13 @@ import { HTML_TAG, htmlTag, type Tag, withPairs } from "./tag-pairs.ts";
 const { raw } = String;
 /** A space is no flag here, nor "%" after a digit a placeholder: "100% sure" and "50%off" are words. */
 const LAYOUT = raw`[-+#0,]{0,3}(?:\d{1,3}|\*)?(?:\.(?:\d{1,3}|\*))?(?:hh?|ll?|[qzLj])?`;
-const ARGUMENT = raw`(?<!\d)%(?:\d{1,3}\$|\(\w{1,80}\)|<)?(?:#@\w{1,80}@|${LAYOUT}(?:t[a-zA-Z]|[@aAbcCdDeEfFgGioOprsSuUxX]))`;
-const AFTER_PERCENT = new RegExp(`(%%|${ARGUMENT}|%)`);
+const ARGUMENT = raw`(?<!\d)%(?:\d{1,3}\$|<)?(?:\(\w{1,80}\))?(?:#@\w{1,80}@|${LAYOUT}(?:t[a-zA-Z]|[@aAbcCdDeEfFgGioOprsSuUxX]))`;
+const AFTER_PERCENT = new RegExp(`(%[%n]|${ARGUMENT}|%)`);
 
-const isArgument = (piece: string): boolean => piece.length > 1 && piece !== "%%";
+const isArgument = (piece: string): boolean => piece.length > 1 && !/^%[%n]/.test(piece);
 
 function codeFor(written: string): Code {
-  const kind = /^%[^(@]*[diuDU]$/.test(written) ? "number" : "name";
+  const kind = /[diuDUf]$|^%\((count|num|total)\w*\)/.test(written) ? "number" : "name";
   return { kind, written, position: /^%(\d+\$|\(|<)/.test(written) ? 0 : 1 };
 }
 
@@ -47,6 +47,7 @@ export function withArguments(text: RichText, canNumber = true): RichText {
   const read = (piece: string, i: number): string | Code => {
     if (i % 2 === 0) return piece;
     if (piece === "%") return { kind: "symbol", written: piece };
+    if (piece === "%n") return { kind: "pause", written: piece };
     return piece === "%%" ? "%" : codeFor(piece);
   };
   const parts = withHolders(text).flatMap((part) =>

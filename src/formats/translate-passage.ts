@@ -6,6 +6,7 @@ import type { SentenceModel } from "../text/sentence-model.ts";
 import type { RichTranslation } from "../text/translation.ts";
 import type { Passage } from "./format.ts";
 import { CHOICE } from "./icu/sign.ts";
+import { translateWrapped } from "./wrapped.ts";
 
 export async function translatePassage(
   input: string | Passage,
@@ -18,7 +19,8 @@ export async function translatePassage(
   if (options.split !== false && mayBeMessage(input)) {
     return (await import("./icu/translate-icu.ts")).translateIcu(input, options, model);
   }
-  return translateText(typeof input === "string" ? input : input.text, options, model);
+  if (typeof input === "string") return translateText(input, options, model);
+  return translateWrapped(input.text, (text) => translateText(text, options, model));
 }
 
 function mayBeMessage(input: string | Passage): boolean {

@@ -1,10 +1,14 @@
 /** Translating a file's spans: each text once, from a memory if it can be, and never with a code lost. */
+
+import { standardCode } from "../languages/language.ts";
 import { TextFault } from "../text/fault.ts";
 import type { TextOptions } from "../text/options.ts";
 import { type RichText, writeRich } from "../text/rich.ts";
 import type { RichTranslation, Warning } from "../text/translation.ts";
+import { calendarNames } from "./calendar.ts";
 import { faultOf } from "./codes.ts";
 import type { Passage, Span } from "./format.ts";
+import { CHOICE } from "./icu/sign.ts";
 import { type Memory, type Recollection, withMemory } from "./remembered.ts";
 
 interface CallOptions extends TextOptions {
@@ -41,13 +45,25 @@ const RETRY = { beam: 6, alternatives: 5 };
 const passageOf = ({ text, syntax }: Passage): Passage => (syntax ? { text, syntax } : { text });
 const failure = (fault: string): Outcome => ({ fault, confidence: 0, warnings: [] });
 
+/** A string may be ICU without saying so, and there "l'{item}" hides the argument. This apostrophe is right anywhere. */
+const withCurlyApostrophes = (text: RichText): RichText =>
+  text.map((part, i) => {
+    if (typeof part !== "string") return part;
+    const next = writeRich(text.slice(i + 1, i + 2)).slice(0, 2);
+    return (part + next).replace(/(?<=\p{L})'(?=\{\w)/gu, "’").slice(0, part.length);
+  });
+
 function outcomeOf(source: Passage, translation: Recollection | string): Outcome {
   if (typeof translation === "string") return failure(translation);
   const faults: string[] = [];
+  const { isFromMemory } = translation;
+  const isMessage = source.syntax !== undefined || CHOICE.test(writeRich(source.text));
   for (const { parts, text, confidence, warnings } of [translation, ...translation.alternatives]) {
-    const fault = faultOf(source.text, parts ?? [text], source.syntax !== undefined);
-    if (!fault) return { text: parts ?? [text], confidence, warnings, isFromMemory: translation.isFromMemory };
-    faults.push(fault);
+    const own = parts ?? [text];
+    const fault = faultOf(source.text, own, isMessage);
+    if (fault) faults.push(fault);
+    else
+      return { text: isMessage || isFromMemory ? own : withCurlyApostrophes(own), confidence, warnings, isFromMemory };
   }
   return failure(faults[0]);
 }
@@ -126,5 +142,11 @@ export async function translateSpans(
     for (const [i, [identity]] of part.entries()) outcomes.set(identity, results[i]);
     report(first + part.length);
   }
-  return identities.map((identity) => outcomes.get(identity) as Outcome);
+  const { source = translator.languages?.source ?? "en", target = translator.languages?.target ?? "" } = options;
+  const texts = spans.map(({ text }) => text);
+  const names = calendarNames(texts, standardCode(source), standardCode(target));
+  return identities.map((identity, i) => {
+    const [outcome, name] = [outcomes.get(identity) as Outcome, names[i]];
+    return name && !outcome.isFromMemory ? { text: [name], confidence: 1, warnings: [] } : outcome;
+  });
 }

@@ -26,6 +26,12 @@ describe(".strings", () => {
     expect(spliced(strings, '"a" = "%@ has %lld";', (text) => text.toReversed())).toBe('"a" = "%2$lld has %1$@";');
   });
 
+  test("named arguments and the marks of automatic inflection are codes", () => {
+    expect(spliced(strings, '"a" = "Add ^[%1$(count)lld cat](inflect: true) for %2$(who)@";', shouted)).toBe(
+      '"a" = "ADD ^[%1$(count)lld CAT](inflect: true) FOR %2$(who)@";',
+    );
+  });
+
   test("a string that is left out takes its comment along", () => {
     const output = spliced(strings, '/* A */\n"a" = "x";\n/* B */\n"b" = "y";\n', (text, key) =>
       key === "b" ? text : undefined,

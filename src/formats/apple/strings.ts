@@ -6,7 +6,8 @@ import type { Format } from "../format.ts";
 import type { Catalogue, Member } from "../keyed/catalogue.ts";
 import { keyedFormat } from "../keyed/keyed.ts";
 import { indentAt } from "../keyed/layout.ts";
-import { withArguments, writingArguments } from "../printf.ts";
+import { writingArguments } from "../printf.ts";
+import { readAppleText } from "./text.ts";
 
 export const strings: Format = keyedFormat(readStrings);
 
@@ -86,7 +87,7 @@ export function readStrings(bytes: Uint8Array): Catalogue {
         end: at,
       },
       value: {
-        text: withArguments([unquoted(text.slice(value.start, value.end))].filter(Boolean)),
+        text: readAppleText(unquoted(text.slice(value.start, value.end))),
         write: (text) =>
           hasValue ? { ...value, text: quoted(text) } : { start: key.end, end: key.end, text: ` = ${quoted(text)}` },
       },

@@ -1,7 +1,7 @@
 /** One language's part of a string catalogue's entry: a string, or strings that vary by plural form or by device. */
 import type { RichText } from "../../text/rich.ts";
 import { pluralFormsOf, wordingsOf } from "../plurals.ts";
-import { withArguments } from "../printf.ts";
+import { readAppleText } from "./text.ts";
 
 export interface Localization {
   stringUnit?: { state?: string; value?: string };
@@ -24,16 +24,8 @@ const isObject = (value: unknown): value is Record<string, unknown> => typeof va
 const entriesOf = <Value>(object?: Record<string, Value>): [string, Value][] =>
   isObject(object) ? Object.entries(object).filter(([, value]) => isObject(value)) : [];
 
-/** In a substitution, "%arg" is its count. */
-export function textOf({ stringUnit }: Localization): RichText | undefined {
-  if (typeof stringUnit?.value !== "string") return undefined;
-  const pieces = stringUnit.value.split(/(%arg)/);
-  return withArguments(
-    pieces
-      .map((written, i) => (i % 2 === 0 ? written : { kind: "number" as const, written, position: 0 }))
-      .filter(Boolean),
-  );
-}
+export const textOf = ({ stringUnit }: Localization): RichText | undefined =>
+  typeof stringUnit?.value === "string" ? readAppleText(stringUnit.value) : undefined;
 
 /** Given a target, plurals have its forms. Apple shows a `zero` in every language. */
 export function unitsOf(localization: Localization, target?: string, path: Path = []): Unit[] {

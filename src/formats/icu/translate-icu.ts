@@ -7,6 +7,7 @@ import type { SentenceModel } from "../../text/sentence-model.ts";
 import { steer } from "../../text/steer/steer.ts";
 import type { RichTranslation } from "../../text/translation.ts";
 import type { Passage } from "../format.ts";
+import { translateWrapped } from "../wrapped.ts";
 import { combined, moved } from "./combine.ts";
 import { type Message, parseMessage } from "./parse.ts";
 import { CHOICE } from "./sign.ts";
@@ -24,7 +25,10 @@ export async function translateIcu(
   const tag = typeof input === "string" ? model.languages.splitTag(input).tag : undefined;
   const options = tag ? { ...given, target: codeIn(tag) } : given;
   const job: Job = {
-    translate: (text) => translateText(text, options, model),
+    translate: (text) =>
+      typeof text === "string"
+        ? translateText(text, options, model)
+        : translateWrapped(text, (whole) => translateText(whole, options, model)),
     target: steer("", options, model).target?.baseName,
     alternatives: options.alternatives ?? 0,
   };

@@ -81,3 +81,7 @@ test("a plural gets the target's forms, and finds its count among other argument
   const two = plural(item("one", "%1$d of %2$d page"), item("other", "%1$d of %2$d pages"));
   expect(spliced(android, two, shouted, "de")).toContain("%1$d OF %2$d=5 PAGES");
 });
+
+test("Java's %n is a line break, and no argument", () => {
+  expect(changed("%s left%nnext %d", shouted)).toBe("%s LEFT%nNEXT %d");
+});

@@ -7,8 +7,10 @@ import type { Passage } from "../format.ts";
 export const MOST_DEPTH = 200;
 
 export interface Value extends Passage {
-  /** Puts another text in its place. `isReviewed`: a person wrote it, so it is taken to the letter. */
-  write(text: RichText, isReviewed?: boolean): Edit;
+  /** Where one string holds a plural's forms: the text with that language's. */
+  textFor?(target: string): RichText;
+  /** Puts another text in its place. */
+  write(text: RichText): Edit;
 }
 
 /** Its stretch takes in its name. With neither a value nor members, it is only copied. */

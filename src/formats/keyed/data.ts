@@ -1,6 +1,7 @@
 /** What JSON and YAML have in common: values that are no language, and a root that names the file's language. */
 import { nameOf, standardCode } from "../../languages/language.ts";
 import type { RichText } from "../../text/rich.ts";
+import { withBars } from "../bars.ts";
 import type { TextFile } from "../edits.ts";
 import type { Catalogue, Member } from "./catalogue.ts";
 
@@ -19,19 +20,15 @@ function isPattern(text: string): boolean {
   return words.length > 1 && /(\p{L})\1/u.test(text) && words.every((word) => /^(Do|([yYMdDEhHmsaAz])\2*)$/.test(word));
 }
 
-/** Vue, Symfony and Laravel part a plural's forms with a bar. Each is a sentence of its own. */
-const BAR = /( \| | ?\|\|\|\| ?|(?<=[^\s|])\|(?=[^\s|]))/;
+/** In a list's items these say which item it is, as in Hugo's `- id: home`. */
+const IDENTIFIER = /(^|\.)\d+\.(id|key|slug|type|icon|href|url|link|src|image|path|color|value)$/;
 
 /** `path` is the names that lead to it, with dots between them. */
-export function readString(text: string, path: string): RichText {
+export function readString(text: string, path: string, target?: string): RichText {
   if (text === "") return [];
-  if (RAILS_SETTING.test(path) || isPattern(text)) return verbatim(text);
-  const pieces = text.split(BAR);
-  const isInsideMarkup = pieces.some((piece) => /[{<[(][^{<[(}>\])]*$/.test(piece));
-  if (isInsideMarkup) return [text];
-  return pieces
-    .map((written, i) => (i % 2 === 0 ? written : { kind: "spelling" as const, written, reads: "\n" }))
-    .filter(Boolean);
+  const isSetting =
+    RAILS_SETTING.test(path) || /^(ltr|rtl)$/.test(text) || (IDENTIFIER.test(path) && !/^\p{Lu}|\s/u.test(text));
+  return isSetting || isPattern(text) ? verbatim(text) : withBars(text, target);
 }
 
 /** Many short words are codes too, so only the spelling that is standard counts: `nv`, but not `nav`. */

@@ -141,10 +141,6 @@ describe("dialects", () => {
     expect(syntaxOf({ a: "It''s {name}" }, arb)).toBe("icu");
   });
 
-  test("where it may be ICU or not, an apostrophe before an argument is one that hides nothing", () => {
-    expect(spliced(json, '{"a": "the {item}"}', () => "l'{item}")).toBe('{"a": "l’{item}"}');
-  });
-
   test("ARB keeps its metadata and names its locale", () => {
     const file = '{\n  "a": "Hi",\n  "@a": {"description": "A greeting"}\n}';
     const output = spliced(json, file, shouted, "pt-BR");
@@ -168,9 +164,33 @@ describe("dialects", () => {
     expect(JSON.parse(output)).toEqual({ a: { ...a, message: "HI $WHO$" } });
   });
 
-  test("forms between bars are sentences of their own", () => {
-    const [{ text }] = json.spans(bytesOf('{"a": "no cats | one cat | {n} cats"}'));
-    const bar = { kind: "spelling", written: " | ", reads: "\n" };
-    expect(text).toEqual(["no cats", bar, "one cat", bar, "{n} cats"]);
+  test("one misspelt field does not make a file's descriptions messages, and a list of messages has some too", () => {
+    const entries = Array.from({ length: 10 }, (_, i) => [
+      `m${i}`,
+      { message: "Hi", [i ? "description" : "desc"]: "x" },
+    ]);
+    const file = compact(Object.fromEntries(entries));
+    expect(read(file).map(([, text]) => text)).toEqual(Array(10).fill("Hi"));
+    expect(read(compact([{ id: "a.b", defaultMessage: "Hi", description: "x" }]))).toEqual([
+      ["[0].defaultMessage", "Hi"],
+    ]);
+  });
+
+  test("what identifies a list's item is copied, and so is a direction", () => {
+    const file = compact({
+      id: "id",
+      dir: "ltr",
+      menu: [{ id: "home", icon: "house", value: "My home", label: "home" }],
+    });
+    expect(JSON.parse(spliced(json, file, shouted, "de"))).toEqual({
+      ...{ id: "ID", dir: "ltr" },
+      menu: [{ id: "home", icon: "house", value: "MY HOME", label: "HOME" }],
+    });
+  });
+
+  test("the older i18next's pairs keep their names, and are read with counts", () => {
+    expect(spliced(json, compact({ n: "{{count}} cat", n_plural: "{{count}} cats" }), shouted, "de")).toBe(
+      compact({ n: "{{count}}=1 CAT", n_plural: "{{count}}=5 CATS" }),
+    );
   });
 });

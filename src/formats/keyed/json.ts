@@ -17,6 +17,7 @@ export const i18next: Format = keyedFormat((bytes) => readJson(bytes, "i18next")
 
 const TYPED_ARGUMENT = /(?<!\{)\{\s*\w+\s*,\s*(plural|select|selectordinal|number|date|time)\s*[,}]/;
 const DOUBLED_APOSTROPHE = /\p{L}''[\p{L}{]/u;
+const MESSAGE_FIELDS = ["message", "defaultMessage", "messageformat"];
 const BESIDE_MESSAGE = /^(description|placeholders|example|meaning|hash|comments?|file|start|end|line|col|id)$/;
 
 export function readJson(bytes: Uint8Array, dialect?: "arb" | "icu" | "i18next"): Catalogue {
@@ -29,14 +30,16 @@ export function readJson(bytes: Uint8Array, dialect?: "arb" | "icu" | "i18next")
   const names = new Set(top.map(({ name }) => name));
   const isArb =
     dialect === "arb" || top.some(({ name }) => name === "@@locale" || (name[0] === "@" && names.has(name.slice(1))));
-  const messageField = ["message", "defaultMessage"].find((field) => holdsDescribedMessages(top, field));
+  const entries =
+    tree.type === "array" ? tree.children : top.flatMap(({ name, value }) => (name === "$schema" ? [] : value));
+  const messageField = MESSAGE_FIELDS.find((field) => holdsDescribedMessages(entries, field));
   const syntax =
     dialect === "icu" ? "icu" : dialect === "i18next" ? undefined : syntaxOf(file.text, isArb, messageField);
 
-  const isMetadata = ({ name, value }: Property, path: string): boolean =>
-    path === ""
-      ? name === "$schema" || (name[0] === "@" && (isArb || value.type === "object"))
-      : messageField !== undefined && name !== messageField;
+  function isMetadata({ name, value }: Property, path: string, isDescribed: boolean): boolean {
+    if (path !== "") return isDescribed && name !== messageField;
+    return /^(\$schema|smartling)$/.test(name) || (name[0] === "@" && (isArb || value.type === "object"));
+  }
 
   function memberOf(name: string, node: Node, path: string): Member {
     const pathTo = (child: string | number): string => (path === "" ? `${child}` : `${path}.${child}`);
@@ -45,8 +48,11 @@ export function readJson(bytes: Uint8Array, dialect?: "arb" | "icu" | "i18next")
       return { ...own, isList: true, members: node.children?.map((item, i) => memberOf(`${i}`, item, pathTo(i))) };
     }
     if (node.type !== "object") return node.type === "string" ? { ...own, value: stringOf(node, path) } : own;
+    const isDescribed = messageField !== undefined && valueIn(node, messageField) !== undefined;
     const members = propertiesOf(node).map((property) => ({
-      ...(isMetadata(property, path) ? {} : memberOf(property.name, property.value, pathTo(property.name))),
+      ...(isMetadata(property, path, isDescribed)
+        ? {}
+        : memberOf(property.name, property.value, pathTo(property.name))),
       ...{ name: property.name, ...stretchOf(property.node) },
       rename: (name: string): Edit => ({ ...stretchOf(property.key), text: JSON.stringify(name) }),
     }));
@@ -55,14 +61,10 @@ export function readJson(bytes: Uint8Array, dialect?: "arb" | "icu" | "i18next")
 
   function stringOf(node: Node, path: string): Value {
     const text = readString(node.value, path);
-    const isMessage = syntax !== undefined && typeof text[0] === "string";
-    function write(text: RichText, isReviewed = false): Edit {
-      let string = writeRich(text);
-      // It may be ICU all the same, where "l'{item}" hides the argument. This apostrophe is right in every syntax.
-      if (!syntax && !isReviewed && string !== node.value) string = string.replace(/(?<=\p{L})'(?=\{\w)/gu, "’");
-      return { ...stretchOf(node), text: JSON.stringify(string) };
-    }
-    return isMessage ? { text: [node.value], syntax, write } : { text, write };
+    const write = (text: RichText): Edit => ({ ...stretchOf(node), text: JSON.stringify(writeRich(text)) });
+    const isWords = text.some((part) => typeof part === "string");
+    if (syntax && isWords) return { text: [node.value], syntax, write };
+    return { text, textFor: (target) => readString(node.value, path, target), write };
   }
 
   const root = memberOf("", tree, "");
@@ -71,18 +73,21 @@ export function readJson(bytes: Uint8Array, dialect?: "arb" | "icu" | "i18next")
   return messageField ? { file, root } : dataCatalogue(file, root);
 }
 
-function holdsDescribedMessages(top: readonly Property[], field: string): boolean {
-  const isDescribed = (value: Node): boolean =>
-    valueIn(value, field)?.type === "string" &&
-    propertiesOf(value).every(({ name }) => name === field || BESIDE_MESSAGE.test(name));
-  return top.length > 0 && top.every(({ name, value }) => name === "$schema" || isDescribed(value));
+/** Real files have a misspelt field here and there, and a tool's settings at their top. */
+function holdsDescribedMessages(entries: readonly Node[], field: string): boolean {
+  const described = entries.filter(
+    (entry) =>
+      valueIn(entry, field)?.type === "string" &&
+      propertiesOf(entry).every(({ name }) => name === field || BESIDE_MESSAGE.test(name)),
+  );
+  return described.length > 0 && described.length >= 0.9 * entries.length;
 }
 
 /** "{name}" alone proves nothing: Vue and others write that too, and have no quoting. */
 function syntaxOf(json: string, isArb: boolean, messageField?: string): Passage["syntax"] {
   const isQuoted = DOUBLED_APOSTROPHE.test(json);
   if (isArb) return isQuoted ? "icu" : "icu-literal";
-  const isIcu = messageField === "defaultMessage" || TYPED_ARGUMENT.test(json);
+  const isIcu = (messageField ?? "message") !== "message" || TYPED_ARGUMENT.test(json);
   return isIcu || (isQuoted && /(?<!\{)\{\w+\}/.test(json)) ? "icu" : undefined;
 }
 

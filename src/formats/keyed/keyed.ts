@@ -1,11 +1,12 @@
 /** A format of named strings, given only its reader. Keys, plural forms and leaving strings out work alike in all. */
+import type { RichText } from "../../text/rich.ts";
 import { type Edit, withEdits } from "../edits.ts";
 import type { Format, Passage, Replacement, Span } from "../format.ts";
 import { uniqueKeys } from "../keys.ts";
 import { CATEGORIES } from "../plurals.ts";
 import type { Catalogue, Member, Value } from "./catalogue.ts";
 import { gapBefore, removals } from "./layout.ts";
-import { categoriesAt, type PluralGroup, pluralGroupsIn, wantedForms } from "./plural-groups.ts";
+import { categoriesAt, type PluralGroup, pluralGroupsIn, pluralPairsIn, wantedForms } from "./plural-groups.ts";
 
 export function keyedFormat(read: (bytes: Uint8Array) => Catalogue): Format {
   return {
@@ -32,12 +33,17 @@ function pathTo(parent: Member, path: string, name: string): string {
   return path === "" ? name : `${path}.${name}`;
 }
 
+const passageFor = ({ text, syntax, textFor }: Value, target: string, counted?: RichText): Passage => ({
+  text: counted ?? textFor?.(target) ?? text,
+  syntax,
+});
+
 function spansOf(catalogue: Catalogue, target?: string): Span[] {
   const spans: Span[] = [];
   const unique = uniqueKeys();
 
   function visit(parent: Member, path: string): void {
-    const groups = pluralGroupsIn(parent, catalogue);
+    const [groups, pairs] = [pluralGroupsIn(parent, catalogue), pluralPairsIn(parent, catalogue)];
     for (const member of parent.members ?? []) {
       const [group, place] = [groups.get(member), pathTo(parent, path, member.name)];
       if (member.members) visit(member, place);
@@ -46,7 +52,7 @@ function spansOf(catalogue: Catalogue, target?: string): Span[] {
       const add = (key: string, { text, syntax }: Passage, isDerived = false): void =>
         void spans.push({ key, line, text, ...(syntax && { syntax }), ...(isDerived && { isDerived }) });
       if (!group || target === undefined) {
-        add(key, member.value);
+        add(key, target === undefined ? member.value : passageFor(member.value, target, pairs.get(member)));
         continue;
       }
       const wanted = wantedForms(group, target, catalogue);
@@ -68,9 +74,9 @@ interface Fate {
   readonly isEmpty?: boolean;
 }
 
-function rewritten(value: Value, { text, isReviewed }: Partial<Replacement> = {}): Edit[] {
-  const edit = text && value.write(text, isReviewed);
-  return edit && edit.text !== value.write(value.text, isReviewed).text ? [edit] : [];
+function rewritten(value: Value, { text }: Partial<Replacement> = {}): Edit[] {
+  const edit = text && value.write(text);
+  return edit && edit.text !== value.write(value.text).text ? [edit] : [];
 }
 
 function spliced(catalogue: Catalogue, replacements: ReadonlyMap<string, Replacement>, target?: string): Fate {
@@ -91,9 +97,9 @@ function spliced(catalogue: Catalogue, replacements: ReadonlyMap<string, Replace
       target === undefined || given.length === 0 || wantedForms(group, target, catalogue).has(ownCategory);
     const stays = own ? own.text !== undefined : isWanted;
     const copies = categories.flatMap((category) => {
-      const { text, isReviewed } = replacementOf(category) ?? {};
+      const text = replacementOf(category)?.text;
       if (!text || !member.rename) return [];
-      const changes = [member.rename(group.stem + category), value.write(text, isReviewed)];
+      const changes = [member.rename(group.stem + category), value.write(text)];
       const within = changes.map((edit) => ({
         ...edit,
         start: edit.start - member.start,

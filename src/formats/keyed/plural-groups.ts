@@ -1,6 +1,5 @@
 /** The members of a catalogue that are the forms of one plural. */
-
-import { writeRich } from "../../text/rich.ts";
+import { type RichText, writeRich } from "../../text/rich.ts";
 import type { Passage } from "../format.ts";
 import { CATEGORIES, type Category, isCategory, NAMED_COUNT, pluralFormsOf, wordingsOf } from "../plurals.ts";
 import type { Catalogue, Member, Value } from "./catalogue.ts";
@@ -15,7 +14,7 @@ export interface PluralGroup {
 
 const SUFFIXED = new RegExp(`^(.+_)(${CATEGORIES.join("|")})$`, "s");
 
-const textOf = (member: Member): Passage["text"] => (member.value as Value).text;
+const textOf = (member: Member): RichText => (member.value as Value).text;
 
 /** By each of their members. */
 export function pluralGroupsIn(parent: Member, { hasNamedPlurals }: Catalogue): Map<Member, PluralGroup> {
@@ -40,6 +39,20 @@ export function pluralGroupsIn(parent: Member, { hasNamedPlurals }: Catalogue): 
     for (const member of forms.values()) groups.set(member, group);
   }
   return groups;
+}
+
+/** Before its version 21, i18next had `file` and `file_plural`. These keep their names, and are read with counts. */
+export function pluralPairsIn({ members = [] }: Member, { hasNamedPlurals }: Catalogue): Map<Member, RichText> {
+  const named = new Map(members.filter(({ value }) => value && hasNamedPlurals).map((member) => [member.name, member]));
+  const texts = new Map<Member, RichText>();
+  for (const [name, one] of named) {
+    const other = named.get(`${name}_plural`);
+    if (!other) continue;
+    const source = new Map(Object.entries({ one: textOf(one), other: textOf(other) }));
+    const wordings = wordingsOf(source, pluralFormsOf("en"));
+    texts.set(one, wordings[0]).set(other, wordings[1]);
+  }
+  return texts;
 }
 
 /** The forms that the target's file should have, each with the text that it is translated from. */

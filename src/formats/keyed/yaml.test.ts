@@ -90,3 +90,9 @@ test("a block stays a block", () => {
     "a: |\n  ONE.\n\n  TWO.\nb: >-\n  THREE FOUR\n",
   );
 });
+
+test("a string marked with a bare ! is words, and one with a tag of its own is not", () => {
+  expect(spliced(yaml, "a: ! '%{n} new'\nb: !ruby/regexp /new/\n", shouted)).toBe(
+    "a: ! '%{N} NEW'\nb: !ruby/regexp /new/\n",
+  );
+});

@@ -90,10 +90,11 @@ function stringOf(file: TextFile, node: Scalar, path: string, inFlow: boolean): 
       : inlineScalar(text, node.type, inFlow);
   return {
     text: readString(node.value as string, path),
+    textFor: (target) => readString(node.value as string, path, target),
     write: (text) => ({ start, end, text: spell(writeRich(text)) }),
   };
 }
 
-/** Not one with a tag of its own, nor what Ruby reads as a symbol. */
+/** Not one with a tag of its own, nor what Ruby reads as a symbol. A bare "!" only says that a string follows. */
 const isWords = ({ value, tag, type }: Scalar): boolean =>
-  typeof value === "string" && !tag?.startsWith("!") && !(type === "PLAIN" && value.startsWith(":"));
+  typeof value === "string" && !/^!./.test(tag ?? "") && !(type === "PLAIN" && value.startsWith(":"));

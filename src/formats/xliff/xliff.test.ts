@@ -61,6 +61,20 @@ describe("1.2", () => {
     );
   });
 
+  test("where no target language is named, targets that repeat their sources are none", async () => {
+    const forms = "{{ n }} big cat|{{ n }} big cats";
+    expect(await translated(version1(unit(forms, `<target>${forms}</target>`)), reverse, "en-pl")).toBe(
+      version1(unit(forms, draft("cat big {{ n }}|cats big {{ n }}|cats big {{ n }}")), "pl"),
+    );
+    const begun = unit("One two", "<target>Eins zwei</target>");
+    expect(await translated(version1(begun))).toBe(version1(begun, "de"));
+  });
+
+  test("any ICU message may have a code in each of its branches", async () => {
+    const source = '{n, plural, one {a <x id="1"/> cat} other {# <x id="1"/> cats}}';
+    expect(await translated(version1(unit(source)), reverse, "en-ro")).toContain('few {cats <x id="1"/> #}');
+  });
+
   test("Angular's tags follow their words, and its plurals get the target's forms", async () => {
     const [open, close] = ['<x id="START_BOLD_TEXT"/>', '<x id="CLOSE_BOLD_TEXT"/>'];
     expect(await translated(version1(unit(`A ${open}red${close} car now`)))).toContain(

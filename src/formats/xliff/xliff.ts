@@ -1,11 +1,12 @@
 /** XLIFF 1.2 and 2.0. A translation goes into the `target` beside its `source`, and a machine's awaits a review. */
 import { mayBeSame } from "../../languages/language.ts";
 import { type RichText, writeRich } from "../../text/rich.ts";
+import { withBars } from "../bars.ts";
 import type { Edit } from "../edits.ts";
 import type { Entry, Format, Outline, Replacement, Span } from "../format.ts";
 import { indentAt, removals } from "../keyed/layout.ts";
 import { uniqueKeys } from "../keys.ts";
-import { attributeOf, childrenOf, elementsIn, localName, type XmlElement, XmlFile } from "../xml.ts";
+import { attributeOf, childrenOf, elementsIn, localName, textIn, type XmlElement, XmlFile } from "../xml.ts";
 import { readInline, writeInline } from "./inline.ts";
 
 /** A `trans-unit` of 1.2, or a `segment` of 2.0. */
@@ -24,6 +25,14 @@ const named = (parent: XmlElement, name: string): XmlElement[] =>
 const inherited = (element: XmlElement | undefined, name: string): string | undefined =>
   element && (attributeOf(element, name) ?? inherited(element.parent, name));
 
+/** For a file that names no target language: whether its targets only repeat their sources, as in Symfony's English. */
+function targetsAreOriginals(file: XmlElement): boolean {
+  const targets = elementsIn(file).filter((each) => localName(each) === "target" && textIn(each) !== "");
+  const isCopy = (target: XmlElement): boolean =>
+    named(target.parent as XmlElement, "source").some((source) => textIn(source) === textIn(target));
+  return targets.filter(isCopy).length > 0.9 * targets.length;
+}
+
 class XliffFile extends XmlFile {
   readonly isVersion2: boolean;
 
@@ -39,28 +48,30 @@ class XliffFile extends XmlFile {
     return files.flatMap((file) => {
       const prefix = files.length > 1 ? `${attributeOf(file, "original") ?? attributeOf(file, "id")}|` : "";
       const units = elementsIn(file).filter((each) => localName(each) === (this.isVersion2 ? "unit" : "trans-unit"));
+      const isOriginal = targetsAreOriginals(file);
       return units.flatMap((unit) => {
         const parts = this.isVersion2 ? named(unit, "segment") : [unit];
         return parts.flatMap((part, i) => {
           const key = unique(`${prefix}${attributeOf(unit, "id") ?? ""}${parts.length > 1 ? `[${i}]` : ""}`);
-          return inherited(unit, "translate") === "no" ? [] : this.segmentOf(part, key, wanted);
+          return inherited(unit, "translate") === "no" ? [] : this.segmentOf(part, key, isOriginal, wanted);
         });
       });
     });
   }
 
-  private segmentOf(element: XmlElement, key: string, wanted?: string): Segment[] {
+  private segmentOf(element: XmlElement, key: string, isOriginal: boolean, wanted?: string): Segment[] {
     const [[source], [target]] = [
       [...named(element, "seg-source"), ...named(element, "source")],
       named(element, "target"),
     ];
     if (!source) throw this.malformed(`has a <${element.name}> with no <source>. Add one.`, element.start);
     const read = (each: XmlElement): RichText => readInline(this, each, inherited(each, "xml:space") === "preserve");
-    const [from, to] = (this.isVersion2 ? ["srcLang", "trgLang"] : ["source-language", "target-language"]).map((name) =>
-      inherited(element, name),
+    const [from, stated] = (this.isVersion2 ? ["srcLang", "trgLang"] : ["source-language", "target-language"]).map(
+      (name) => inherited(element, name),
     );
-    const isForeign = Boolean(wanted && to && !mayBeSame(to, wanted));
     const [own, present] = [read(source), target ? read(target) : []];
+    const to = stated ?? (isOriginal ? from : undefined);
+    const isForeign = Boolean(wanted && to && !mayBeSame(to, wanted));
     // Symfony's source may be only a key, with the source language's text as its target.
     const text = isForeign && from && to && mayBeSame(from, to) && present.length > 0 ? present : own;
 
@@ -79,7 +90,8 @@ const ANGULAR_MESSAGE = /^\s*\{VAR_(PLURAL|SELECT)/;
 function spans(bytes: Uint8Array, target?: string): Span[] {
   const file = new XliffFile(bytes);
   return file.segments(target).map(({ key, text, translation, source }) => ({
-    ...{ key, text, line: file.placeOf(source.start).line },
+    ...{ key, line: file.placeOf(source.start).line },
+    text: text.length === 1 && typeof text[0] === "string" ? withBars(text[0], target) : text,
     ...(translation && { translation }),
     ...(ANGULAR_MESSAGE.test(writeRich(text)) && { syntax: "icu-literal" }),
   }));
