@@ -13,6 +13,9 @@ export {
   type TranslateFileOptions,
   translateFile,
 } from "./formats/translate-file.ts";
+export { type LocalizeResult, localize } from "./localize/localize.ts";
+export type { LocalizeOptions } from "./localize/options.ts";
+export type { Finding, LocalizedFile } from "./localize/report.ts";
 export { type MemoryMatch, TranslationMemory } from "./memory/memory.ts";
 export { type BleuOptions, type BleuScore, bleu } from "./metrics/bleu.ts";
 export { type Comparison, pairedBootstrap } from "./metrics/bootstrap.ts";

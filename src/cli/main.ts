@@ -13,6 +13,7 @@ process.stderr.on("error", () => {});
 const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   train: async () => (await import("./train.ts")).trainCommand(),
   translate: async () => (await import("./translate.ts")).translateCommand(),
+  localize: async () => (await import("./localize.ts")).localizeCommand(),
   evaluate: async () => (await import("./score.ts")).evaluateCommand(),
   score: async () => (await import("./score.ts")).scoreCommand(),
   inspect: async () => (await import("./inspect.ts")).inspectCommand(),

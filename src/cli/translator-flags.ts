@@ -1,6 +1,6 @@
 /** The flags of the commands that translate. */
 
-import type { Command } from "commander";
+import type { Command, Option } from "commander";
 import { type TranslateOptions, Translator } from "../translate/translator.ts";
 import { addingUp, type DeviceFlags, modelOption, number, withDeviceFlags } from "./flags.ts";
 import { withLanguageFlags } from "./language-flags.ts";
@@ -16,9 +16,9 @@ export interface TranslatorFlags
   readonly encoding?: string;
 }
 
-export function withTranslatorFlags(command: Command): Command {
+export function withTranslatorFlags(command: Command, target?: Option): Command {
   return withDeviceFlags(
-    withLanguageFlags(command.addOption(modelOption()))
+    withLanguageFlags(command.addOption(modelOption()), target)
       .option("--beam <n>", "beam size; 1 is greedy (default: the model's, or 4)", number)
       .option("--alpha <x>", "exponent of the length penalty (default: the model's, or 0.6)", number)
       .option("--max-length <n>", "most output tokens for a sentence (default: its own tokens + 50)", number)

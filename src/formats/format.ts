@@ -21,6 +21,8 @@ export interface Span extends Passage {
   readonly key: string;
   /** From 1, in the file or in its `member`. */
   readonly line: number;
+  /** Where its text does not show how many lines it runs over, as a sentence in several cues does not. */
+  readonly lastLine?: number;
   /** The file inside an archive. */
   readonly member?: string;
   /** A plural form that the target needs and this file lacks. Its text is that of the nearest form. */

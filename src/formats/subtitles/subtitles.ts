@@ -70,7 +70,10 @@ function speechesIn(file: TextFile, isVtt: boolean, joined = speechesOf(file.tex
 }
 
 const spansOf = (file: TextFile, speeches: readonly Speech[]): Span[] =>
-  speeches.map(({ key, text, turns }) => ({ key, text, line: file.placeOf(turns[0].start).line }));
+  speeches.map(({ key, text, turns }) => ({
+    ...{ key, text, line: file.placeOf(turns[0].start).line },
+    lastLine: file.placeOf(turns[turns.length - 1].end).line,
+  }));
 
 function widthIn(file: TextFile, speeches: readonly Speech[]): number {
   const lines = speeches.flatMap(({ turns }) => turns.flatMap(({ cue }) => cue.lines));

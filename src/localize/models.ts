@@ -1,0 +1,69 @@
+/** The model of each language, loaded only when a string needs it, and asked for nothing that the journal has. */
+import { createHash } from "node:crypto";
+import type { Passage } from "../formats/format.ts";
+import type { PassageTranslator } from "../formats/translate-spans.ts";
+import { writeRich } from "../text/rich.ts";
+import type { RichTranslation } from "../text/translation.ts";
+import type { Translator } from "../translate/translator.ts";
+import type { Journal } from "./journal.ts";
+import type { LocalizeOptions } from "./options.ts";
+
+/** An interruption loses at most this many. They are of like length, so they still make full batches. */
+const TEXTS_A_STEP = 96;
+
+const lengthOf = (text: string | Passage): number => (typeof text === "string" ? text : writeRich(text.text)).length;
+
+export class Models {
+  private loaded?: { readonly target: string; readonly translator: Promise<Translator> };
+
+  constructor(
+    private readonly options: LocalizeOptions,
+    private readonly journal: Journal,
+  ) {}
+
+  /** `settings` is the hash of all that a translation depends on, besides its text. */
+  translatorFor(target: string, settings: string): PassageTranslator {
+    return {
+      translatePassages: async (texts, { onProgress, ...options }) => {
+        const identities = texts.map((text) =>
+          createHash("sha256")
+            .update(JSON.stringify([settings, options.beam, options.alternatives, text]))
+            .digest("base64url"),
+        );
+        const waiting = [...texts.keys()].filter((i) => !this.journal.get(identities[i]));
+        waiting.sort((a, b) => lengthOf(texts[a]) - lengthOf(texts[b]));
+        while (waiting.length > 0) {
+          options.signal?.throwIfAborted();
+          const before = texts.length - waiting.length;
+          const step = waiting.splice(0, TEXTS_A_STEP);
+          const translations = await (await this.load(target)).translatePassages(
+            step.map((i) => texts[i]),
+            { ...options, onProgress: ({ done }) => onProgress?.({ done: before + done, total: texts.length }) },
+          );
+          this.journal.add(step.map((i, n) => [identities[i], { ...translations[n], sentences: [] }]));
+        }
+        return identities.map((identity) => this.journal.get(identity) as RichTranslation);
+      },
+    };
+  }
+
+  async dispose(): Promise<void> {
+    await (await this.loaded?.translator.catch(() => undefined))?.dispose();
+  }
+
+  /** One model is held at a time. */
+  private async load(target: string): Promise<PassageTranslator> {
+    const { translator, model, source, device, precision, threads, signal, onNotice } = this.options;
+    if (translator) return translator;
+    if (this.loaded?.target === target) return this.loaded.translator;
+    const earlier = await this.loaded?.translator.catch(() => undefined);
+    if (earlier?.targets.includes(target) && (model ?? "auto") !== "auto") return earlier;
+    await earlier?.dispose();
+    const { Translator } = await import("../translate/translator.ts");
+    this.loaded = {
+      target,
+      translator: Translator.load(model, { source, target, device, precision, threads, signal, onNotice }),
+    };
+    return this.loaded.translator;
+  }
+}
