@@ -83,17 +83,7 @@ export async function prepare(
     }),
   );
   const memory = (await readMemory(corpora, languages, { encoding, onNotice })).add(pairsIn(projectRows));
-  const shared = {
-    source,
-    target: language.tag,
-    beam,
-    alpha,
-    maxLength,
-    doNotTranslate,
-    protect,
-    glossary,
-    memory,
-    signal,
-  };
+  const search = { source, target: language.tag, beam, alpha, maxLength };
+  const shared = { ...search, doNotTranslate, ...(protect && { protect }), glossary, memory, signal };
   return (spans, onProgress) => translateSpans(translator, spans, { ...shared, onProgress });
 }
