@@ -8,7 +8,7 @@ import { say } from "./terminal.ts";
 
 export interface TranslatorFlags
   extends DeviceFlags,
-    Pick<TranslateOptions, "beam" | "alpha" | "maxLength" | "split" | "source" | "target"> {
+    Pick<TranslateOptions, "beam" | "alpha" | "maxLength" | "split" | "protect" | "source" | "target"> {
   readonly model?: string;
   readonly glossary?: readonly string[];
   readonly doNotTranslate?: readonly string[];
@@ -24,7 +24,8 @@ export function withTranslatorFlags(command: Command, target?: Option): Command 
       .option("--max-length <n>", "most output tokens for a sentence (default: its own tokens + 50)", number)
       .option("--no-split", "give each line to the model, and print its output, as they stand")
       .option("--glossary <file>", "a table of terms and the translations that they must get", addingUp)
-      .option("--do-not-translate <file>", "terms that come through unchanged, one a line", addingUp),
+      .option("--do-not-translate <file>", "terms that come through unchanged, one a line", addingUp)
+      .option("--protect <regex>", "a pattern for your own placeholders, which come through unchanged", addingUp),
   );
 }
 
@@ -36,7 +37,16 @@ export async function usingTranslator(
   const { model, device, precision, threads, beam, alpha, maxLength, split, source, target } = flags;
   const translator = await Translator.load(model, { source, target, device, precision, threads, onNotice: say });
   try {
-    const options = { beam, alpha, maxLength, split, source, target, ...(await termsOf(flags, translator)) };
+    const options = {
+      beam,
+      alpha,
+      maxLength,
+      split,
+      source,
+      target,
+      protect: flags.protect,
+      ...(await termsOf(flags, translator)),
+    };
     // Wrong flags are refused before any input is awaited.
     await translator.translate(split && !corpusMaySteer ? [""] : [], options);
     if (device === "auto") say(`Device: ${translator.device}.`);

@@ -61,14 +61,17 @@ it("stops early once a beam of hypotheses has finished, though a better one woul
 
 /** Every non-empty translation within the limit, best first. */
 function exhaustiveSearch(language: Language, limit: number, alpha: number): Hypothesis[] {
-  const continuations = (prefix: number[], before: number): Hypothesis[] =>
+  const continuations = (prefix: number[], earlier: number[]): Hypothesis[] =>
     language(prefix).flatMap((logP, token) => {
       const tokens = [...prefix, token];
-      const score = (before + logP) / ((5 + tokens.length) / 6) ** alpha;
-      if (token === END) return prefix.length > 0 ? [{ tokens: prefix, score, cut: false }] : [];
-      return tokens.length === limit ? [{ tokens, score, cut: true }] : continuations(tokens, before + logP);
+      const logProbabilities = [...earlier, logP];
+      const score = logProbabilities.reduce((sum, each) => sum + each) / ((5 + tokens.length) / 6) ** alpha;
+      if (token === END) return prefix.length > 0 ? [{ tokens: prefix, score, cut: false, logProbabilities }] : [];
+      return tokens.length === limit
+        ? [{ tokens, score, cut: true, logProbabilities }]
+        : continuations(tokens, logProbabilities);
     });
-  return continuations([], 0).sort((a, b) => b.score - a.score);
+  return continuations([], []).sort((a, b) => b.score - a.score);
 }
 
 function greedySearch(language: Language, limit: number): Omit<Hypothesis, "score"> {
@@ -86,7 +89,9 @@ describe.each([0, 0.6, 2])("with alpha %d", (alpha) => {
   it.each([1, 5, Infinity])("a wide beam finds the best %d of exhaustive search", (nBest) => {
     for (const [i, language] of randomLanguages(20, 4).entries()) {
       const limit = 1 + (i % 5);
-      const expected = exhaustiveSearch(language, limit, alpha).slice(0, nBest);
+      const expected = exhaustiveSearch(language, limit, alpha)
+        .slice(0, nBest)
+        .map((each) => ({ ...each, logProbabilities: each.logProbabilities.map((logP) => expect.closeTo(logP, 9)) }));
       expect(searchOne(language, limit, { beam: 4 ** limit, alpha, nBest })).toEqual(expected);
     }
   });

@@ -17,12 +17,18 @@ export interface Mark {
   readonly replacement?: string;
   /** For terms and numbers, which the model may try for itself: what it would read, and what it must then write. */
   readonly plain?: Wording;
+  /** It is a mark only because the model does not know its characters. */
+  readonly isUnknown?: boolean;
+  /** For a value: others of its kind, to stand in for it. */
+  readonly simpler?: readonly string[];
   /** The two tags of an element share this. */
   readonly element?: number;
   /** `order`: it is filled by position, as %s is. `nesting`: it holds tags, so it must stay in the same elements. */
   readonly keeps?: "order" | "nesting";
   /** The number that the model reads for a count, so that it inflects the sentence for that plural form. */
   readonly sample?: string;
+  /** For the `unseen` sign of a menu's access key: the letter that it stood before. */
+  readonly accessKey?: string;
   /** Its index in a rich text. */
   readonly code?: number;
   /** For a mark made of a stretch that held codes: that stretch with them sealed. */
@@ -32,7 +38,11 @@ export interface Mark {
 }
 
 /** Where a wording stands in a translation, and what is to be written there. */
-export type Found = Span & { readonly text: string };
+export interface Found extends Span {
+  readonly text: string;
+  /** It may be there by chance, so one too many is no fault. */
+  readonly isLoose?: boolean;
+}
 
 /** Something that the model reads, and what it must then write. */
 export interface Wording {
@@ -86,7 +96,19 @@ export const seal = (code: number): string => `${MARK}${code}${MARK}`;
 export const sealedForm = ({ code, sealed, written }: Mark): string =>
   code === undefined ? (sealed ?? written) : seal(code);
 
-/** Turns finds into marks. Of those that overlap, the first to start wins, then the longest, then the first listed. */
+/** In order. Of those that overlap, the first to start wins, then the longest, then the first listed. */
+export function withoutOverlaps<Item extends Span>(spans: readonly Item[]): Item[] {
+  let taken = 0;
+  return spans
+    .toSorted((a, b) => a.start - b.start || b.end - a.end)
+    .filter(({ start, end }) => {
+      if (start < taken) return false;
+      taken = end;
+      return true;
+    });
+}
+
+/** Turns finds into marks. */
 export function withMarks(old: MarkedText, finds: readonly Find[]): MarkedText {
   if (finds.length === 0) return old;
   const marks = new Map<number, Mark>();
@@ -101,8 +123,7 @@ export function withMarks(old: MarkedText, finds: readonly Find[]): MarkedText {
     text += old.text.slice(taken, end);
   }
 
-  for (const { start, end, ...mark } of finds.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
-    if (start < taken) continue;
+  for (const { start, end, ...mark } of withoutOverlaps(finds)) {
     copyUpTo(start);
     const [written, sealed] = [writtenIn(old, { start, end }), writtenIn(old, { start, end }, sealedForm)];
     marks.set(text.length, { ...mark, written, sealed: mark.sealed ?? (sealed === written ? undefined : sealed) });

@@ -28,6 +28,8 @@ export interface TextOptions {
   readonly doNotTranslate?: readonly string[];
   /** Terms, each with the translation that it must get. Freeze a large one, and no call need look for changes in it. */
   readonly glossary?: Glossary;
+  /** Regular expressions for a project's own placeholders. What they match within a line comes through unchanged. */
+  readonly protect?: readonly (string | RegExp)[];
   /** The text's language, such as "de". By default the model's own, or English if it reads several. */
   readonly source?: string;
   /** The language to write, such as "fr" or "pt-BR". A tag such as ">>fra<<" that starts the text comes first. */
@@ -46,6 +48,17 @@ export const textOptionsSchema = searchSchema.partial().extend({
   format: oneOf("text", "html").optional(),
   doNotTranslate: terms,
   glossary: terms,
+  protect: z
+    .array(
+      z.union([z.string().max(1000), z.instanceof(RegExp)], {
+        error: "must be a regular expression of at most 1,000 characters",
+      }),
+      {
+        error: "must be a list of at most 100 regular expressions",
+      },
+    )
+    .max(100)
+    .optional(),
   ...languageOptions,
   attention: trueOrFalse.optional(),
 });

@@ -3,8 +3,10 @@ import { isSpace, JOINING, joins } from "./letters.ts";
 import { isSymbol, isWord, MARK, type Mark, type MarkedText, pastTags, type Span, writtenIn } from "./marked.ts";
 
 /** One or more marks that together do the work of a word. */
-export interface Slot extends Pick<Mark, "plain" | "sample"> {
+export interface Slot extends Pick<Mark, "plain" | "sample" | "simpler"> {
   readonly kind: "slot";
+  /** As it stands in the input. */
+  readonly written: string;
   readonly output: string;
   readonly isNumber: boolean;
   readonly isAddress: boolean;
@@ -13,7 +15,7 @@ export interface Slot extends Pick<Mark, "plain" | "sample"> {
 }
 
 /** A tag, or a run of symbols. */
-export interface Insert extends Pick<Mark, "element"> {
+export interface Insert extends Pick<Mark, "element" | "accessKey"> {
   readonly kind: "symbol" | "open" | "close" | "unseen";
   readonly output: string;
   /** What touches it on each side, tags apart. */
@@ -61,7 +63,7 @@ export function partsOf(marked: MarkedText, sentence: Span, spell: (mark: Mark) 
     let { group, end } = groupFrom(start);
     const [mark] = group;
     const plain = group.length === 1 ? mark.plain : undefined;
-    if (isWord(mark) && !plain) {
+    if (isWord(mark) && !plain && !mark.simpler) {
       // Letters that touch a placeholder belong to it: "%dpx".
       start -= LAST_LETTERS.exec(text.slice(Math.max(taken, start - 30), start))?.[0].length ?? 0;
       end += FIRST_LETTERS.exec(text.slice(end, Math.min(end + 30, sentence.end)))?.[0].length ?? 0;
@@ -71,7 +73,14 @@ export function partsOf(marked: MarkedText, sentence: Span, spell: (mark: Mark) 
     parts.push(
       isWord(mark)
         ? {
-            ...{ kind: "slot", output, plain, sample: group.find(({ sample }) => sample)?.sample },
+            ...{
+              kind: "slot",
+              written: writtenIn(marked, { start, end }),
+              output,
+              plain,
+              simpler: group.length === 1 ? mark.simpler : undefined,
+              sample: group.find(({ sample }) => sample)?.sample,
+            },
             isNumber: group[group.length - 1].kind === "number",
             isAddress: group.some(({ kind }) => kind === "address"),
             keepsOrder: group.some(({ keeps }) => keeps === "order"),
@@ -79,7 +88,13 @@ export function partsOf(marked: MarkedText, sentence: Span, spell: (mark: Mark) 
           }
         : {
             kind: mark.kind === "open" || mark.kind === "close" || mark.kind === "unseen" ? mark.kind : "symbol",
-            ...{ output, element: mark.element, before: neighbour(start - 1, -1), after: neighbour(end, 1) },
+            ...{
+              output,
+              element: mark.element,
+              accessKey: mark.accessKey,
+              before: neighbour(start - 1, -1),
+              after: neighbour(end, 1),
+            },
           },
     );
     taken = end;
@@ -93,6 +108,24 @@ function belongTogether(left: Mark, glue: string, right: Mark): boolean {
   if (isSymbol(left) && isSymbol(right)) return glue.trim() === "";
   if (!isWord(left) || !isWord(right)) return false;
   return !isSpace(glue) || (left.kind === right.kind && !left.plain && !right.plain);
+}
+
+/** What a stretch of a sentence's words is, once it becomes a slot. */
+export type Carving = Span & Pick<Slot, "output" | "isNumber" | "plain" | "simpler">;
+
+/** Makes slots of the stretches that `find` gives, in order, for each run of words. */
+export function carved(parts: readonly Part[], find: (words: string) => Carving[]): Part[] {
+  return parts.flatMap((part) => {
+    if (typeof part !== "string") return part;
+    const pieces: Part[] = [];
+    let taken = 0;
+    for (const { start, end, ...slot } of find(part)) {
+      const fixed = { kind: "slot", isAddress: false, keepsOrder: false, keepsNesting: false } as const;
+      pieces.push(part.slice(taken, start), { ...fixed, ...slot, written: part.slice(start, end) });
+      taken = end;
+    }
+    return [...pieces, part.slice(taken)].filter((piece) => piece !== "");
+  });
 }
 
 /** A sentence with something written in each of its slots. */
@@ -132,7 +165,7 @@ export function draftOf(parts: readonly Part[], standIns: readonly string[]): Dr
       const standIn = standIns[slots.length];
       write(standIn, afterSymbol || !/^\d/.test(standIn) || /\d$/.test(text));
       slots.push({ start: text.length - standIn.length, end: text.length });
-    } else {
+    } else if (!part.accessKey) {
       inserts.push({ insert: part, at: text.length });
       afterSymbol ||= part.kind === "symbol";
     }

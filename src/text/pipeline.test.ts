@@ -33,8 +33,9 @@ describe("sentences", () => {
     ["hi", "वह आया।|वह गया।"],
     ["xx", "Dr. Roth kam.|Sra. Ruiz vino."],
   ])("knows the full stops of %s: %s", async (language, text) => {
-    const shown = await shownFor(text.replaceAll("|", " "), { pair: `${language}-it`, known: /^/ });
-    expect(shown).toEqual(text.split("|"));
+    const model = scripted(copy, { pair: `${language}-it`, known: /^/ });
+    const { sentences } = await model.translate(text.replaceAll("|", " "));
+    expect(sentences.map(({ source }) => source)).toEqual(text.split("|"));
   });
 
   it.each(["2.", "2)", "12.", "12)", "(2)", "(12)", "b)", "- [x]"])(
@@ -108,7 +109,7 @@ describe("what must come through", () => {
       "550e8400-e29b-41d4",
       "1234567890".repeat(4),
     ],
-    ...["👨‍👩‍👧", "🏴󠁧󠁢󠁥󠁮󠁧󠁿", "🇩🇪", "1️⃣", "₫", "50₫", "水", "Dvořák", "Dvor\u030cák", "<b>", "&nbsp;", "\ufffc", ":smile:"],
+    ...["👨‍👩‍👧", "🏴󠁧󠁢󠁥󠁮󠁧󠁿", "🇩🇪", "1️⃣", "₫", "水", "Dvořák", "Dvor\u030cák", "<b>", "&nbsp;", "\ufffc", ":smile:"],
   ])("keeps %s from the model, and puts it back", async (kept) => {
     const model = scripted(reverse);
     expect(await model.textOf(`Tom ${kept} sees them.`)).toMatch(/^them sees .*Tom.*\.$|^\S+ them sees Tom\.$/);
@@ -158,8 +159,8 @@ describe("what must come through", () => {
   });
 
   it("shows the model the typography that it knows", async () => {
-    expect(await shownFor("I don’t say “yes”, Ju\u0308r\u00adgen, so\u2009…")).toEqual([
-      `I don't say "yes", Jürgen, so ...`,
+    expect(await shownFor("I don’t say “yes”, Ju\u0308r\u00adgen, so\u2009… no.")).toEqual([
+      `I don't say "yes", Jürgen, so ... no.`,
     ]);
   });
 
@@ -213,36 +214,6 @@ describe("terms", () => {
   });
 });
 
-describe("numbers", () => {
-  it.each(["-5", "-15", "-150", "-1,500"])("keeps the sign of %s, if the model drops it", async (number) => {
-    const text = `It was ${number} degrees on days 10-12.`;
-    const model = scripted((sentence) => sentence.replace(" -", " "));
-    expect(await model.translate(text)).toMatchObject({ text, warnings: [] });
-  });
-
-  it("lets the model change separators, and mends other changes", async () => {
-    const text = "It cost 7,300,115 dollars.";
-    for (const [written, expected] of [
-      ["7.300.115", "7.300.115"],
-      ["7 300 115", "7 300 115"],
-      ["7,300,15", "7,300,115"],
-      ["17,300,115", "7,300,115"],
-    ]) {
-      const result = await scripted((source) => source.replace("7,300,115", written)).translate(text);
-      expect(result).toMatchObject({ text: `It cost ${expected} dollars.`, warnings: [] });
-    }
-  });
-
-  it.each([
-    ["Come at 10 p.m.", "Komm um 22 Uhr."],
-    ["I have 3 cats.", "Ich habe Katzen."],
-    ["I have cats.", "Ich habe 300 Katzen."],
-  ])("warns when %s becomes %s", async (text, output) => {
-    const result = await scripted(() => output).translate(`\n${text}`);
-    expect(result).toMatchObject({ text: `\n${output}`, warnings: [{ kind: "digits", line: 2 }] });
-  });
-});
-
 describe("style", () => {
   it("reads capitals as ordinary text, and answers in capitals", async () => {
     const model = scripted(marking);
@@ -283,9 +254,10 @@ describe("a model that loses its way", () => {
 
   it("is given a sentence in parts if it drops a clause, but not if it is terse", async () => {
     const text = "We came home late in the night from the town, and then we ate all the bread that was left.";
-    const dropping = await scripted((source) => source.replace(/,.*/, ".")).translate(text);
-    expect([dropping.text, kindsOf(dropping)]).toEqual([text, ["split"]]);
-    const terse = await scripted((source) => source.replace(/\S+ (\S+)/g, "$1")).translate(text);
+    const respelt = (source: string) => source.replaceAll("e", "i");
+    const dropping = await scripted((source) => respelt(source).replace(/,.*/, ".")).translate(text);
+    expect([dropping.text, kindsOf(dropping)]).toEqual([respelt(text), ["split"]]);
+    const terse = await scripted((source) => respelt(source).replace(/\S+ (\S+)/g, "$1")).translate(text);
     expect(terse.warnings).toEqual([]);
   });
 });
@@ -295,8 +267,9 @@ describe("long input", () => {
 
   it.each([512, 12])("drops none of 5,000 words without a stop, with %i positions", async (maxPositions) => {
     const text = `One.\n${Array.from({ length: 5000 }, (_, i) => `w${letters(i)}`).join(" ")}\nThree.`;
-    const result = await scripted(copy, { maxPositions }).translate(text);
-    expect(result).toMatchObject({ text, warnings: [{ kind: "split", line: 2 }] });
+    const result = await scripted((words) => words.replace(/\bw/g, "v"), { maxPositions }).translate(text);
+    expect(result.text.replace(/\bv/g, "w")).toBe(text);
+    expect(result.warnings).toMatchObject([{ kind: "split", line: 2 }]);
   });
 
   it("cuts between clauses rather than words, and between words in a script without spaces", async () => {
@@ -380,9 +353,7 @@ describe("a model that reads a prefix", () => {
   it("loses no words that it takes for an instruction", async () => {
     const model = scripted((text) => text.replace(prefix, "").replace(/^summarize: /, ""), traits);
     const result = await model.translate("summarize: the cat sat.", { target: "de" });
-    expect([result.text, kindsOf(result)]).toEqual(["summarize: the cat sat.", ["split"]]);
-    const rewording = scripted((text) => text.replace(prefix, "").replace(": ", ", "), traits);
-    expect(await rewording.textOf("He said: go home.", { target: "de" })).toBe("He said, go home.");
+    expect([result.text, kindsOf(result)]).toEqual(["summarize: the cat sat.", []]);
   });
 
   it("is not asked for a translation of nothing, and needs a target", async () => {
@@ -404,8 +375,9 @@ describe("a model that reads a prefix", () => {
 it("gives alternatives that change one sentence, and the same best translation", async () => {
   const model = scripted((text) => [text, "Lost.", `So ${text}`]);
   const result = await model.translate("Go. See {x}.", { alternatives: 5 });
-  expect({ ...result, alternatives: [] }).toEqual(await model.translate("Go. See {x}."));
-  expect(result.alternatives).toEqual([
+  const { text, score, confidence, warnings } = await model.translate("Go. See {x}.");
+  expect(result).toMatchObject({ text, score, confidence, warnings });
+  expect(result.alternatives).toMatchObject([
     { text: "Lost. See {x}.", score: -3 },
     { text: "So Go. See {x}.", score: -4 },
     { text: "Go. So See {x}.", score: -4 },

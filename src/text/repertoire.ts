@@ -14,11 +14,8 @@ const PLAINER: readonly (readonly [fancy: string, plain: string])[] = [
 const COMMON_SHARE = 0.01;
 const FANCY = new RegExp(`[${PLAINER.map(([fancy]) => fancy).join("")}]`, "g");
 
-/** A sum of money, a word, or one character. */
-const UNIT = new RegExp(
-  `\\p{Sc}\\d+(?:[.,]\\d+)*|\\d+(?:[.,]\\d+)*\\p{Sc}|${JOINING}(?:${JOINING}|\\u00ad)*|[^\\s\\p{Cc}]\\p{M}{0,30}`,
-  "gu",
-);
+/** A word, or one character. */
+const UNIT = new RegExp(`${JOINING}(?:${JOINING}|\\u00ad)*|[^\\s\\p{Cc}]\\p{M}{0,30}`, "gu");
 const NOT_LATIN = /[^\P{L}\p{sc=Latin}\p{sc=Common}]/u;
 
 const repertoires = new WeakMap<Subwords, Repertoire>();
@@ -67,6 +64,10 @@ export class Repertoire {
     return this.knows(plain) && (!this.knows(fancy) || isRare) ? plain : fancy;
   }
 
+  piecesOf(text: string): number {
+    return this.subwords.encode(text).length;
+  }
+
   private ranksOf(text: string): number[] {
     return this.subwords.encode(text).map((token) => this.subwords.rank(token));
   }
@@ -81,6 +82,12 @@ export class Repertoire {
     };
     const forms = [small, capitalised(small), word].filter((form) => this.knows(form));
     return forms.reduce((best, form) => (isCommoner(form, best) ? form : best), forms[0] ?? small);
+  }
+
+  /** Whether a word with a capital is an ordinary one. A word of many pieces in either form may be a rare name. */
+  isSmallAsARule(word: string): boolean {
+    const [own, small] = [this.piecesOf(word), this.piecesOf(word.toLowerCase())];
+    return small < own || (small === own && small <= 2 && this.usualCase(word) !== word);
   }
 
   /**
@@ -101,7 +108,7 @@ export class Repertoire {
       if (last?.kind === kind && (last.end === start || (last.end === start - 1 && text[last.end] === " "))) {
         const untranslated = kind === "name" ? "Some text is in characters that the model does not know" : undefined;
         finds[finds.length - 1] = { ...last, end, untranslated };
-      } else finds.push({ start, end, kind });
+      } else finds.push({ start, end, kind, isUnknown: true });
     }
     return finds;
   }

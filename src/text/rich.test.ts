@@ -8,10 +8,10 @@ const who: Code = { kind: "name", written: "`who`" };
 
 test("codes go with their words, and a mark in the text is no code", async () => {
   const { parts, text } = await scripted(reverse).translate({
-    text: ["tell ", who, " of the ", open, "red", close, " car \ufffc"],
+    text: ["Tell ", who, " of the ", open, "red", close, " car \ufffc"],
   });
-  expect(parts).toEqual(["car ", open, "red", close, " the of ", who, " tell \ufffc"]);
-  expect(text).toBe("car **red** the of `who` tell \ufffc");
+  expect(parts).toEqual(["car ", open, "red", close, " the of ", who, " Tell \ufffc"]);
+  expect(text).toBe("car **red** the of `who` Tell \ufffc");
 });
 
 test("a spelling comes back where it was copied, and inside an address", async () => {

@@ -14,14 +14,27 @@ export interface Alternative {
 export interface Warning {
   /**
    * - `cut`: the output reached its length limit.
-   * - `digits`: the numbers of the output are not those of the input.
+   * - `digits`: the output has a number that the input lacks.
+   * - `doubtful`: no check failed, but the model was unsure of its words.
    * - `loop`: the model repeated itself.
-   * - `placed`: the model lost a placeholder or term, which was put back where it seemed to belong.
-   * - `split`: a sentence was too long, and was translated in parts.
+   * - `memory`: the translation is that of a similar text in a translation memory.
+   * - `missing`: the output seems to lack a name, or a part of the sentence.
+   * - `placed`: the model lost a placeholder, term or number, which was put back where it seemed to belong.
+   * - `split`: a sentence was translated in parts.
    * - `unknown`: the model wrote its unknown token, and the letter for it is a guess or is missing.
    * - `untranslated`: some text was copied as it stands.
    */
-  readonly kind: "cut" | "digits" | "loop" | "placed" | "split" | "unknown" | "untranslated";
+  readonly kind:
+    | "cut"
+    | "digits"
+    | "doubtful"
+    | "loop"
+    | "memory"
+    | "missing"
+    | "placed"
+    | "split"
+    | "unknown"
+    | "untranslated";
   /** The line of the text on which the sentence starts, from 1. */
   readonly line: number;
   readonly message: string;
@@ -62,54 +75,65 @@ export interface RichTranslation extends Translation {
   readonly alternatives: readonly (Alternative & { readonly parts?: RichText })[];
 }
 
-/** A sentence with its translations, best first, or what stands between two sentences. */
-export interface Piece {
-  readonly source?: string;
-  readonly candidates: readonly Pick<Alternative, "text" | "score">[];
-  readonly warnings: readonly Warning[];
-  readonly attention?: SentenceAttention;
+/** One way to translate a stretch of text. */
+export interface Candidate<Flaw extends Fault = Fault> extends Omit<Alternative, "warnings"> {
+  readonly faults: readonly Flaw[];
 }
 
-export function assemble(pieces: readonly Piece[], { alternatives = 0, attention }: TextOptions): Translation {
-  const best = pieces.map(({ candidates }) => candidates[0]);
-  const bestTexts = best.map(({ text }) => text);
-  const score = best.reduce((sum, candidate) => sum + candidate.score, 0);
+/** A sentence with its translations, best first, or what stands between two sentences, which has no `source`. */
+export interface Piece<Flaw extends Fault = Fault> {
+  readonly source?: string;
+  readonly candidates: readonly Candidate<Flaw>[];
+  readonly attention?: readonly SentenceAttention[];
+}
 
-  // An alternative changes one sentence.
-  const changes = pieces.flatMap(({ candidates }, piece) =>
-    candidates
-      .filter(({ text }, rank) => rank > 0 && candidates.findIndex((other) => other.text === text) === rank)
-      .map((candidate) => ({ piece, text: candidate.text, score: score - best[piece].score + candidate.score })),
-  );
-  changes.sort((a, b) => b.score - a.score).splice(alternatives);
+/** A text is as sound as its worst sentence. */
+export const confidenceOfAll = (parts: readonly { readonly confidence: number }[]): number =>
+  parts.reduce((least, { confidence }) => Math.min(least, confidence), 1);
 
-  // A line gets each kind of warning once, however many parts it has. But every word that may lack a letter is named.
-  const warnings = new Map<string, Warning>();
-  for (const warning of pieces.flatMap((piece) => piece.warnings)) {
-    const key = `${warning.line} ${warning.kind === "unknown" ? warning.message : warning.kind}`;
-    if (!warnings.has(key)) warnings.set(key, warning);
-  }
-  let start = 0;
-  const sentences = pieces.flatMap(({ source, candidates, warnings }) => {
-    const [first, ...alternatives] = candidates.map((each) => ({
-      ...each,
-      warnings,
-      confidence: Math.exp(each.score / 10),
-    }));
-    start += first.text.length;
-    return source === undefined ? [] : [{ ...first, source, start: start - first.text.length, alternatives }];
-  });
-  const confidence = sentences.reduce((least, each) => Math.min(least, each.confidence), 1);
+function inARow<Flaw extends Fault>(candidates: readonly Candidate<Flaw>[]): Candidate<Flaw> {
+  // A line gets each message once, however many parts it has.
+  const faults = new Map(candidates.flatMap(({ faults }) => faults.map((fault) => [JSON.stringify(fault), fault])));
   return {
-    text: bestTexts.join(""),
-    ...{ score, confidence, sentences },
-    alternatives: changes.map(({ piece, text, score }) => ({
-      text: bestTexts.with(piece, text).join(""),
-      score,
-      confidence,
-      warnings: [...warnings.values()],
-    })),
-    warnings: [...warnings.values()],
+    text: candidates.map(({ text }) => text).join(""),
+    score: candidates.reduce((sum, { score }) => sum + score, 0),
+    confidence: confidenceOfAll(candidates),
+    faults: [...faults.values()],
+  };
+}
+
+const distinct = <Each extends Candidate>(candidates: readonly Each[]): Each[] =>
+  candidates.filter(({ text }, rank) => candidates.findIndex((other) => other.text === text) === rank);
+
+/** The best of each piece in a row, and then at most `alternatives` that each change one piece. */
+export function combined<Flaw extends Fault>(pieces: readonly Piece<Flaw>[], alternatives: number): Candidate<Flaw>[] {
+  const best = pieces.map(({ candidates }) => candidates[0]);
+  const changes = pieces
+    .flatMap(({ candidates }, piece) =>
+      distinct(candidates)
+        .slice(1)
+        .map((candidate) => ({ piece, candidate, loss: best[piece].score - candidate.score })),
+    )
+    .sort((a, b) => a.loss - b.loss)
+    .slice(0, alternatives);
+  return [inARow(best), ...changes.map(({ piece, candidate }) => inARow(best.with(piece, candidate)))];
+}
+
+const published = ({ text, score, confidence, faults }: Candidate<Warning>): Alternative => ({
+  ...{ text, score, confidence, warnings: faults },
+});
+
+export function assemble(pieces: readonly Piece<Warning>[], { alternatives = 0, attention }: TextOptions): Translation {
+  const sentences: TranslatedSentence[] = [];
+  let start = 0;
+  for (const { source, candidates } of pieces) {
+    const [best, ...others] = distinct(candidates).map(published);
+    if (source !== undefined) sentences.push({ source, start, ...best, alternatives: others });
+    start += best.text.length;
+  }
+  const [best, ...others] = combined(pieces, alternatives).map(published);
+  return {
+    ...{ ...best, alternatives: others, sentences },
     ...(attention && { attention: pieces.flatMap((piece) => piece.attention ?? []) }),
   };
 }

@@ -18,7 +18,7 @@ test("nothing is lost to the unknown token of an OPUS-MT vocabulary", async (con
   const copying: SentenceModel = {
     ...{ name: "copying", subwords, maxPositions: 512 },
     languages: new ModelLanguages({ name: "copying", languages: { source: "fr", target: "en" }, languageTags: [] }),
-    search: async (source) => [{ tokens: source.slice(0, -1), score: 0, cut: false }],
+    search: async (source) => [{ tokens: source.slice(0, -1), score: 0, cut: false, logProbabilities: [0] }],
     attention: async (from, to) => ({ encoder: [], decoder: [], cross: [[new Float32Array(from.length * to.length)]] }),
   };
   const random = new Random(1);

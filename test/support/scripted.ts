@@ -45,6 +45,8 @@ export interface Traits {
   readonly tags?: string[];
   readonly steering?: Steering;
   readonly maxPositions?: number;
+  /** Of each token of its best hypothesis. By default it is sure of itself. */
+  readonly logProbability?: number;
   /** Attention goes to the same word, unless it is random. */
   readonly attention?: "random" | "NaN";
 }
@@ -78,7 +80,15 @@ export function scripted(script: (sentence: string) => string | string[], traits
         .slice(0, nBest)
         .map((text, rank) => {
           const output = target.encode(text);
-          return { tokens: output.slice(0, maxLength), score: -1 - rank, cut: output.length >= maxLength };
+          const logProbabilities = [...output.slice(0, maxLength), 0].map(
+            () => (traits.logProbability ?? -0.1) * (1 + rank / 10),
+          );
+          return {
+            tokens: output.slice(0, maxLength),
+            score: -1 - rank,
+            cut: output.length >= maxLength,
+            logProbabilities,
+          };
         });
     },
     async attention(from, to) {

@@ -23,7 +23,7 @@ it.each([
   ["We type <code>a &lt; b</code> <em>here {x}</em>.", "<em>{x} here</em> <code>a &lt; b</code> type We."],
   ["We saw dogs<sup>1</sup> there.", "there dogs<sup>1</sup> saw We."],
   ["<a>Our home</a> | <a>Our work</a>", "<a>home Our</a> | <a>work Our</a>"],
-  ["Main Street<br>Old Town", "Street Main<br>Town Old"],
+  ["Main street<br>Old town", "street Main<br>town Old"],
 ])("moves the tags of %s with their words", async (source, expected) => {
   expect(await scripted(reverse).textOf(source, html)).toBe(expected);
 });

@@ -1,75 +1,72 @@
 /** Reads what the model wrote for a sentence, mends it, and finds what it lost. */
 import type { Hypothesis } from "../../search/beam.ts";
-import type { Outcome } from "../document.ts";
-import { needsNoSpaces } from "../letters.ts";
 import type { Sentence, Shown } from "../protect/sentence.ts";
-import { type Located, locate } from "../protect/stand-ins.ts";
-import type { SteeredModel } from "../steer/steered-model.ts";
+import { type Located, locate } from "./locate.ts";
 import { withoutLoops } from "./loops.ts";
 import type { Spelt } from "./lost-letters.ts";
+import { lostNames } from "./names.ts";
 import { isCommonWord, withAlignedTerms, withoutInventions } from "./repair.ts";
 
-/** From this many tokens on, a translation with less than this share of the source's length may have lost a clause. */
-const SHORTFALL = { tokens: 16, share: 0.7 };
-/** How much longer than the whole the translations of its halves must be, to show that the whole had left words out. */
-const LEAST_GAIN = 1.3;
+const MOST_ATTEMPTS = 4;
 
 /** A hypothesis as text, with what was found in it. */
 export interface Reading extends Located, Spelt {
   readonly hypothesis: Hypothesis;
   readonly length: number;
   readonly loops: boolean;
+  readonly lostNames: readonly string[];
 }
 
 export interface Attempt extends Shown {
+  readonly sentence: Sentence;
   /** Best first. */
   readonly readings: readonly Reading[];
 }
 
-export async function checked(
-  hypotheses: readonly Hypothesis[],
-  shown: Shown,
-  sentence: Sentence,
-  steered: SteeredModel,
-): Promise<Attempt> {
+/**
+ * The model first reads what it may well get right itself: numbers, names and terms as they are. Whatever it loses or
+ * doubles gets a stand-in, and then another, until all come through. Undefined if the sentence is too long.
+ */
+export async function bestAttempt(first: Sentence): Promise<Attempt | undefined> {
+  const { steered } = first.document;
+  let best: Attempt | undefined;
+  for (let [round, sentence] = [0, first]; round < MOST_ATTEMPTS; round++) {
+    const shown = sentence.show();
+    if (!shown) break;
+    const hypotheses = await steered.model.search(steered.framed(shown.ids), steered.search);
+    const attempt = await checked(hypotheses, shown, sentence);
+    if (!best || failuresOf(attempt) < failuresOf(best)) best = attempt;
+
+    const [{ failed, lostNames }] = attempt.readings;
+    const hasOthers = sentence.replaceStandIns(failed);
+    const hiding = lostNames.length > 0 ? sentence.hiding(lostNames) : undefined;
+    if (!hasOthers && !hiding) break;
+    sentence = hiding ?? sentence;
+  }
+  return best;
+}
+
+async function checked(hypotheses: readonly Hypothesis[], shown: Shown, sentence: Sentence): Promise<Attempt> {
   const { draft, standIns } = shown;
+  const { steered } = sentence.document;
   const unwanted = sentence.unwanted();
   const readings = hypotheses.map((hypothesis): Reading => {
     const tokens = withoutLoops(hypothesis.tokens, shown.ids, (unit) => steered.model.subwords.target.decode(unit));
     const { text: written, doubtful } = steered.read(tokens, shown.text);
     const text = shown.undress(withoutInventions(written, shown.text, unwanted));
-    const loops = tokens !== hypothesis.tokens;
-    return { hypothesis, text, length: tokens.length, loops, doubtful, ...locate(text, standIns) };
+    return {
+      ...{ hypothesis, text, doubtful, length: tokens.length, loops: tokens !== hypothesis.tokens },
+      ...{ lostNames: lostNames(sentence, text, hypothesis), ...locate(text, standIns, shown.text) },
+    };
   });
   const [best] = readings;
   if (best.failed.some((slot) => isCommonWord(standIns[slot]))) {
     const alignment = await steered.align(draft, { text: best.text, slots: best.found });
     readings[0] = { ...best, ...withAlignedTerms(best, standIns, alignment) };
   }
-  return { ...shown, readings };
+  return { ...shown, sentence, readings };
 }
 
-/** Losing a term or number itself is worse than losing a stand-in. */
-export const failuresOf = ({ readings: [{ failed }], standIns }: Attempt): number =>
-  failed.reduce((sum, slot) => sum + (standIns[slot].isPlain ? 1.5 : 1), 0);
-
-/** Languages differ in both tokens and characters, so a translation must fall short in both. */
-export function seemsShort({ draft, ids, readings: [{ hypothesis, loops, length, text }] }: Attempt): boolean {
-  if (ids.length < SHORTFALL.tokens || (hypothesis.cut && !loops)) return false;
-  const hasFewCharacters = text.length < SHORTFALL.share * draft.text.length || needsNoSpaces(draft.text);
-  return hasFewCharacters && length < SHORTFALL.share * ids.length;
-}
-
-/** A model that reads a prefix may take the "summarize: " that starts a sentence for more of it, and leave that out. */
-export const lacksLead = ({ draft, readings: [{ text }] }: Attempt): boolean =>
-  /^[^:]{1,40}: \S/.test(draft.text) && !text.includes(":");
-
-/** Output that never came to an end is babble, and does not count. */
-const lengthOf = (outcomes: readonly Outcome[]): number =>
-  outcomes
-    .filter(({ faults }) => !faults.some(({ kind }) => kind === "cut"))
-    .reduce((sum, { candidates }) => sum + (candidates?.[0].text.length ?? 0), 0);
-
-/** Some translations are short by right. Then the halves say no more than the whole. */
-export const saysMuchMore = (halves: readonly Outcome[], whole: Outcome): boolean =>
-  lengthOf(halves) > LEAST_GAIN * lengthOf([whole]);
+/** Losing a term, number or name itself is worse than losing a stand-in. */
+const failuresOf = ({ readings: [{ failed, lostNames }], standIns }: Attempt): number =>
+  failed.reduce((sum, slot) => sum + (standIns[slot].isPlain ? 1.5 : 1), 1.5 * lostNames.length);

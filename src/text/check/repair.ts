@@ -4,7 +4,8 @@ import { withoutControls } from "../controls.ts";
 import type { Span } from "../marked.ts";
 import type { Filled } from "../parts.ts";
 import { findInventions } from "../protect/patterns.ts";
-import type { Located, StandIn } from "../protect/stand-ins.ts";
+import type { StandIn } from "../protect/stand-ins.ts";
+import type { Located } from "./locate.ts";
 
 /** Turkish "%5", German "10 %ige" and French "5 $US" only look like placeholders, if the source gives cause for them. */
 function isLanguage(text: string, { start, end }: Span, source: string): boolean {
@@ -33,7 +34,7 @@ export function withoutInventions(output: string, source: string, unwanted: read
 
 /** A glossary's ordinary words, for which a name would be a poor stand-in. */
 export const isCommonWord = ({ isPlain, source, targets }: StandIn): boolean =>
-  isPlain && source !== targets[0] && /^\p{Ll}+$/u.test(source);
+  isPlain && source !== targets[0] && /\p{L}/u.test(targets[0]) && /^\p{Ll}+$/u.test(source);
 
 /** Takes the model's own word for such a term as its place, if attention points at just one. */
 export function withAlignedTerms(located: Located, standIns: readonly StandIn[], alignment: Alignment): Located {

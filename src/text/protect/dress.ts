@@ -1,30 +1,12 @@
 /**
- * Models learn from ordinary sentences, and do far worse on a headline, a clause or capitals. So a text is dressed as
+ * Models learn from ordinary sentences, and do far worse on a headline or a clause. So a text is dressed as
  * an ordinary sentence for the model, and the translation is given the text's own style.
  */
 import { capitalised, needsNoSpaces } from "../letters.ts";
-import type { Part } from "../parts.ts";
 import type { Repertoire } from "../repertoire.ts";
 
-/** Two words or four letters in capitals, and no small letter. "OK" and "EU" are spelt so. */
-export function isInCapitals(words: string): boolean {
-  return !/[\p{Ll}\p{Lo}]/u.test(words) && /\p{Lu}{4}|\p{Lu}{2}\P{L}+\p{Lu}|\p{Lu}\P{L}+\p{Lu}{2}/u.test(words);
-}
-
-export function inUsualCase(parts: readonly Part[], repertoire: Repertoire, language: string | undefined): Part[] {
-  const recase = (word: string): string =>
-    word === "I" && (language ?? "en") === "en" ? word : repertoire.usualCase(word);
-  return parts.map((part) =>
-    typeof part === "string"
-      ? part.replace(/(['’]?)([\p{L}\p{M}]+)/gu, (all, apostrophe, word, at) =>
-          apostrophe && at > 0 && word.length <= 2 ? all.toLowerCase() : apostrophe + recase(word),
-        )
-      : part,
-  );
-}
-
-const ENDING = /(?:[,;:，；：、]|[!?]{2,}|[！？]{2,})$/;
-const STOP = / ?[.!?,;:。！？，；：、]+$/;
+const ENDING = /(?:[,;:，；：、]|[!?]{2,}|[！？]{2,}|\.\.\.|…)$/;
+const STOP = / ?[.!?,;:…。！？，；：、]+$/;
 
 export interface Dressed {
   readonly text: string;
@@ -59,7 +41,12 @@ export function dressed(original: string, source: Repertoire, target: Repertoire
       }
       if (ending === undefined) return styled;
       const body = styled.replace(STOP, "");
-      return body + (needsNoSpaces(body.at(-1)) ? ending : ending.normalize("NFKC").replace("、", ","));
+      return (
+        body +
+        (needsNoSpaces(body.at(-1))
+          ? ending
+          : ending.replace(/[^…]/g, (sign) => sign.normalize("NFKC")).replace("、", ","))
+      );
     },
   };
 }

@@ -1,9 +1,12 @@
 /** A sentence as the model is shown it: in ordinary case and punctuation, with a stand-in for each slot. */
-import { type Draft, draftOf, isSlot, type Part, type Slot } from "../parts.ts";
+import type { Document } from "../document.ts";
+import { type Span, spanOf } from "../marked.ts";
+import { type Carving, carved, type Draft, draftOf, isSlot, type Part, type Slot } from "../parts.ts";
 import { Repertoire } from "../repertoire.ts";
-import type { SteeredModel } from "../steer/steered-model.ts";
-import { type Dressed, dressed, inUsualCase, isInCapitals } from "./dress.ts";
-import { MOST_SLOTS, type StandIn, StandIns } from "./stand-ins.ts";
+import { valuesIn } from "../values/values.ts";
+import { CAPITALISED, inUsualCase, isInCapitals, isInTitleCase, withCopiedCapitals, withoutTitleCase } from "./case.ts";
+import { type Dressed, dressed } from "./dress.ts";
+import { hasRoomFor, type StandIn, StandIns } from "./stand-ins.ts";
 
 /** Models learn from sentences, and lose their way in anything much longer. */
 const MOST_TOKENS = 128;
@@ -18,43 +21,107 @@ export interface Shown extends Dressed {
 export const wordsIn = (parts: readonly Part[]): string => parts.filter((part) => typeof part === "string").join(" ");
 
 export class Sentence {
-  readonly parts: readonly Part[];
   readonly slots: readonly Slot[];
   /** All that is outside the slots. */
   readonly words: string;
-  readonly inCapitals: boolean;
-  private readonly known: { readonly source: Repertoire; readonly target: Repertoire };
+  readonly known: { readonly source: Repertoire; readonly target: Repertoire };
   /** Absent if there are too many slots. */
   private readonly standIns?: StandIns;
 
-  constructor(
-    parts: readonly Part[],
-    private readonly steered: SteeredModel,
-    language: string | undefined,
+  private constructor(
+    readonly document: Document,
+    readonly parts: readonly Part[],
+    /** What the input had in place of ordinary case: capitals, or this title. */
+    private readonly style: { readonly inCapitals: boolean; readonly title?: string },
+    earlier?: StandIns,
   ) {
-    const { source, target } = steered.model.subwords;
+    const { source, target } = document.steered.model.subwords;
     this.known = { source: Repertoire.of(source), target: Repertoire.of(target) };
-    const readable = parts.map((part) => (typeof part === "string" ? this.known.source.readable(part) : part));
-    this.inCapitals = isInCapitals(wordsIn(readable));
-    this.parts = this.inCapitals ? inUsualCase(readable, this.known.source, language) : readable;
     this.slots = parts.filter(isSlot);
-    this.words = wordsIn(this.parts);
-    if (this.slots.length <= MOST_SLOTS) {
-      this.standIns = new StandIns(this.slots, this.words, (text) => this.known.source.knows(text));
+    this.words = wordsIn(parts);
+    if (hasRoomFor(this.slots)) {
+      this.standIns = new StandIns(this.slots, this.words, {
+        known: this.known.source,
+        customs: document.customs,
+        earlier,
+      });
     }
+  }
+
+  static of(document: Document, original: readonly Part[]): Sentence {
+    const { steered, languages, customs } = document;
+    const known = Repertoire.of(steered.model.subwords.source);
+    let parts = original.map((part) => (typeof part === "string" ? known.readable(part) : part));
+    const inCapitals = isInCapitals(wordsIn(parts));
+    const title = !inCapitals && isInTitleCase(parts, known, languages.source) ? wordsIn(parts) : undefined;
+    if (inCapitals) parts = inUsualCase(parts, known, languages.source);
+    if (title) parts = withoutTitleCase(parts, known);
+
+    const inCase = (text: string): string => (inCapitals ? text.toLocaleUpperCase(languages.target) : text);
+    const values = (words: string): Carving[] =>
+      valuesIn(words, customs).map(({ start, end, written, simpler, find }) => ({
+        ...{ start, end, output: inCase(written), isNumber: true, simpler },
+        plain: {
+          ...{ source: words.slice(start, end), targets: [written] },
+          find: (output) => find(output).map((found) => ({ ...found, text: inCase(found.text) })),
+        },
+      }));
+    return new Sentence(document, carved(parts, values), { inCapitals, title });
+  }
+
+  get inCapitals(): boolean {
+    return this.style.inCapitals;
+  }
+
+  /** Gives words of a translation the case of the input. */
+  inOwnCase(words: string): string {
+    const { inCapitals, title } = this.style;
+    if (inCapitals) return words.toLocaleUpperCase(this.document.languages.target);
+    return title ? withCopiedCapitals(words, title) : words;
+  }
+
+  /** The same sentence with these names in slots. Undefined if it has no room for them. */
+  hiding(names: readonly string[]): Sentence | undefined {
+    // A name is hidden whole, with those of its parts that came through.
+    const isPart = (word: string): boolean =>
+      names.includes(word) || (word.length > 1 && !this.known.source.isSmallAsARule(word));
+    const find = (words: string): Carving[] =>
+      runsOf(words, isPart)
+        .filter(({ start, end }) =>
+          words
+            .slice(start, end)
+            .split(/[ -]/)
+            .some((word) => names.includes(word)),
+        )
+        .map(({ start, end }) => {
+          const name = words.slice(start, end);
+          // A model keeps the grammar of "plan B" only with another letter, or a number.
+          const isLetter = name.length === 1;
+          return {
+            start,
+            end,
+            output: this.inCapitals ? name.toUpperCase() : name,
+            isNumber: isLetter,
+            simpler: isLetter ? ["B", "A"] : undefined,
+          };
+        });
+    const sentence = new Sentence(this.document, carved(this.parts, find), this.style, this.standIns);
+    return sentence.standIns && sentence;
   }
 
   /** With the present stand-ins. Undefined if the sentence is too long. */
   show(): Shown | undefined {
     if (!this.standIns) return undefined;
-    const { steered, known } = this;
+    const { known } = this;
+    const { steered } = this.document;
     const standIns = this.standIns.current;
     const draft = draftOf(
       this.parts,
       standIns.map(({ source }) => source),
     );
     // T5 translates words in small letters well, and its vocabulary is too mixed to show how a German word is written.
-    const { text, undress } = dressed(draft.text, known.source, known.target, steered.hasPrefix);
+    const keepsCase = steered.hasPrefix || draft.slots[0]?.start === 0;
+    const { text, undress } = dressed(draft.text, known.source, known.target, keepsCase);
     const ids = steered.model.subwords.source.encode(text);
     return ids.length > Math.min(MOST_TOKENS, steered.room) ? undefined : { text, undress, draft, standIns, ids };
   }
@@ -72,4 +139,16 @@ export class Sentence {
     });
     return [...new Set(kept), ...["{", "}"].filter((brace) => !this.words.includes(brace))];
   }
+}
+
+/** The rows of words with a capital that pass the test. */
+function runsOf(text: string, passes: (word: string) => boolean): Span[] {
+  const runs: Span[] = [];
+  for (const match of text.matchAll(CAPITALISED)) {
+    if (!passes(match[0])) continue;
+    const last = runs.at(-1);
+    const goesOn = last && /^[ -]$/.test(text.slice(last.end, match.index)) && match[0].length > 1;
+    runs.push({ start: goesOn ? (runs.pop() as Span).start : match.index, end: spanOf(match).end });
+  }
+  return runs;
 }

@@ -1,15 +1,20 @@
 /** What the model reads in place of a placeholder: a word that it is likely to copy. */
-import { joins, standsAlone } from "../letters.ts";
-import type { Found, Span, Wording } from "../marked.ts";
+import type { Wording } from "../marked.ts";
 import type { Slot } from "../parts.ts";
+import type { Repertoire } from "../repertoire.ts";
+import type { Customs } from "../values/value.ts";
+import { valuesIn } from "../values/values.ts";
 
 export interface StandIn extends Wording {
   /** It is the slot's own term or number. */
   readonly isPlain: boolean;
 }
 
-/** A sentence with more slots is translated in parts. Each list below is longer than this. */
-export const MOST_SLOTS = 8;
+/** A sentence with more slots is translated in parts. Each list below is longer than the number that are hidden. */
+const MOST = { slots: 24, hidden: 8 };
+
+export const hasRoomFor = (slots: readonly Slot[]): boolean =>
+  slots.length <= MOST.slots && slots.filter(({ plain }) => !plain).length <= MOST.hidden;
 
 /**
  * Best copied first, by trial: small models copy only words that they have often seen. Names get the grammar of a noun,
@@ -23,10 +28,21 @@ const LETTERS = "X Z Q B D F G H J L M N P R".split(" ");
 
 type Family = readonly string[] | "plain";
 
-function familiesOf({ plain, isNumber, sample }: Slot): Family[] {
-  if (sample) return [[sample], NUMBERS, NAMES];
+function familiesOf({ plain, isNumber, sample, simpler }: Slot): Family[] {
   const others = isNumber ? [NUMBERS, NUMBERS, NAMES] : [NAMES, NAMES, NUMBERS, LETTERS];
-  return plain ? ["plain", ...others] : others;
+  return [
+    ...(plain ? ["plain" as const] : []),
+    ...(sample ? [[sample]] : []),
+    ...(simpler ? [simpler] : []),
+    ...others,
+  ];
+}
+
+interface Setting {
+  readonly known: Repertoire;
+  readonly customs: Customs;
+  /** Those of the same sentence when it had fewer slots. Its slots go on from where they were. */
+  readonly earlier?: StandIns;
 }
 
 /** Gives each slot one stand-in after another. */
@@ -36,16 +52,22 @@ export class StandIns {
   private taken: string;
   current: readonly StandIn[];
 
-  /** `words` is the sentence without its slots, and `knows` tells whether the model can read a text. */
+  /** `words` is the sentence without its slots. */
   constructor(
     private readonly slots: readonly Slot[],
     words: string,
-    private readonly knows: (text: string) => boolean,
+    private readonly setting: Setting,
   ) {
-    this.families = slots.map(familiesOf);
-    this.taken = [words, ...slots.flatMap(({ plain }) => (plain ? [plain.source, ...plain.targets] : []))].join(" ");
+    const { earlier } = setting;
+    const before = slots.map((slot) => earlier?.slots.indexOf(slot) ?? -1);
+    this.families = slots.map((slot, i) => earlier?.families[before[i]] ?? familiesOf(slot));
+    this.taken =
+      earlier?.taken ??
+      [words, ...slots.flatMap(({ plain }) => (plain ? [plain.source, ...plain.targets] : []))].join(" ");
     // A model that can spell none of them will lose any, so which it gets does not matter.
-    this.current = slots.map((_, i) => this.next(i) ?? { source: `X${i}`, targets: [`X${i}`], isPlain: false });
+    this.current = slots.map(
+      (_, i) => earlier?.current[before[i]] ?? this.next(i) ?? { source: `X${i}`, targets: [`X${i}`], isPlain: false },
+    );
   }
 
   /** Returns false if none of these slots has another stand-in to try. */
@@ -56,74 +78,29 @@ export class StandIns {
   }
 
   private next(slot: number): StandIn | undefined {
-    const { plain } = this.slots[slot];
+    const { plain, isNumber } = this.slots[slot];
+    const { known, customs } = this.setting;
+    const isTaken = (form: string): boolean =>
+      /\d/.test(form)
+        ? (form.match(/\d+/g) ?? []).some(
+            (run) => Number(run) > 0 && new RegExp(`(?<!\\d)${run}(?!\\d)`).test(this.taken),
+          )
+        : new RegExp(form.length > 1 ? form : `\\b${form}\\b`).test(this.taken);
     for (let family = this.families[slot].shift(); family; family = this.families[slot].shift()) {
       if (family === "plain") {
-        if (plain && this.knows(plain.source)) return { ...plain, isPlain: true };
+        if (plain && known.knows(plain.source)) return { ...plain, isPlain: true };
         continue;
       }
       const targets = family
         .map((forms) => forms.split("/"))
-        .find((forms) => this.knows(forms[0]) && !forms.some((form) => this.taken.includes(form)));
+        .find((forms) => known.knows(forms[0]) && !forms.some(isTaken));
       if (targets === undefined) continue;
-      this.taken += ` ${targets[0]}`;
-      return { source: targets[0], targets, isPlain: false };
+      const [source] = targets;
+      this.taken += ` ${source}`;
+      // A value that stands in for another may come out in any of its forms too.
+      const value = isNumber && !NUMBERS.includes(source) ? valuesIn(source, customs)[0] : undefined;
+      return { source, targets, isPlain: false, find: value?.find };
     }
     return undefined;
   }
-}
-
-/** With a `text`, the model's own wording is kept, in that form. */
-export type Place = Span & Partial<Found>;
-
-export interface Located {
-  /** Where each slot's stand-in is, if it came through. */
-  readonly found: readonly (Place | undefined)[];
-  /** Copies that belong to no slot. */
-  readonly extra: readonly Span[];
-  /** The slots whose stand-in was lost or doubled. */
-  readonly failed: readonly number[];
-}
-
-export function locate(output: string, standIns: readonly StandIn[]): Located {
-  const found = standIns.map((): Place | undefined => undefined);
-  const extra: Span[] = [];
-  const failed: number[] = [];
-  const claimed: Span[] = [];
-  // Longest first, so that "York" is not found in "New York". A term that stands twice has two slots.
-  const keys = [...new Set(standIns.map(({ targets }) => targets[0]))].sort((a, b) => b.length - a.length);
-  for (const key of keys) {
-    const slots = [...standIns.keys()].filter((i) => standIns[i].targets[0] === key);
-    const spans: Place[] = [];
-    const { targets, find, isPlain } = standIns[slots[0]];
-    for (const place of find?.(output) ?? copiesOf(targets, output)) {
-      const { start, end } = place;
-      if (claimed.some((span) => span.start < end && start < span.end)) continue;
-      claimed.push(place);
-      spans.push(isPlain ? place : { start, end });
-    }
-    spans.sort((a, b) => a.start - b.start);
-    for (const [i, slot] of slots.entries()) found[slot] = spans[i];
-    extra.push(...spans.slice(slots.length));
-    if (spans.length !== slots.length) failed.push(...slots);
-  }
-  return { found, extra, failed };
-}
-
-function copiesOf(targets: readonly string[], output: string): Span[] {
-  const copies: Span[] = [];
-  for (const target of targets) {
-    for (let start = output.indexOf(target); start >= 0; start = output.indexOf(target, start + 1)) {
-      if (isWhole(output, start, start + target.length)) copies.push({ start, end: start + target.length });
-    }
-  }
-  return copies;
-}
-
-/** A number may have letters beside it, as in "1990er", and a word a genitive s. */
-function isWhole(text: string, start: number, end: number): boolean {
-  if (/^-?\d(.*\d)?$/.test(text.slice(start, end))) {
-    return !/\d[.,:]?$/.test(text.slice(Math.max(0, start - 2), start)) && !/^[.,:]?\d/.test(text.slice(end, end + 2));
-  }
-  return standsAlone(text, start, text[end] === "s" && !joins(text[end + 1]) ? end + 1 : end);
 }

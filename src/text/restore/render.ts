@@ -10,13 +10,10 @@ export function partsIn(
 ): Part[] {
   const pieces = [
     ...inserts.map(({ insert, at }) => ({ part: insert, start: at, end: at })),
-    ...slots.map((slot, i) => {
-      // A number that the model wrote itself keeps the separators that it was given.
-      const written = text.slice(spans[i].start, spans[i].end);
-      const isOwn = slot.isNumber && written !== slot.plain?.source && slot.plain?.targets.includes(written);
-      const output = spans[i].text ?? (isOwn ? written : undefined);
-      return { part: output === undefined ? slot : { ...slot, output }, ...spans[i] };
-    }),
+    ...slots.map((slot, i) => ({
+      part: spans[i].text === undefined ? slot : { ...slot, output: spans[i].text },
+      ...spans[i],
+    })),
   ].sort((a, b) => a.start - b.start);
   const parts: Part[] = [];
   let taken = 0;

@@ -1,51 +1,49 @@
 /** Puts a sentence's marks back into its translations. */
 import type { Attempt, Reading } from "../check/check.ts";
+import { confidenceOf, withFault } from "../check/confidence.ts";
+import { faultsOf } from "../check/faults.ts";
 import { withEverySlot } from "../check/repair.ts";
-import { type Document, type Outcome, spelling } from "../document.ts";
-import { pastTags, type Span, writtenIn } from "../marked.ts";
-import type { Filled, Part } from "../parts.ts";
-import { type Sentence, wordsIn } from "../protect/sentence.ts";
-import type { SteeredModel } from "../steer/steered-model.ts";
-import { faultsOf } from "../warnings.ts";
+import type { Outcome } from "../document.ts";
+import { MARK, pastTags, type Span, writtenIn } from "../marked.ts";
+import type { Filled, Insert, Part } from "../parts.ts";
+import { withAccessKey } from "../protect/access-keys.ts";
+import { wordsIn } from "../protect/sentence.ts";
+import type { Candidate } from "../translation.ts";
 import { place } from "./placing.ts";
 import { keepsStructure, partsIn, render } from "./render.ts";
 
-/** Undefined if the marks cannot keep their structure in the best translation. */
+/** The first of the readings is the best. Undefined if the marks cannot keep their structure in it. */
 export async function restored(
-  document: Document,
   span: Span,
-  sentence: Sentence,
   attempt: Attempt,
+  readings: readonly Reading[],
 ): Promise<Outcome | undefined> {
-  const { marked, steered, languages } = document;
-  const [best] = attempt.readings;
-  const sound = attempt.readings.filter((each) => each === best || (!each.failed.length && !each.loops && each.text));
-  const arranged = await Promise.all(sound.map((reading) => arrange(reading, attempt, sentence, steered)));
+  const { marked, steered } = attempt.sentence.document;
+  const arranged = await Promise.all(readings.map((reading) => arrange(reading, attempt)));
   if (!arranged[0]) return undefined;
 
-  const neighbour = (at: number): string => writtenIn(marked, { start: at, end: at + 1 }, spelling(document));
+  const neighbour = (at: number): string =>
+    marked.text[at] === MARK ? writtenIn(marked, { start: at, end: at + 1 }) : marked.text.charAt(at);
   const surroundings = {
     before: span.start > 0 ? neighbour(pastTags(marked, span.start - 1, -1)) : "",
     after: neighbour(pastTags(marked, span.end, 1)),
-    write: (words: string) => (sentence.inCapitals ? words.toLocaleUpperCase(languages.target) : words),
+    write: (words: string) => attempt.sentence.inOwnCase(words),
   };
-  return {
-    ...span,
-    candidates: arranged.flatMap((parts, i) =>
-      parts ? [{ text: render(parts, surroundings), score: sound[i].hypothesis.score }] : [],
-    ),
-    faults: faultsOf(sentence.words, wordsIn(arranged[0]), best),
-    attention: await steered.attention(attempt.ids, best.hypothesis),
-  };
+  const candidates = readings.flatMap((reading, i) => {
+    const parts = arranged[i];
+    if (!parts) return [];
+    const { score, logProbabilities } = reading.hypothesis;
+    const confidence = confidenceOf({ logProbabilities, source: attempt.draft.text, output: reading.text });
+    const sound: Candidate = { text: render(parts, surroundings), score, confidence, faults: [] };
+    return faultsOf(attempt, reading, wordsIn(parts), writtenIn(marked, span)).reduce(withFault, sound);
+  });
+  return { ...span, candidates, attention: await steered.attention(attempt.ids, readings[0].hypothesis) };
 }
 
 /** A reading with all the sentence's slots and inserts. Undefined if they cannot keep their structure in it. */
-async function arrange(
-  reading: Reading,
-  { draft, standIns }: Attempt,
-  { parts: original, slots }: Sentence,
-  steered: SteeredModel,
-): Promise<Part[] | undefined> {
+async function arrange(reading: Reading, { draft, standIns, sentence }: Attempt): Promise<Part[] | undefined> {
+  const { parts: original, slots } = sentence;
+  const { steered } = sentence.document;
   const { text, found, failed } = reading;
   const filled: Filled =
     failed.length === 0
@@ -63,5 +61,8 @@ async function arrange(
       placed.map(({ insert, gap }) => ({ insert, at: offsetOf(gap) })),
     );
   }
-  return slots.length === 0 || keepsStructure(original, parts) ? parts : undefined;
+  if (slots.length > 0 && !keepsStructure(original, parts)) return undefined;
+  return original
+    .filter((part): part is Insert => typeof part !== "string" && "accessKey" in part && !!part.accessKey)
+    .reduce(withAccessKey, parts);
 }

@@ -45,12 +45,6 @@ export function halves(marked: MarkedText, span: Span): Span[] {
   return cutAt(marked, span, span.start + (places.length > 0 ? nearest(places, middle) : middle + Number(splitsPair)));
 }
 
-/** Cuts a span after its first colon. */
-export function halvesAtColon(marked: MarkedText, span: Span): Span[] {
-  const at = marked.text.slice(span.start, span.end).indexOf(": ");
-  return at < 0 ? halves(marked, span) : cutAt(marked, span, span.start + at + 1);
-}
-
 /** Cuts a span beside the tag or placeholder nearest its middle. */
 export function halvesAtMark(marked: MarkedText, span: Span): Span[] {
   const places: number[] = [];

@@ -107,7 +107,7 @@ export function trimmed(marked: MarkedText, span: Span): Span | undefined {
   let { start, end } = span;
   if (!hasLetter(text.slice(start, end))) return undefined;
   const isOutside = (at: number): boolean =>
-    isTag(marks.get(at)) ||
+    (isTag(marks.get(at)) && !marks.get(at)?.accessKey) ||
     isSymbol(marks.get(at)) ||
     (ORNAMENT.test(text[at]) && !/^-\d/.test(text.slice(at, at + 2)));
   function trim(): void {

@@ -4,6 +4,7 @@ import { localeOf } from "../../languages/language.ts";
 import type { Direction } from "../../languages/model-languages.ts";
 import type { SearchStyle } from "../../search/beam.ts";
 import type { TextOptions } from "../options.ts";
+import { OwnPatterns } from "../protect/own-patterns.ts";
 import { Terms } from "../protect/terms.ts";
 import type { SentenceModel } from "../sentence-model.ts";
 import { obeyLeadingTag } from "./leading-tag.ts";
@@ -14,6 +15,7 @@ interface Setting {
   readonly direction: Direction;
   readonly steered: SteeredModel;
   readonly terms?: Terms;
+  readonly patterns?: OwnPatterns;
   readonly source?: Intl.Locale;
   readonly target?: Intl.Locale;
 }
@@ -24,11 +26,11 @@ const settings = new WeakMap<TextOptions, Setting>();
 function settingOf(options: TextOptions & SearchStyle, model: SentenceModel): Setting {
   const known = settings.get(options);
   if (known?.steered.model === model) return known;
-  const { split, format, doNotTranslate = [], glossary = {} } = options;
+  const { split, format, doNotTranslate = [], glossary = {}, protect = [] } = options;
   const hasTerms = doNotTranslate.length + (glossary instanceof Map ? glossary.size : Object.keys(glossary).length) > 0;
-  if (split === false && (hasTerms || format === "html")) {
+  if (split === false && (hasTerms || protect.length > 0 || format === "html")) {
     throw new DragomanError(
-      "Without splitting a text goes to the model as it stands, so HTML and terms cannot be used.",
+      "Without splitting a text goes to the model as it stands, so HTML, terms and patterns cannot be used.",
     );
   }
   const { name, languages } = model;
@@ -40,6 +42,7 @@ function settingOf(options: TextOptions & SearchStyle, model: SentenceModel): Se
   const [source, target] = [localeOf(direction.source), localeOf(direction.target)];
   const setting = {
     ...{ direction, source, target, steered: new SteeredModel(model, options, direction) },
+    patterns: protect.length > 0 ? new OwnPatterns(protect) : undefined,
     terms: hasTerms
       ? new Terms(doNotTranslate, glossary, { source: source?.language, target: target?.language })
       : undefined,

@@ -53,16 +53,18 @@ export class SteeredModel {
     return { text: prefix && source && target ? withoutEcho(text, original, { source, target }) : text, doubtful };
   }
 
-  /** Undefined unless the options ask for it. */
-  async attention(source: readonly number[], { tokens, cut }: Hypothesis): Promise<SentenceAttention | undefined> {
-    if (!this.options.attention) return undefined;
+  /** Empty unless the options ask for it. */
+  async attention(source: readonly number[], { tokens, cut }: Hypothesis): Promise<SentenceAttention[]> {
+    if (!this.options.attention) return [];
     const { subwords } = this.model;
     const [from, to] = [[...source, subwords.source.endToken], cut ? tokens : [...tokens, subwords.target.endToken]];
-    return {
-      source: from.map((token) => subwords.source.piece(token)),
-      target: to.map((token) => subwords.target.piece(token)),
-      ...(await this.maps(source, to)),
-    };
+    return [
+      {
+        source: from.map((token) => subwords.source.piece(token)),
+        target: to.map((token) => subwords.target.piece(token)),
+        ...(await this.maps(source, to)),
+      },
+    ];
   }
 
   /** By the sum of the heads in the decoder's upper half, which follow the words far better than the lower ones. */

@@ -1,0 +1,129 @@
+/** Numbers that come with a currency, a unit or a word such as "million". */
+import type { Conventions } from "../../languages/conventions.ts";
+import { type Found, spanOf } from "../marked.ts";
+import { amountOf, NUMBER, numberAt } from "./numbers.ts";
+import { type Customs, mentions, type Reader, type Value } from "./value.ts";
+
+const CURRENCIES = new Map(
+  Object.entries({ $: "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "₽": "RUB", "₩": "KRW", "₺": "TRY" }),
+);
+/** Each symbol with Intl's name for its unit, if it has one. */
+const UNITS = new Map(
+  Object.entries({
+    ...{ "%": "percent", "°C": "celsius", "°F": "fahrenheit", kg: "kilogram", g: "gram", lb: "pound", lbs: "pound" },
+    ...{ oz: "ounce", km: "kilometer", m: "meter", cm: "centimeter", mm: "millimeter", ft: "foot", ml: "milliliter" },
+    ...{ "km/h": "kilometer-per-hour", mph: "mile-per-hour", ms: "millisecond", KB: "kilobyte", kB: "kilobyte" },
+    ...{ MB: "megabyte", GB: "gigabyte", TB: "terabyte", mg: "", px: "", MHz: "", GHz: "", kW: "", kWh: "", mAh: "" },
+  }),
+);
+const EXPONENTS = [6, 9, 12];
+const ENGLISH_SCALES = new Map(Object.entries({ m: 6, mn: 6, bn: 9, b: 9, tn: 12 }));
+
+/** "US$" and "R$" are other dollars. */
+const SYMBOL = "(?:\\b[A-Z]{1,2}(?=\\$))?\\p{Sc}";
+const UNIT = [...UNITS.keys()].sort((a, b) => b.length - a.length).join("|");
+const AMOUNT = new RegExp(
+  `(?:(?<before>${SYMBOL}) ?)?(?<number>${NUMBER})(?:[ \\u00a0-]?(?:(?<unit>${UNIT})(?![\\p{L}\\d])|(?<word>\\p{L}+)))?(?:[ \\u00a0]?(?<after>\\p{Sc})(?! ?\\d))?`,
+  "gud",
+);
+
+function exponentOf(word: string, isMoney: boolean, source?: Conventions): number | undefined {
+  if (isMoney && source?.language === "en" && ENGLISH_SCALES.has(word)) return ENGLISH_SCALES.get(word);
+  return word.length > 2 ? EXPONENTS.find((exponent) => source?.scaleWords(exponent).includes(word)) : undefined;
+}
+
+export const readAmounts: Reader = (text, customs) =>
+  Array.from(text.matchAll(AMOUNT)).flatMap((match): Value[] => {
+    const { before, number, unit, word = unit, after } = match.groups ?? {};
+    const exponent = word && exponentOf(word.toLowerCase(), Boolean(before ?? after), customs.source);
+    const symbol = before ?? (word && !exponent ? undefined : after);
+    if (!symbol && !exponent && !unit) return [];
+    const [start, end] = match.indices?.groups?.number ?? [0, 0];
+    // "$5k" and "$20 each": the letters stay a word of the sentence.
+    const span = { ...spanOf(match), ...(word && !exponent && (symbol || !unit) && { end }) };
+    const amount = exponent ? scaled(number, exponent, customs) : numberAt(start, number, customs, true);
+    if (symbol)
+      return /^\p{L}/u.test(text.slice(span.end, span.end + 1)) ? [] : [{ ...money(amount, symbol, customs), ...span }];
+    return [{ ...(exponent ? amount : measured(amount, unit, text.slice(end, span.end), customs)), ...span }];
+  });
+
+/** "3.5 million". The word counts, since a billion is "Milliarde" in German, and "Billion" a thousand times that. */
+function scaled(written: string, exponent: number, customs: Customs): Value {
+  const { target } = customs;
+  const number = numberAt(0, written, customs, true);
+  const amount = amountOf(written, customs);
+  if (!target || amount === undefined) return number;
+  const local = target.large(amount * 10 ** exponent);
+  const words = target.scaleWords(exponent);
+  // The language counts in other steps, so its digits differ.
+  if (words.length === 0) {
+    const digits = numberAt(0, local.replace(/\D+$/, ""), { source: target, target }, true);
+    return { ...number, written: local, find: (output) => [...digits.find(output), ...number.find(output)] };
+  }
+  return {
+    ...{ ...number, written: local },
+    find: (output) =>
+      number.find(output).flatMap((found) => {
+        const next = /^[\s-]{0,2}\p{L}+/u.exec(output.slice(found.end))?.[0] ?? "";
+        const isScale = mentions(next.toLowerCase(), words) || words.includes(next.trim().toLowerCase());
+        const isOther = EXPONENTS.some(
+          (other) => other !== exponent && target.scaleWords(other).includes(next.trim().toLowerCase()),
+        );
+        return isScale && !isOther ? { ...found, end: found.end + next.length, text: found.text + next } : [];
+      }),
+  };
+}
+
+const SYMBOL_BEFORE = new RegExp(`(${SYMBOL}) ?$`, "u");
+const MEASURE_AFTER = new RegExp(`^\\.?[\\s-]?(?:de |d['’])?(?:(${SYMBOL})|[\\p{L}-]+)`, "u");
+
+function money(amount: Value, symbol: string, { target }: Customs): Value {
+  const code = CURRENCIES.get(symbol.slice(-1));
+  // "Britisches Pfund" is mostly just "Pfund".
+  const names = code
+    ? [code.toLowerCase(), ...(target?.currencyNames(code) ?? []).flatMap((name) => name.match(/\p{L}{3,}/gu) ?? name)]
+    : [];
+  const written = (text: string): string => target?.money(text, symbol) ?? symbol + text;
+  return {
+    ...{ ...amount, written: written(amount.written), simpler: ["$100", "$15", "$40"] },
+    find: (output) =>
+      amount.find(output).flatMap((found): Found[] => {
+        const before = SYMBOL_BEFORE.exec(output.slice(Math.max(0, found.start - 4), found.start));
+        const [next, after] = MEASURE_AFTER.exec(output.slice(found.end)) ?? [""];
+        const isOwn = (sign?: string): boolean => sign?.slice(-1) === symbol.slice(-1);
+        if (isOwn(after) || mentions(next.toLowerCase(), names))
+          return [{ ...found, end: found.end + next.length, text: found.text + next }];
+        if (before && isOwn(before[1]))
+          return [{ ...found, start: found.start - before[0].length, text: written(found.text) }];
+        // In a range, one currency serves both sums.
+        const rest = output.slice(found.end, found.end + 40);
+        const isShared = /^\D{1,8}\d/.test(rest) && (rest.includes(symbol) || mentions(rest.toLowerCase(), names));
+        const isNamedBefore = mentions(output.slice(Math.max(0, found.start - 5), found.start).toLowerCase(), names);
+        return !before && !after && (isShared || isNamedBefore) ? [found] : [];
+      }),
+  };
+}
+
+/** `spaced` is the unit's symbol with the space before it. */
+function measured(amount: Value, symbol: string, spaced: string, { target }: Customs): Value {
+  const unit = UNITS.get(symbol);
+  const names = unit ? (target?.unitNames(unit) ?? []) : [];
+  return {
+    ...{ ...amount, written: amount.written + spaced },
+    find: (output) =>
+      amount.find(output).flatMap((found): Found[] => {
+        const rest = output.slice(found.end, found.end + 40);
+        const gap = /^[\s-]?/.exec(rest)?.[0] ?? "";
+        if (rest.startsWith(gap + symbol)) {
+          return [{ ...found, end: found.end + gap.length + symbol.length, text: found.text + gap + symbol }];
+        }
+        // Turkish puts % first. A unit without a name in Intl may have been spelt out.
+        const near = output.slice(Math.max(0, found.start - 1), found.end + 40).toLowerCase();
+        return !unit ||
+          !target ||
+          mentions(near, [symbol.toLowerCase(), ...names.flatMap((name) => name.split(" ", 1))])
+          ? [found]
+          : [];
+      }),
+  };
+}

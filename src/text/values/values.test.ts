@@ -1,0 +1,77 @@
+import { describe, expect, it } from "vitest";
+import { scripted } from "../../../test/support/scripted.ts";
+
+const known = /^[▁!-~äöüß’€°]+$/;
+const writing = (output: string, pair = "en-de") => scripted(() => output, { pair, known });
+
+it.each([
+  ["I have 3 children.", "Ich habe drei Kinder."],
+  ["She has twenty-seven books.", "Sie hat siebenundzwanzig Bücher."],
+  ["She has twenty-seven books.", "Sie hat 27 Bücher."],
+  ["It is 10:30.", "Es ist halb elf."],
+  ["Come at 10 p.m.", "Komm um 22 Uhr."],
+  ["Come at 7:15 pm.", "Komm abends um Viertel nach sieben."],
+  ["We are open 9:00-17:30.", "Wir haben von 9 bis 17.30 Uhr geöffnet."],
+  ["The book costs $20.", "Das Buch kostet 20 Dollar."],
+  ["The book costs $20.", "Das Buch kostet 20 $."],
+  ["It cost $3.5 billion.", "Es kostete 3,5 Milliarden Dollar."],
+  ["We met on March 3, 2021.", "Wir trafen uns am 3. März 2021."],
+  ["He won 3-1.", "Er gewann 3:1."],
+  ["It grew in 1990-95.", "Es wuchs von 1990 bis 1995."],
+  ["It rose by 5%.", "Es stieg um fünf Prozent."],
+  ["It cost 7,300,115 dollars.", "Es kostete 7 300 115 Dollar."],
+  ["Get version 3.11 now.", "Hol jetzt Version 3.11."],
+  ["He lived in the sixties.", "Er lebte in den 1960er Jahren."],
+])("takes %s as %s, at once and with no warning", async (source, output) => {
+  const model = writing(output);
+  expect(await model.translate(source)).toMatchObject({ text: output, warnings: [] });
+  expect(model.shown).toHaveLength(1);
+});
+
+it.each([
+  ["en-de", "We paid 1,234.50 dollars.", "Wir zahlten 1,234.50 Dollar.", "Wir zahlten 1.234,50 Dollar."],
+  ["en-fr", "We paid 1,234.50 dollars.", "On a payé 1,234.50 dollars.", "On a payé 1\u202f234,50 dollars."],
+  ["de-en", "Es wiegt 2,5 kg.", "It weighs 2,5 kg.", "It weighs 2.5 kg."],
+  ["en-de", "It costs $20.", "Es kostet $20.", "Es kostet 20 $."],
+])("gives a value the target's form (%s): %s", async (pair, source, output, text) => {
+  expect(await writing(output, pair).translate(source)).toMatchObject({ text, warnings: [] });
+});
+
+describe("a value that the model changes is written for it, round a stand-in", () => {
+  it.each([
+    ["$20", "20 zehn Euro", "20 $"],
+    ["twenty-seven", "zwanzig", "27"],
+    ["March 3, 2021", "March 3, 2021", "3. März 2021"],
+    ["1/2", "fünfzehn", "1/2"],
+    ["3-1", "31", "3-1"],
+    ["9:00-17:30", "neunundvierzig", "9:00-17:30"],
+    ["5 pm", "5 Uhr", "17:00"],
+    ["+1 (555) 010-4477", "+um (555) vierzig 010-4477", "+1 (555) 010-4477"],
+    ["42A", "42", "42A"],
+    ["-15", "15", "-15"],
+    ["-1,500", "1.500", "-1.500"],
+    ["7,300,115", "7,300,15", "7.300.115"],
+    ["2 billion", "2 Billionen", "2 Milliarden"],
+    ["70 mph", "70 km/h", "70 mph"],
+  ])("%s, not %s", async (value, wrong, right) => {
+    const model = scripted((text) => text.replace("It is", "Es ist").replace(value, wrong), { known });
+    expect(await model.translate(`It is ${value}.`)).toMatchObject({ text: `Es ist ${right}.`, warnings: [] });
+  });
+
+  it("and so is one whose sign the model lacks", async () => {
+    const model = scripted((text) => text.replace("It is", "Es ist"));
+    expect(await model.textOf("It is £1,250.")).toBe("Es ist 1.250 £.");
+  });
+});
+
+it.each([
+  ["I have 3 cats.", "Ich habe Katzen.", "placed", "3"],
+  ["It costs $20.", "Es ist teuer.", "placed", "$20"],
+  ["I have cats.", "Ich habe 300 Katzen.", "digits", "300"],
+  ["Mary likes cities.", "Mary mag 12 Städte.", "digits", "12"],
+  ["It costs $20.", "Es kostet 20 Dollar zehn.", "digits", "zehn"],
+])("names what is wrong when %s becomes %s", async (source, output, kind, item) => {
+  const { warnings, confidence } = await writing(output).translate(`\n${source}`);
+  expect(warnings).toEqual([{ kind, item, line: 2, message: expect.stringContaining(`"${item}"`) }]);
+  expect(confidence).toBeLessThan(0.5);
+});
