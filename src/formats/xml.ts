@@ -1,5 +1,6 @@
 /** XML as a light tree that knows where each node stands in its file. It is strict, and expands no declared entity. */
 import { SaxesParser } from "saxes";
+import { counted } from "../base/wording.ts";
 import { withoutControls } from "../text/controls.ts";
 import type { Span as Stretch } from "../text/marked.ts";
 import { type Edit, TextFile } from "./edits.ts";
@@ -8,6 +9,8 @@ import { escapeAttribute } from "./xml-escapes.ts";
 export { escapeAttribute, escapeText, legalInXml } from "./xml-escapes.ts";
 
 export const MOST_XML_DEPTH = 256;
+/** A thousand pages of Word have about 1,500,000. A tree of many more would not fit into Node's heap. */
+const MOST_NODES = 5_000_000;
 
 /** The offsets are those of the value, between its quotes. */
 export interface XmlAttribute extends Stretch {
@@ -95,10 +98,17 @@ export function treeOf(file: Pick<TextFile, "text" | "malformed">): XmlElement {
   let attributes: XmlAttribute[] = [];
   let root: XmlElement | undefined;
   let closed = "";
+  let nodes = 0;
   /** The end of the last node. */
   let taken = 0;
 
+  function count(): void {
+    if (++nodes <= MOST_NODES) return;
+    throw file.malformed(`has more than ${counted(MOST_NODES, "element")}, attributes and texts. Split it.`, taken);
+  }
+
   function addLeaf(kind: XmlLeaf["kind"], text: string, end: number): void {
+    count();
     if (end > taken) open.at(-1)?.children.push({ kind, text, start: taken, end });
     taken = end;
   }
@@ -107,6 +117,7 @@ export function treeOf(file: Pick<TextFile, "text" | "malformed">): XmlElement {
     for (const [, name] of doctype.matchAll(/<!ENTITY\s+([^\s%]+)/g)) parser.ENTITIES[name] ??= FENCE + name + FENCE;
   });
   parser.on("attribute", ({ name, value }) => {
+    count();
     const end = parser.position - 1;
     const start = source.lastIndexOf(source[end], end - 1) + 1;
     attributes.push({ name, value: value.replace(/\uffff(.*?)\uffff/g, "&$1;"), start, end });
@@ -114,6 +125,7 @@ export function treeOf(file: Pick<TextFile, "text" | "malformed">): XmlElement {
   parser.on("opentag", ({ name }) => {
     const [start, end, parent] = [source.lastIndexOf("<", parser.position - 1), parser.position, open.at(-1)];
     if (open.length >= MOST_XML_DEPTH) throw file.malformed(`nests more than ${MOST_XML_DEPTH} elements.`, start);
+    count();
     const children: XmlNode[] = [];
     const kind = "element";
     const element: OpenElement = {

@@ -1,7 +1,7 @@
 /** A member of XML, and the passages in it that are plain strings. */
-import { hasLetter } from "../../text/letters.ts";
 import { writeRich } from "../../text/rich.ts";
 import type { Edit } from "../edits.ts";
+import { isProse } from "../prose.ts";
 import { inFileOrder, Rewritten, rewritesOf, spansOf, type Unit } from "../units.ts";
 import { elementsIn, escapeAttribute, escapeText, localName, textIn, type XmlElement, XmlFile } from "../xml.ts";
 import type { Part } from "./parts.ts";
@@ -39,11 +39,11 @@ export function ancestorNamed({ parent }: XmlElement, names: RegExp): XmlElement
 }
 
 /** Programs fill a picture's description with its file's name or address. */
-const hasWords = (text: string): boolean => hasLetter(text) && !/^\S+\.\w{3,4}$|^(\w+:\/\/|[A-Z]:\\)/.test(text);
+const hasWords = (text: string): boolean => isProse(text) && !/^\S+\.\w{3,4}$|^(\w+:\/\/|[A-Z]:\\)/.test(text);
 
 /** The text of an element that holds nothing else. */
 export function contentUnits(element: XmlElement): Unit[] {
-  const words = textIn(element).replace(/[ \t]*\n\s*/g, " ");
+  const words = textIn(element).replace(/[ \t\n]+/g, " ");
   if (!hasWords(words) || element.children.some(({ kind }) => kind !== "text" && kind !== "cdata")) return [];
   const [start, end] = [element.contentStart, element.contentEnd];
   return [{ start, end, text: [words], write: (text) => escapeText(writeRich(text)) }];

@@ -1,8 +1,8 @@
 /** The attributes that a reader sees or hears, and those that name the page's language. */
-import { hasLetter } from "../../text/letters.ts";
 import { writeRich } from "../../text/rich.ts";
 import { directionOf } from "../direction.ts";
 import type { Edit } from "../edits.ts";
+import { isProse } from "../prose.ts";
 import type { Unit } from "../units.ts";
 import { escapeAttribute } from "../xml-escapes.ts";
 import { type Attribute, attributeOf, type Element } from "./tokens.ts";
@@ -38,7 +38,7 @@ function quoted(value: string, source: string, { start }: Attribute): string {
 export function attributeUnits(source: string, element: Element, wishes: Wishes): Unit[] {
   return element.attributes
     .filter((attribute) => attribute.end > attribute.start && isForReaders(attribute, element))
-    .filter(({ value }) => hasLetter(value) && wishes.translatesAttributes(element))
+    .filter(({ value }) => isProse(value) && wishes.translatesAttributes(element))
     .map((attribute) => ({
       ...{ start: attribute.start, end: attribute.end, text: [attribute.value.replace(/[ \t\r\n\f]+/g, " ")] },
       write: (text) => quoted(writeRich(text), source, attribute),

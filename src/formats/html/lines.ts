@@ -4,7 +4,7 @@ import type { Span as Stretch } from "../../text/marked.ts";
 import type { Code } from "../../text/rich.ts";
 import { type Piece, type Script, withFormulas } from "../formulas.ts";
 import type { Element, Token } from "./tokens.ts";
-import { isIcon, isOpaque, type Wishes } from "./wishes.ts";
+import { isIcon, isNoteMark, isOpaque, isPageNumber, type Wishes } from "./wishes.ts";
 
 /** Words as they are written, or markup that is to become a code. */
 export interface Inline extends Stretch, Piece {
@@ -30,6 +30,19 @@ const WHOLE = new Map<string, Code["kind"]>([
 
 const isInline = (element?: Element): element is Element =>
   element !== undefined && (INLINE.has(element.name) || WHOLE.has(element.name) || element.name.includes("-"));
+
+function kindOfWhole(element: Element): Code["kind"] {
+  if (isPageNumber(element)) return "unseen";
+  return isIcon(element) || isNoteMark(element) ? "symbol" : (WHOLE.get(element.name) ?? "name");
+}
+
+/** An element with nothing in it, such as an anchor, becomes one piece, so that no words are ever put into it. */
+function close(line: Inline[], tag: Inline): void {
+  const first = line.at(-2)?.kind === "open" && line.at(-1)?.kind === "unseen" ? -2 : -1;
+  const open = line.at(first);
+  if (open?.kind !== "open" || open.element !== tag.element) line.push(tag);
+  else line.splice(first, -first, { kind: "unseen", start: open.start, end: tag.end });
+}
 
 export function linesOf(source: string, tokens: readonly Token[], wishes: Wishes): Inline[][] {
   const lines: Inline[][] = [[]];
@@ -68,11 +81,11 @@ export function linesOf(source: string, tokens: readonly Token[], wishes: Wishes
     else if (kind === "empty") line.push({ kind: WHOLE.get(element.name) ?? "unseen", start, end });
     else {
       const last = kind === "start" ? lastOfWhole(i, element) : undefined;
-      if (last === undefined) line.push({ kind: kind === "start" ? "open" : "close", element, start, end });
+      if (kind === "end") close(line, { kind: "close", element, start, end });
+      else if (last === undefined) line.push({ kind: "open", element, start, end });
       else {
         const script = scriptOf(element, tokens.slice(i + 1, last));
-        const whole = isIcon(element) ? "symbol" : (WHOLE.get(element.name) ?? "name");
-        line.push({ kind: whole, element, script, start, end: tokens[last].end });
+        line.push({ kind: kindOfWhole(element), element, script, start, end: tokens[last].end });
         i = last;
       }
     }

@@ -2,10 +2,11 @@
 import { decodeHTML } from "entities/decode";
 import { escapeText as escapeHtml } from "entities/escape";
 import { counted } from "../../base/wording.ts";
-import { hasLetter } from "../../text/letters.ts";
 import type { Span as Stretch } from "../../text/marked.ts";
 import { type Code, type RichText, tidy } from "../../text/rich.ts";
+import { initialOf, isInitial, isOneLetter } from "../drop-cap.ts";
 import type { Edit } from "../edits.ts";
+import { isProse } from "../prose.ts";
 import { type Copy, inFileOrder, type Unit } from "../units.ts";
 import { escapeText as escapeXml } from "../xml-escapes.ts";
 import { attributeUnits, languageEdits } from "./attributes.ts";
@@ -13,7 +14,7 @@ import { cutAtLabels } from "./labels.ts";
 import { type Inline, linesOf } from "./lines.ts";
 import { htmlTokens, withVoidTags } from "./parse-html.ts";
 import { type Element, MOST_HTML_CHARACTERS, refuse, type Token } from "./tokens.ts";
-import { Wishes } from "./wishes.ts";
+import { isDropCap, Wishes } from "./wishes.ts";
 
 const XHTML = /^\s*<\?xml|xmlns=["']http:\/\/www\.w3\.org\/1999\/xhtml/;
 /** A run of white space other than one space, what may be a character reference, or what would be written as one. */
@@ -25,6 +26,8 @@ export class Page {
   /** Where the codes stand that are markup. */
   readonly places = new Map<Code, Stretch>();
   readonly escape: (words: string) => string;
+  /** The end tags of drop caps, by where their start tags stand. */
+  private readonly dropCaps = new Map<number | undefined, string>();
   private readonly elements: readonly Element[];
   private readonly wishes: Wishes;
 
@@ -45,8 +48,8 @@ export class Page {
     this.attributes = this.elements.flatMap((element) => attributeUnits(source, element, this.wishes));
     this.lines = linesOf(source, tokens, this.wishes)
       .flatMap(cutAtLabels)
-      .filter((line) => line.some(({ words }) => words && hasLetter(decodeHTML(words))))
-      .map((line) => this.unitOf(line));
+      .filter((line) => isProse(decodeHTML(line.map(({ words = "" }) => words).join(""))))
+      .map((line) => this.unitOf(this.withLooseDropCap(line)));
   }
 
   get units(): Unit[] {
@@ -59,12 +62,35 @@ export class Page {
 
   /** `placeOf` finds a code in the source, from where it is copied with its attributes translated. */
   write(text: RichText, copy: Copy, placeOf = (code: Code): Stretch | undefined => this.places.get(code)): string {
-    const written = text.map((part) => {
-      if (typeof part === "string") return this.escape(part);
-      const place = placeOf(part);
-      return place ? copy(place) : part.written;
-    });
-    return written.join("");
+    let [written, endTag] = ["", ""];
+    for (const part of tidy(text)) {
+      if (typeof part === "string") {
+        const initial = endTag && initialOf(part);
+        written += this.escape(initial) + endTag + this.escape(part.slice(initial.length));
+        endTag = "";
+      } else if (part.kind === "spelling" && endTag && part.reads?.trim()) {
+        written += part.written;
+        if (isOneLetter(part.reads)) [written, endTag] = [written + endTag, ""];
+      } else {
+        const place = placeOf(part);
+        written += endTag + (place ? copy(place) : part.written);
+        endTag = (part.kind === "unseen" && this.dropCaps.get(place?.start)) || "";
+      }
+    }
+    return written + endTag;
+  }
+
+  /** Only the start tag of a drop cap goes to the translator. `write` ends it after the letter that then follows. */
+  private withLooseDropCap(line: readonly Inline[]): readonly Inline[] {
+    const at = line.findIndex(({ words }) => words?.trim());
+    const [open, letter, close, rest] = [line[at - 1], line[at], line[at + 1], line[at + 2]];
+    if (open?.kind !== "open" || close?.kind !== "close" || !rest || !open.element || open.element !== close.element)
+      return line;
+    const words = decodeHTML(letter.words ?? "");
+    if (!isInitial(words, decodeHTML(rest.words ?? "")) && !(isOneLetter(words) && isDropCap(open.element)))
+      return line;
+    this.dropCaps.set(open.start, this.source.slice(close.start, close.end));
+    return line.toSpliced(at - 1, 3, { ...open, kind: "unseen" }, letter);
   }
 
   private unitOf(line: readonly Inline[]): Unit {

@@ -16,7 +16,22 @@ export function isIcon(element: Element): boolean {
   return attributeOf(element, "aria-hidden") === "true" && /(^|[\s_-])icons?(\s|$)/.test(classes);
 }
 
+/** What EPUB, ARIA or a publisher's class says that an element is. */
+const rolesOf = (element: Element): string =>
+  ["epub:type", "role", "class"].map((name) => attributeOf(element, name) ?? "").join(" ");
+
+/** It tells where a page of the printed book began, which may be in the middle of a word. */
+export const isPageNumber = (element: Element): boolean =>
+  /^(span|a)$/.test(element.name) && /(^|[\s-])page(break|num|no)(\s|$)/.test(rolesOf(element));
+
+export const isNoteMark = (element: Element): boolean =>
+  element.name === "a" && /(^|\s)((doc-)?noteref|fnanchor|footnote-ref(erence)?)(\s|$)/.test(rolesOf(element));
+
+export const isDropCap = (element: Element): boolean =>
+  /drop-?cap|first-?letter|lettrine/i.test(attributeOf(element, "class") ?? "");
+
 function asksToTranslate(element: Element): boolean | undefined {
+  if (isPageNumber(element)) return false;
   const asked = attributeOf(element, "translate")?.toLowerCase();
   if (asked === "no" || /(^|\s)notranslate(\s|$)/.test(attributeOf(element, "class") ?? "")) return false;
   return asked === "yes" || asked === "" ? true : undefined;
@@ -36,7 +51,7 @@ function inherited<T>(own: (element: Element) => T | undefined, otherwise: T): (
 export class Wishes {
   private readonly isAllowed = inherited(asksToTranslate, true);
   private readonly isProse = inherited((element) => {
-    if (isOpaque(element) || isIcon(element)) return false;
+    if (isOpaque(element) || isIcon(element) || isNoteMark(element)) return false;
     return asksToTranslate(element) ?? (CODE.has(element.name) ? false : undefined);
   }, true);
   private readonly bases = new Map<string, string>();

@@ -2,15 +2,15 @@
 import { childNamed, valueIn } from "../archive/xml-part.ts";
 import type { Unit } from "../units.ts";
 import { childrenOf, escapeText, localName, textIn, type XmlElement } from "../xml.ts";
-import { endTagOf, field, type Inline, type Look, SYMBOL_FONT, spelling, startTagOf } from "./inline.ts";
+import { endTagOf, field, type Inline, type Look, roleOfFont, spelling, startTagOf } from "./inline.ts";
 import { paragraphUnits } from "./paragraph.ts";
 
 const UNNOTICED = /^(lang|altLang|dirty|err|noProof|smtClean|smtId|kern|kumimoji|panose|pitchFamily|charset)$/;
 
 function roleOf(properties: XmlElement | undefined): Look["role"] {
-  if (SYMBOL_FONT.test(valueIn(childNamed(properties, "latin"), "typeface") ?? "")) return "symbol";
+  const role = roleOfFont(valueIn(childNamed(properties, "latin"), "typeface"));
   const baseline = Number.parseFloat(valueIn(properties, "baseline") ?? "0");
-  return baseline > 0 ? "raised" : baseline < 0 ? "lowered" : undefined;
+  return baseline > 0 ? "raised" : baseline < 0 ? "lowered" : role;
 }
 
 function lookOf(run: XmlElement): Look {

@@ -12,8 +12,11 @@ export interface Look {
   readonly key: string;
   readonly before: Markup;
   readonly after: Markup;
-  /** Words in the style of source code or in a font of symbols are not translated, nor are those that are hidden. */
-  readonly role?: "code" | "symbol" | "hidden" | "raised" | "lowered";
+  /**
+   * Words in the style of source code or in a font of symbols are not translated, nor are those that are hidden.
+   * A typewriter's font is code only beside another, since a whole screenplay may be set in one.
+   */
+  readonly role?: "code" | "typewriter" | "symbol" | "hidden" | "raised" | "lowered";
 }
 
 export interface Words extends Piece {
@@ -59,7 +62,13 @@ export function field(shown: string, content: Kept["content"]): Kept {
 /** Names that word processors and converters give to their styles for source code. */
 export const CODE_STYLE =
   /^(source ?(code|text)|verbatim ?char|(inline ?)?code( ?(block|char|listing))?|teletype|preformatted ?text|html ?(code|preformatted|keyboard|sample|typewriter))$/i;
-export const SYMBOL_FONT = /^'?(symbol|opensymbol|w[ie][nb]g?dings.*)'?$/i;
+
+export function roleOfFont(name = ""): Look["role"] {
+  if (/^'?(symbol|opensymbol|w[ie][nb]g?dings.*)'?$/i.test(name)) return "symbol";
+  return /courier|consolas|menlo|monaco|lucida console|\b(mono(space)?|code)(?![a-z])/i.test(name)
+    ? "typewriter"
+    : undefined;
+}
 
 /** An element's name and attributes, with those of all within it. */
 export const spelling = (element: XmlElement, ignored: RegExp): string =>

@@ -1,11 +1,16 @@
 /** OpenDocument's automatic styles. An editor makes a new one for each edit, so their names say nothing of their looks. */
 import { childNamed } from "../archive/xml-part.ts";
 import { attributeOf, childrenOf, type XmlElement } from "../xml.ts";
-import { CODE_STYLE, endTagOf, type Look, SYMBOL_FONT, spelling, startTagOf } from "./inline.ts";
+import { CODE_STYLE, endTagOf, type Look, roleOfFont, spelling, startTagOf } from "./inline.ts";
 
 const UNNOTICED = /^(rsid|(language|country|script|rfc-language-tag).*|.*-(asian|complex)|letter-spacing|opacity)$/;
 
 type Style = Pick<Look, "key" | "role">;
+
+const PANDOCS = new Map<string | undefined, Look["role"]>([
+  ["Superscript", "raised"],
+  ["Subscript", "lowered"],
+]);
 
 const isCode = (name = ""): boolean => CODE_STYLE.test(name.replaceAll("_20_", " "));
 
@@ -15,8 +20,8 @@ function styleOf(style: XmlElement): Style {
   const position = attributeOf(properties, "style:text-position") ?? "";
   if (isCode(parent)) return { key, role: "code" };
   if (attributeOf(properties, "text:display") === "none") return { key, role: "hidden" };
-  if (SYMBOL_FONT.test(attributeOf(properties, "style:font-name") ?? "")) return { key, role: "symbol" };
-  return { key, role: /^(super|[1-9])/.test(position) ? "raised" : /^(sub|-)/.test(position) ? "lowered" : undefined };
+  const role = roleOfFont(attributeOf(properties, "style:font-name"));
+  return { key, role: /^(super|[1-9])/.test(position) ? "raised" : /^(sub|-)/.test(position) ? "lowered" : role };
 }
 
 export const PLAIN: Look = { key: "", before: [], after: [] };
@@ -31,15 +36,7 @@ export class Styles {
 
   of(element: XmlElement): Style {
     const name = attributeOf(element, "text:style-name");
-    // These two are pandoc's.
-    const role = isCode(name)
-      ? "code"
-      : name === "Superscript"
-        ? "raised"
-        : name === "Subscript"
-          ? "lowered"
-          : undefined;
-    return this.automatic.get(name) ?? { key: name ?? "", role };
+    return this.automatic.get(name) ?? { key: name ?? "", role: isCode(name) ? "code" : PANDOCS.get(name) };
   }
 
   /** The look of the words in a span. */

@@ -25,13 +25,21 @@ const MOST_SPACES = 8;
 /** It stands for a space that was written as <text:s/>, and so is not collapsed. No XML can hold it. */
 const KEPT_SPACE = "\uffff";
 
-/** The starts and ends of comments and tracked insertions, with the attribute that pairs them. */
+/** The starts and ends of comments, bookmarks and tracked insertions, with the attribute that pairs them. */
 const RANGES = new Map<string, readonly [Kept["kind"], string]>([
   ["office:annotation", ["open", "office:name"]],
   ["office:annotation-end", ["close", "office:name"]],
+  ["text:bookmark-start", ["open", "text:name"]],
+  ["text:bookmark-end", ["close", "text:name"]],
+  ["text:reference-mark-start", ["open", "text:name"]],
+  ["text:reference-mark-end", ["close", "text:name"]],
   ["text:change-start", ["open", "text:change-id"]],
   ["text:change-end", ["close", "text:change-id"]],
 ]);
+
+/** Other cross-references show a number or a page. Since no markup may go into it, it is a passage of its own. */
+const quotesItsTarget = (element: XmlElement): boolean =>
+  /^text:(bookmark|reference)-ref$/.test(element.name) && attributeOf(element, "text:reference-format") === "text";
 
 function inlinesOf(node: XmlNode, look: Look, styles: Styles): Inline[] {
   if (node.kind === "text" || node.kind === "cdata") return [{ words: node.text, look }];
@@ -72,12 +80,13 @@ const writeWords: WriteWords = (words, before = " ", isLast) =>
   });
 
 function unitsOf(element: XmlElement, styles: Styles): Unit[] {
+  if (quotesItsTarget(element)) return contentUnits(element);
   const isParagraph = element.name === "text:p" || element.name === "text:h";
   if (!isParagraph && !PLAIN_STRINGS.test(element.name)) return [];
   if (ancestorNamed(element, /^tracked-changes$/)) return [];
   // In a chart's table, a description is the address of a cell.
   if (!isParagraph)
-    return element.parent?.parent?.name === "table:table-cell" && element.parent.name === "draw:g"
+    return element.parent?.name === "draw:g" && element.parent.parent?.name === "table:table-cell"
       ? []
       : contentUnits(element);
   if (styles.of(element).role === "code") return [];

@@ -15,7 +15,7 @@ import type { Unit } from "../units.ts";
 import { attributeOf, childrenOf, localName, type XmlElement, type XmlFile } from "../xml.ts";
 import { drawingParagraph } from "./drawing.ts";
 import { officeLanguage } from "./language.ts";
-import { wordParagraph } from "./word.ts";
+import { type DropCaps, dropCapsIn, wordParagraph } from "./word.ts";
 
 const TYPES = "[Content_Types].xml";
 /** The ends of the content types that hold text or a language, in reading order. */
@@ -60,15 +60,21 @@ function labelUnits(file: XmlFile, element: XmlElement): Unit[] {
     : [];
 }
 
-function unitsOf(file: XmlFile, element: XmlElement): Unit[] {
+function unitsOf(file: XmlFile, element: XmlElement, dropCaps: DropCaps): Unit[] {
   const [name, root] = [localName(element), localName(file.root)];
   if (name === "p")
-    return isWords(element) ? wordParagraph(element) : isPrompt(element, file) ? [] : drawingParagraph(element);
+    return isWords(element)
+      ? wordParagraph(element, dropCaps)
+      : isPrompt(element, file)
+        ? []
+        : drawingParagraph(element);
   if (name === "lvlText") return labelUnits(file, element);
   const isLabel =
     root === "chartSpace" && /^(v|pt)$/.test(name) && ancestorNamed(element, /^(tx|str[A-Z].*|multiLvl.*)$/);
   const isComment = root === "cmLst" && name === "text";
-  if (isLabel || isComment || (root === "coreProperties" && name === "title")) return contentUnits(element);
+  // A cover page shows these, and Word fills them in again.
+  const isProperty = root === "coreProperties" && /^(title|subject|description)$/.test(name);
+  if (isLabel || isComment || isProperty) return contentUnits(element);
   const attributes = ATTRIBUTES.get(name);
   return attributes && !ancestorNamed(element, /^(del|moveFrom)$/) ? attributeUnits(file, element, attributes) : [];
 }
@@ -112,10 +118,13 @@ function languageEditsOf(file: XmlFile, element: XmlElement, target: string): Ed
   return [file.withAttribute(element, "lang", officeLanguage(target).tag)];
 }
 
-const reader = (file: XmlFile): Reader => ({
-  units: (element) => unitsOf(file, element),
-  languageEdits: (element, target) => languageEditsOf(file, element, target),
-});
+function reader(file: XmlFile): Reader {
+  const dropCaps = dropCapsIn(file.root);
+  return {
+    units: (element) => unitsOf(file, element, dropCaps),
+    languageEdits: (element, target) => languageEditsOf(file, element, target),
+  };
+}
 
 function contentsOf(zip: Zip): Contents {
   const types = rootOf(zip, TYPES);

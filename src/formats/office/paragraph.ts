@@ -3,8 +3,10 @@
  * with its words. Codes are spelt as in XLIFF, "<g1>" and "<x2/>", since a picture's own markup may run to megabytes.
  */
 import { hasLetter } from "../../text/letters.ts";
-import type { Span as Stretch } from "../../text/marked.ts";
+import { isTag, type Span as Stretch } from "../../text/marked.ts";
 import { type Code, type RichText, tidy } from "../../text/rich.ts";
+import { initialOf, isInitial } from "../drop-cap.ts";
+import { isProse } from "../prose.ts";
 import type { Copy, Unit } from "../units.ts";
 import type { Inline, Kept, Look, Markup, Words } from "./inline.ts";
 import { asRead, withWholeWords } from "./runs.ts";
@@ -32,8 +34,31 @@ function plainLooks(inlines: readonly Inline[]): Map<unknown, Look> {
   return new Map([...plain].map(([scope, { look }]) => [scope, look]));
 }
 
-function passageOf(given: readonly Inline[]): { text: RichText; meanings: Map<string, Meaning>; look?: Look } {
-  const read = asRead(given);
+/** A first letter with a look of its own, and what lies between it and the rest of its paragraph. */
+export interface DropCap extends Words {
+  readonly after: Markup;
+}
+
+/** The letter joins its word. */
+function withoutDropCap(inlines: readonly Inline[], apart?: DropCap): [readonly Inline[], DropCap?] {
+  const [first, second] = inlines;
+  const isOwn = !apart && first && !first.kind && isInitial(first.words, second?.words);
+  const [dropCap, rest] = isOwn ? [{ ...first, after: [] }, inlines.slice(1)] : [apart, inlines];
+  if (!dropCap) return [inlines];
+  const look = rest.find((inline) => !inline.kind)?.look ?? dropCap.look;
+  return [[{ words: dropCap.words, look }, ...rest], dropCap];
+}
+
+interface Reading {
+  readonly text: RichText;
+  readonly meanings: ReadonlyMap<string, Meaning>;
+  /** That of words outside all codes. */
+  readonly look?: Look;
+  readonly dropCap?: DropCap;
+}
+
+function passageOf(given: readonly Inline[], apart?: DropCap): Reading {
+  const [read, dropCap] = withoutDropCap(asRead(given), apart);
   const plain = plainLooks(read);
   const inlines = withWholeWords(read, ({ key }) => key === plain.get(undefined)?.key);
   const parts: (string | Code)[] = [];
@@ -67,21 +92,34 @@ function passageOf(given: readonly Inline[]): { text: RichText; meanings: Map<st
     else add({ kind: inline.kind, written: `<x${++count}/>`, ...(inline.sample && { sample: inline.sample }) }, inline);
   }
   if (open.length > 0) end([]);
-  return { text: tidy(parts), meanings, look: plain.get(undefined) ?? [...plain.values()][0] };
+  return { text: tidy(parts), meanings, dropCap, look: plain.get(undefined) ?? [...plain.values()][0] };
 }
 
 /** `read` is called again for writing, so that a long document does not keep all its runs in memory. */
-export function paragraphUnits(stretch: Stretch, read: () => readonly Inline[], writeWords: WriteWords): Unit[] {
+export function paragraphUnits(
+  stretch: Stretch,
+  read: () => readonly Inline[],
+  writeWords: WriteWords,
+  apart?: DropCap,
+): Unit[] {
   const inlines = read();
   if (!inlines.some(({ words }) => words && hasLetter(words))) return [];
-  const { text } = passageOf(inlines);
-  if (!text.some((part) => typeof part === "string" && hasLetter(part))) return [];
+  const { text } = passageOf(inlines, apart);
+  if (!isProse(text.filter((part) => typeof part === "string").join(""))) return [];
 
   function write(translation: RichText, copy: Copy): string {
-    const { meanings, look } = passageOf(read());
+    const { meanings, look, dropCap } = passageOf(read(), apart);
     const looks = [look];
     const pieces: Kept["content"][number][] = [];
-    for (const part of tidy(translation)) {
+    const parts = [...tidy(translation)];
+    if (dropCap) {
+      const at = parts.findIndex((part) => typeof part === "string" || !isTag(part));
+      const first = parts[at];
+      const words = typeof first === "string" ? initialOf(first) : "";
+      if (typeof first === "string") parts[at] = first.slice(words.length);
+      pieces.push({ words, look: dropCap.look }, ...dropCap.after);
+    }
+    for (const part of tidy(parts)) {
       const current = looks.findLast(Boolean);
       if (typeof part === "string") {
         if (current) pieces.push({ words: part, look: current });

@@ -1,5 +1,5 @@
 /** An editor cuts a sentence into runs wherever it was touched. These steps leave only the cuts that a reader can see. */
-import { JOINING } from "../../text/letters.ts";
+import { hasLetter, JOINING } from "../../text/letters.ts";
 import { withFormulas } from "../formulas.ts";
 import { contentOf, type Inline, type Kept, type Look } from "./inline.ts";
 
@@ -28,8 +28,8 @@ function merged(inlines: readonly Inline[]): Inline[] {
 }
 
 /** Words that their look keeps from being translated. The spaces round them stay words. */
-function setApart(inline: Inline): Inline[] {
-  if (inline.kind || !inline.look.role) return [inline];
+function setApart(inline: Inline, isTyped: boolean): Inline[] {
+  if (inline.kind || !inline.look.role || (inline.look.role === "typewriter" && isTyped)) return [inline];
   const { look, words } = inline;
   if (look.role === "hidden") return [{ kind: "unseen", content: [inline] }];
   const text = words.trim();
@@ -39,16 +39,23 @@ function setApart(inline: Inline): Inline[] {
   const start = words.indexOf(text);
   return [
     { look, words: words.slice(0, start) },
-    { kind: look.role === "code" ? "name" : "symbol", script, content: [{ look, words: text }] },
+    {
+      kind: look.role === "code" || look.role === "typewriter" ? "name" : "symbol",
+      script,
+      content: [{ look, words: text }],
+    },
     { look, words: words.slice(start + text.length) },
   ];
 }
 
-/** A lone space looks like what is before it. */
+/** A lone space looks like what is before it, and so does a comma or a stop that has more of a look than that. */
 function withPlainSpaces(inlines: readonly Inline[]): Inline[] {
   return inlines.map((inline, i) => {
-    const neighbour = inline.words === " " ? [inlines[i - 1], inlines[i + 1]].find((each) => each?.words) : undefined;
-    return neighbour && !neighbour.kind ? { words: " ", look: neighbour.look } : inline;
+    if (inline.kind || !/^( |[,.;] ?)$/.test(inline.words)) return inline;
+    const neighbour = [inlines[i - 1], inlines[i + 1]].find((each) => each?.words);
+    if (!neighbour || neighbour.kind) return inline;
+    const { words, look } = inline;
+    return words === " " || neighbour.look.key.length < look.key.length ? { words, look: neighbour.look } : inline;
   });
 }
 
@@ -72,19 +79,23 @@ export function withWholeWords(inlines: readonly Inline[], isPlain: (look: Look)
   return merged(done);
 }
 
-/** The ends of a range that crosses another, or leaves the paragraph, stay where they are and hold no words. */
+/** The ends of a range that is empty, crosses another, or leaves the paragraph, stay where they are and hold no words. */
 function nested(inlines: readonly Inline[]): Inline[] {
   const paired = new Set<Inline>();
   const open: Kept[] = [];
   const depths = new Map<unknown, number>();
+  /** How many of those that are open have something in them that is seen. */
+  let filled = 0;
   for (const inline of inlines) {
     if (inline.kind === "open") depths.set(inline.pair, open.push(inline) - 1);
+    else if (inline.kind !== "close" && inline.kind !== "unseen") filled = open.length;
     if (inline.kind !== "close") continue;
     const depth = depths.get(inline.pair) ?? -1;
     const start = open[depth];
     if (!start || start.pair !== inline.pair || (inline.isLoose && depth < open.length - 1)) continue;
-    paired.add(start).add(inline);
+    if (!inline.isLoose || depth < filled) paired.add(start).add(inline);
     open.length = depth;
+    filled = Math.min(filled, depth);
   }
   return inlines.map((inline) =>
     (inline.kind === "open" || inline.kind === "close") && !paired.has(inline) ? { ...inline, kind: "unseen" } : inline,
@@ -92,7 +103,9 @@ function nested(inlines: readonly Inline[]): Inline[] {
 }
 
 export function asRead(inlines: readonly Inline[]): Inline[] {
-  const pieces = merged(withPlainSpaces(merged(merged(nested(inlines)).flatMap(setApart))));
+  const isTyped = inlines.every((each) => each.kind || each.look.role || !hasLetter(each.words));
+  const runs = merged(nested(inlines)).flatMap((inline) => setApart(inline, isTyped));
+  const pieces = merged(withPlainSpaces(merged(runs)));
   return withFormulas<Inline>(
     pieces,
     (piece, start, end) => (piece.kind ? piece : { ...piece, words: piece.words.slice(start, end) }),

@@ -1,7 +1,8 @@
 /** A paragraph of Word. */
 import { childNamed, valueIn } from "../archive/xml-part.ts";
+import { isOneLetter } from "../drop-cap.ts";
 import type { Unit } from "../units.ts";
-import { childrenOf, escapeText, localName, textIn, type XmlElement } from "../xml.ts";
+import { childrenOf, elementsIn, escapeText, localName, textIn, type XmlElement } from "../xml.ts";
 import {
   CODE_STYLE,
   endTagOf,
@@ -9,7 +10,7 @@ import {
   type Inline,
   type Kept,
   type Look,
-  SYMBOL_FONT,
+  roleOfFont,
   spelling,
   startTagOf,
   wrapped,
@@ -20,6 +21,7 @@ import { type FieldPiece, showsProse, withFields } from "./word-fields.ts";
 /** Properties of a run that spelling checkers, keyboards and converters from PDF set, and that a reader does not notice. */
 const UNNOTICED = /^(lang|noProof|kern|spacing|w|bCs|iCs|szCs|webHidden|snapToGrid|ligatures)$/;
 const WRAPPERS = /^(hyperlink|ins|moveTo|smartTag|customXml|dir|bdo)$/;
+const RANGE = /^(commentRange|bookmark|perm|moveToRange)(Start|End)$/;
 /** Word works these out anew. */
 const STALE = /^(proofErr|lastRenderedPageBreak|softHyphen)$/;
 const IN_RUNS: readonly (readonly [RegExp, Kept["kind"]])[] = [
@@ -35,8 +37,12 @@ function roleOf(properties: XmlElement | undefined): Look["role"] {
   const setting = (name: string, attribute = "val"): string => valueIn(childNamed(properties, name), attribute) ?? "";
   if (isOn(childNamed(properties, "vanish"))) return "hidden";
   if (CODE_STYLE.test(setting("rStyle")) || /Tok$/.test(setting("rStyle"))) return "code";
-  if (SYMBOL_FONT.test(setting("rFonts", "ascii"))) return "symbol";
-  return ({ superscript: "raised", subscript: "lowered" } as const)[setting("vertAlign")];
+  const position = setting("vertAlign");
+  return position === "superscript"
+    ? "raised"
+    : position === "subscript"
+      ? "lowered"
+      : roleOfFont(setting("rFonts", "ascii"));
 }
 
 function lookOf(run: XmlElement): Look {
@@ -77,21 +83,44 @@ function piecesOf(element: XmlElement): FieldPiece[] {
     return wrapped(element, inner().slice(1), { ...element, contentStart: first.end });
   }
   if (name === "fldSimple") return [field(textIn(element).trim(), [element])];
-  if (name.startsWith("commentRange")) {
-    const kind = name.endsWith("Start") ? "open" : "close";
-    return [{ kind, pair: valueIn(element, "id"), isLoose: true, content: [element] }];
+  const [, range, side] = RANGE.exec(name) ?? [];
+  if (range) {
+    const pair = `${range} ${valueIn(element, "id")}`;
+    return [{ kind: side === "Start" ? "open" : "close", pair, isLoose: true, content: [element] }];
   }
   return [{ kind: name.startsWith("oMath") ? "name" : "unseen", content: [element] }];
 }
 
-export function wordParagraph(paragraph: XmlElement): Unit[] {
+/** Word sets a drop cap in a paragraph of its own. Its run, both for that paragraph and for the one that goes on. */
+export type DropCaps = ReadonlyMap<XmlElement, XmlElement>;
+
+export function dropCapsIn(root: XmlElement): DropCaps {
+  const dropCaps = new Map<XmlElement, XmlElement>();
+  for (const paragraphs of elementsIn(root).map((element) => childrenOf(element))) {
+    for (const [i, paragraph] of paragraphs.entries()) {
+      const frame = childNamed(childNamed(paragraph, "pPr"), "framePr");
+      if (!/^(drop|margin)$/.test(valueIn(frame, "dropCap") ?? "") || dropCaps.has(paragraph)) continue;
+      const [run, next] = [childNamed(paragraph, "r"), paragraphs[i + 1]];
+      const isAlone = run && isOneLetter(textIn(paragraph).trim()) && piecesOfRun(run).every(({ words }) => words);
+      if (isAlone && next?.name === paragraph.name && childNamed(next, "r"))
+        dropCaps.set(paragraph, run).set(next, run);
+    }
+  }
+  return dropCaps;
+}
+
+export function wordParagraph(paragraph: XmlElement, dropCaps: DropCaps): Unit[] {
+  const run = dropCaps.get(paragraph);
+  if (run?.parent === paragraph) return [];
   const properties = childNamed(paragraph, "pPr");
   if (CODE_STYLE.test(valueIn(childNamed(properties, "pStyle"), "val") ?? "")) return [];
   const children = childrenOf(paragraph).filter((child) => child !== properties);
   const text = `${paragraph.name.slice(0, -1)}t`;
+  const start = children[0]?.start ?? 0;
   return paragraphUnits(
-    { start: children[0]?.start ?? 0, end: children.at(-1)?.end ?? 0 },
+    { start: run?.start ?? start, end: children.at(-1)?.end ?? 0 },
     () => withFields(children.flatMap(piecesOf)),
     (words) => `<${text} xml:space="preserve">${escapeText(words)}</${text}>`,
+    run && { words: textIn(run).trim(), look: lookOf(run), after: [{ start: run.end, end: start }] },
   );
 }
