@@ -49,7 +49,10 @@ function listOf(bytes: Uint8Array): { count: number; start: number } {
   const view = viewOf(bytes);
   let end = bytes.length - 22;
   while (end >= 0 && view.getUint32(end, true) !== SIGNATURES.end) end = end > bytes.length - 2 ** 17 ? end - 1 : -1;
-  if (end < 0) throw damaged(bytes[0] === 0x50 && bytes[1] === 0x4b ? "its end is missing" : "it is no zip archive");
+  if (end < 0 && bytes[0] === 0x50 && bytes[1] === 0x4b) throw damaged("its end is missing");
+  if (bytes.length === 0) throw new Malformed("is empty. Save or download it again.");
+  if (end < 0)
+    throw new Malformed("is no zip archive, as a file of its kind must be. Check its ending, or save it again.");
   const [count, start] = [view.getUint16(end + 10, true), view.getUint32(end + 16, true)];
   if (count < 0xffff && start < 0xffffffff) return { count, start };
   const wide = (at: number): number => Number(view.getBigUint64(at, true));

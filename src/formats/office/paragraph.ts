@@ -140,11 +140,10 @@ function written(pieces: Kept["content"], copy: Copy, writeWords: WriteWords): s
   const isWords = (piece: Kept["content"][number]): piece is Words => typeof piece !== "string" && "words" in piece;
   const xmlOf = (markup: Markup): string =>
     markup.map((each) => (typeof each === "string" ? each : copy(each))).join("");
-  const last = pieces.findLastIndex(isWords);
   let before: string | undefined;
   const xml = pieces.map((piece, i) => {
     if (!isWords(piece)) return xmlOf([piece]);
-    const words = writeWords(piece.words, before, i === last);
+    const words = writeWords(piece.words, before, i === pieces.length - 1);
     before = piece.words.at(-1);
     return xmlOf(piece.look.before) + words + xmlOf(piece.look.after);
   });
