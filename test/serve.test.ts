@@ -28,6 +28,14 @@ it("gives the library's and the command line's answers, logs no text, and ends a
     translatedText: expected.map(({ text }) => text),
     alternatives: expected.map(({ alternatives }) => alternatives.map(({ text }) => text)),
     warnings: expected.map(({ warnings }) => warnings),
+    confidence: expected.map(({ confidence }) => expect.closeTo(confidence, 2)),
+    alternativeDetails: expected.map(({ alternatives }) =>
+      alternatives.map(({ text, confidence, warnings }) => ({
+        text,
+        confidence: expect.closeTo(confidence, 2),
+        warnings,
+      })),
+    ),
   });
   const html = "<p>The <b>dog</b> sees the cat &lt;i&gt;.</p>";
   expect((await translate({ q: html, format: "html", alternatives: 2 })).body).toMatchObject({

@@ -1,5 +1,5 @@
 /**
- * The peak memory of one large text, beyond that of the loaded model. The text is a corpus's source side, repeated.
+ * The peak memory of one large text, beyond that of a model at work on full batches. The text is a corpus's, repeated.
  * With --replay the worker translates each distinct piece once, so that 100 MB take a minute and not hours.
  */
 import { parseArgs } from "node:util";
@@ -48,7 +48,8 @@ for (let i = 0; block.length < 0.95 * LONGEST_PIECE; i++) block += `${lines[i % 
 const loading = { ...languages, threads: Number(flags.threads) };
 const worker = await WorkerClient.load(flags.replay ? replaying : startNodeThread, [flags.model], loading);
 const options = { ...languages, beam: 1 };
-await worker.translate(0, lines.slice(0, 64), options);
+const idle = process.memoryUsage.rss();
+await worker.translate(0, lines.slice(0, 512), { ...options, split: false });
 
 const before = process.memoryUsage.rss();
 const text = `${block}\n`.repeat(Math.ceil((1e6 * Number(flags.megabytes)) / Buffer.byteLength(block)));
@@ -56,6 +57,7 @@ const size = Buffer.byteLength(text);
 const [translation] = await worker.translate(0, [text], options);
 const times = (): number => (1024 * process.resourceUsage().maxRSS - before) / size;
 const peak = times();
+console.log(`Full batches take ${formatNumber(Math.round((before - idle) / 1e6))} MB more than the idle model.`);
 console.log(
   `${formatNumber(size)} bytes, with ${formatNumber(translation.warnings.length)} warnings, took ${peak.toFixed(1)} ` +
     `times their size, the text itself included. Reading all ${formatNumber(translation.sentences.length)} ` +

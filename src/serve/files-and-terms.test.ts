@@ -22,7 +22,7 @@ beforeAll(async () => {
   server = await serve({
     ...{ models: [OWN_MODEL, relabelled(folder, "deu", "fra")], port: 0, threads: 1, beam: 1, apiKey: EN_DE.api_key },
     ...{ fileLimit: 100_000, bodyLimit: 5000, queueLimit: 1, onNotice: (notice) => notices.push(notice) },
-    ...{ glossary: new Map([["king", "Regent"]]), doNotTranslate: ["apples"] },
+    ...{ glossary: new Map([["king", "Regent"]]), doNotTranslate: ["apples"], protect: [/~[a-z]+~/] },
     glossaryFiles: [saved("plain.txt", "dog = Köter"), saved("named.csv", "fr,de,en\nminet,Mieze,cat\n,Bude,house\n")],
   });
 }, 120_000);
@@ -61,6 +61,29 @@ describe("terms", () => {
     const glossaries = await load("de,en\nMieze,cat\nKatze,cat\n");
     expect(await glossaries.along(["en", "de"])).toEqual([{ cat: "Mieze" }]);
     await expect(load("en,it\ncat,gatto\n")).rejects.toThrow("has terms in en, it, and no model");
+  });
+});
+
+describe("patterns", () => {
+  it("adds a request's to the server's", async () => {
+    const q = "The ~old man~ sees the ~horse~.";
+    expect(await textOf(q)).toContain("~horse~");
+    expect(await textOf(q)).not.toContain("~old man~");
+    expect(await textOf(q, { protect: "~old .{3}~" })).toMatch(/~old man~.*~horse~|~horse~.*~old man~/);
+  });
+
+  it.each([
+    ["(", "/(/ to protect is not a regular expression"],
+    ["x*", "/x*/ to protect matches the empty string"],
+    ["(a+)+$", "/(a+)+$/ to protect takes too long"],
+  ])("refuses %s by name", async (pattern, message) => {
+    const { status, body } = await translate("The dog sleeps.", { protect: [pattern] });
+    expect([status, body.error]).toEqual([400, expect.stringContaining(message)]);
+  });
+
+  it("does not start with a wrong one", async () => {
+    const starting = serve({ models: [OWN_MODEL], port: 0, threads: 1, protect: ["x*"] });
+    await expect(starting).rejects.toThrow(/^The pattern \/x\*\/ to protect matches the empty string/);
   });
 });
 

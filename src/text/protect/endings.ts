@@ -144,6 +144,13 @@ const SCANDINAVIAN: Grammar = {
   ],
 };
 
+/** They end as infinitives do. */
+const FRENCH_NOUNS = [
+  "usager|passager|messager|danger|étranger|boulanger|berger|verger|boucher|rocher|plancher|clocher|loyer|foyer",
+  "conseiller|oreiller|dîner|déjeuner|papier|pompier|équipier|greffier|hiver|enfer|cancer|laser|poster|manager",
+  "leader|cluster|container|plaisir|désir|loisir|avenir|souvenir|soupir|éclair",
+];
+
 export const GRAMMARS: Readonly<Record<string, Grammar | undefined>> = {
   en: ENGLISH,
   de: GERMAN,
@@ -160,7 +167,7 @@ export const GRAMMARS: Readonly<Record<string, Grammar | undefined>> = {
       ["verb", ANY, "ir", "i is it ie ies issez issent"],
     ],
     unrelated: /^(cours|fois|mois|fonds|vers|sens|dans|sous|mais|tiers|temps|fils|puis|pois)$/,
-    infinitive: /^\p{Ll}{2,}([^i]er|[fp]ier|[^o]ir)$/u,
+    infinitive: new RegExp(`^(?!(${FRENCH_NOUNS.join("|")})$)\\p{Ll}{2,}([^i]er|[fp]ier|[^o]ir)$`, "u"),
     linking: /^(de|d|du|des|à|au|aux|en|pour|par|sans|sur)$/,
     pluralOn: "all",
   },

@@ -65,6 +65,7 @@ it.each([
   ["pt-en", { botão: "button" }, "os botões", "os [buttons]"],
   ["nl-en", { naam: "name", map: "folder" }, "namen en mappen", "[names] en [folders]"],
   ["ru-en", { корзина: "cart" }, "в корзине", "в [cart?]"],
+  ["en-fr", { user: "usager", delete: "effacer" }, "users, deletes", "[usagers], [effacer?]"],
   ["en-ja", { cart: "カート" }, "two carts", "two [カート]"],
   ["en-fi", { cart: "kori" }, "two carts", "two [kori?]"],
 ])("in %s, %j is found in %s", (pair, glossary, text, expected) => {
