@@ -38,7 +38,8 @@ function summaryOf({ output, source, language, state, counts, findings }: Locali
   return `${name}: ${parts.join(", ") || (state === "stale" ? `not in step with ${source}` : "brought in step")}`;
 }
 
-function complaintsOf({ error, output, findings }: LocalizedFile, isCheck: boolean): string[] {
+function complaintsOf({ error, source, output, state, findings }: LocalizedFile, isCheck: boolean): string[] {
+  if (state === "missing") return [`error: ${source} has no translation at ${output}.`];
   const routine = findings.filter(isRoutine);
   const named = [
     ...findings.filter((each) => !isRoutine(each) && each.kind !== "doubtful"),
@@ -60,7 +61,8 @@ function adviceOn(files: readonly LocalizedFile[], { review, check }: LocalizeFl
   );
   const hasWritten = files.some(({ state }) => state === "written");
   return [
-    files.some(({ state }) => state === "stale") && "Run the same command without --check, and commit what it changes.",
+    files.some(({ state }) => state === "stale" || state === "missing") &&
+      "Run the same command without --check, and commit what it changes.",
     leftOut > 0 && `${counted(leftOut, "string")} could not be translated, and must be written by hand.`,
     outdated > 0 &&
       `${counted(outdated, "translation")} by people may be out of date. ` +

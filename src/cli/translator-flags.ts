@@ -1,7 +1,7 @@
 /** The flags of the commands that translate. */
 
 import type { Command, Option } from "commander";
-import { type TranslateOptions, Translator } from "../translate/translator.ts";
+import type { TranslateOptions, Translator } from "../translate/translator.ts";
 import { addingUp, type DeviceFlags, modelOption, number, withDeviceFlags } from "./flags.ts";
 import { withLanguageFlags } from "./language-flags.ts";
 import { say } from "./terminal.ts";
@@ -35,6 +35,8 @@ export async function usingTranslator(
   { corpusMaySteer } = { corpusMaySteer: false },
 ): Promise<void> {
   const { model, device, precision, threads, beam, alpha, maxLength, split, source, target } = flags;
+  // A command that finds nothing to translate ends sooner without the backends.
+  const { Translator } = await import("../translate/translator.ts");
   const translator = await Translator.load(model, { source, target, device, precision, threads, onNotice: say });
   try {
     const options = {

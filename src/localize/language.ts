@@ -72,7 +72,8 @@ function dropReturned({ lock }: Project, language: string): void {
   }
 }
 
-export async function localizeInto(language: TargetLanguage, targets: readonly Target[], run: Run): Promise<void> {
+/** False if a file that needed writing was not written. */
+export async function localizeInto(language: TargetLanguage, targets: readonly Target[], run: Run): Promise<boolean> {
   const { options, project, models, tell } = run;
   const settings = await settingsOf(options, language);
   const tasks: Task[] = [];
@@ -103,7 +104,7 @@ export async function localizeInto(language: TargetLanguage, targets: readonly T
   for (const task of tasks) {
     if (!models || !task.needsWriting) {
       task.record();
-      tell(task.report(task.needsWriting ? "stale" : "unchanged"));
+      tell(task.report(task.needsWriting ? (task.isThere ? "stale" : "missing") : "unchanged"));
       continue;
     }
     const translate: Translate = async (spans, onProgress) => {
@@ -119,4 +120,5 @@ export async function localizeInto(language: TargetLanguage, targets: readonly T
   for (const orphan of orphans) await settle(orphan, language, run);
   // A file that was not written has entries for a text that is not in it.
   if (failures === 0) dropReturned(project, language.tag);
+  return failures === 0;
 }

@@ -89,12 +89,13 @@ export async function localize(sources: string | readonly string[], options: Loc
   let isFinished = false;
   try {
     const project = await Project.open(lock);
+    const outcomes: boolean[] = [];
     for (const language of languages) {
       const own = targets.filter((target) => target.language === language);
-      await localizeInto(language, own, { options, project, models, given, tell });
+      outcomes.push(await localizeInto(language, own, { options, project, models, given, tell }));
       if (!check) await project.save();
     }
-    isFinished = files.every(({ state }) => state !== "failed");
+    isFinished = outcomes.every(Boolean);
   } finally {
     journal?.close({ isFinished });
     await models?.dispose();

@@ -27,8 +27,8 @@ export interface LocalizedFile {
   readonly output: string;
   /** As it was given. */
   readonly language: string;
-  /** `stale` says that a check found something to write. A file with an `error` was left as it was. */
-  readonly state: "unchanged" | "written" | "removed" | "stale" | "failed";
+  /** Only a check finds one `missing` or `stale`. A file with an `error` was left as it was. */
+  readonly state: "unchanged" | "written" | "removed" | "missing" | "stale" | "failed";
   readonly error?: string;
   /** How many strings came from the model, came from a memory or another place, and were taken out. */
   readonly counts: { readonly translated: number; readonly reused: number; readonly removed: number };
@@ -76,6 +76,6 @@ export function findingsIn(rows: readonly Row[], format: Format, names: { source
 
 /** A run leaves what people wrote to them, and fails only for its own work. A check fails for theirs too. */
 export function isSound({ state, findings }: LocalizedFile, isCheck: boolean): boolean {
-  if (state === "failed" || state === "stale") return false;
+  if (state === "failed" || state === "missing" || state === "stale") return false;
   return findings.every(({ kind }) => (isCheck ? kind === "doubtful" : kind !== "leftOut"));
 }

@@ -55,16 +55,20 @@ export class Task {
     return task;
   }
 
+  get isThere(): boolean {
+    return this.situation.target !== undefined;
+  }
+
   /** A folder of resources also has files with no strings, such as Android's colors.xml, which need no translation. */
   get needsWriting(): boolean {
-    const isIdle = this.format.layout !== "running" && this.target.source.folder && !this.situation.target;
+    const isIdle = this.format.layout !== "running" && this.target.source.folder && !this.isThere;
     return this.plan.needsWriting && !(isIdle && this.plan.rows.length === 0);
   }
 
   /** Notes in the lock who wrote what is there. */
   record(): void {
     const entries = this.plan.rows.flatMap(({ entry }) => entry ?? []);
-    if (this.situation.target) this.context.project.lock.set(this.name, this.locked(entries));
+    if (this.isThere) this.context.project.lock.set(this.name, this.locked(entries));
   }
 
   report(state: LocalizedFile["state"], counts = NO_COUNTS): LocalizedFile {

@@ -1,0 +1,43 @@
+/** Keeping a project in step, and the memory of `translate --attention`. docs/benchmarks.md has the parts and the figures. */
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { DragomanError } from "../../src/base/errors.ts";
+import { attention } from "./attention.ts";
+import { edits } from "./edits.ts";
+import { kills } from "./kills.ts";
+import { reruns } from "./reruns.ts";
+import type { Setup } from "./setup.ts";
+
+const PARTS: Record<string, (setup: Setup) => Promise<void>> = { reruns, edits, kills, attention };
+
+const { values: flags, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    model: { type: "string" },
+    target: { type: "string", default: "de" },
+    threads: { type: "string", default: "2" },
+    megabytes: { type: "string", default: "1" },
+  },
+});
+
+const [part, ...files] = positionals;
+const folder = mkdtempSync(join(tmpdir(), "dragoman-bench-"));
+try {
+  if (!Object.hasOwn(PARTS, part) || (part !== "attention" && files.length === 0)) {
+    throw new DragomanError("Name a part: reruns FILE..., edits FILE..., kills FILE... or attention.");
+  }
+  await PARTS[part]({
+    ...flags,
+    folder,
+    files: files.map((file) => resolve(file)),
+    megabytes: Number(flags.megabytes),
+  });
+} catch (error) {
+  if (!(error instanceof DragomanError)) throw error;
+  console.error(`error: ${error.message}`);
+  process.exitCode = 1;
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}

@@ -1,0 +1,36 @@
+/** The time of a run that has nothing to do: for each file, for all of them, and for 50 copies of the pages. */
+import { copyFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { DragomanError } from "../../src/base/errors.ts";
+import { localize } from "../../src/localize/localize.ts";
+import { shouting } from "../../test/support/shouting.ts";
+import { contentsOf, projectOf, runLocalize, type Setup } from "./setup.ts";
+
+const ROUNDS = 3;
+const COPIES = 50;
+
+async function time(label: string, project: string, setup: Setup): Promise<void> {
+  const places = { out: join(project, "{lang}/{path}"), lock: join(project, "dragoman.lock") };
+  await localize(join(project, "en"), { ...places, target: setup.target, translator: shouting() });
+  const before = contentsOf(project);
+  const times: number[] = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    // It would fail, were it to load a model.
+    const { seconds, said } = await runLocalize(project, { ...setup, model: "./no-such-model" });
+    if (said.includes("no-such-model")) throw new DragomanError(`${label}: a model was wanted.\n${said}`);
+    times.push(seconds);
+  }
+  if (!isDeepStrictEqual(contentsOf(project), before)) throw new DragomanError(`${label}: a byte has changed.`);
+  console.log(`${label}: ${times.sort((a, b) => a - b)[ROUNDS >> 1].toFixed(2)} s`);
+}
+
+export async function reruns(setup: Setup): Promise<void> {
+  for (const file of setup.files) await time(basename(file), projectOf(setup, basename(file), [file]), setup);
+  await time("All of them", projectOf(setup, "all", setup.files), setup);
+  const pages = setup.files.filter((file) => /\.mdx?$/.test(file));
+  const site = projectOf(setup, "site", []);
+  for (let i = 0; i < COPIES; i++)
+    for (const page of pages) copyFileSync(page, join(site, "en", `${i}-${basename(page)}`));
+  if (pages.length > 0) await time(`${COPIES * pages.length} pages`, site, setup);
+}
