@@ -89,6 +89,19 @@ function endsMenuItem(pieces: readonly Piece[], i: number, source: string): bool
   return isLink(i, /^(\]|<\/a>)/) && isLink(next, /^(\[$|<a\s)/);
 }
 
+/** Elements are numbered within their text, so that it is the same wherever it stands. One that a block cuts is none. */
+function withOwnElements(text: RichText): RichText {
+  const codes = text.filter((part) => typeof part !== "string");
+  const opened = new Set(codes.filter(({ kind }) => kind === "open").map(({ element }) => element));
+  const whole = codes.filter(({ kind, element }) => kind === "close" && opened.has(element));
+  const numbers = new Map(whole.map(({ element }, i) => [element, i + 1]));
+  return text.map((part) => {
+    if (typeof part === "string" || part.element === undefined) return part;
+    const element = numbers.get(part.element);
+    return element ? { ...part, element } : { kind: "unseen", written: part.written };
+  });
+}
+
 function stretchOf(kind: string, run: readonly Piece[], place: Place): Stretch[] {
   const pieces = run.slice(
     run.findIndex((piece) => !isSpace(piece)),
@@ -107,13 +120,7 @@ function stretchOf(kind: string, run: readonly Piece[], place: Place): Stretch[]
     parts[parts.length - 1] = last.trimEnd();
     end -= last.length - last.trimEnd().length;
   }
-  // Elements are numbered within their text, so that it is the same wherever it stands.
-  const numbers = new Map<number, number>();
-  const text = parts.map((part) => {
-    if (typeof part === "string" || part.element === undefined) return part;
-    if (!numbers.has(part.element)) numbers.set(part.element, numbers.size + 1);
-    return { ...part, element: numbers.get(part.element) };
-  });
+  const text = withOwnElements(parts);
   const { escaping, quotes } = place;
   const write = (translation: RichText): string =>
     escaping === IN_HTML ? escaped(withSoundLines(translation, quotes), escaping) : writeMarkdown(translation, place);
