@@ -4,6 +4,7 @@ import { nameOf, type Source } from "../files/bytes.ts";
 import { openText, type TextFile } from "../files/lines.ts";
 import type { Languages } from "../languages/language.ts";
 import { readJsonLines } from "./jsonl.ts";
+import { localePairOf } from "./locale-names.ts";
 import { locateCorpus, statOf } from "./locate.ts";
 import type { CorpusOptions, ReadingOptions } from "./options.ts";
 import { normalPair, type Pair, type PairBatch } from "./pair.ts";
@@ -18,10 +19,12 @@ export { parseLanguages } from "../languages/pair.ts";
 export { corpusOptionsSchema } from "./options.ts";
 export type { CorpusOptions, Pair, ReadingOptions };
 
-/** The path of a file or a zip, the stem of two parallel files, or pairs in memory. */
+/** The path of a file or a zip, the stem of two parallel files, a locale file's name with `{lang}`, or pairs in memory. */
 export type Corpus = string | readonly Pair[];
 
 const PAIRS_IN_A_BATCH = 1000;
+/** The locale files that hold both languages, by their endings. */
+const BILINGUAL: Record<string, string> = { po: "po", pot: "po", xlf: "xliff", xliff: "xliff", xcstrings: "xcstrings" };
 
 /** What messages call a corpus. */
 export function corpusName(corpus: Corpus): string {
@@ -59,6 +62,12 @@ export async function openCorpus(
     batches: refusingEmpty(corpusName(corpus), batches),
   });
   if (typeof corpus !== "string") return open(readList(corpus));
+  // A glossary, which has a reader of its own, may be one JSON object too.
+  const locales = read === readPairs && !options.format ? await localePairOf(corpus, options.languages) : undefined;
+  if (locales) {
+    const { readLocalePair } = await import("./locale-files.ts");
+    return open(readLocalePair(locales, options.languages as Languages, options), resolve(locales[1]));
+  }
   const files = await locateCorpus(corpus, options);
   if ("file" in files) return open(readFile(files.file, options, read));
   const { sides, isSgml, languages } = files;
@@ -104,6 +113,10 @@ async function* readFile(source: Source, options: CorpusOptions, read: FileReade
       `--format ${options.format} needs a file for each language, but ${nameOf(source)} is not named for one. ` +
         "Name the two like train.en and train.de, or like test-src.en.sgm and test-ref.de.sgm.",
     );
+  }
+  const bilingual = options.format ?? BILINGUAL[/\.(\w+)(\.gz)?$/.exec(nameOf(source).toLowerCase())?.[1] ?? ""];
+  if (bilingual === "po" || bilingual === "xliff" || bilingual === "xcstrings") {
+    return yield* (await import("./locale-files.ts")).readBilingual(source, bilingual, options);
   }
   yield* read(await openText(source, options), options);
 }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { oneOf, trueOrFalse, wholeNumber } from "../base/validate.ts";
 import type { Languages } from "../languages/language.ts";
 
-export const FORMATS = ["parallel", "tsv", "csv", "jsonl", "tmx", "sgml"] as const;
+export const FORMATS = ["parallel", "tsv", "csv", "jsonl", "tmx", "sgml", "po", "xliff"] as const;
 
 /** What settles how a file is read, where the file itself leaves that open. */
 export interface ReadingOptions {
@@ -17,6 +17,8 @@ export interface ReadingOptions {
 
 export interface CorpusOptions extends ReadingOptions {
   readonly languages?: Languages;
+  /** XLIFF's inline tags stay in the text, since a memory must put them back. */
+  readonly keepsCodes?: boolean;
   /** Hears of what was guessed about a file. */
   readonly onNotice?: (message: string) => void;
 }

@@ -30,7 +30,8 @@ export function readUnits(file: TextFile): AsyncGenerator<Unit[]> {
   return xml.read({
     open(name, attributes, depth) {
       if (depth === 1 && name !== "tmx") {
-        xml.refuse(`this XML starts with <${shortened(name)}>, so it is not TMX. Export it as TMX, or as a table.`);
+        const remedy = name === "xliff" ? "End its name in .xlf" : "Export it as TMX, or as a table";
+        xml.refuse(`this XML starts with <${shortened(name)}>, so it is not TMX. ${remedy}.`);
       }
       if (CODE_ELEMENTS.has(name)) codeDepth++;
       else if (name === "header") original = shortened(attributes.srclang);

@@ -11,3 +11,6 @@ export class Unsettled extends DragomanError {
     super(`${fault} ${remedy}`);
   }
 }
+
+/** A sound file in which nothing is translated yet. Strings that are fuzzy or await a review do not count. */
+export class Untranslated extends Unsettled {}

@@ -71,6 +71,8 @@ export interface Format {
   spans(file: Uint8Array, target?: string): Span[];
   /** The file with those spans replaced, escaped for where they land. With none, and no target, the same bytes. */
   splice(file: Uint8Array, replacements: readonly Replacement[], target?: string): Uint8Array;
+  /** Those that a bilingual file names. */
+  languages?(file: Uint8Array): { readonly source?: string; readonly target?: string };
   /** Where the words decide what makes a span, as in subtitles: the spans of a translation, cut as its source's are. */
   spansAlong?(translation: Uint8Array, source: Uint8Array): Span[];
   /** Where named entries stand, so that a translation can gain and lose some and keep all else that a person put there. */

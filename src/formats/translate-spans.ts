@@ -77,7 +77,7 @@ function refusalIn(error: unknown): string | undefined {
 /** One text that is refused must not fail the others, so a list that holds one is tried in halves. */
 async function translateEach(
   translator: PassageTranslator,
-  passages: readonly Passage[],
+  passages: readonly (string | Passage)[],
   options: CallOptions,
 ): Promise<(RichTranslation | string)[]> {
   try {
@@ -131,6 +131,7 @@ export async function translateSpans(
           indices.map((i) => passages[i]),
           { ...options, onProgress: ({ done }) => report(first + part.length - indices.length + done) },
         ),
+      (similar) => translateEach(translator, similar, options),
     );
     const results = translations.map((translation, i) => outcomeOf(passages[i], translation));
 

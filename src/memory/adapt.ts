@@ -1,7 +1,15 @@
 /** Carries what differs between two sources over to the translation of one: variables, end punctuation and case. */
 import { localeOf } from "../languages/language.ts";
 import { needsNoSpaces } from "../text/letters.ts";
-import { hasBranches, rewritten, type Shape, splitEnding, type Variable, variablesOf } from "./shape.ts";
+import {
+  goesByPosition,
+  hasBranches,
+  rewritten,
+  type Shape,
+  splitEnding,
+  type Variable,
+  variablesOf,
+} from "./shape.ts";
 
 const withOtherSeparators = (number: string): string => number.replace(/[.,]/g, (sign) => (sign === "." ? "," : "."));
 const tagOf = ({ written }: Variable): string | undefined => /^<\/?|^\{\{?\s*[#/%]/.exec(written)?.[0];
@@ -35,7 +43,7 @@ export function withVariables(translation: string, known: Shape, wanted: Shape):
     else missing.splice(at, 1);
     return isRespelt ? withOtherSeparators(changed) : changed;
   });
-  const byPosition = (list: readonly string[]): string => list.filter((each) => /^(%[^$({]+|\{\})$/.test(each)).join();
+  const byPosition = (list: readonly string[]): string => list.filter(goesByPosition).join();
   const keepsOrder = byPosition(used) === byPosition(news.map(({ written }) => written));
   return isSure && missing.length === 0 && keepsOrder ? text : undefined;
 }

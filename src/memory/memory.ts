@@ -1,30 +1,52 @@
 /** Translations that people have made, found again for the same strings and for nearly the same. */
 import { localeOf } from "../languages/language.ts";
+import { chrf } from "../metrics/chrf.ts";
+import { hasLetter } from "../text/letters.ts";
 import { changesPlural, withCase, withEnding, withVariables } from "./adapt.ts";
-import { type Shape, shapeOf } from "./shape.ts";
+import { repaired } from "./repair.ts";
+import { hasBranches, haveSameVariables, type Shape, shapeOf } from "./shape.ts";
+import { WordingIndex } from "./similar.ts";
 
 export interface MemoryMatch {
   readonly text: string;
   /**
    * - `exact`: the translation of this very string.
    * - `adapted`: that of one with other numbers, placeholders, end punctuation or capitals, changed to fit.
-   * - `similar`: that of one with other words. It needs a review.
+   * - `similar`: made from that of one with other words. It needs a review.
    */
   readonly kind: "exact" | "adapted" | "similar";
-  /** From 0 to 1, as a model's is. */
+  /** From 0 to 1, as a model's is. That of a similar match is below 0.5. */
   readonly confidence: number;
   /** What a reviewer should know. */
   readonly warning?: string;
+}
+
+/** A string that is like the wanted one. Whether its translation helps depends on the model. */
+export interface NearMatch {
+  /** For the model to translate too. */
+  readonly source: string;
+  /** Given the model's translations of the wanted string and of `source`. Undefined if the first is best left alone. */
+  improve(ofWanted: string, ofSource: string): MemoryMatch | undefined;
 }
 
 type Pairs = Iterable<readonly [source: string, target: string]>;
 
 /** Of the sources with one wording, only the latest are tried, so that a lookup's time is bounded. */
 const MOST_OF_A_WORDING = 8;
+/** Repairing a translation takes time by the square of its length. */
+const LONGEST_REPAIRED = 2000;
+
+// Set on the German catalogues of five programs, with t5-small and the bundled model.
+const LEAST_SIMILARITY = 0.5;
+/** From here on the person's text is better as it stands. `agreement` is the model's chrF against it, from 0 to 1. */
+const similarEnough = (agreement: number): number => 0.45 + 0.55 * agreement;
 
 export class TranslationMemory {
   private readonly translations = new Map<string, string>();
   private readonly byWording = new Map<string, string[]>();
+  private readonly index = new WordingIndex();
+  /** Sources are indexed when a string first has no exact match. */
+  private unindexed: string[] = [];
   private readonly language?: string;
 
   /** `target` is the language of the translations, whose punctuation and plurals an adapted one follows. */
@@ -40,36 +62,66 @@ export class TranslationMemory {
   /** A later translation of a string takes the place of an earlier one. */
   add(pairs: Pairs): this {
     for (const pair of pairs) {
-      const [source, target] = pair.map((text) => text.normalize("NFC").trim());
+      const [source, target] = pair.map(normal);
       if (source === "" || target === "") continue;
       this.translations.set(source, target);
-      const { wording } = shapeOf(source);
-      const others = (this.byWording.get(wording) ?? []).filter((other) => other !== source);
-      this.byWording.set(wording, [source, ...others].slice(0, MOST_OF_A_WORDING));
+      this.unindexed.push(source);
     }
     return this;
   }
 
-  /** The match keeps the space at the ends of `source`. */
+  /** An exact or an adapted match, which needs no model. It keeps the space at the ends of `source`. */
   match(source: string): MemoryMatch | undefined {
-    const trimmed = source.trim();
-    const found = this.find(trimmed.normalize("NFC"));
-    const start = source.indexOf(trimmed);
-    return found && { ...found, text: source.slice(0, start) + found.text + source.slice(start + trimmed.length) };
-  }
-
-  private find(source: string): MemoryMatch | undefined {
-    const text = this.translations.get(source);
-    if (text !== undefined) return { text, kind: "exact", confidence: 1 };
-    const wanted = shapeOf(source);
-    for (const other of this.byWording.get(wanted.wording) ?? []) {
-      const known = shapeOf(other);
+    const exact = this.translations.get(normal(source));
+    if (exact !== undefined) return { text: spacedLike(source, exact), kind: "exact", confidence: 1 };
+    const wanted = shapeOf(normal(source));
+    for (const known of this.shapesWith(wanted.wording)) {
       const text = this.fitted(known, wanted);
-      if (text !== undefined && !changesPlural(known, wanted, this.language)) {
-        return { text, kind: "adapted", confidence: 0.9 };
-      }
+      if (text === undefined || changesPlural(known, wanted, this.language)) continue;
+      return { text: spacedLike(source, text), kind: "adapted", confidence: 0.9 };
     }
     return undefined;
+  }
+
+  /** For a string without a `match`. */
+  nearest(source: string): NearMatch | undefined {
+    const wanted = shapeOf(normal(source));
+    this.indexAll();
+    const found = this.index.nearest(wanted.wording);
+    if (!found || found.similarity < LEAST_SIMILARITY) return undefined;
+    const [known] = this.shapesWith(found.wording);
+    const translation = this.translations.get(known.text) as string;
+    if (hasBranches(known.text) || hasBranches(source) || translation.length > LONGEST_REPAIRED) return undefined;
+
+    // With the wanted string's own variables, the model's two translations differ only where the words do.
+    const filled = withVariables(translation, known, wanted);
+    const near = (filled && withVariables(known.text, known, wanted)) || known.text;
+    const asItStands = this.fitted(known, wanted);
+    const improve = (ofWanted: string, ofSource: string): MemoryMatch | undefined => {
+      const agreement = chrf([ofSource], [[filled ?? translation]]).score / 100;
+      const stands = asItStands !== undefined && found.similarity >= similarEnough(agreement);
+      const text = stands ? asItStands : repaired(filled ?? translation, ofSource.trim(), ofWanted.trim());
+      if (text === ofWanted.trim() || !hasLetter(text) || !haveSameVariables(text, ofWanted)) return undefined;
+      const warning = `${stands ? "Taken" : "Adapted"} from the translation of a similar string: "${known.text}"`;
+      return { text: spacedLike(source, text), kind: "similar", confidence: 0.49 * found.similarity, warning };
+    };
+    return { source: near, improve };
+  }
+
+  private shapesWith(wording: string): Shape[] {
+    this.indexAll();
+    return (this.byWording.get(wording) ?? []).map(shapeOf);
+  }
+
+  private indexAll(): void {
+    for (const source of this.unindexed) {
+      const { wording } = shapeOf(source);
+      const others = this.byWording.get(wording);
+      if (!others) this.index.add(wording);
+      const earlier = others?.filter((other) => other !== source) ?? [];
+      this.byWording.set(wording, [source, ...earlier].slice(0, MOST_OF_A_WORDING));
+    }
+    this.unindexed = [];
   }
 
   private fitted(known: Shape, wanted: Shape): string | undefined {
@@ -77,4 +129,10 @@ export class TranslationMemory {
     const cased = filled && withCase(filled, known, wanted, this.language);
     return cased && withEnding(cased, known.text, wanted.text, this.language);
   }
+}
+
+const normal = (text: string): string => text.normalize("NFC").trim();
+
+function spacedLike(source: string, text: string): string {
+  return source.slice(0, source.length - source.trimStart().length) + text + source.slice(source.trimEnd().length);
 }

@@ -60,6 +60,8 @@ export function rewritten(
   return result + words(text.slice(taken));
 }
 
+export const goesByPosition = (written: string): boolean => /^(%[^$({]+|\{\})$/.test(written);
+
 /** An ICU message with branches holds words, so it is no mere placeholder. */
 export const hasBranches = (text: string): boolean => /\{\s*\w+\s*,\s*(plural|select)/.test(text);
 
@@ -68,4 +70,13 @@ export function shapeOf(text: string): Shape {
   const signed = rewritten({ text, variables }, ({ kind, written }) => (hasBranches(written) ? written : SIGNS[kind]));
   const wording = splitEnding(signed)[0].toLowerCase().replaceAll("’", "'").replace(/\s+/g, " ");
   return { text, variables, wording };
+}
+
+/** Whether two texts have the same variables, and those that are filled by position in the same order. */
+export function haveSameVariables(a: string, b: string): boolean {
+  const [first, second] = [a, b].map((text) => {
+    const all = variablesOf(text).map(({ written }) => written);
+    return JSON.stringify([all.toSorted(), all.filter(goesByPosition)]);
+  });
+  return first === second;
 }

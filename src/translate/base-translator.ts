@@ -94,7 +94,10 @@ export class BaseTranslator {
         throw error instanceof TextRefused ? new TextRefused(indices[error.index], error.fault) : error;
       });
     };
-    return withMemory<never>(texts, () => memory, translate);
+    const { alternatives: _, attention: __, ...plain } = options;
+    const aside = (similar: readonly (string | Passage)[]): Promise<Translation[]> =>
+      this.translatePassages(similar, { ...plain, onProgress: undefined });
+    return withMemory<never>(texts, () => memory, translate, aside);
   }
 
   private defaultDirection(own: Languages | undefined): Languages | undefined {

@@ -143,4 +143,9 @@ function splice(bytes: Uint8Array, replacements: readonly Replacement[], target?
   return file.edited(edits);
 }
 
-export const xcstrings: Format = { layout: "bilingual", spans, splice };
+function languages(bytes: Uint8Array): { source?: string } {
+  const source: unknown = valueIn(jsonTreeOf(new TextFile(bytes)), "sourceLanguage")?.value;
+  return typeof source === "string" ? { source } : {};
+}
+
+export const xcstrings: Format = { layout: "bilingual", spans, splice, languages };

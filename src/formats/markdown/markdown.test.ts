@@ -69,6 +69,7 @@ const BOTH = [
 describe("Markdown", () =>
   checkRows(markdown, [
     ...BOTH,
+    "«See» (https://example.com/{{ book.version }}/some/path) «now».",
     "    indented code\n\n«Text» <https://example.com>",
     '<p align="center">\n  <img src="logo.png" alt="«The logo»">\n  <b>«Fast»</b> «and small»\n</p>',
     "<details>\n<summary>«More» &amp; <code>less</code></summary>\n\n«Text»\n\n</details>",
@@ -91,6 +92,7 @@ describe("MDX", () =>
     'import A from "./a"\nexport const words = "kept here"\n\n<A title="«Some words»" b={<B title="kept words" />}>\n  «Text» {/* kept */} «here»\n</A>',
     '<TabItem label="npm">\n«Text»\n</TabItem>\n\n<CodeBlock title="a.js">\nkept words\n\nand more\n</CodeBlock>\n\n<!-- truncate -->',
     "## «Help» {/* #help */}",
+    '<Tab label="Yarn">\n\n```sh\nyarn add a\n```\n\n</Tab>\n<Tab label="«Others»">\n\n```sh\nmake\n```\n\n</Tab>',
   ]));
 
 test("a wrapped sentence is translated whole, and lines between sentences keep their prefixes", async () => {

@@ -84,7 +84,8 @@ export class PieceReader {
       if (isInside && !tag.isBlock) return this.code({ start, end: last }, last === end ? "symbol" : "name");
       if (this.codeEnd === last) return { start, end: last };
     }
-    const inner = (tag.name === "" ? [] : proseAttributes(bare)).map((value) => {
+    const values = tag.name === "" ? [] : proseAttributes(bare, this.parsed.bare.slice(end, end + 300));
+    const inner = values.map((value) => {
       const place = { start: start + value.start, end: start + value.end };
       const escaping = (tag.isShortcode ? IN_SHORTCODE : IN_ATTRIBUTE)(this.text[place.end]);
       return quoted("attribute", place, this.words(place, tag.isShortcode ? "markdown" : "html"), escaping);

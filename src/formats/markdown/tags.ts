@@ -47,15 +47,22 @@ export function tagOf(written: string): Tag {
   };
 }
 
-/** The values of the attributes that a reader sees, without their quotation marks. A lone name, as "npm" is, stays. */
-export function proseAttributes(written: string): Span[] {
+const FENCE = /^\s*(?:`{3,}|~{3,}) ?([\w+#-]*).*\s+(?:\$ )?([\w-]*)/;
+
+/**
+ * The values of the attributes that a reader sees, without their quotation marks. A lone name, as "npm" is, stays.
+ * So does the language or the command of a block of code that is `following`, as on a tab called "Yarn".
+ */
+export function proseAttributes(written: string, following: string): Span[] {
+  const tools = FENCE.exec(following.toLowerCase())?.slice(1) ?? [];
   const values: Span[] = [];
   const value = written.startsWith("{") ? raw`"(?:[^"\\]|\\.)*"|'[^']*'` : `"[^"]*"|'[^']*'`;
   for (const { index, 0: whole, 1: name, 2: quoted } of written.matchAll(
     new RegExp(raw`\s([^\s="']+)\s*=\s*(${value})`, "g"),
   )) {
     const end = index + whole.length - 1;
-    if (PROSE_ATTRIBUTES.has(name.toLowerCase()) && !isName(quoted.slice(1, -1))) {
+    const text = quoted.slice(1, -1);
+    if (PROSE_ATTRIBUTES.has(name.toLowerCase()) && !isName(text) && !tools.includes(text.toLowerCase())) {
       values.push({ start: end - quoted.length + 2, end });
     }
   }

@@ -30,10 +30,11 @@ const MOST_CHARACTERS = 5_000_000;
 const MOST_DEPTH = 400;
 const BLANKED = /^blockQuotePrefix$|AttributeValueExpression$|ExpressionAttribute$/;
 
-/** A template's tag in a link's destination has spaces, which Markdown would not take. Offsets stay as they are. */
+/** A template's tag in a link's destination or an address has spaces, which Markdown would not take. Offsets stay as they are. */
 const withPlainDestinations = (text: string): string =>
-  text.replace(/(?<=\](?:\(|: ))(?:[^\s(){}]{0,200}\{[{%][^{}\r\n]{1,500}[%}]\}){1,5}|^\ufeff/g, (destination) =>
-    "x".repeat(destination.length),
+  text.replace(
+    /(?<=\](?:\(|: )|https?:\/\/)(?:[^\s(){}]{0,200}\{[{%][^{}\r\n]{1,500}[%}]\}){1,5}|^\ufeff/g,
+    (destination) => "x".repeat(destination.length),
   );
 
 function parseAs(file: TextFile, isMdx: boolean): Parsed {

@@ -54,7 +54,8 @@ export function withSoundLines(text: RichText, quotes: number | undefined): Rich
         return i === parts.length - 1 || (endsLine(parts[i + 1]) && / {2}$/.test(words)) ? words.trimEnd() : words;
       }
       // Two spans of code that touch would be one.
-      const touches = !isBare(part) && part.written.startsWith("`") && isCode(parts[i - 1]) && writtenOf(parts[i - 1]).endsWith("`");
+      const touches =
+        !isBare(part) && part.written.startsWith("`") && isCode(parts[i - 1]) && writtenOf(parts[i - 1]).endsWith("`");
       if (touches) return { ...part, written: ` ${part.written}` };
       if (!endsLine(part)) return part;
       const isAtEdge = i === parts.length - 1 || (startsLine && !part.written.startsWith("\\"));

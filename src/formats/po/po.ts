@@ -18,6 +18,11 @@ const PLACEHOLDER =
   /(%\(\w+\)[sd]|(?<!\d)%(?:\d\$)?(?:l{0,2}[diu]|[sn1])\b|%\w+%|[%$]?\{\{? ?\w*(?::[^{}]{0,20})? ?\}\}?|@count)/;
 const FORMS_OF_ENGLISH = formsUnder(pluralRuleFor("en")) as PluralForm[];
 
+const languageIn = (header: Entry | undefined, field: string): string | undefined =>
+  fieldOf(header, field)
+    ?.replace(/@latin$/, "-Latn")
+    .replace(/[.@].*|^LANGUAGE$/, "") || undefined;
+
 class PoFile extends TextFile {
   readonly header?: Entry;
   readonly messages: readonly { readonly entry: Entry; readonly name: string; readonly keys: readonly string[] }[];
@@ -33,9 +38,7 @@ class PoFile extends TextFile {
     super(bytes, /ascii/i.test(charset ?? "") ? undefined : charset);
     const entries = entriesOf(this);
     this.header = entries.find(isHeader);
-    const language = fieldOf(this.header, "Language")
-      ?.replace(/@latin$/, "-Latn")
-      .replace(/[.@].*|^LANGUAGE$/, "");
+    const language = languageIn(this.header, "Language");
     this.isForeign = Boolean(target && language && !mayBeSame(language, target));
     this.holdsSource = this.isForeign && baseLanguage(language ?? "") === "en";
 
@@ -152,4 +155,9 @@ function outline(bytes: Uint8Array, target?: string): Outline {
   return { file, root: { name: "", start: 0, end: file.text.length, members } };
 }
 
-export const po: Format = { layout: "bilingual", spans, splice, outline };
+function languages(bytes: Uint8Array): { source?: string; target?: string } {
+  const { header } = new PoFile(bytes);
+  return { source: languageIn(header, "X-Source-Language"), target: languageIn(header, "Language") };
+}
+
+export const po: Format = { layout: "bilingual", spans, splice, outline, languages };

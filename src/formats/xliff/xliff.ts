@@ -162,4 +162,11 @@ function outline(bytes: Uint8Array, target?: string): Outline {
   return { file, root: entryOf(file.root) };
 }
 
-export const xliff: Format = { layout: "bilingual", spans, splice, outline };
+function languages(bytes: Uint8Array): { source?: string; target?: string } {
+  const { root, isVersion2 } = new XliffFile(bytes);
+  const names = isVersion2 ? ["srcLang", "trgLang"] : ["source-language", "target-language"];
+  const [source, target] = names.map((name) => inherited(named(root, "file")[0], name) || undefined);
+  return { source, target };
+}
+
+export const xliff: Format = { layout: "bilingual", spans, splice, outline, languages };
