@@ -15,16 +15,16 @@ export function commonWords(a: readonly string[], b: readonly string[]): [inA: n
   return common;
 }
 
-/** The indices of the words that differ between two places that the lists share. */
+/** The indices of the words that differ between two places that the lists share. `next` is the second place. */
 export function differences(
   a: readonly string[],
   b: readonly string[],
-): { from: number[]; to: number[]; next: number }[] {
+): { from: number[]; to: number[]; next: number[] }[] {
   const between = (first: number, end: number): number[] =>
     Array.from({ length: end - first - 1 }, (_, i) => first + 1 + i);
   const shared = [[-1, -1], ...commonWords(a, b), [a.length, b.length]];
   return shared
     .slice(1)
-    .map(([i, j], k) => ({ from: between(shared[k][0], i), to: between(shared[k][1], j), next: i }))
+    .map(([i, j], k) => ({ from: between(shared[k][0], i), to: between(shared[k][1], j), next: [i, j] }))
     .filter(({ from, to }) => from.length + to.length > 0);
 }

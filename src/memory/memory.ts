@@ -1,6 +1,5 @@
 /** Translations that people have made, found again for the same strings and for nearly the same. */
 import { localeOf } from "../languages/language.ts";
-import { chrf } from "../metrics/chrf.ts";
 import { hasLetter } from "../text/letters.ts";
 import { changesPlural, withCase, withEnding, withVariables } from "./adapt.ts";
 import { repaired } from "./repair.ts";
@@ -36,10 +35,8 @@ const MOST_OF_A_WORDING = 8;
 /** Repairing a translation takes time by the square of its length. */
 const LONGEST_REPAIRED = 2000;
 
-// Set on the German catalogues of five programs, with t5-small and the bundled model.
-const LEAST_SIMILARITY = 0.5;
-/** From here on the person's text is better as it stands. `agreement` is the model's chrF against it, from 0 to 1. */
-const similarEnough = (agreement: number): number => 0.45 + 0.55 * agreement;
+/** Below this, repairs scored lower than t5-small alone, on the German catalogues of four programs. */
+const LEAST_SIMILARITY = 0.6;
 
 export class TranslationMemory {
   private readonly translations = new Map<string, string>();
@@ -96,13 +93,12 @@ export class TranslationMemory {
     // With the wanted string's own variables, the model's two translations differ only where the words do.
     const filled = withVariables(translation, known, wanted);
     const near = (filled && withVariables(known.text, known, wanted)) || known.text;
-    const asItStands = this.fitted(known, wanted);
     const improve = (ofWanted: string, ofSource: string): MemoryMatch | undefined => {
-      const agreement = chrf([ofSource], [[filled ?? translation]]).score / 100;
-      const stands = asItStands !== undefined && found.similarity >= similarEnough(agreement);
-      const text = stands ? asItStands : repaired(filled ?? translation, ofSource.trim(), ofWanted.trim());
-      if (text === ofWanted.trim() || !hasLetter(text) || !haveSameVariables(text, ofWanted)) return undefined;
-      const warning = `${stands ? "Taken" : "Adapted"} from the translation of a similar string: "${known.text}"`;
+      // A model that writes the same for both has not seen how they differ.
+      if (ofWanted.trim() === ofSource.trim()) return undefined;
+      const text = repaired(filled ?? translation, ofSource.trim(), ofWanted.trim());
+      if (!text || text === ofWanted.trim() || !hasLetter(text) || !haveSameVariables(text, ofWanted)) return undefined;
+      const warning = `Adapted from the translation of a similar string: "${known.text}"`;
       return { text: spacedLike(source, text), kind: "similar", confidence: 0.49 * found.similarity, warning };
     };
     return { source: near, improve };

@@ -49,20 +49,42 @@ function counterparts(model: readonly string[], person: readonly string[]): numb
   return found;
 }
 
-/** `known` is the person's translation, `before` the model's of the same string, and `after` the model's of the new one. */
-export function repaired(known: string, before: string, after: string): string {
+/** Shorter words are mostly articles and the like, which come and go with the wording. */
+const isWeighty = (token: string): boolean => /\p{L}{4}/u.test(token);
+
+/** Signs that the wrong words were changed: one now stands twice, or the length is not what the model's would suggest. */
+function looksBroken(text: string, known: string, before: string, after: string): boolean {
+  const [words, ...origins] = [text, known, after].map((each) => keysOf(tokensOf(each)).filter(isWeighty));
+  const count = (word: string, all: readonly string[]): number => all.filter((each) => each === word).length;
+  const doubles = words.some((word) => origins.every((origin) => count(word, words) > Math.max(1, count(word, origin))));
+  const ratio = text.length / known.length / (after.length / before.length);
+  return doubles || ratio < 0.7 || ratio > 1.4;
+}
+
+/**
+ * `known` is the person's translation, `before` the model's of the same string, and `after` the model's of the new one.
+ * Undefined where the words that must go cannot be told: left in, they might say the opposite of what is meant.
+ */
+export function repaired(known: string, before: string, after: string): string | undefined {
   const [person, old, changed] = [known, before, after].map(tokensOf);
   const places = counterparts(keysOf(old), keysOf(person));
   const kept = [...person, ""];
   const inserted = kept.map(() => "");
   for (const { from, to, next } of differences(keysOf(old), keysOf(changed))) {
-    const gone = from.flatMap((i) => places[i]);
+    const gone = from.flatMap((i) => places[i]).sort((a, b) => a - b);
+    const isScattered = gone.some((j, n) => j !== gone[0] + n) || gone.length > from.length + 1;
+    if (isScattered || from.some((i) => places[i].length === 0 && isWeighty(old[i]))) return undefined;
+    const at = gone[0] ?? (next[0] === from.length ? 0 : (places.slice(next[0]).flat()[0] ?? person.length));
     for (const j of gone) kept[j] = "";
-    const following = next === from.length ? 0 : (places.slice(next).flat()[0] ?? person.length);
-    inserted[gone.length > 0 ? Math.min(...gone) : following] += to.map((j) => changed[j]).join("");
+    inserted[at] += to.map((j) => changed[j]).join("");
+    // A quotation mark that comes or goes decides whether a space follows.
+    const [following, like] = [at + gone.length, changed[next[1]] ?? ""];
+    if (kept[following].trim() === like.trim()) kept[following] = like;
   }
-  return kept
+  const text = kept
     .map((token, j) => inserted[j] + token)
     .join("")
     .trim();
+  if (looksBroken(text, known, before, after)) return undefined;
+  return /^\p{Lu}/u.test(after) ? text.replace(/^./u, (first) => first.toUpperCase()) : text;
 }
