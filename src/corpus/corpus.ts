@@ -4,7 +4,7 @@ import { nameOf, type Source } from "../files/bytes.ts";
 import { openText, type TextFile } from "../files/lines.ts";
 import type { Languages } from "../languages/language.ts";
 import { readJsonLines } from "./jsonl.ts";
-import { localePairOf } from "./locale-names.ts";
+import { localeFilesOf } from "./locale-names.ts";
 import { locateCorpus, statOf } from "./locate.ts";
 import type { CorpusOptions, ReadingOptions } from "./options.ts";
 import { normalPair, type Pair, type PairBatch } from "./pair.ts";
@@ -63,12 +63,12 @@ export async function openCorpus(
   });
   if (typeof corpus !== "string") return open(readList(corpus));
   // A glossary, which has a reader of its own, may be one JSON object too.
-  const locales = read === readPairs && !options.format ? await localePairOf(corpus, options.languages) : undefined;
-  if (locales) {
+  const locales = read === readPairs && !options.format ? await localeFilesOf(corpus, options.languages) : undefined;
+  if (locales?.length === 2) {
     const { readLocalePair } = await import("./locale-files.ts");
     return open(readLocalePair(locales, options.languages as Languages, options), resolve(locales[1]));
   }
-  const files = await locateCorpus(corpus, options);
+  const files = await locateCorpus(locales?.[0] ?? corpus, options);
   if ("file" in files) return open(readFile(files.file, options, read));
   const { sides, isSgml, languages } = files;
   async function* batches(): AsyncGenerator<PairBatch> {

@@ -107,6 +107,12 @@ test("two PO files are paired by their msgids", async () => {
   expect(await read(path("{lang}.po"), "fr-de")).toEqual([["Oui", "Ja"]]);
 });
 
+test("{lang} may also stand for the target alone", async () => {
+  const path = treeOf({ "de.po": PO, "de.tsv": "Yes.\tJa.\n", "en.tsv": "Yes.\tYes.\n" });
+  expect(await read(path("{lang}.po"), "en-de")).toEqual(PO_PAIRS);
+  expect(await read(path("{lang}.tsv"), "en-de")).toEqual([["Yes.", "Ja."]]);
+});
+
 test("a locale file without its twin says what to give, and JSON Lines named for a language stay that", async () => {
   const lines = '{"en": "Yes.", "de": "Ja."}\n';
   const path = treeOf({ "de.json": json("Ja"), "app.json": json("Ja"), "a.de.json": lines, "a.en.json": lines });

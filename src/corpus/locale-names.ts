@@ -8,6 +8,7 @@ import { baseLanguage, bestMatch, type Languages } from "../languages/language.t
 import { Unsettled } from "./unsettled.ts";
 
 const LANG = "{lang}";
+const KEYED = /\.(json|xml|ya?ml|arb|strings)$/i;
 /** What may follow a language in a file's name. Android writes a region as "rBR". */
 const REST_OF_CODE = String.raw`(?:[-_](?:Latn|Cyrl|Arab|Hans|Hant))?(?:[-_](?:r?[a-z]{2}|\d{3}))?`;
 
@@ -15,7 +16,7 @@ const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, 
 
 /** By its ending, and for JSON and XML by its start, since those may be corpora of other kinds. */
 async function isLocaleFile(path: string): Promise<boolean> {
-  if (!/\.(json|xml|ya?ml|arb|strings)$/i.test(path) || !existsSync(path) || !statSync(path).isFile()) return false;
+  if (!KEYED.test(path) || !existsSync(path) || !statSync(path).isFile()) return false;
   if (!/\.(json|xml)$/i.test(path)) return true;
   const { head, chunks } = await peek(readBytes(path));
   await chunks.next();
@@ -50,8 +51,11 @@ async function filesFitting(pattern: string): Promise<Map<string, string>> {
   );
 }
 
-/** The source's file and the target's. Undefined if the name is not that of a locale file. */
-export async function localePairOf(given: string, languages?: Languages): Promise<string[] | undefined> {
+/**
+ * The source's file and the target's, or only the target's if that holds both languages. Undefined if the name is no
+ * locale file's and has no `{lang}`.
+ */
+export async function localeFilesOf(given: string, languages?: Languages): Promise<string[] | undefined> {
   const isPattern = given.includes(LANG) && !existsSync(given);
   if (!isPattern && !(await isLocaleFile(given))) return undefined;
   if (!languages) {
@@ -66,11 +70,14 @@ export async function localePairOf(given: string, languages?: Languages): Promis
   const codes = [...files.keys()].filter((code) => code !== "");
   const named = codes.filter((code) => files.get(code) === given);
   const sharesLanguage = baseLanguage(languages.source) === baseLanguage(languages.target);
-  return [languages.source, languages.target].map((wanted, side) => {
+  const [source, target] = [languages.source, languages.target].map((wanted, side) => {
     const code = (sharesLanguage ? undefined : bestMatch(wanted, named)) ?? bestMatch(wanted, codes);
-    const file = files.get(code ?? "");
-    if (file !== undefined && (code !== undefined || side === 0)) return file;
-    const found = codes.length > 0 ? ` It was found for ${codes.slice(0, 50).join(", ")}.` : "";
-    throw new Unsettled(`${pattern} was not found for ${wanted}.${found}`, isPattern ? "Check the path." : remedy);
+    return code === undefined && side === 1 ? undefined : files.get(code ?? "");
   });
+  const isKeyed = KEYED.test(pattern);
+  if (source && target && (isKeyed || /\.(po|xlf|xliff)$/i.test(pattern))) return [source, target];
+  if (target && !isKeyed) return [target];
+  const found = codes.length > 0 ? ` It was found for ${codes.slice(0, 50).join(", ")}.` : "";
+  const missing = target ? languages.source : languages.target;
+  throw new Unsettled(`${pattern} was not found for ${missing}.${found}`, isPattern ? "Check the path." : remedy);
 }

@@ -2,12 +2,12 @@
 import { DragomanError } from "../base/errors.ts";
 import type { MemoryMatch, TranslationMemory } from "../memory/memory.ts";
 import { type RichText, tidy, writeRich } from "../text/rich.ts";
-import type { RichTranslation, Warning } from "../text/translation.ts";
+import type { RichTranslation } from "../text/translation.ts";
 import { withCodesOf } from "./codes.ts";
 import type { Passage } from "./format.ts";
 import { asRead } from "./reading.ts";
 
-export type Memory = Pick<TranslationMemory, "match"> & Partial<Pick<TranslationMemory, "nearest">>;
+export type Memory = Pick<TranslationMemory, "match"> & Partial<Pick<TranslationMemory, "similar">>;
 
 export interface Recollection extends RichTranslation {
   /** It is a person's translation of this string, or of one that differs in no word. */
@@ -29,12 +29,13 @@ function partsLike(source: RichText, text: string): RichText | undefined {
   return parts && tidy(parts);
 }
 
+const inputLike = (input: Input, text: string): Input =>
+  typeof input === "string" ? text : { ...input, text: partsLike(input.text, text) ?? [text] };
+
 function recollection(input: Input, match: MemoryMatch | undefined): Recollection | undefined {
   const parts = match && partsLike(richOf(input), match.text);
   if (!match || !parts) return undefined;
-  const warnings = match.warning
-    ? [{ kind: "memory" as string as Warning["kind"], line: 1, message: match.warning }]
-    : [];
+  const warnings = match.warning ? [{ kind: "memory" as const, line: 1, message: match.warning }] : [];
   const whole = { text: writeRich(parts), score: 0, confidence: match.confidence, warnings, alternatives: [] };
   const sentences = [{ ...whole, source: writeRich(richOf(input)), start: 0 }];
   return { ...whole, sentences, ...(typeof input !== "string" && { parts, isFromMemory: match.kind !== "similar" }) };
@@ -60,20 +61,18 @@ export async function withMemory<Refusal extends string = never>(
   const unknown = [...texts.keys()].filter((i) => !results[i]);
   for (const [n, translation] of (await translate(unknown)).entries()) results[unknown[n]] = translation;
 
-  const near = unknown.flatMap((i) => {
-    const [text, own] = [texts[i], results[i]];
-    if (typeof own !== "object") return [];
-    const match = memoryFor(i)?.nearest?.(wordsOf(richOf(text)));
-    if (!match) return [];
-    const similar =
-      typeof text === "string" ? match.source : { ...text, text: partsLike(text.text, match.source) ?? [match.source] };
-    return [{ i, own, match, similar }];
+  let open = unknown.flatMap((i) => {
+    const own = results[i];
+    return typeof own === "object" ? { i, own, matches: memoryFor(i)?.similar?.(wordsOf(richOf(texts[i]))) ?? [] } : [];
   });
-  const translations = near.length > 0 ? await translateSimilar(near.map(({ similar }) => similar)) : [];
-  for (const [n, { i, own, match }] of near.entries()) {
-    const other = translations[n];
-    if (typeof other === "string") continue;
-    results[i] = recollection(texts[i], match.improve(wordsIn(own), wordsIn(other))) ?? own;
+  for (let round = 0; ; round++) {
+    open = open.filter(({ i, own, matches }) => results[i] === own && round < matches.length);
+    if (open.length === 0) return results as (Recollection | Refusal)[];
+    const others = await translateSimilar(open.map(({ i, matches }) => inputLike(texts[i], matches[round].source)));
+    for (const [n, { i, own, matches }] of open.entries()) {
+      const other = others[n];
+      if (typeof other === "string") continue;
+      results[i] = recollection(texts[i], matches[round].improve(wordsIn(own), wordsIn(other))) ?? own;
+    }
   }
-  return results as (Recollection | Refusal)[];
 }

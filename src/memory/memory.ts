@@ -37,6 +37,8 @@ const LONGEST_REPAIRED = 2000;
 
 /** Below this, repairs scored lower than t5-small alone, on the German catalogues of four programs. */
 const LEAST_SIMILARITY = 0.6;
+/** Each costs the model a translation. */
+const MOST_SIMILAR = 3;
 
 export class TranslationMemory {
   private readonly translations = new Map<string, string>();
@@ -80,13 +82,20 @@ export class TranslationMemory {
     return undefined;
   }
 
-  /** For a string without a `match`. */
-  nearest(source: string): NearMatch | undefined {
+  /** For a string without a `match`: a few that are like it, the nearest first. */
+  similar(source: string): NearMatch[] {
     const wanted = shapeOf(normal(source));
     this.indexAll();
-    const found = this.index.nearest(wanted.wording);
-    if (!found || found.similarity < LEAST_SIMILARITY) return undefined;
-    const [known] = this.shapesWith(found.wording);
+    return this.index
+      .nearest(wanted.wording)
+      .filter(({ similarity }) => similarity >= LEAST_SIMILARITY)
+      .slice(0, MOST_SIMILAR)
+      .flatMap(
+        ({ wording, similarity }) => this.nearMatch(source, wanted, this.shapesWith(wording)[0], similarity) ?? [],
+      );
+  }
+
+  private nearMatch(source: string, wanted: Shape, known: Shape, similarity: number): NearMatch | undefined {
     const translation = this.translations.get(known.text) as string;
     if (hasBranches(known.text) || hasBranches(source) || translation.length > LONGEST_REPAIRED) return undefined;
 
@@ -99,7 +108,7 @@ export class TranslationMemory {
       const text = repaired(filled ?? translation, ofSource.trim(), ofWanted.trim());
       if (!text || text === ofWanted.trim() || !hasLetter(text) || !haveSameVariables(text, ofWanted)) return undefined;
       const warning = `Adapted from the translation of a similar string: "${known.text}"`;
-      return { text: spacedLike(source, text), kind: "similar", confidence: 0.49 * found.similarity, warning };
+      return { text: spacedLike(source, text), kind: "similar", confidence: 0.49 * similarity, warning };
     };
     return { source: near, improve };
   }

@@ -56,7 +56,9 @@ const isWeighty = (token: string): boolean => /\p{L}{4}/u.test(token);
 function looksBroken(text: string, known: string, before: string, after: string): boolean {
   const [words, ...origins] = [text, known, after].map((each) => keysOf(tokensOf(each)).filter(isWeighty));
   const count = (word: string, all: readonly string[]): number => all.filter((each) => each === word).length;
-  const doubles = words.some((word) => origins.every((origin) => count(word, words) > Math.max(1, count(word, origin))));
+  const doubles = words.some((word) =>
+    origins.every((origin) => count(word, words) > Math.max(1, count(word, origin))),
+  );
   const ratio = text.length / known.length / (after.length / before.length);
   return doubles || ratio < 0.7 || ratio > 1.4;
 }

@@ -1,4 +1,4 @@
-/** Finds the wording that shares most with another, in a time that does not grow with their number. */
+/** Finds the wordings that share most with another, in a time that does not grow with their number. */
 import { JOINING, UNSPACED } from "../text/letters.ts";
 import { commonWords } from "./common-words.ts";
 
@@ -30,17 +30,17 @@ export class WordingIndex {
     this.entries.push({ wording, length: lengthOf(words) });
   }
 
-  /** Of two that are as near, the later. */
-  nearest(wording: string): { wording: string; similarity: number } | undefined {
+  /** The nearest first, and of two that are as near, the later. */
+  nearest(wording: string): { wording: string; similarity: number }[] {
     const words = wordsOf(wording);
-    if (words.length > MOST_WORDS) return undefined;
+    if (words.length > MOST_WORDS) return [];
     // The rarest words say most, and have the fewest entries to visit.
     const lists = [...new Set(words)].map((word) => ({ word, ids: this.byWord.get(word) ?? [] }));
     const shared = new Map<number, number>();
     let visits = MOST_VISITS;
     for (const { word, ids } of lists.sort((a, b) => a.ids.length - b.ids.length)) {
-      for (const id of ids.slice(Math.max(0, ids.length - visits)))
-        shared.set(id, (shared.get(id) ?? 0) + word.length + 1);
+      const weight = (word.length + 1) * Math.log(1 + this.entries.length / ids.length);
+      for (const id of ids.slice(Math.max(0, ids.length - visits))) shared.set(id, (shared.get(id) ?? 0) + weight);
       visits = Math.max(0, visits - ids.length);
     }
     const length = lengthOf(words);
@@ -49,6 +49,6 @@ export class WordingIndex {
       .slice(0, MOST_COMPARED)
       .map(({ id }) => this.entries[id].wording)
       .map((other) => ({ wording: other, similarity: similarity(words, wordsOf(other)) }))
-      .sort((a, b) => b.similarity - a.similarity)[0];
+      .sort((a, b) => b.similarity - a.similarity);
   }
 }

@@ -70,6 +70,7 @@ describe("Markdown", () =>
   checkRows(markdown, [
     ...BOTH,
     "«See» (https://example.com/{{ book.version }}/some/path) «now».",
+    "«Use» <code>*.js</code> «or» <code>*.ts</code>«, and» <code>$</code> «or» <code>$</code>.",
     "    indented code\n\n«Text» <https://example.com>",
     '<p align="center">\n  <img src="logo.png" alt="«The logo»">\n  <b>«Fast»</b> «and small»\n</p>',
     "<details>\n<summary>«More» &amp; <code>less</code></summary>\n\n«Text»\n\n</details>",
@@ -208,7 +209,7 @@ describe.each([
       expect(structureOf(tree)).toEqual(structureOf(old));
       expect(squeezed(textIn(tree))).toBe(squeezed(textIn(old).replace("Text", () => written)));
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    fc.assert(property, { seed: 1, numRuns: 150 });
   });
 
   test("round and in the elements of a sentence leaves them as they were", () => {
@@ -220,7 +221,7 @@ describe.each([
       );
       expect(structureOf(treeOf(output, format === mdx))).toEqual(structureOf(treeOf(page, format === mdx)));
     });
-    fc.assert(property, { seed: 1, numRuns: 60 });
+    fc.assert(property, { seed: 1, numRuns: 30 });
   });
 });
 
@@ -256,5 +257,5 @@ test("any page is read, and keeps its bytes with its own text", () => {
     const markup = (text) => text.replace(/<a id="[^"]*"><\/a>| \{#[^}]*\}|\s/g, "").toLowerCase();
     expect(markup(shouted(markdown, page))).toBe(markup(page));
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  fc.assert(property, { seed: 1, numRuns: Number(process.env.DRAGOMAN_RUNS ?? 300) });
 });

@@ -17,6 +17,8 @@ const KINDS: Partial<Record<string, Code["kind"]>> = {
   ...{ gfmFootnoteCall: "symbol", icon: "symbol", hardBreakEscape: "pause", hardBreakTrailing: "pause" },
 };
 
+const EMPHASES = new Set(["emphasis", "strong", "strikethrough"]);
+
 export class PieceReader {
   private ends?: Map<number, number>;
   /** What lies before this offset is inside an element that holds code. */
@@ -41,6 +43,8 @@ export class PieceReader {
       const [start, end] = [piece.end, found[i + 1]?.start ?? piece.end];
       const written = this.text.slice(start, end);
       if (written === "") return [piece];
+      // Or it is the rest of a link that began in code.
+      if (/[^\s>]/.test(written)) return [piece, this.code({ start, end }, "unseen")];
       if (piece.code?.kind === "pause") return [this.hardBreak({ start: piece.start, end })];
       return [piece, { start, end, words: [written === " " ? written : { kind: "spelling", written, reads: " " }] }];
     });
@@ -114,7 +118,15 @@ export class PieceReader {
   private marked(tokens: readonly Token[], block: Span): Piece[] {
     const pieces: Piece[] = [];
     for (const token of tokens) {
-      if (this.isInCode(token)) continue;
+      if (this.isInCode(token)) {
+        // Markdown finds emphasis even from one <code>*.js</code> to the next.
+        const reachesOut = token.end > this.codeEnd && EMPHASES.has(token.type);
+        if (!reachesOut) continue;
+        const [, { children }, closer] = token.children;
+        pieces.push(...this.marked(children, block));
+        if (!this.isInCode(closer)) pieces.push(this.code(closer, "unseen"));
+        continue;
+      }
       const last = pieces.at(-1);
       // Attributes belong to the link or image that they touch.
       if (token.type === "attributes" && last?.code && last.end === token.start && token.end < block.end) {
@@ -137,7 +149,8 @@ export class PieceReader {
       case "emphasis":
       case "strong":
       case "strikethrough": {
-        const inner = this.marked(children[1].children, children[1]);
+        const inner = this.marked(children[1].children, block);
+        if (this.isInCode(children[2])) return [this.code(children[0], "unseen"), ...inner];
         return [this.code(children[0], "open", start), ...inner, this.code(children[2], "close", start)];
       }
       case "link":

@@ -48,7 +48,7 @@ const MARKDOWN_BLOCKS: readonly Rule[] = [
   ["e", "kept", raw`export (?:const \w+ =|(?:default )?function \w*\()${PARAGRAPH}`],
 ];
 const INLINES: readonly Rule[] = [
-  ["$", "value", raw`\$\$[^$\x60]{1,2000}\$\$|(?<!\w)\$(?![\s{])[^$\x60\r\n]{1,500}(?<![\s\\(/])\$(?!\w)`],
+  ["$", "value", raw`\$\$[^$\x60]{1,2000}\$\$|(?<!\w)\$(?![\s{])(?:(?!</)[^$\x60\r\n]){1,500}(?<![\s\\(/])\$(?!\w)`],
   ["{\\", "attributes", HEADING_ID],
   [":", "icon", raw`(?<![\w:]):[a-z+][\w+-]{1,60}:(?![\w:])`],
 ];
