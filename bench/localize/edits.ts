@@ -33,7 +33,7 @@ export async function edits(setup: Setup): Promise<void> {
     const before = contentsOf(project);
     const isSettled = (await run()) === 0 && isDeepStrictEqual(contentsOf(project), before);
 
-    await correct(output, target, "Mensch", 0.2);
+    await correct(output, target, "Mensch", 0);
     const old = [...(await textsAt(output, target)).values()];
     const isEdited = await editSource(source);
     const asked = await run();

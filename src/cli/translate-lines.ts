@@ -5,6 +5,7 @@ import { openText, type Source, type TextOptions } from "../files/lines.ts";
 import type { Write } from "../files/output.ts";
 import type { Translation } from "../text/translation.ts";
 import { TextRefused, type TranslateOptions, type Translator } from "../translate/translator.ts";
+import { sentencesInParts } from "../worker/large-text.ts";
 import type { JobProgress } from "./job-progress.ts";
 
 /** One run of `translate`. */
@@ -20,6 +21,7 @@ export interface Job {
 
 /** The weights of a sentence take thousands of times the room of its text, so only this much is asked for at once. */
 const CHARACTERS_WITH_ATTENTION = 1000;
+const CHARACTERS_A_WRITE = 65_536;
 
 /** Attention weights become plain lists, with no more digits than anyone can use. */
 const asJson = (value: object): string =>
@@ -49,26 +51,49 @@ export async function translated(job: Job, texts: readonly string[], linesBefore
   return translations.map((translation, index) => {
     const warnings = translation.warnings.map((warning) => ({ ...warning, line: linesBefore + index + warning.line }));
     for (const { line, message } of warnings) progress.say(`warning: ${nameOf(input)}, line ${line}: ${message}`);
-    return { ...translation, warnings };
+    // A copy would unpack all the sentences of a large text.
+    return Object.assign(translation, { warnings });
   });
 }
 
 /** A long text came without its attention weights. Its sentences go through the model again, a few at a time. */
-export async function writeJson(job: Job, source: string, { attention, ...translation }: Translation): Promise<void> {
-  const { translator, options, write } = job;
-  if (!options.attention) return write(`${asJson(translation)}\n`);
-  await write(`${asJson(translation).slice(0, -1)},"attention":[`);
-  let written = 0;
-  async function writeAll(sentences: readonly object[] = []): Promise<void> {
-    for (const sentence of sentences) await write((written++ > 0 ? "," : "") + asJson(sentence));
-  }
-  await writeAll(attention);
+async function* attentionOf(
+  { translator, options }: Job,
+  source: string,
+  translation: Translation,
+): AsyncGenerator<readonly object[]> {
+  if (translation.attention) return yield translation.attention;
   const tag = /^\s*>>\S+<<\s*/.exec(source)?.[0] ?? "";
-  const sources = attention ? [] : translation.sentences.map((sentence) => tag + sentence.source);
-  for (const group of groupsOf(sources, CHARACTERS_WITH_ATTENTION)) {
-    for (const again of await translator.translate(group, options)) await writeAll(again.attention);
+  for (const sentences of sentencesInParts(translation)) {
+    const sources = sentences.map((sentence) => tag + sentence.source);
+    for (const group of groupsOf(sources, CHARACTERS_WITH_ATTENTION)) {
+      for (const { attention = [] } of await translator.translate(group, options)) yield attention;
+    }
   }
-  await write("]}\n");
+}
+
+export async function writeJson(job: Job, source: string, translation: Translation): Promise<void> {
+  const { text, score, confidence, warnings, alternatives } = translation;
+  let waiting = asJson({ text, score, confidence, warnings, alternatives }).slice(0, -1);
+  async function addList(
+    name: string,
+    parts: Iterable<readonly object[]> | AsyncIterable<readonly object[]>,
+  ): Promise<void> {
+    waiting += `,"${name}":[`;
+    let count = 0;
+    for await (const part of parts) {
+      for (const item of part) {
+        waiting += (count++ > 0 ? "," : "") + asJson(item);
+        if (waiting.length < CHARACTERS_A_WRITE) continue;
+        await job.write(waiting);
+        waiting = "";
+      }
+    }
+    waiting += "]";
+  }
+  await addList("sentences", sentencesInParts(translation));
+  if (job.options.attention) await addList("attention", attentionOf(job, source, translation));
+  await job.write(`${waiting}}\n`);
 }
 
 export async function translateLines(job: Job, showsProgress: boolean): Promise<void> {

@@ -2,6 +2,7 @@
 import type { Entry, Span } from "../formats/format.ts";
 import { hasTranslation, naming } from "../formats/translate-file.ts";
 import { graft } from "./graft.ts";
+import type { LockEntry } from "./lock.ts";
 import { entriesAfter, judge, unitOf } from "./named.ts";
 import {
   changes,
@@ -16,7 +17,15 @@ import {
 } from "./plan.ts";
 
 export const translationsIn = (spans: readonly Span[]): Unit[] =>
-  spans.filter(hasTranslation).map((span) => unitOf(span, span.translation?.text, span.translation?.isDraft));
+  spans.flatMap((span) =>
+    span.translation?.text.length ? unitOf(span, span.translation.text, span.translation.isDraft) : [],
+  );
+
+/** A draft that only repeats its source is a tool's filling, unless the model wrote it. */
+function withoutFillings(units: readonly Unit[], entries: readonly LockEntry[]): Unit[] {
+  const written = new Set(entries.map(({ target }) => target));
+  return units.filter(({ span, hash }) => hasTranslation(span as Span) || written.has(hash));
+}
 
 const leavesOf = (entry: Entry): Entry[] => (entry.keys ? [entry] : (entry.members ?? []).flatMap(leavesOf));
 
@@ -62,9 +71,11 @@ export function planBilingual(situation: Situation): Plan {
   const { format, language, source, target } = situation;
   const base = baseOf(situation);
   const sources = base.spans.filter(({ key }) => !base.foreign.has(key)).map((span) => unitOf(span));
+  const translations = withoutFillings(translationsIn(base.spans), situation.entries);
+  const translated = new Set(translations.map(({ span }) => span));
   // An entry that is gone and was never translated must be seen too.
-  const bare = base.spans.filter((span) => base.foreign.has(span.key) && !hasTranslation(span));
-  const rows = judge(sources, [...translationsIn(base.spans), ...bare.map((span) => unitOf(span, []))], situation);
+  const bare = base.spans.filter((span) => base.foreign.has(span.key) && !translated.has(span));
+  const rows = judge(sources, [...translations, ...bare.map((span) => unitOf(span, []))], situation);
 
   function write(wordings: ReadonlyMap<Row, Wording>): Written {
     const gone = new Set(rows.filter(({ state }) => state === "gone").map((row) => row.target?.span?.key));
@@ -76,7 +87,8 @@ export function planBilingual(situation: Situation): Plan {
     });
     const bytes = format.splice(outline ? graft(outline, outline, { isGone }) : base.bytes, replacements, language);
     const entries = entriesAfter(rows, wordings, translationsIn(format.spans(bytes, language)), situation);
-    const isRebuilt = !format.outline && target?.name !== source.name && rows.some(({ entry }) => entry?.by);
+    const hasOthersWork = situation.entries.length === 0 || rows.some(({ entry }) => entry?.by);
+    const isRebuilt = !format.outline && base.bytes !== source.bytes && hasOthersWork;
     return { bytes, entries, isRebuilt };
   }
 

@@ -6,7 +6,7 @@ import type { LockEntry } from "./lock.ts";
 import type { Models } from "./models.ts";
 import type { LocalizeOptions } from "./options.ts";
 import { findOrphans, type Orphan } from "./orphans.ts";
-import { DRAFT } from "./plan.ts";
+import { textHashOf } from "./plan.ts";
 import type { Project } from "./project.ts";
 import { type LocalizedFile, NO_COUNTS } from "./report.ts";
 import type { Target, TargetLanguage } from "./targets.ts";
@@ -55,8 +55,7 @@ async function settle(orphan: Orphan, language: TargetLanguage, { project, optio
   if (isThere) tell({ source, output, language: language.spelling, state, counts, findings: [] });
 }
 
-const identityOf = ({ source, target }: Pick<LockEntry, "source" | "target">): string =>
-  source + target.replace(DRAFT, "");
+const identityOf = ({ source, target }: Pick<LockEntry, "source" | "target">): string => source + textHashOf(target);
 
 /** A person's text that has found a place again need not be kept in the lock. */
 function dropReturned({ lock }: Project, language: string): void {

@@ -228,6 +228,22 @@ test("a renamed plural keeps each of a person's forms", async () => {
   expect(JSON.parse(read("pl.json"))).toEqual(JSON.parse(pl.replaceAll("a_", "b_")));
 });
 
+test("a draft that the model left as its source is not made again", async () => {
+  expect(await app(WRITERS.po([["ok", "OK"]]), undefined, "po").settle()).toMatchObject({ ok: true, found: [] });
+});
+
+test("what msgmerge guesses for a new entry is translated, unless it is the last of a person's text", async () => {
+  const { settle, edit, write, read } = app(WRITERS.po([OPEN, SAVE]), undefined, "po");
+  await settle();
+  edit("de.po", /#, fuzzy\n(msgctxt "save"\n.*\nmsgstr) .*/, '$1 "Sichern"');
+  await settle();
+  write("en.po", read("en.po").replace("a file", "it").replace("your work", "all"));
+  edit("de.po", "a file", "it");
+  edit("de.po", /(msgctxt "save".*)your work/s, "#, fuzzy\n$1all");
+  expect(await settle()).toMatchObject({ asked: ["Open it"], found: ["outdated save|Save all"] });
+  expect(read("de.po")).toMatch(/OPEN IT.*Sichern/s);
+});
+
 test("an Xcode catalogue gains its languages in place", async () => {
   const { settle, read, edit } = project({ "L.xcstrings": WRITERS.xcstrings([OPEN, SAVE]) }, "L.xcstrings");
   await settle({ target: "de,fr" });

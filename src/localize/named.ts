@@ -14,6 +14,7 @@ import {
   type Row,
   rowWith,
   type Situation,
+  textHashOf,
   type Unit,
   type Wording,
 } from "./plan.ts";
@@ -33,6 +34,7 @@ export function judge(sources: readonly Unit[], targets: readonly Unit[], situat
   const { entries } = situation;
   const byKey = groupBy(entries, ({ key }) => key);
   const byHashes = groupBy(entries, ({ source, target }) => source + target);
+  const byText = groupBy(entries, ({ target }) => textHashOf(target));
   const sourceHashes = new Set(sources.map(({ hash }) => hash));
   const translations = new Map(targets.map((target) => [target.key, target]));
   const written = targets.filter((target) => !isEmpty(target));
@@ -48,6 +50,15 @@ export function judge(sources: readonly Unit[], targets: readonly Unit[], situat
     const entry = bestEntry(renamed ?? fitting, source);
     if (entry) return rowWith({ ...entry, key }, source, target, situation);
     if (!isThere || areCopies) return { source, target, state: "missing" };
+
+    // msgmerge guesses a new entry's text from a similar one's, which it drops if the source has.
+    const guessedFrom = known.length === 0 && target.hash.endsWith(DRAFT) && byText.get(textHashOf(target.hash));
+    if (guessedFrom) {
+      const owned = guessedFrom.find((old) => old.by && !translations.has(old.key));
+      return owned
+        ? rowWith({ ...owned, key, target: target.hash }, source, target, situation)
+        : { source, target, state: "missing" };
+    }
 
     const own = { key, source: source.hash, target: target.hash, by: "person" } as const;
     if (known.length === 0 || known.some((old) => old.source === source.hash)) {

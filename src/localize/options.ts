@@ -10,8 +10,7 @@ import type { LocalizedFile } from "./report.ts";
 
 export interface LocalizeOptions
   extends Pick<LoadOptions, "device" | "precision" | "threads" | "signal" | "onNotice">,
-    Pick<TextOptions, "source" | "beam" | "alpha" | "maxLength" | "doNotTranslate"> {
-  readonly protect?: readonly (string | RegExp)[];
+    Pick<TextOptions, "source" | "beam" | "alpha" | "maxLength" | "doNotTranslate" | "protect"> {
   /** One language or several, each spelt as the paths of its files have it: "de", "pt_BR", "pt-rBR". */
   readonly target: string | readonly string[];
   /**

@@ -15,6 +15,7 @@ export const hashOfText = (text: RichText): string => hashOf(readingOf(text).rep
 
 /** Ends the hash of a translation that awaits a review. */
 export const DRAFT = "?";
+export const textHashOf = (hash: string): string => hash.replace(DRAFT, "");
 
 /** A string in a source or in a translation. In running text, what lies between the spans is one too. */
 export interface Unit {

@@ -30,9 +30,7 @@ export async function settingsOf(options: LocalizeOptions, language: TargetLangu
 
 export function noteFrom({ fault, confidence, warnings }: Outcome, settings: string): Note {
   if (fault !== undefined) return { failedWith: settings, warnings: [fault] };
-  const messages = [
-    ...new Set(warnings.filter(({ kind }) => `${kind}` !== ("doubtful" as string)).map(({ message }) => message)),
-  ];
+  const messages = [...new Set(warnings.filter(({ kind }) => kind !== "doubtful").map(({ message }) => message))];
   if (confidence >= SOUND && warnings.length === 0) return {};
   return { confidence: Math.round(confidence * 100) / 100, ...(messages.length > 0 && { warnings: messages }) };
 }
@@ -84,6 +82,6 @@ export async function prepare(
   );
   const memory = (await readMemory(corpora, languages, { encoding, onNotice })).add(pairsIn(projectRows));
   const search = { source, target: language.tag, beam, alpha, maxLength };
-  const shared = { ...search, doNotTranslate, ...(protect && { protect }), glossary, memory, signal };
+  const shared = { ...search, doNotTranslate, protect, glossary, memory, signal };
   return (spans, onProgress) => translateSpans(translator, spans, { ...shared, onProgress });
 }

@@ -40,6 +40,12 @@ function lineBreaksIn(text: string): number {
 const gapAfter = (source: string, { text }: Translation): string =>
   /[。！？]/.test(source.slice(-1)) && !needsNoSpaces(text.slice(-20)) ? " " : "";
 
+const unpacking = new WeakMap<Translation, () => Iterable<Translation["sentences"]>>();
+
+/** A translation's sentences in parts, so that those of a large text need never be held at once. */
+export const sentencesInParts = (translation: Translation): Iterable<Translation["sentences"]> =>
+  unpacking.get(translation)?.() ?? [translation.sentences];
+
 export async function translateInPieces(
   text: string,
   mostAlternatives: number,
@@ -64,11 +70,16 @@ export async function translateInPieces(
     text: picks.reduce((all, pick, i) => all + pick.text + gaps[i], ""),
   }));
   let sentences: Translation["sentences"] | undefined;
-  return {
+  const translation = {
     ...whole,
     get sentences() {
       sentences ??= packed.splice(0).flatMap((each) => each.unpacked(whole.text));
       return sentences;
     },
   };
+  unpacking.set(translation, function* () {
+    for (const each of packed) yield each.unpacked(whole.text);
+    if (sentences) yield sentences;
+  });
+  return translation;
 }
