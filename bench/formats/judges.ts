@@ -42,7 +42,7 @@ function stringsIn(data: unknown, path = ""): [string, string][] {
   );
 }
 
-const msgfmt: Judge = {
+export const msgfmt: Judge = {
   name: "msgfmt -c",
   lacks: () => lacking("msgfmt", "gettext"),
   // It would pass over a machine's entries, which are fuzzy.

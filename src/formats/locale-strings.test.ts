@@ -10,6 +10,12 @@ async function translated(strings: string[], model: ReturnType<typeof scripted>,
   return JSON.parse(textOf(bytes));
 }
 
+test("references, tags and variables are unchanged", async () => {
+  expect(await translated(["See $t(nav.home) now <1>{{- who}}</1>"], scripted(reverse))).toEqual([
+    "<1>{{- who}}</1> now $t(nav.home) See",
+  ]);
+});
+
 test.each([
   ["json", '{"a": "See the {item}"}', "l’{item}"],
   ["yaml", "a: See the {item}", "l’{item}"],

@@ -5,14 +5,14 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compare } from "../../bench/formats/compare.ts";
-import { aapt2, JUDGES } from "../../bench/formats/judges.ts";
+import { aapt2, JUDGES, msgfmt } from "../../bench/formats/judges.ts";
 import { android } from "../../src/formats/keyed/android.ts";
 import { formatOf, loadFormat } from "../../src/formats/registry.ts";
 import { translateFile } from "../../src/formats/translate-file.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { bytesOf, HOSTILE, ownText, spliced, textOf, variantsOf } from "../support/format-suite.ts";
 import { need, sharedData } from "../support/peers.ts";
-import { scripted } from "../support/scripted.ts";
+import { reverse, scripted } from "../support/scripted.ts";
 
 const FILES = [
   ...["i18next.en.json", "icu.en.json", "intl_en.arb", "chrome-messages.json", "rails.en.yml", "allauth.en.po"],
@@ -51,6 +51,30 @@ for (const name of FILES) {
     expect(unchanged.length / withWords, unchanged.join("\n")).toBeLessThan(0.05);
   });
 }
+
+test("a template passes msgfmt in languages of one to six forms", async (context) => {
+  need(context, !msgfmt.lacks?.(), "gettext is not installed");
+  const template = String.raw`#, fuzzy
+msgid ""
+msgstr ""
+"Content-Type: text/plain; charset=CHARSET\n"
+"Plural-Forms: nplurals=INTEGER; plural=EXPRESSION;\n"
+
+#, c-format
+msgid "%s has one file\n"
+msgid_plural "%s has %d files\n"
+msgstr[0] ""
+msgstr[1] ""
+`;
+  const scratch = scratchFolder();
+  const output = join(scratch, "out.po");
+  for (const target of ["ja", "de", "fr", "pl", "ru", "sl", "ar"]) {
+    const model = scripted(reverse, { pair: `en-${target}` });
+    const { bytes, leftOut } = await translateFile(model, bytesOf(template), { format: "po", target });
+    writeFileSync(output, bytes);
+    expect([...leftOut, ...(await msgfmt.faults({ source: output, output, target, scratch }))], target).toEqual([]);
+  }
+});
 
 test("aapt2 reads any text as it was meant", async (context) => {
   need(context, !aapt2.lacks?.(), "aapt is not installed");

@@ -46,6 +46,20 @@ test("the server lists and serves each direction", async () => {
   expect(reply.body.translatedText).toMatch(FRENCH);
 });
 
+test("an ICU message gets the target's forms from the library, the command and the server", async () => {
+  const message = "You have {n, plural, =0 {no books} one {# book} other {# books}}.";
+  const romanian = /^\{n, plural, =0 \{Nu .*\} one \{.*# carte\.\} few \{.*# cărţi\.\} other \{.*# de cărţi\.\}\}$/;
+  const translator = await Translator.load(MODEL, { threads: 1 });
+  const { text } = await translator.translate(message, { target: "ro" }).finally(() => translator.dispose());
+  expect(text.replaceAll("ț", "ţ")).toMatch(romanian);
+  const { stdout } = await run(scratchFolder(), `translate --model ${MODEL} --target ro --threads 1`, `${message}\n`);
+  expect(stdout).toBe(`${text}\n`);
+  const server = await serve({ models: [MODEL], port: 0, threads: 1 });
+  onTestFinished(() => server.close());
+  const reply = await post(`${server.url}/translate`, { q: message, source: "en", target: "ro" });
+  expect(reply.body.translatedText).toBe(text);
+});
+
 test("exported for the web, it translates in Chromium", async (context) => {
   const page = await (await launched(context)).newPage();
   const out = join(scratchFolder(), "site");
@@ -54,4 +68,6 @@ test("exported for the web, it translates in Chromium", async (context) => {
   await page.getByLabel("Translate into").selectOption("French");
   await page.fill("#input", ENGLISH);
   await shows(page, "#output", FRENCH);
+  await page.fill("#input", "{n, plural,\n  one {I have # book.}\n  other {I have # books.}\n}");
+  await shows(page, "#output", /^\{n, plural, one \{J.*# livre\.\} many \{.*\} other \{J.*# livres\.\}\}$/);
 });

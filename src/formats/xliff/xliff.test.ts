@@ -18,7 +18,7 @@ const translated = async (file: string, script = reverse, pair = "en-de") =>
 describe("1.2", () => {
   const body = `
   <trans-unit id="a" xml:space="preserve">
-    <source>Tap <g id="1">Save</g> for <x id="2"/></source>
+    <source>Tap <g id="1">here</g> for <x id="2"/></source>
     <target state="translated">Tippe <g id="1">hier</g> f&#252;r <x id="2"/></target>
     <note>A note</note>
   </trans-unit>
@@ -29,9 +29,9 @@ describe("1.2", () => {
   testFormat(xliff, { file: version1(body, "de"), target: "de", malformed });
 
   test("a sentence keeps each code once, and native code as it is", async () => {
-    const source = 'Tap <g id="1">Save</g> for <x id="2"/>';
+    const source = 'Tap <g id="1">here</g> for <x id="2"/>';
     expect(await translated(version1(unit(source)))).toBe(
-      version1(unit(source, draft('<x id="2"/> for <g id="1">Save</g> Tap')), "de"),
+      version1(unit(source, draft('<x id="2"/> for <g id="1">here</g> Tap')), "de"),
     );
     const [open, close] = ['<bpt id="1">&lt;a title="go on"&gt;</bpt>', '<ept id="1">&lt;/a&gt;</ept>'];
     expect(await translated(version1(unit(`See ${open}this${close} now <ph id="2">%s files</ph>`)))).toContain(
@@ -101,9 +101,15 @@ describe("2.0", () => {
 `;
   testFormat(xliff, { file: version2(body, "de"), target: "de" });
 
+  test("what is not to be translated, or final, is left alone", () => {
+    const off = '<group id="g" translate="no"><unit id="a"><segment><source>x</source></segment></unit></group>';
+    const final = '<unit id="b"><segment state="final"><source>y</source><target>Y!</target></segment></unit>';
+    expect(spliced(xliff, version2(off + final, "de"), shouted, "de")).toBe(version2(off + final, "de"));
+  });
+
   test("codes stay well nested, and the segment is marked translated", async () => {
-    const source = '<source>Tap <pc id="1">Save</pc> <sc id="3"/>for<ec startRef="3"/> <ph id="2"/></source>';
-    const target = '<target><ph id="2"/> <sc id="3"/>for<ec startRef="3"/> <pc id="1">Save</pc> Tap</target>';
+    const source = '<source>Tap <pc id="1">here</pc> <sc id="3"/>for<ec startRef="3"/> <ph id="2"/></source>';
+    const target = '<target><ph id="2"/> <sc id="3"/>for<ec startRef="3"/> <pc id="1">here</pc> Tap</target>';
     expect(await translated(version2(`<unit id="a"><segment>${source}</segment></unit>`))).toBe(
       version2(`<unit id="a"><segment state="translated">${source}${target}</segment></unit>`, "de"),
     );
