@@ -8,11 +8,16 @@ import type { Plugin } from "esbuild";
 
 const pathOf = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
 
+/** Those of languages/number-words.ts. A translation needs two. */
+const SPELLERS = "cs-CZ da-DK de-DE en-US es-ES fr-FR it-IT nb-NO nl-NL pl-PL pt-PT ro-RO ru-RU sv-SE tr-TR uk-UA";
+
 /** By the name of the file that each becomes. */
 export const LIBRARIES = {
   html: "parse5",
+  entities: "entities/decode",
   icu: "@formatjs/icu-messageformat-parser",
   zip: pathOf("../src/files/zip-library.ts"),
+  ...Object.fromEntries(SPELLERS.split(" ").map((tag) => [`numbers-${tag.slice(0, 2)}`, `n2words/${tag}`])),
 };
 
 /**
@@ -49,6 +54,6 @@ export const onDemand = (exportsOf: (name: string) => readonly string[]): Plugin
 /** Bundlers know an asset by this very form of words, whose comments would not outlast minifying. */
 export const withAssets = (script: string): string =>
   script.replace(
-    new RegExp(`import\\("${ASSET}(\\w+)"\\)`, "g"),
+    new RegExp(`import\\("${ASSET}([\\w-]+)"\\)`, "g"),
     'import(/* @vite-ignore */ /* webpackIgnore: true */ new URL("./$1.js", import.meta.url).href)',
   );

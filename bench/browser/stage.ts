@@ -11,10 +11,10 @@ import { ISOLATION, serveSite } from "./site.ts";
 
 export const BUNDLE_FOLDER = join(PACKAGE_FOLDER, "dist", "bundle");
 
-/** The files that are fetched only when HTML, an ICU message, a PyTorch model or a file to translate needs them. */
+/** The files that plain text from English to German does not need. */
 export function isOnDemand(path: string): boolean {
   if (path.startsWith("parts/")) return !readFileSync(join(BUNDLE_FOLDER, "index.js"), "utf8").includes(path);
-  return /^(html|icu|zip|files)\.jsx?$/.test(path);
+  return /^(html|entities|icu|zip|files|numbers-(?!en|de)\w+)\.jsx?$/.test(path);
 }
 
 export const gzippedBytes = (folder: string, isCounted = (path: string): boolean => !isOnDemand(path)): number =>

@@ -7,6 +7,7 @@ import { serveSite } from "../../bench/browser/site.ts";
 import { BUNDLE_FOLDER } from "../../bench/browser/stage.ts";
 import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
 import { Translator } from "../../src/translate/translator.ts";
+import { inAnyEngine } from "../support/chromium.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { marianFolder, OWN_MODEL } from "../support/marian.ts";
 import { need } from "../support/peers.ts";
@@ -18,7 +19,7 @@ const listing = (mark: string): string => LISTINGS.find((code) => code.includes(
 
 async function inNode(model: string) {
   const translator = await Translator.load(model, { device: "wasm", threads: 1, precision: "int8" });
-  return translator.translate(TEXT).finally(() => translator.dispose());
+  return inAnyEngine(await translator.translate(TEXT).finally(() => translator.dispose()));
 }
 
 /** `changes` go into the manifest. Returns the browser, and the extension's service worker. */

@@ -112,7 +112,10 @@ test("an isolated page has threads, and gives Node's results for both formats of
 test("a parser is fetched when it is first needed, and its refusals keep their class", async (context) => {
   const { load, requests, answerWith } = await openSite(context);
   expect(await load("/model", "", HTML_CALL)).toMatchObject({ extra: "<br>" });
-  expect(requests.filter((line) => isOnDemand(line.replace("GET /dragoman/", "")))).toEqual(["GET /dragoman/html.js"]);
+  expect(requests.filter((line) => isOnDemand(line.replace("GET /dragoman/", ""))).sort()).toEqual([
+    "GET /dragoman/entities.js",
+    "GET /dragoman/html.js",
+  ]);
   expect(requests).not.toContain("POST /violation");
   const tooLong = '"<b>".repeat(3_000_000), { format: "html" }';
   expect((await load("/model", "", tooLong)).error).toMatch(/^DragomanError: The text at index 0 /);
