@@ -58,6 +58,7 @@ export class TextTranslator {
     const { length } = Array.from(job.text);
     const [used, limit] = [length, this.session.charLimit].map(formatNumber);
     count.textContent = length > 0 ? `${used} / ${limit}` : "";
+    count.classList.toggle("far-from-limit", length < this.session.charLimit / 2);
     input.lang = job.source;
     part("section", "translator").classList.toggle("long", length > LONG);
     const isTooLong = length > this.session.charLimit;

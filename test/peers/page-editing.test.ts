@@ -183,6 +183,7 @@ test("a doubtful sentence has its warning beside it, which follows the pick and 
   const page = await (await launched(context)).newPage({ permissions: ["clipboard-read", "clipboard-write"] });
   onTestFinished(() => page.close());
   const lost = { kind: "digits", line: 1, message: '"$20" is missing.' };
+  const unsure = { kind: "doubtful", line: 1, message: "The model is unsure." };
   const wording = (text: string, confidence: number, ...warnings) => ({ text, confidence, warnings });
   const sentences = [
     [
@@ -193,7 +194,7 @@ test("a doubtful sentence has its warning beside it, which follows the pick and 
         alternatives: [wording("Es kostet 20 $.", 0.5)],
       },
     ],
-    [{ source: "Fine.", start: 0, ...wording("Gut.", 0.9), alternatives: [wording("Strafe.", 0.49)] }],
+    [{ source: "Fine.", start: 0, ...wording("Gut.", 0.9), alternatives: [wording("Strafe.", 0.49, unsure)] }],
   ];
   const json = { translatedText: ["Es kostet.", "Gut."], warnings: [[lost], []], sentences };
   await page.route("**/translate", (route) => route.fulfill({ json }));
