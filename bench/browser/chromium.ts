@@ -2,9 +2,12 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { type Browser, type BrowserContext, chromium } from "playwright-core";
 
-export const CHROMIUM = process.env.PATH?.split(delimiter)
-  .map((folder) => join(folder, "chromium"))
-  .find(existsSync);
+export const onPath = (program: string): string | undefined =>
+  process.env.PATH?.split(delimiter)
+    .map((folder) => join(folder, program))
+    .find(existsSync);
+
+export const CHROMIUM = onPath("chromium");
 
 /** Playwright itself turns off Chromium's background networking. */
 const FLAGS = ["--disable-gpu", "--disable-quic"];

@@ -38,7 +38,7 @@ async function install(context: TestContext, folder: string, changes: object = {
 
 test("an extension's service worker translates through an offscreen document", async (context) => {
   const { background } = await install(context, scratchFolder());
-  const expected = JSON.parse(JSON.stringify(await inNode(OWN_MODEL)));
+  const expected = await inNode(OWN_MODEL);
   const both = `Promise.all([translate(${JSON.stringify(TEXT)}), translate(7)])`;
   expect(await background.evaluate(both)).toEqual([expected, { error: expect.stringContaining("takes a string") }]);
 });
