@@ -21,19 +21,24 @@ export interface AttentionMaps {
   readonly cross: Maps;
 }
 
-export function attentionMaps(model: Transformer, { source, target }: Example): AttentionMaps {
+/** With `only`, the other maps are left empty. */
+export function attentionMaps(model: Transformer, { source, target }: Example, only?: "cross"): AttentionMaps {
   const arena = new Arena(model.backend);
   const pass = new Pass(arena);
-  const seen: Maps = [];
-  pass.onAttention = (attention) => seen.push(weightsOf(attention, arena));
+  const maps: AttentionMaps = { encoder: [], decoder: [], cross: [] };
+  let seen = 0;
+  pass.onAttention = (attention) => {
+    const inDecoder = seen++ - model.config.encoderLayers;
+    const kind = inDecoder < 0 ? "encoder" : inDecoder % 2 === 0 ? "decoder" : "cross";
+    if (kind === (only ?? kind)) maps[kind].push(weightsOf(attention, arena));
+  };
   try {
     model.weights.refresh();
     model.forward(packSentences(pass, [source]), packSentences(pass, [shiftRight(target, model.startToken)]));
   } finally {
     arena.dispose();
   }
-  const encoder = seen.splice(0, model.config.encoderLayers);
-  return { encoder, decoder: seen.filter((_, i) => i % 2 === 0), cross: seen.filter((_, i) => i % 2 === 1) };
+  return maps;
 }
 
 function copyOf(view: Matrix, arena: Arena): ArrayLike<number> {

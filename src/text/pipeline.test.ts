@@ -7,7 +7,7 @@ const kindsOf = ({ warnings }) => warnings.map(({ kind }) => kind);
 const marking = (text: string) => text.replaceAll("e", "é");
 
 async function shownFor(text: string, traits = {}, options = {}) {
-  const model = scripted(copy, traits);
+  const model = scripted((sentence) => `x${sentence}`, traits);
   await model.translate(text, options);
   return model.shown;
 }
@@ -230,7 +230,7 @@ describe("style", () => {
     ["(See below.)", "See below."],
   ])("shows %s as %s, and keeps its form", async (text, shown) => {
     const model = scripted(copy);
-    expect([await model.textOf(text), model.shown]).toEqual([text, [shown]]);
+    expect([await model.textOf(text), model.shown[0]]).toEqual([text, shown]);
   });
 });
 

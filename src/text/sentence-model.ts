@@ -14,5 +14,6 @@ export interface SentenceModel {
   readonly maxPositions: number;
   /** Lists of ids hold their end token here. Gives the hypotheses, best first, and at least one. */
   search(source: readonly number[], search: SentenceSearch): Promise<Hypothesis[]>;
-  attention(source: readonly number[], target: readonly number[]): Promise<AttentionMaps>;
+  /** With `only`, the other maps may be left empty. */
+  attention(source: readonly number[], target: readonly number[], only?: "cross"): Promise<AttentionMaps>;
 }

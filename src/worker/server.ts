@@ -166,9 +166,9 @@ function sentenceModel({ stored, languages, transformer }: LoadedModel, queue: S
       if (hypotheses.length > 0) return hypotheses;
       throw new DragomanError(`${name} computes numbers that are not finite. Train it again.`);
     },
-    async attention(source, target) {
+    async attention(source, target, only) {
       queue.signal.throwIfAborted();
-      return attentionMaps(transformer, { source: Int32Array.from(source), target: Int32Array.from(target) });
+      return attentionMaps(transformer, { source: Int32Array.from(source), target: Int32Array.from(target) }, only);
     },
   };
 }

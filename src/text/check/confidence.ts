@@ -31,8 +31,11 @@ export function copiedShare(source: string, output: string, least = 1): number {
 }
 
 export function confidenceOf({ logProbabilities, source, output }: Evidence): number {
-  const mean = meanOf(logProbabilities);
-  return 1 / (1 + Math.exp(-(3 + 4 * mean - copiedShare(source, output))));
+  const surprise = Math.log(0.03 - Math.min(0, meanOf(logProbabilities)));
+  // A word or two give a model no context, so it is often wrong however sure it is.
+  const brevity = 1 / logProbabilities.length;
+  const odds = Math.exp(-0.7 - 2.9 * surprise - 9.4 * brevity - 1.3 * copiedShare(source, output));
+  return odds / (1 + odds);
 }
 
 export function withFault(candidate: Candidate, fault: Fault): Candidate {

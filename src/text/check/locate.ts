@@ -27,8 +27,11 @@ export function locate(output: string, standIns: readonly StandIn[], shown: stri
   const keys = [...new Set(standIns.map(({ targets }) => targets[0]))].sort((a, b) => b.length - a.length);
   const groups = keys.map((key) => {
     const slots = [...standIns.keys()].filter((i) => standIns[i].targets[0] === key);
-    const { targets, find } = standIns[slots[0]];
-    const places: Place[] = find?.(output) ?? copiesOf(targets, output);
+    const { source, targets, find } = standIns[slots[0]];
+    // What stands in for a code must not gain an ending, as in "100er".
+    const hasNewEnding = ({ end }: Span): boolean =>
+      /^\d\p{sc=Latin}/u.test(output.slice(end - 1, end + 1)) && !joins(shown[shown.indexOf(source) + source.length]);
+    const places: Place[] = find?.(output) ?? copiesOf(targets, output).filter((copy) => !hasNewEnding(copy));
     return { slots, places, taken: [] as Place[] };
   });
   // Each gets what it needs before any has a double: "3" may stand alone, and in "3 May" too.

@@ -13,6 +13,7 @@ import { meanOf } from "./confidence.ts";
 const UNSURE = { word: -1.5, sentence: -0.5 };
 /** What follows a name that starts an English sentence. */
 const AFTER_A_NAME = /^(?: \p{Lu}|['’]s\b| (?:said|says|lives|lived|told|met|wrote|and \p{Lu}))/u;
+const HAS_INNER_CAPITAL = /\p{Ll}\p{Lu}\p{Ll}/u;
 
 function namesIn({ parts, known, document }: Sentence): string[] {
   return parts.flatMap((part, i) => {
@@ -23,6 +24,7 @@ function namesIn({ parts, known, document }: Sentence): string[] {
       // "plan B", but not "I" and "U.S."
       if (word.length === 1)
         return startsClause || word === "I" || before.endsWith(".") || /^\.\S/.test(after) ? [] : word;
+      if (HAS_INNER_CAPITAL.test(word)) return word;
       if (capitalisesNouns(document.languages.source) || (startsClause && !AFTER_A_NAME.test(after))) return [];
       return known.source.piecesOf(word) > 1 && !known.source.isSmallAsARule(word) ? word : [];
     });
@@ -53,7 +55,7 @@ export function lostNames(sentence: Sentence, output: string, hypothesis: Hypoth
   const isUnsure = meanOf(hypothesis.logProbabilities) < UNSURE.sentence;
   return absent.filter((name) => {
     // No language has another form of a letter, or of "GitHub".
-    if (name.length === 1 || /\p{Ll}\p{Lu}\p{Ll}/u.test(name)) return true;
+    if (name.length === 1 || HAS_INNER_CAPITAL.test(name)) return true;
     const likeness = (word: string): number =>
       1 - distance(word.toLowerCase(), name.toLowerCase()) / Math.max(word.length, name.length);
     const [nearest] = words.filter(([word]) => likeness(word) >= 0.4).sort(([a], [b]) => likeness(b) - likeness(a));

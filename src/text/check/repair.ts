@@ -28,6 +28,8 @@ export function withoutInventions(output: string, source: string, unwanted: read
       .replace(/ {2,}/g, " ")
       .trim();
   }
+  // A model may take a label in small letters for the end of a word, or of a list.
+  if (/^[\p{L}\d]/u.test(source)) text = text.replace(/^[-,:;.] ?(?=\p{L})/u, "");
   // "100%sicher" is a word, but would break a format string.
   return text.replace(/%(?=[sd])/g, "% ");
 }

@@ -30,6 +30,7 @@ const MINOR = new Set(
 );
 /** Ordinary words that start a name, and keep their capital before one. */
 const OF_NAMES = /^(?:New|North|South|East|West|Great|Saint|San|Los|Las|Lake|Mount|Mr|Mrs|Ms|Dr)$/;
+const STARTS_ANEW = /(?:["“]|[|>»›→•·:] | [/–—-] )$/;
 const WORD = /(?<![\p{L}\p{M}\d'’])\p{L}[\p{L}\p{M}]*/gu;
 
 /** A capital that the word does not usually have. */
@@ -58,7 +59,7 @@ export function withoutTitleCase(parts: readonly Part[], repertoire: Repertoire)
       const next = /^\.? (\p{Lu}\p{Ll}+)/u.exec(part.slice(at + word.length))?.[1];
       const startsName = next !== undefined && OF_NAMES.test(word) && !isRaised(next, repertoire);
       const isLetter = word === "A" && !/^ \p{L}/u.test(part.slice(at + 1));
-      const stays = isFirst || startsName || isLetter || /["“]/.test(part[at - 1] ?? "");
+      const stays = isFirst || startsName || isLetter || STARTS_ANEW.test(part.slice(Math.max(0, at - 3), at));
       isFirst = false;
       return !stays && isRaised(word, repertoire) ? word.toLowerCase() : word;
     });

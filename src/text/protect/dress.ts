@@ -14,8 +14,19 @@ export interface Dressed {
   undress(translation: string): string;
 }
 
-/** With `keepsCase`, a small first letter stays small. */
-export function dressed(original: string, source: Repertoire, target: Repertoire, keepsCase = false): Dressed {
+export interface Dress {
+  /** A small first letter stays small. */
+  readonly keepsCase: boolean;
+  /** It gets no stop. */
+  readonly isBare: boolean;
+}
+
+export function dressed(
+  original: string,
+  source: Repertoire,
+  target: Repertoire,
+  { keepsCase, isBare }: Dress,
+): Dressed {
   const first = original.charAt(0);
   const raised =
     !keepsCase &&
@@ -29,7 +40,7 @@ export function dressed(original: string, source: Repertoire, target: Repertoire
     const body = text.slice(0, text.length - ending.length);
     const plainStop = needsNoSpaces(body.at(-1)) ? "。" : ".";
     const stop = /[!?！？]/.test(ending) ? (/[?？]/.exec(ending)?.[0] ?? ending[0]) : plainStop;
-    if (source.knows(stop)) text = body.trimEnd() + stop;
+    if (source.knows(stop)) text = body.trimEnd() + (isBare && stop === plainStop ? "" : stop);
   }
 
   return {

@@ -134,6 +134,6 @@ export const RULES: readonly Rule[] = [
   rule("+1 (555) 010-4477", TRIED_NUMBER, raw`${START}(?:\+\d{1,3}(?:[ .-]?\(\d{1,4}\))?(?:[ .-]?\d{1,4}){2,6}|\(\d{2,5}\) ?\d{2,4}(?:[ -]?\d{2,4}){1,3}|0\d{1,4}(?:[ /-]\d{2,8}){2,4}|(?:1-)?\d{3}[-.]\d{3}[-.]\d{4})${END}`),
   rule("03/04/2021, 1:02:03", TRIED_NUMBER, raw`${START}(?:\d{1,4}(?:(?:/\d{1,4}){2,}|(?::\d\d){2,}|(?:-\d{1,4}){2,})|\d\d?\.\d\d?\.\d{4})${END}`),
   // Not 5GB, 9AM, 21ST and $5M, which are values.
-  rule("42A, LH456, x86", TRIED_NUMBER, raw`${START}(?<!\p{Sc}|\d[.,:])(?!\d+(?:[KMGT]B|[AP]M|ST|ND|RD|TH)${END}|\d\d+S${END})(?:[A-Z]+-?\d[A-Z\d]*(?:-[A-Z\d]+)*|\d+[A-Z][A-Z\d]*|[a-zA-Z]{1,6}\d+[a-zA-Z\d]*|\d+[a-f])(?:\.\d+)*${END}`),
+  rule("42A, LH456, x86", TRIED_NUMBER, raw`${START}(?<!\p{Sc}|\d[.,:])(?!\d+(?:[KMGT]B|[AP]M|ST|ND|RD|TH)${END}|\d+0S${END})(?:[A-Z]+-?\d[A-Z\d]*(?:-[A-Z\d]+)*|\d+[A-Z][A-Z\d]*|[a-zA-Z]{1,6}\d+[a-zA-Z\d]*|\d+[a-f])(?:\.\d+)*${END}`),
   rule("camelCase", TRIED, raw`${START}[a-z]+[A-Z][a-z]\w*${END}`),
 ];

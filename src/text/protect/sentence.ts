@@ -110,7 +110,7 @@ export class Sentence {
   }
 
   /** With the present stand-ins. Undefined if the sentence is too long. */
-  show(): Shown | undefined {
+  show({ isBare = false } = {}): Shown | undefined {
     if (!this.standIns) return undefined;
     const { known } = this;
     const { steered } = this.document;
@@ -121,7 +121,7 @@ export class Sentence {
     );
     // T5 translates words in small letters well, and its vocabulary is too mixed to show how a German word is written.
     const keepsCase = steered.hasPrefix || draft.slots[0]?.start === 0;
-    const { text, undress } = dressed(draft.text, known.source, known.target, keepsCase);
+    const { text, undress } = dressed(draft.text, known.source, known.target, { keepsCase, isBare });
     const ids = steered.model.subwords.source.encode(text);
     return ids.length > Math.min(MOST_TOKENS, steered.room) ? undefined : { text, undress, draft, standIns, ids };
   }

@@ -2,14 +2,18 @@ import { cropAttention } from "../../decode/crop-attention.ts";
 import type { SentenceSearch } from "../../decode/searcher.ts";
 import { addedTokens, type Frame, framed, frameOf } from "../../languages/frame.ts";
 import type { Direction } from "../../languages/model-languages.ts";
-import type { AttentionMaps } from "../../model/attention-maps.ts";
+import type { AttentionMaps, Maps } from "../../model/attention-maps.ts";
 import type { Hypothesis, SearchStyle } from "../../search/beam.ts";
+import type { SubwordPair } from "../../subwords/subwords.ts";
 import { type Alignment, align, type Worded } from "../alignment.ts";
 import { withoutEcho } from "../check/echo.ts";
 import { type Spelt, spelt } from "../check/lost-letters.ts";
 import type { TextOptions } from "../options.ts";
 import type { SentenceModel } from "../sentence-model.ts";
 import type { SentenceAttention } from "../translation.ts";
+import { aligningHeads, type Head, weighted } from "./heads.ts";
+
+const HEADS = new WeakMap<SubwordPair, Map<string, Promise<Head[]>>>();
 
 /** The model, set to one direction and one search. Lists of ids hold no prefix, tag or end token here. */
 export class SteeredModel {
@@ -67,27 +71,39 @@ export class SteeredModel {
     ];
   }
 
-  /** By the sum of the heads in the decoder's upper half, which follow the words far better than the lower ones. */
   align(from: Worded, to: Worded): Promise<Alignment> {
     return align(from, to, this.model.subwords, async (allSource, allTarget) => {
-      const source = allSource.slice(0, this.room);
-      const target = [...allTarget.slice(0, this.room - this.frame.forced.length), this.model.subwords.target.endToken];
-      const { cross } = await this.maps(source, target);
-      const heads = cross.slice(cross.length >> 1).flat();
-      return target.map((_, row) => {
-        const sums = new Float32Array(source.length + 1);
-        for (const head of heads) for (let i = 0; i < sums.length; i++) sums[i] += head[row * sums.length + i];
-        return sums;
-      });
+      const [source, target] = [allSource, allTarget].map((tokens) => tokens.slice(0, this.roomToAlign));
+      return weighted(await this.cross(source, target), await this.heads(), source.length, target.length);
     });
   }
 
+  private get roomToAlign(): number {
+    return this.room - this.frame.forced.length;
+  }
+
+  /** Found once for each model and direction. */
+  private heads(): Promise<Head[]> {
+    const { subwords } = this.model;
+    const known = HEADS.get(subwords) ?? new Map<string, Promise<Head[]>>();
+    const key = JSON.stringify(this.frame);
+    const find = (): Promise<Head[]> => aligningHeads(subwords, (...pair) => this.cross(...pair), this.roomToAlign);
+    // The call that asked first may have been aborted.
+    const heads = known.get(key)?.then((found) => found, find) ?? find();
+    HEADS.set(subwords, known.set(key, heads));
+    return heads;
+  }
+
+  private async cross(source: readonly number[], target: readonly number[]): Promise<Maps> {
+    return (await this.maps(source, [...target, this.model.subwords.target.endToken], "cross")).cross;
+  }
+
   /** The target has its end token. The maps have the source's too, and nothing else of the frame. */
-  private async maps(source: readonly number[], target: readonly number[]): Promise<AttentionMaps> {
+  private async maps(source: readonly number[], target: readonly number[], only?: "cross"): Promise<AttentionMaps> {
     const { before, forced } = this.frame;
     const [from, to] = [this.framed(source), [...forced, ...target]];
     return cropAttention(
-      await this.model.attention(from, to),
+      await this.model.attention(from, to, only),
       { start: before.length, length: source.length + 1, total: from.length },
       { start: forced.length, length: target.length, total: to.length },
     );

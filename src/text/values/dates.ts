@@ -57,6 +57,9 @@ const SIMPLE: readonly CalendarDate[] = [
   { month: 4, day: 13 },
 ];
 
+/** What may stand between two parts of a date: ". ", "th of ", " des Jahres ". */
+const WITHIN_A_DATE = /^.{0,5}$|^th of $|^.{1,7}(?:Jahr|jaar|year|ann|año|anul).{1,3}$/;
+
 /** The month by its name or its number, with the day and the year near it. */
 function findDate({ year, month, day }: CalendarDate, output: string, customs: Customs, target: Conventions): Found[] {
   const placesOf = (number: number): Span[] => numberAt(0, String(number), customs, false).find(output);
@@ -77,17 +80,20 @@ function findDate({ year, month, day }: CalendarDate, output: string, customs: C
     ...Array.from(digits.matchAll(numbered), spanOf),
   ];
 
+  // English has both orders.
+  const dayLeads = target.language !== "en" && /^\d+\P{L}*(?: de)? \p{L}{3}/u.test(target.date({ month, day: 3 }));
   const spelt = months.flatMap((span) => {
     let { start, end } = span;
-    for (const [part, reach] of [
-      [day, 5],
-      [year, 12],
+    for (const [part, mustLead] of [
+      [day, dayLeads],
+      [year, false],
     ] as const) {
       if (part === undefined) continue;
-      const gap = (place: Span): number => Math.max(place.start - end, start - place.end);
+      const gap = (place: Span): string =>
+        place.start >= end ? output.slice(end, place.start) : output.slice(place.end, start);
       const [near] = placesOf(part)
-        .filter((place) => gap(place) >= 0 && gap(place) <= reach)
-        .sort((a, b) => gap(a) - gap(b));
+        .filter((place) => (place.end <= start || (place.start >= end && !mustLead)) && WITHIN_A_DATE.test(gap(place)))
+        .sort((a, b) => gap(a).length - gap(b).length);
       if (!near) return [];
       [start, end] = [Math.min(start, near.start), Math.max(end, near.end)];
     }

@@ -55,7 +55,7 @@ export function numberAt(start: number, written: string, customs: Customs, isQua
   const body = digits
     ? `${sign && "[-−–]"}${whole}${decimals}|${written.replaceAll(".", "\\.")}`
     : written.replace(/[.,]/g, "[.,]");
-  const pattern = new RegExp(`(?<!\\d[.,]?)(?:${body})(?![.,]?\\d)`, "g");
+  const pattern = new RegExp(`(?<!\\d[.,]?|[a-zß-ÿ]{2})(?:${body})(?![.,]?\\d)`, "g");
 
   /** Separators that read as this number in the target language, or in none. */
   const isSound = (own: string): boolean =>
@@ -95,8 +95,15 @@ export const readNumbers: Reader = (text, customs) =>
     const isQuantity =
       PLURAL.test(text.slice(end, end + 40)) && !LABEL.test(text.slice(Math.max(0, start - 40), start));
     const value = numberAt(start, written, customs, isQuantity);
+    if (/^(?:1\d|20)[2-9]0$/.test(written) && /^['’]?s\b/.test(text.slice(end, end + 3))) return decade(value, customs);
     return ordinal ? { ...value, end, simpler: ["15th", "20th", "13th"] } : value;
   });
+
+/** The 1980s are also the 80s, and the eighties. */
+function decade(year: Value, customs: Customs): Value {
+  const tens = numberAt(0, year.written.slice(2), customs, false);
+  return { ...year, find: (output) => [...year.find(output), ...tens.find(output)] };
+}
 
 const SIGNS = new Map(Object.entries({ "1/2": "½", "1/4": "¼", "3/4": "¾", "1/3": "⅓", "2/3": "⅔" }));
 const PAIR = /(?<![\d.,:/-]|\d\.)(?:(\d) )?(\d{1,4})([-–/])(\d{1,4})(?![.,:/–-]?\d)/g;

@@ -6,7 +6,7 @@ import { type Customs, foundAt, mentions, pairsOf, type Reader, type Value } fro
 const PERIOD = String.raw`[ \u00a0]?([ap])(?:\.m\.(?= [a-z\d]|[,;:)–-])|\.m|m)(?![a-z])`;
 const CLOCK_WORD = " ?(?:o['’]clock|Uhr|heures|uur)";
 const TIME = new RegExp(
-  String.raw`(?<![\d.,:])([01]?\d|2[0-4])(?:(?::|h|\.(?=\d\d(?:${PERIOD.replace("([ap])", "[ap]")}|${CLOCK_WORD})))([0-5]\d)(?![:.,]?\d))?(?:${PERIOD})?`,
+  String.raw`(?<![\d.,:])(2[0-4]|[01]?\d)(?!\d)(?:(?::|h|\.(?=\d\d(?:${PERIOD.replace("([ap])", "[ap]")}|${CLOCK_WORD})))([0-5]\d)(?![:.,]?\d))?(?:${PERIOD})?`,
   "gi",
 );
 const ENDS_RANGE = new RegExp(String.raw`^(?: ?[-–] ?| to | and | or )\d\d?(?:[:.]\d\d)?${PERIOD}`, "i");

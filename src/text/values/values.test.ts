@@ -21,6 +21,10 @@ it.each([
   ["It rose by 5%.", "Es stieg um fünf Prozent."],
   ["It cost 7,300,115 dollars.", "Es kostete 7 300 115 Dollar."],
   ["Get version 3.11 now.", "Hol jetzt Version 3.11."],
+  ["It leaves at 21:43.", "Er fährt um 21.43 Uhr."],
+  ["It was in the 1980s.", "Es war in den achtziger Jahren."],
+  ["We met in May 1951.", "Wir trafen uns im Mai des Jahres 1951."],
+  ["It is carbon dioxide.", "Es ist CO2."],
   ["He lived in the sixties.", "Er lebte in den 1960er Jahren."],
 ])("takes %s as %s, at once and with no warning", async (source, output) => {
   const model = writing(output);
@@ -42,6 +46,10 @@ describe("a value that the model changes is written for it, round a stand-in", (
     ["$20", "20 zehn Euro", "20 $"],
     ["twenty-seven", "zwanzig", "27"],
     ["March 3, 2021", "March 3, 2021", "3. März 2021"],
+    ["September 4", "September 4", "4. September"],
+    ["23:16", "23 Uhr an 16", "23:16"],
+    ["$8", "nur8 Dollar", "8 $"],
+    ["32S", "32 S", "32S"],
     ["1/2", "fünfzehn", "1/2"],
     ["3-1", "31", "3-1"],
     ["9:00-17:30", "neunundvierzig", "9:00-17:30"],

@@ -27,7 +27,8 @@ const CAN_BE_IMPLIED = /^(?:\d\d?(?:[.,:]\d\d?)?|1000?|1\d\d0)$/;
 
 /** Both texts are without their slots. `hasValues` tells whether one of those was a number. */
 export function inventedNumbers(source: string, output: string, hasValues: boolean, customs: Customs): string[] {
-  const inDigits: string[] = inLatinDigits(output).match(/\d+(?:[.,:]\d+)*/g) ?? [];
+  // Not the 2 of CO2.
+  const inDigits: string[] = inLatinDigits(output).match(/(?<![A-Z\d])\d+(?:[.,:]\d+)*/g) ?? [];
   const stated = customs.source?.numberWords?.find(source) ?? [];
   const counts = hasValues || stated.some(({ isPlain, value }) => isPlain || value > 20);
   // Words such as "both" and "third" make numbers by right, so only a sentence that counts is searched for them.

@@ -1,0 +1,42 @@
+import { describe, expect, it } from "vitest";
+import { scripted } from "../../../test/support/scripted.ts";
+
+const translated = (text: string) => text.replaceAll("e", "E");
+/** A part that is translated alone may come back with a capital. */
+const small = (text: string) => text.replace(/\b\w/g, (letter) => letter.toLowerCase());
+const TEXTS = [
+  "My brother (a teacher) lives here.",
+  "He left [the house] early.",
+  '"Where is the key?" she asked.',
+  "My pet | The garden is green",
+  "House > Garden > Tree",
+  "Bring tea/coffee/water here.",
+  "Note: the gate is open.",
+  "I guessed... maybe we should go home.",
+  "My father — a teacher — is at home.",
+  "He came — we left.",
+];
+
+describe.each(TEXTS)("%s", (text) => {
+  it("is left whole to a model that keeps its shape", async () => {
+    const model = scripted(translated, { known: /^/ });
+    expect(await model.textOf(text)).toBe(translated(text));
+    expect(model.shown.filter((shown) => !shown.startsWith(text))).toEqual([]);
+  });
+
+  it("keeps every part with a model that drops all after a sign", async () => {
+    const dropping = (shown: string) =>
+      translated(shown.replace(/ ?(?:[([|>/:—]|\.\.\.).*/, ".").replace(/(?<=key\?").*/, ""));
+    expect(small(await scripted(dropping, { known: /^/ }).textOf(text))).toBe(small(translated(text)));
+  });
+
+  it("keeps every part with a model that lacks the signs", async () => {
+    const model = scripted(translated, { known: /^[▁\w.?"]+$/ });
+    expect(small(await model.textOf(text))).toBe(small(translated(text)));
+  });
+});
+
+it("reads an ampersand that the model lacks as a word", async () => {
+  const model = scripted((text) => text.replace("Tea and coffee", "Tee und Kaffee"), { known: /^[▁\w.]+$/ });
+  expect(await model.textOf("Tea & coffee.")).toBe("Tee & Kaffee.");
+});
