@@ -41,7 +41,8 @@ it("translates an over-long line in parts, and says so", async () => {
   const [before, long, after] = await translator.translate([FIRST, `${half} ${half}`, SECOND], { beam: 1 });
   const { text } = await translator.translate(half, { beam: 1 });
   expect(long.text).toBe(`${text} ${text}`);
-  expect([before, long, after].map((result) => kindsOf(result).includes("split"))).toEqual([false, true, false]);
+  const isTooLong = ({ kind, message }) => kind === "split" && message.includes("too long");
+  expect([before, long, after].map(({ warnings }) => warnings.some(isTooLong))).toEqual([false, true, false]);
 });
 
 it("refuses an over-long text that it may not split", async () => {

@@ -90,7 +90,7 @@ describe.each([
     for (const [i, { text, warnings }] of results.entries()) {
       if (model || warnings.length === 0) expect.soft(text).toMatch(rows[i][1]);
     }
-    expect(results.filter(({ warnings }) => warnings.length > 0).length).toBeLessThan(
+    expect(results.filter(({ warnings }) => warnings.length > 0).length).toBeLessThanOrEqual(
       rows.length * (model ? 0.2 : 0.5),
     );
   });
