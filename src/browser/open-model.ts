@@ -1,4 +1,7 @@
 import { DragomanError, messageOf } from "../base/errors.ts";
+import { localeOf } from "../languages/language.ts";
+import { ModelLanguages, statedLanguages } from "../languages/model-languages.ts";
+import { loadSpellers } from "../languages/number-words.ts";
 import { readModel } from "../store/read-model.ts";
 import { CONFIG_FILE, type StoredModel } from "../store/stored-model.ts";
 import type { Watchers } from "../worker/messages.ts";
@@ -58,10 +61,18 @@ class Fetcher {
   }
 }
 
+/** So that a translator that has loaded needs no network for plain text. */
+function fetchScriptsFor(model: StoredModel): Promise<unknown> {
+  const { groups } = new ModelLanguages(statedLanguages(model));
+  const spellings = groups.flatMap(({ sources, targets }) => [...sources, ...targets]);
+  return loadSpellers(new Set(spellings.map((spelling) => localeOf(spelling)?.language)));
+}
+
 async function readThrough(fetcher: Fetcher, url: string, options: Watchers): Promise<StoredModel> {
   await fetcher.start();
   const folder = blobFolder(url.replace(/[^/]*(\?.*)?$/, ""), (file) => fetcher.find(file));
   const model = await readModel(folder, options);
+  await fetchScriptsFor(model);
   return {
     ...model,
     async readWeights(take, wanted) {

@@ -14,6 +14,10 @@ const SPELLERS: Record<string, () => Promise<Speller>> = {
   uk: () => import("n2words/uk-UA"),
 };
 
+/** Ahead of their first use. A language that has none is passed over. */
+export const loadSpellers = (languages: ReadonlySet<string | undefined>): Promise<unknown> =>
+  Promise.all(Object.entries(SPELLERS).map(([language, load]) => languages.has(language) && load()));
+
 /** Forms that no stem of the dictionary's form gives. Those after "~" are also ordinary words. */
 const OTHER_FORMS: Record<string, string> = {
   de: "1 ~ein, 2 ~beide, 2 ~doppel, 2 ~zweit, 3 ~dritt, 8 ~acht, 100 hundert, 1000 tausend",

@@ -142,7 +142,10 @@ test("files of each kind come out as in Node, and only their own parsers are fet
       [[...bytes], options],
     );
     expect([name, expected.strings.length, found]).toEqual([name, 1, [...expected.bytes]]);
-    if (name === "en.srt") expect(fetchedBytes()).toBeLessThan(40_000);
+    if (name === "en.srt") {
+      expect(requests.flatMap((line) => /parts\/(?!chunk)(\w+)-/.exec(line)?.[1] ?? [])).toEqual(["subtitles"]);
+      expect(fetchedBytes()).toBeLessThan(gzippedBytes(BUNDLE_FOLDER, isOnDemand) / 8);
+    }
   }
   expect(requests).not.toContain("POST /violation");
 });

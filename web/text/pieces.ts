@@ -23,19 +23,22 @@ const PAUSE = /[\p{Extended_Pictographic}\p{Regional_Indicator}]|\u20e3|[:;]-?[(
 const TRAILING_SIGNS = /[.!?]["”“»)]?\s+[^\s\p{L}]\P{L}*$/u;
 /** An escape such as \n, or backticks whose pairs are hard to tell. */
 const CODE = /\\|``/;
+const LEFT_OPEN = /[([{<][^()[\]{}<>]*$/;
 const ENDS_AS_PROSE = /\p{L}[.!?。！？]\s*$/u;
 
 const count = (text: string, signs: RegExp): number => text.match(signs)?.length ?? 0;
 
 /** What is inside brackets or backticks may be protected as a whole, and a quotation may be translated as one. */
 const isClosed = (text: string): boolean =>
+  !LEFT_OPEN.test(text) &&
   count(text, /[([{<]/g) <= count(text, /[)\]}>]/g) &&
   count(text, /`/g) % 2 === 0 &&
   count(text, /["“”„«»]/g) % 2 === 0;
 
 /** Where the pieces of a line start, but for the first. */
 function cutsIn(line: string, language: string): number[] {
-  if (CODE.test(line) || (PAUSE.test(line) && !ENDS_AS_PROSE.test(line))) return [];
+  const isRowOfCells = line.trimStart().includes("\t");
+  if (isRowOfCells || CODE.test(line) || (PAUSE.test(line) && !ENDS_AS_PROSE.test(line))) return [];
   const sentences = sentencesOf({ text: line, marks: new Map() }, language);
   // The splitter leaves out a bracket or quotation mark that its sentence does not pair.
   const starts = new Set(sentences.flatMap(({ start }) => [start - 1, start]));
