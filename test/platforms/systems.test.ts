@@ -13,20 +13,24 @@ test("the tarball has one library for every system", async () => {
   expect(found.sort()).toEqual([...TARGETS].sort());
 });
 
+/** In a mount namespace of its own, so nothing else sees the change. */
+const WITH_MUSL = 'for file in /lib/ld-musl-x86_64.so.1 /usr/bin/ldd; do mount --bind "$0$file" $file; done; exec "$@"';
+
 const SYSTEMS = [
   {
     target: "linux-x64-musl",
-    needs: ["/lib/ld-musl-x86_64.so.1", "python3"],
-    node: async () => [await wheelNode("musllinux_1_2_x86_64")],
+    needs: ["/lib/ld-musl-x86_64.so.1", "unshare", "apt-get", "python3"],
+    node: async () => [
+      ...["unshare", "--map-root-user", "--mount", "sh", "-ec", WITH_MUSL, await muslRoot("amd64")],
+      await wheelNode("musllinux_1_2_x86_64"),
+    ],
   },
   {
     target: "win32-x64",
     needs: ["wine", "micromamba"],
     node: async () => [
-      "env",
-      `WINEPREFIX=${await winePrefix()}`,
-      "wine",
-      join(await condaNode("win-64", 20), "node.exe"),
+      ...["env", `WINEPREFIX=${await winePrefix()}`, "wine", "cmd", "/c"],
+      `Z:${join(await condaNode("win-64", 20), "node.exe").replaceAll("/", "\\")}`,
     ],
   },
   {
@@ -47,10 +51,11 @@ test.for(SYSTEMS)("$target agrees with the reference, and translates", async ({ 
   const cwd = join(scratchFolder(), "für alle");
   const [os, cpu] = target.split("-");
   const env = await install(cwd, "--ignore-scripts", `--os=${os}`, `--cpu=${cpu}`, TARBALL);
-  /** Node under Wine cannot write to this system's pipes. */
   async function run(...words: string[]): Promise<string> {
-    const script = '"$@" </dev/null >printed 2>said || { cat said >&2; exit 1; }';
-    await execute("sh", ["-c", script, "sh", ...start, ...words], { cwd, env });
+    // Node under Wine can write only to files that Wine has opened.
+    const [inner, outer] = os === "win32" ? [["<nul", ">printed", "2>said"], ""] : [[], ">printed 2>said"];
+    const script = `"$@" </dev/null ${outer} || { cat said >&2; exit 1; }`;
+    await execute("sh", ["-c", script, "sh", ...start, ...words, ...inner], { cwd, env });
     return readFileSync(join(cwd, "printed"), "utf8");
   }
 
