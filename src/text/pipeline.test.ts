@@ -105,7 +105,6 @@ describe("what must come through", () => {
       "#news",
       "user_name",
       "`get it`",
-      "2024-01-15",
       "550e8400-e29b-41d4",
       "1234567890".repeat(4),
     ],

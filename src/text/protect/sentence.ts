@@ -6,6 +6,7 @@ import { Repertoire } from "../repertoire.ts";
 import { valuesIn } from "../values/values.ts";
 import { CAPITALISED, inUsualCase, isInCapitals, isInTitleCase, withCopiedCapitals, withoutTitleCase } from "./case.ts";
 import { type Dressed, dressed } from "./dress.ts";
+import { withRoles } from "./roles.ts";
 import { hasRoomFor, type StandIn, StandIns } from "./stand-ins.ts";
 
 /** Models learn from sentences, and lose their way in anything much longer. */
@@ -51,7 +52,7 @@ export class Sentence {
   static of(document: Document, original: readonly Part[]): Sentence {
     const { steered, languages, customs } = document;
     const known = Repertoire.of(steered.model.subwords.source);
-    let parts = original.map((part) => (typeof part === "string" ? known.readable(part) : part));
+    let parts = withRoles(original, customs).map((part) => (typeof part === "string" ? known.readable(part) : part));
     const inCapitals = isInCapitals(wordsIn(parts));
     const title = !inCapitals && isInTitleCase(parts, known, languages.source) ? wordsIn(parts) : undefined;
     if (inCapitals) parts = inUsualCase(parts, known, languages.source);

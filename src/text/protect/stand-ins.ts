@@ -78,7 +78,7 @@ export class StandIns {
   }
 
   private next(slot: number): StandIn | undefined {
-    const { plain, isNumber } = this.slots[slot];
+    const { plain } = this.slots[slot];
     const { known, customs } = this.setting;
     const isTaken = (form: string): boolean =>
       /\d/.test(form)
@@ -98,7 +98,7 @@ export class StandIns {
       const [source] = targets;
       this.taken += ` ${source}`;
       // A value that stands in for another may come out in any of its forms too.
-      const value = isNumber && !NUMBERS.includes(source) ? valuesIn(source, customs)[0] : undefined;
+      const value = /\d/.test(source) && !NUMBERS.includes(source) ? valuesIn(source, customs)[0] : undefined;
       return { source, targets, isPlain: false, find: value?.find };
     }
     return undefined;

@@ -57,6 +57,10 @@ const SIMPLE: readonly CalendarDate[] = [
   { month: 4, day: 13 },
 ];
 
+/** Dates that a model has often seen, in the source language. */
+export const simpleDates = ({ source, target }: Customs): string[] | undefined =>
+  source && target ? SIMPLE.map((simple) => source.date(simple)) : undefined;
+
 /** What may stand between two parts of a date: ". ", "th of ", " des Jahres ". */
 const WITHIN_A_DATE = /^.{0,5}$|^th of $|^.{1,7}(?:Jahr|jaar|year|ann|año|anul).{1,3}$/;
 

@@ -96,8 +96,22 @@ export const readNumbers: Reader = (text, customs) =>
       PLURAL.test(text.slice(end, end + 40)) && !LABEL.test(text.slice(Math.max(0, start - 40), start));
     const value = numberAt(start, written, customs, isQuantity);
     if (/^(?:1\d|20)[2-9]0$/.test(written) && /^['’]?s\b/.test(text.slice(end, end + 3))) return decade(value, customs);
-    return ordinal ? { ...value, end, simpler: ["15th", "20th", "13th"] } : value;
+    if (!ordinal) return value;
+    const find = (output: string): Found[] => [...value.find(output), ...inRomanNumerals(Number(written), output)];
+    return { ...value, end, find, simpler: ["15th", "20th", "13th"] };
   });
+
+const ROMAN_UNITS = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"];
+
+/** Many languages number centuries so: "XXIe siècle". */
+function inRomanNumerals(value: number, output: string): Found[] {
+  if (!(value >= 1 && value < 40)) return [];
+  const numeral = new RegExp(
+    `(?<!\\p{L})${"X".repeat(value / 10)}${ROMAN_UNITS[value % 10]}(?=(?:e|er|ème)?(?!\\p{L}))`,
+    "gu",
+  );
+  return Array.from(output.matchAll(numeral), (match) => ({ ...foundAt(output, spanOf(match)), isLoose: true }));
+}
 
 /** The 1980s are also the 80s, and the eighties. */
 function decade(year: Value, customs: Customs): Value {
@@ -106,7 +120,7 @@ function decade(year: Value, customs: Customs): Value {
 }
 
 const SIGNS = new Map(Object.entries({ "1/2": "½", "1/4": "¼", "3/4": "¾", "1/3": "⅓", "2/3": "⅔" }));
-const PAIR = /(?<![\d.,:/-]|\d\.)(?:(\d) )?(\d{1,4})([-–/])(\d{1,4})(?![.,:/–-]?\d)/g;
+const PAIR = /(?<![\d.,:/-]|\d\.)(?:(\d) )?(\d{1,4})([-–/:])(\d{1,4})(?![.,:/–-]?\d)/g;
 
 /** Fractions, scores and ranges: "1/2", "3-1", "1990-95". */
 export const readPairs: Reader = (text, customs) =>

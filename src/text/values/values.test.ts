@@ -32,6 +32,11 @@ it.each([
   expect(model.shown).toHaveLength(1);
 });
 
+it("takes a century in Roman numerals", async () => {
+  const result = await writing("Le XXIe siècle.", "en-fr").translate("The 21st century.");
+  expect(result).toMatchObject({ text: "Le XXIe siècle.", warnings: [] });
+});
+
 it.each([
   ["en-de", "We paid 1,234.50 dollars.", "Wir zahlten 1,234.50 Dollar.", "Wir zahlten 1.234,50 Dollar."],
   ["en-fr", "We paid 1,234.50 dollars.", "On a payé 1,234.50 dollars.", "On a payé 1\u202f234,50 dollars."],
@@ -52,6 +57,7 @@ describe("a value that the model changes is written for it, round a stand-in", (
     ["32S", "32 S", "32S"],
     ["1/2", "fünfzehn", "1/2"],
     ["3-1", "31", "3-1"],
+    ["2:1", "1 zu 2", "2:1"],
     ["9:00-17:30", "neunundvierzig", "9:00-17:30"],
     ["5 pm", "5 Uhr", "17:00"],
     ["+1 (555) 010-4477", "+um (555) vierzig 010-4477", "+1 (555) 010-4477"],
