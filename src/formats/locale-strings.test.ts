@@ -4,8 +4,9 @@ import { describe, expect, test } from "vitest";
 import { bytesOf, textOf } from "../../test/support/format-suite.ts";
 import { copy, reverse, scripted } from "../../test/support/scripted.ts";
 import { translateFile } from "./translate-file.ts";
+import type { PassageTranslator } from "./translate-spans.ts";
 
-async function translated(strings: string[], model: ReturnType<typeof scripted>, target = "de"): Promise<string[]> {
+async function translated(strings: string[], model: PassageTranslator, target = "de"): Promise<string[]> {
   const { bytes } = await translateFile(model, bytesOf(JSON.stringify(strings)), { format: "json", target });
   return JSON.parse(textOf(bytes));
 }
@@ -70,4 +71,18 @@ test("a list of days, months or units of time has the target's own names, and a 
     "dim. lun. mar. mer. jeu. Ciel janv. févr. avr. mai juin août Ciel mars avril mai juin juillet Ciel AM PM Ciel " +
       "Secondes minute heure jour Année Ciel Ciel Soleil",
   );
+});
+
+test("a label that comes back as it was gives way to a translation that is nearly as likely", async () => {
+  const scores = { Top: [-0.45, -0.7], Proxy: [-0.2, -1], Server: [-0.05, -0.2] };
+  const translatePassages = async (passages, { alternatives = 0 }) =>
+    passages.map(({ text: [text] }) => {
+      const [copied, other] = scores[text].map((score) => ({ text, score, confidence: 0.5, warnings: [] }));
+      const others = [
+        { ...copied, text: `${text.toLowerCase()}.` },
+        { ...other, text: "Oben" },
+      ];
+      return { ...copied, sentences: [], alternatives: others.slice(0, alternatives) };
+    });
+  expect(await translated(Object.keys(scores), { translatePassages })).toEqual(["Oben", "Proxy", "Server"]);
 });

@@ -7,6 +7,7 @@ import { type RichText, writeRich } from "../text/rich.ts";
 import type { RichTranslation, Warning } from "../text/translation.ts";
 import { calendarNames } from "./calendar.ts";
 import { faultOf } from "./codes.ts";
+import { insteadOfCopy, isUnsureCopy } from "./copies.ts";
 import type { Passage, Span } from "./format.ts";
 import { CHOICE } from "./icu/sign.ts";
 import { type Memory, type Recollection, withMemory } from "./remembered.ts";
@@ -92,6 +93,27 @@ async function translateEach(
   }
 }
 
+/** A text gets a second try if its translation may not be written, or is only a copy. */
+async function withSecondTries(
+  translator: PassageTranslator,
+  passages: readonly Passage[],
+  translations: readonly (Recollection | string)[],
+  options: CallOptions,
+): Promise<Outcome[]> {
+  const outcomes = translations.map((translation, i) => outcomeOf(passages[i], translation));
+  const doubted = translations.flatMap((translation, i) =>
+    typeof translation !== "string" && (outcomes[i].fault || isUnsureCopy(passages[i].text, translation)) ? i : [],
+  );
+  const again = doubted.map((i) => passages[i]);
+  for (const [n, wider] of (await translateEach(translator, again, { ...options, ...RETRY })).entries()) {
+    const [i, passage] = [doubted[n], again[n]];
+    const other = outcomes[i].fault || typeof wider === "string" ? wider : insteadOfCopy(passage.text, wider);
+    const outcome = other && outcomeOf(passage, other);
+    if (outcome && (outcome.text || outcomes[i].fault)) outcomes[i] = outcome;
+  }
+  return outcomes;
+}
+
 /** A memory has one translation for a text, but a language may have several plural forms for it. */
 function ambiguousTexts(spans: readonly Span[]): Set<string> {
   const samples = new Map<string, string>();
@@ -133,13 +155,7 @@ export async function translateSpans(
         ),
       (similar) => translateEach(translator, similar, options),
     );
-    const results = translations.map((translation, i) => outcomeOf(passages[i], translation));
-
-    const failed = [...results.keys()].filter((i) => results[i].fault && typeof translations[i] !== "string");
-    const again = failed.map((i) => passages[i]);
-    for (const [n, translation] of (await translateEach(translator, again, { ...options, ...RETRY })).entries()) {
-      results[failed[n]] = outcomeOf(again[n], translation);
-    }
+    const results = await withSecondTries(translator, passages, translations, options);
     for (const [i, [identity]] of part.entries()) outcomes.set(identity, results[i]);
     report(first + part.length);
   }
