@@ -28,6 +28,16 @@ test.each([
   expect(textOf((await translateFile(model, bytesOf(file), { format, target: "fr" })).bytes)).toContain(expected);
 });
 
+test.each([
+  ["json", '["Please $START$sign up$END$ first"]', '"first $START$up sign$END$ Please"'],
+  ["json", '["From {start} to {end} only"]', '"only {end} to {start} From"'],
+  ["po", '#, php-format\nmsgid "Please %ssign up%s first"\nmsgstr ""\n', '"first %sup sign%s Please"'],
+  ["po", '#, python-format\nmsgid "Do %(a)ssign up%(b)s now"\nmsgstr ""\n', '"now %(a)sup sign%(b)s Do"'],
+])("in %s, placeholders that touch the words between them are tags: %s", async (format, file, expected) => {
+  const { bytes } = await translateFile(scripted(reverse), bytesOf(file), { format, target: "de" });
+  expect(textOf(bytes)).toContain(expected);
+});
+
 describe("wrapped lines", () => {
   test("are translated as one sentence, and wrapped again", async () => {
     const model = scripted(reverse);

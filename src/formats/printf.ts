@@ -1,5 +1,6 @@
 /** The placeholders of C, Java and Apple's strings. A translation may swap them, since they can be numbered. */
 import { type Code, type RichText, tidy } from "../text/rich.ts";
+import { withEnclosing } from "./enclosing.ts";
 import { HTML_TAG, htmlTag, type Tag, withPairs } from "./tag-pairs.ts";
 
 const { raw } = String;
@@ -54,11 +55,11 @@ export function withArguments(text: RichText, canNumber = true): RichText {
     typeof part === "string" ? part.split(AFTER_PERCENT).map(read) : [part],
   );
   const found = argumentsIn(parts);
-  if (found.length === 0) return text;
+  if (found.length === 0) return withEnclosing(text);
 
   const isFixed = !canNumber || found.some(({ written, keeps }) => keeps === "order" || /^%(<|.*\*)/.test(written));
   let position = 0;
-  return tidy(parts).map((part) =>
+  return withEnclosing(tidy(parts)).map((part) =>
     typeof part === "string" || !part.position
       ? part
       : { ...part, position: ++position, ...(isFixed && { keeps: "order" }) },

@@ -3,6 +3,7 @@ import { nameOf, standardCode } from "../../languages/language.ts";
 import type { RichText } from "../../text/rich.ts";
 import { withBars } from "../bars.ts";
 import type { TextFile } from "../edits.ts";
+import { withEnclosing } from "../enclosing.ts";
 import type { Catalogue, Member } from "./catalogue.ts";
 
 /** A string that is copied. It is a span all the same, since a person may give it another value. */
@@ -28,7 +29,7 @@ export function readString(text: string, path: string, target?: string): RichTex
   if (text === "") return [];
   const isSetting =
     RAILS_SETTING.test(path) || /^(ltr|rtl)$/.test(text) || (IDENTIFIER.test(path) && !/^\p{Lu}|\s/u.test(text));
-  return isSetting || isPattern(text) ? verbatim(text) : withBars(text, target);
+  return isSetting || isPattern(text) ? verbatim(text) : withEnclosing(withBars(text, target));
 }
 
 /** Many short words are codes too, so only the spelling that is standard counts: `nv`, but not `nav`. */

@@ -2,6 +2,7 @@
 import { baseLanguage, mayBeSame } from "../../languages/language.ts";
 import { type RichText, writeRich } from "../../text/rich.ts";
 import { type Edit, TextFile } from "../edits.ts";
+import { withEnclosing } from "../enclosing.ts";
 import type { Format, Outline, Replacement, Span } from "../format.ts";
 import { uniqueKeys } from "../keys.ts";
 import { type PluralForm, wordingsOf } from "../plurals.ts";
@@ -71,7 +72,7 @@ class PoFile extends TextFile {
 function richText(text: string, entry: Entry): RichText {
   const flags = flagsOf(entry);
   const canNumber = flags.some((flag) => CAN_NUMBER.test(flag));
-  return canNumber || flags.includes("python-format") ? withArguments([text], canNumber) : [text];
+  return canNumber || flags.includes("python-format") ? withArguments([text], canNumber) : withEnclosing([text]);
 }
 
 function spans(bytes: Uint8Array, target?: string): Span[] {
