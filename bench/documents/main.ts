@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 import { formatOf, loadFormat } from "../../src/formats/registry.ts";
+import { report } from "../formats/judges.ts";
 import { DATA_FOLDER } from "../workloads.ts";
 import { epubcheck, libreOffice, markup } from "./judges.ts";
 import { type Run, translate } from "./run.ts";
@@ -32,12 +33,6 @@ async function passagesIn(path: string): Promise<string[]> {
     );
     return words.join("").replace(/\s+/g, " ").trim();
   });
-}
-
-function report(what: string, faults: readonly string[]): void {
-  console.log(`  ${what}: ${faults.length === 0 ? "no fault" : `${faults.length} FAULTS`}`);
-  for (const fault of faults.slice(0, 10)) console.log(`    ${fault.slice(0, 200)}`);
-  if (faults.length > 0) process.exitCode = 1;
 }
 
 async function reportShare(source: string, output: string): Promise<void> {

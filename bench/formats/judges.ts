@@ -33,6 +33,12 @@ export function complaintsOf(program: string, ...args: string[]): string[] {
   return status === 0 ? [] : stderr.trim().split("\n");
 }
 
+export function report(what: string, faults: readonly string[]): void {
+  console.log(`  ${what}: ${faults.length === 0 ? "no fault" : `${faults.length} FAULTS`}`);
+  for (const fault of faults.slice(0, 10)) console.log(`    ${fault.slice(0, 200)}`);
+  if (faults.length > 0) process.exitCode = 1;
+}
+
 const readJson = (path: string): Record<string, unknown> => JSON.parse(readFileSync(path, "utf8"));
 
 function stringsIn(data: unknown, path = ""): [string, string][] {

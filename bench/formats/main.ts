@@ -11,7 +11,7 @@ import { chrf } from "../../src/metrics/chrf.ts";
 import { Translator } from "../../src/translate/translator.ts";
 import { DATA_FOLDER } from "../workloads.ts";
 import { type Comparison, compare, stringsOf } from "./compare.ts";
-import { JUDGES } from "./judges.ts";
+import { JUDGES, report } from "./judges.ts";
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -45,12 +45,6 @@ async function quality(format: Format, { pairs }: Comparison, german: string): P
     ).score.toFixed(2),
   );
   return `chrF ${asFile} as a file, and ${asText} as plain text, on ${known.length} strings`;
-}
-
-function report(what: string, faults: readonly string[]): void {
-  console.log(`  ${what}: ${faults.length === 0 ? "no fault" : `${faults.length} FAULTS`}`);
-  for (const fault of faults.slice(0, 10)) console.log(`    ${fault.slice(0, 200)}`);
-  if (faults.length > 0) process.exitCode = 1;
 }
 
 mkdirSync(out, { recursive: true });

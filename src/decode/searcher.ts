@@ -11,12 +11,16 @@ const EXTRA_TOKENS = 50;
 /** The device's number of hypotheses holds up to this length. Longer ones come in smaller batches, to bound the caches. */
 const USUAL_LIMIT = 80;
 
+/** With `lowMemory`. Most of the memory beyond the weights is a batch's caches, and most of the speed comes with its first rows. */
+const SMALL_BATCH = 5 / 32;
+
 /** Sentences may share a batch if they agree in all of this. */
 export interface SentenceSearch extends Omit<SearchOptions, "endToken"> {
   /** The most output tokens. */
   readonly maxLength?: number;
   /** How many of each source's ids only tell the model its languages. */
   readonly addedTokens?: number;
+  readonly lowMemory?: boolean;
 }
 
 export interface SearchSettings extends SentenceSearch {
@@ -74,7 +78,8 @@ export class Searcher {
       settings.beam * Math.max(USUAL_LIMIT, this.limitOf(longest, settings)),
       4 * longest.length,
     );
-    return Math.max(1, Math.floor((this.rows * USUAL_LIMIT) / rowsEach));
+    const rows = settings.lowMemory ? SMALL_BATCH * this.rows : this.rows;
+    return Math.max(1, Math.floor((rows * USUAL_LIMIT) / rowsEach));
   }
 
   private async searchBatch(batch: readonly ArrayLike<number>[], settings: SearchSettings): Promise<Hypothesis[][]> {

@@ -20,6 +20,10 @@ const BASE = /(?:^|[\d/·])(?:\d|\p{L}|[kcdmµμn]m|ms|ft|yd|mi|kg|mol|mc|sin|co
 const CHARGE_OR_SIGN = /^\d?[+−–-]\d{0,3}$/;
 const EXPONENT = /^[\p{L}\d+−–(/).,-]{1,8}$/u;
 
+/** The raised ending of 3rd or 1er is read with its number, since each language writes its own. */
+export const endsOrdinal = (before: string | undefined, raised: string): boolean =>
+  /^(st|nd|rd|th|e|er|re|ère|ème)$/.test(raised) && /\d/.test(before?.at(-1) ?? "");
+
 /** How many characters of the words before a script belong to its formula. Undefined if it is in none. */
 function lengthOfBase(before: string, { isLowered, text }: Script): number | undefined {
   const end = before.slice(-LONGEST_WORD);

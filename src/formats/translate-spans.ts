@@ -40,6 +40,8 @@ export interface Outcome {
 
 /** A call's results are held until it ends, and it needs enough texts to sort into batches of like length. */
 const TEXTS_A_CALL = 512;
+/** With `lowMemory`, where a text may be a long paragraph, and a batch is small. */
+const CHARACTERS_A_CALL = 30_000;
 /** A second try searches more widely, and looks at every result. */
 const RETRY = { beam: 6, alternatives: 5 };
 
@@ -128,6 +130,16 @@ function ambiguousTexts(spans: readonly Span[]): Set<string> {
   return ambiguous;
 }
 
+/** How many of these texts go into one call. */
+function fillingOneCall(spans: readonly Span[], lowMemory?: boolean): number {
+  let characters = 0;
+  const last = spans.findIndex(({ text }) => {
+    characters += writeRich(text).length;
+    return lowMemory && characters >= CHARACTERS_A_CALL;
+  });
+  return last < 0 ? spans.length : last + 1;
+}
+
 /** One outcome for each span. Progress counts the texts that differ. */
 export async function translateSpans(
   translator: PassageTranslator,
@@ -140,9 +152,11 @@ export async function translateSpans(
   const outcomes = new Map<string, Outcome>();
   const report = (done: number): void => onProgress?.({ done, total: distinct.length });
 
-  for (let first = 0; first < distinct.length; first += TEXTS_A_CALL) {
+  for (let first = 0, count = 0; first < distinct.length; first += count) {
     options.signal?.throwIfAborted();
-    const part = distinct.slice(first, first + TEXTS_A_CALL);
+    const waiting = distinct.slice(first, first + TEXTS_A_CALL).map(([, span]) => span);
+    count = fillingOneCall(waiting, options.lowMemory);
+    const part = distinct.slice(first, first + count);
     const passages = part.map(([, span]) => passageOf(span));
     const translations = await withMemory(
       passages,

@@ -20,6 +20,8 @@ export interface TextOptions {
   readonly alternatives?: number;
   /** The most output tokens for a sentence. By default, the input's length + 50, or more for a multilingual model. */
   readonly maxLength?: number;
+  /** Smaller batches: the same translations, a little more slowly. It is the default for docx, pptx, odt and epub. */
+  readonly lowMemory?: boolean;
   /** With `false`, each text goes to the model, and its output comes back, as they stand. */
   readonly split?: boolean;
   /** `html` takes a fragment or a whole document, and gives HTML back. */
@@ -44,6 +46,7 @@ const terms = z.unknown().optional();
 export const textOptionsSchema = searchSchema.partial().extend({
   alternatives: wholeNumber(0, 100).optional(),
   maxLength: wholeNumber(1, 1_000_000).optional(),
+  lowMemory: trueOrFalse.optional(),
   split: trueOrFalse.optional(),
   format: oneOf("text", "html").optional(),
   doNotTranslate: terms,

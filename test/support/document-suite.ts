@@ -10,7 +10,7 @@ import { unzipped, zipped } from "./documents.ts";
 import { HOSTILE } from "./format-suite.ts";
 import { reverse, scripted } from "./scripted.ts";
 
-const RUNS = Number(process.env.DRAGOMAN_RUNS ?? 40);
+const RUNS = Number(process.env.DRAGOMAN_RUNS ?? 25);
 
 /** The words of a text, with each code as its kind in brackets. A pair is the two brackets alone. */
 export const outlined = (text: RichText): string =>

@@ -1,6 +1,6 @@
 import { Uint8ArrayReader, Uint8ArrayWriter, ZipReader, ZipWriter } from "@zip.js/zip.js";
-import { expect, it } from "vitest";
-import { docxOf, epubOf, odtOf, unzipped, zipped } from "../../../test/support/documents.ts";
+import { expect, it, vi } from "vitest";
+import { docxOf, epubOf, odtOf, unzipped } from "../../../test/support/documents.ts";
 import { refusal } from "../../../test/support/runs.ts";
 import { reverse, scripted } from "../../../test/support/scripted.ts";
 import { translateFile } from "../translate-file.ts";
@@ -51,9 +51,30 @@ it.each([{ zip64: true }, { dataDescriptor: true }, { level: 0 }])(
   },
 );
 
+it("asks for small batches, unless it is told not to", async () => {
+  const model = scripted(reverse);
+  const search = vi.spyOn(model.model, "search");
+  await translateFile(model, ODT, { format: "odt" });
+  await translateFile(model, ODT, { format: "odt", lowMemory: false });
+  expect(search.mock.calls.map(([, { lowMemory }]) => lowMemory)).toEqual([true, undefined]);
+});
+
+it("with small batches, gives a long document to the model in parts", async () => {
+  const model = scripted(reverse);
+  const calls = vi.spyOn(model, "translatePassages");
+  const body = ["One", "Two", "Three"].map((word) => `<text:p>${word} ${"-".repeat(16_000)}</text:p>`).join("");
+  expect((await translateFile(model, odtOf(body), { format: "odt" })).strings).toHaveLength(3);
+  expect(calls.mock.calls.map(([texts]) => texts.length)).toEqual([2, 1]);
+});
+
 const COMPOUND = Uint8Array.of(0xd0, 0xcf, 0x11, 0xe0, 0xa1, 0xb1);
 const LOCKED = odtOf("", "", { "META-INF/manifest.xml": "<manifest><manifest:encryption-data/></manifest>" });
-const many = () => zipped(Object.fromEntries(Array.from({ length: 20_001 }, (_, i) => [i, ""])));
+
+function many(): Uint8Array {
+  const file = Uint8Array.from(ODT);
+  viewOf(file).setUint16(file.length - 12, 20_001, true);
+  return file;
+}
 
 it.each<[string, () => Uint8Array | Promise<Uint8Array>, RegExp]>([
   ["old.doc", () => COMPOUND, /^old.doc is .* Save it as .docx/],

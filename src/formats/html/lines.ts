@@ -2,14 +2,16 @@
 import { decodeHTML } from "entities/decode";
 import type { Span as Stretch } from "../../text/marked.ts";
 import type { Code } from "../../text/rich.ts";
-import { type Piece, type Script, withFormulas } from "../formulas.ts";
+import { endsOrdinal, type Piece, type Script, withFormulas } from "../formulas.ts";
 import type { Element, Token } from "./tokens.ts";
-import { isIcon, isNoteMark, isOpaque, isPageNumber, type Wishes } from "./wishes.ts";
+import { isIcon, isNoteMark, isOpaque, isPageNumber, mayBeIcon, type Wishes } from "./wishes.ts";
 
 /** Words as they are written, or markup that is to become a code. */
 export interface Inline extends Stretch, Piece {
   readonly kind?: Code["kind"];
   readonly element?: Element;
+  /** For a `spelling`. */
+  readonly reads?: string;
 }
 
 /** A sentence runs on through these elements. */
@@ -41,7 +43,20 @@ function close(line: Inline[], tag: Inline): void {
   const first = line.at(-2)?.kind === "open" && line.at(-1)?.kind === "unseen" ? -2 : -1;
   const open = line.at(first);
   if (open?.kind !== "open" || open.element !== tag.element) line.push(tag);
-  else line.splice(first, -first, { kind: "unseen", start: open.start, end: tag.end });
+  else {
+    const kind = mayBeIcon(tag.element) ? "symbol" : "unseen";
+    line.splice(first, -first, { kind, element: tag.element, start: open.start, end: tag.end });
+  }
+}
+
+/** Between two words, as in "Click ⚙ to begin", an icon or a picture does the work of a word. */
+function withNamedIcons(line: readonly Inline[]): Inline[] {
+  return line.map((inline, i) => {
+    const isPicture = /^(img|svg)$/.test(inline.element?.name ?? "") || mayBeIcon(inline.element);
+    if (inline.kind !== "symbol" || !isPicture) return inline;
+    const [before = "", after = ""] = [line[i - 1]?.words?.slice(-200), line[i + 1]?.words];
+    return /\p{L}\s+$/u.test(before) && /^\s+\p{Ll}/u.test(after) ? { ...inline, kind: "name" } : inline;
+  });
 }
 
 export function linesOf(source: string, tokens: readonly Token[], wishes: Wishes): Inline[][] {
@@ -78,19 +93,23 @@ export function linesOf(source: string, tokens: readonly Token[], wishes: Wishes
     else if (kind === "text" && wishes.translatesText(element))
       line.push({ words: source.slice(start, end), start, end });
     else if (kind === "text" || !isInline(element)) line.length > 0 && lines.push([]);
-    else if (kind === "empty") line.push({ kind: WHOLE.get(element.name) ?? "unseen", start, end });
+    else if (kind === "empty") line.push({ kind: WHOLE.get(element.name) ?? "unseen", element, start, end });
     else {
       const last = kind === "start" ? lastOfWhole(i, element) : undefined;
       if (kind === "end") close(line, { kind: "close", element, start, end });
       else if (last === undefined) line.push({ kind: "open", element, start, end });
       else {
         const script = scriptOf(element, tokens.slice(i + 1, last));
-        line.push({ kind: kindOfWhole(element), element, script, start, end: tokens[last].end });
+        const stretch = { start, end: tokens[last].end };
+        const isEnding = script && last === i + 2 && element.attributes.length === 0;
+        if (isEnding && endsOrdinal(line.at(-1)?.words, script.text))
+          line.push({ kind: "spelling", reads: script.text, ...stretch });
+        else line.push({ kind: kindOfWhole(element), element, script, ...stretch });
         i = last;
       }
     }
   }
-  return lines.map((line) => withFormulas(line, cut, joined));
+  return lines.map((line) => withFormulas(withNamedIcons(line), cut, joined));
 }
 
 function cut({ words = "", start }: Inline, from: number, to?: number): Inline {

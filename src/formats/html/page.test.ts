@@ -6,7 +6,10 @@ import { translateFile } from "../translate-file.ts";
 import { html } from "./html.ts";
 
 it.each([
-  ['Press <i class="material-icons">search</i> now.', ["Press (symbol) now."]],
+  ['Press <i class="material-icons">search</i> now.', ["Press (name) now."]],
+  ['<i class="fa fa-pen"></i> Press the <i class="fa fa-pen"></i> key.', ["(symbol) Press the (name) key."]],
+  ["Click <img src=a> to begin <img src=b>", ["Click (name) to begin (symbol)"]],
+  ["On the 3<sup>rd</sup> day", ["On the 3rd day"]],
   ['<mat-icon>home</mat-icon><span class="material-symbols-outlined">menu</span>', []],
   ['She said <span lang="fr">bonne nuit</span> to us.', ["She said (name) to us."]],
   ['<html lang="en"><p lang="fr">Bonne <b lang="en-GB">night</b></p>', ["[night]"]],

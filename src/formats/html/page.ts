@@ -108,8 +108,9 @@ export class Page {
     return { start, end, text, write: (translation, copy) => this.write(translation, copy, this.finderIn(text)) };
   }
 
-  private codeOf({ start, end, element }: Inline, kind: Code["kind"]): Code {
+  private codeOf({ start, end, element, reads }: Inline, kind: Code["kind"]): Code {
     const written = this.source.slice(start, end);
+    if (reads) return { kind, written, reads };
     const isTag = kind === "open" || kind === "close";
     const code: Code = isTag ? { kind, written, element: element?.start } : { kind, written, keeps: "nesting" };
     this.places.set(code, { start, end });

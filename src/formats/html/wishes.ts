@@ -16,6 +16,11 @@ export function isIcon(element: Element): boolean {
   return attributeOf(element, "aria-hidden") === "true" && /(^|[\s_-])icons?(\s|$)/.test(classes);
 }
 
+/** If it is empty, a style sheet draws a picture in it. */
+export const mayBeIcon = (element: Element | undefined): boolean =>
+  element !== undefined &&
+  (isIcon(element) || /(^|\s)(fa[bsrl]?|bi|mdi)([\s-]|$)|icon/.test(attributeOf(element, "class") ?? ""));
+
 /** What EPUB, ARIA or a publisher's class says that an element is. */
 const rolesOf = (element: Element): string =>
   ["epub:type", "role", "class"].map((name) => attributeOf(element, name) ?? "").join(" ");

@@ -1,6 +1,6 @@
 /** An editor cuts a sentence into runs wherever it was touched. These steps leave only the cuts that a reader can see. */
 import { hasLetter, JOINING } from "../../text/letters.ts";
-import { withFormulas } from "../formulas.ts";
+import { endsOrdinal, withFormulas } from "../formulas.ts";
 import { contentOf, type Inline, type Kept, type Look } from "./inline.ts";
 
 /** A longer stretch above or below the line is a remark, and is translated. */
@@ -46,6 +46,14 @@ function setApart(inline: Inline, isTyped: boolean): Inline[] {
     },
     { look, words: words.slice(start + text.length) },
   ];
+}
+
+function withPlainOrdinals(inlines: readonly Inline[]): Inline[] {
+  return inlines.map((inline, i) => {
+    const before = inlines[i - 1];
+    if (inline.kind || inline.look.role !== "raised" || !before || before.kind) return inline;
+    return endsOrdinal(before.words, inline.words.trimEnd()) ? { ...inline, look: before.look } : inline;
+  });
 }
 
 /** A lone space looks like what is before it, and so does a comma or a stop that has more of a look than that. */
@@ -104,7 +112,7 @@ function nested(inlines: readonly Inline[]): Inline[] {
 
 export function asRead(inlines: readonly Inline[]): Inline[] {
   const isTyped = inlines.every((each) => each.kind || each.look.role || !hasLetter(each.words));
-  const runs = merged(nested(inlines)).flatMap((inline) => setApart(inline, isTyped));
+  const runs = withPlainOrdinals(merged(nested(inlines))).flatMap((inline) => setApart(inline, isTyped));
   const pieces = merged(withPlainSpaces(merged(runs)));
   return withFormulas<Inline>(
     pieces,

@@ -42,6 +42,7 @@ it.each([
   ["a comma in bold", [r("Ann"), r(", ", B), r("Bob")], "Ann, Bob"],
   ["a formula", [r("Drink H"), r("2", LOW), r("O now")], "Drink (name) now"],
   ["a raised mark", [r("We saw dogs"), r("1", HIGH)], "We saw dogs(symbol)"],
+  ["an ordinal", [r("On the 3"), r("rd", HIGH), r(" day")], "On the 3rd day"],
   ["code by its style", [r("Type "), r("make", '<w:rStyle w:val="VerbatimChar"/>')], "Type (name)"],
   ["code by its font", [r("Type "), r("make all", MONO)], "Type (name)"],
   ["a screenplay", [r("She leaves.", MONO)], "She leaves."],
