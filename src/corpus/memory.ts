@@ -1,7 +1,15 @@
+import * as z from "zod";
+import { wrongArgument } from "../base/arguments.ts";
+import { validated } from "../base/validate.ts";
 import type { Languages } from "../languages/language.ts";
+import { languageOptions } from "../languages/options.ts";
 import { TranslationMemory } from "../memory/memory.ts";
 import { type Corpus, type CorpusOptions, openCorpus } from "./corpus.ts";
+import { readingOptionsSchema } from "./options.ts";
 import { Untranslated } from "./unsettled.ts";
+
+const languagesSchema = z.object({ source: languageOptions.source.unwrap(), target: languageOptions.target.unwrap() });
+const optionsSchema = readingOptionsSchema.extend({ onNotice: z.unknown().optional() });
 
 /** A memory of any corpora. Where two translate a string, the later wins. */
 export async function readMemory(
@@ -9,6 +17,9 @@ export async function readMemory(
   languages: Languages,
   options: Omit<CorpusOptions, "languages" | "keepsCodes"> = {},
 ): Promise<TranslationMemory> {
+  if (!Array.isArray(corpora)) throw wrongArgument('readMemory() takes a list of files, as in ["old.tmx"]', corpora);
+  validated(languagesSchema, languages, "The memory's languages");
+  validated(optionsSchema, options, "Memory options");
   const memory = new TranslationMemory([], languages.target);
   for (const corpus of corpora) {
     try {

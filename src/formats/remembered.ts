@@ -53,7 +53,7 @@ export async function withMemory<Refusal extends string = never>(
 ): Promise<(Recollection | Refusal)[]> {
   const results = texts.map((text, i): Recollection | Refusal | undefined => {
     const memory = memoryFor(i);
-    if (memory && typeof memory.match !== "function") {
+    if (memory && (typeof memory !== "object" || typeof memory.match !== "function")) {
       throw new DragomanError('"memory" must be a TranslationMemory. Make one from pairs, or with readMemory().');
     }
     return memory && recollection(text, memory.match(wordsOf(richOf(text))));

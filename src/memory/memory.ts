@@ -1,4 +1,5 @@
 /** Translations that people have made, found again for the same strings and for nearly the same. */
+import { checkTexts, wrongArgument } from "../base/arguments.ts";
 import { localeOf } from "../languages/language.ts";
 import { hasLetter } from "../text/letters.ts";
 import { changesPlural, withCase, withEnding, withVariables } from "./adapt.ts";
@@ -30,6 +31,10 @@ export interface NearMatch {
 
 type Pairs = Iterable<readonly [source: string, target: string]>;
 
+const WANTED_PAIRS = 'A TranslationMemory takes pairs of two strings, as in [["Yes", "Ja"]]';
+const isPair = (pair: unknown): boolean =>
+  Array.isArray(pair) && pair.length === 2 && pair.every((text) => typeof text === "string");
+
 /** Of the sources with one wording, only the latest are tried, so that a lookup's time is bounded. */
 const MOST_OF_A_WORDING = 8;
 /** Repairing a translation takes time by the square of its length. */
@@ -50,6 +55,7 @@ export class TranslationMemory {
 
   /** `target` is the language of the translations, whose punctuation and plurals an adapted one follows. */
   constructor(pairs: Pairs = [], target?: string) {
+    checkTexts({ target }, "TranslationMemory");
     this.language = localeOf(target)?.language;
     this.add(pairs);
   }
@@ -60,7 +66,9 @@ export class TranslationMemory {
 
   /** A later translation of a string takes the place of an earlier one. */
   add(pairs: Pairs): this {
+    if (!(Symbol.iterator in Object(pairs))) throw wrongArgument(WANTED_PAIRS, pairs);
     for (const pair of pairs) {
+      if (!isPair(pair)) throw wrongArgument(WANTED_PAIRS, pair);
       const [source, target] = pair.map(normal);
       if (source === "" || target === "") continue;
       this.translations.set(source, target);
@@ -71,6 +79,7 @@ export class TranslationMemory {
 
   /** An exact or an adapted match, which needs no model. It keeps the space at the ends of `source`. */
   match(source: string): MemoryMatch | undefined {
+    if (typeof source !== "string") throw wrongArgument("match() takes a string", source);
     const exact = this.translations.get(normal(source));
     if (exact !== undefined) return { text: spacedLike(source, exact), kind: "exact", confidence: 1 };
     const wanted = shapeOf(normal(source));
@@ -84,6 +93,7 @@ export class TranslationMemory {
 
   /** For a string without a `match`: a few that are like it, the nearest first. */
   similar(source: string): NearMatch[] {
+    if (typeof source !== "string") throw wrongArgument("similar() takes a string", source);
     const wanted = shapeOf(normal(source));
     this.indexAll();
     return this.index

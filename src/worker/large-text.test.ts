@@ -54,13 +54,13 @@ it.each([" ", "\n", "\r\n"])(
   async (gap) => {
     const { sent, translate } = await clientOf();
     const text = ["Odd the first.", "Odd two.", "Odd third."]
-      .map((odd) => `${FILLER}${gap}`.repeat(400) + odd)
+      .map((odd) => `${FILLER}${gap}`.repeat(130) + odd)
       .join(gap);
     const texts = ["Before.", text, "After."];
     const progress: number[] = [];
     const results = await translate(texts, { alternatives: 2, onProgress: ({ done }) => progress.push(done) });
     expect(results).toEqual(texts.map((each) => translated(each, 2)));
-    expect(JSON.parse(JSON.stringify(results[1])).sentences).toHaveLength(1203);
+    expect(JSON.parse(JSON.stringify(results[1])).sentences).toHaveLength(393);
     expect([sent.length, progress]).toEqual([5, [1, 2, 3]]);
     expect(Math.max(...sent.map(({ length }) => length))).toBeLessThanOrEqual(LONGEST_PIECE);
   },

@@ -1,11 +1,10 @@
 /** A large text goes to the worker piece by piece, since a sentence on its way takes over 100 times its size. */
-import { combined, moved } from "../formats/icu/combine.ts";
 import { needsNoSpaces } from "../text/letters.ts";
-import type { Translation } from "../text/translation.ts";
+import type { Alternative, Translation } from "../text/translation.ts";
 import { PackedSentences } from "./packed-sentences.ts";
 
 /** In UTF-16 units. A piece holds enough sentences to sort into batches of like length. */
-export const LONGEST_PIECE = 100_000;
+export const LONGEST_PIECE = 32_000;
 
 /** Where a piece may end, best first: a paragraph, a line, a sentence whose last word is no abbreviation, and so on. */
 const ENDS = [
@@ -46,32 +45,65 @@ const unpacking = new WeakMap<Translation, () => Iterable<Translation["sentences
 export const sentencesInParts = (translation: Translation): Iterable<Translation["sentences"]> =>
   unpacking.get(translation)?.() ?? [translation.sentences];
 
+/** In place, because the whole and its sentences share their warnings, which copies would double. */
+function moveWarnings(piece: Translation, lines: number): void {
+  const all = [piece, ...piece.sentences].flatMap((each) => [each, ...each.alternatives]);
+  for (const warning of new Set(all.flatMap(({ warnings }) => warnings))) {
+    Object.assign(warning, { line: warning.line + lines });
+  }
+}
+
+interface Piece extends Omit<Translation, "sentences"> {
+  /** What follows its text. */
+  readonly gap: string;
+}
+
+function joined(pieces: readonly Piece[], pick: (piece: Piece) => Alternative): Alternative {
+  const picks = pieces.map(pick);
+  return {
+    // Unlike `join`, adding strings copies none of them.
+    text: picks.reduce((all, { text }, i) => all + text + pieces[i].gap, ""),
+    score: picks.reduce((sum, { score }) => sum + score, 0),
+    confidence: picks.reduce((least, { confidence }) => Math.min(least, confidence), 1),
+    warnings: picks.flatMap(({ warnings }) => warnings),
+  };
+}
+
+/** Each changes one piece. */
+function alternativesOf(pieces: readonly Piece[], most: number): Alternative[] {
+  return pieces
+    .flatMap((piece) => piece.alternatives.map((other) => ({ piece, other, loss: piece.score - other.score })))
+    .sort((a, b) => a.loss - b.loss)
+    .slice(0, most)
+    .map(({ piece, other }) => joined(pieces, (each) => (each === piece ? other : each)));
+}
+
 export async function translateInPieces(
   text: string,
   mostAlternatives: number,
   translate: (piece: string) => Promise<Translation>,
 ): Promise<Translation> {
-  const pieces: Translation[] = [];
-  const gaps: string[] = [];
+  const pieces: Piece[] = [];
   const packed: PackedSentences[] = [];
   let [lines, written] = [0, 0];
   for (let start = 0; start < text.length; ) {
     const source = text.slice(start, endOfPiece(text, start));
     start += source.length;
-    const piece = moved(await translate(source), (line) => line + lines);
-    packed.push(new PackedSentences(piece, source, written));
-    pieces.push({ ...piece, sentences: [] });
-    gaps.push(start < text.length ? gapAfter(source, piece) : "");
+    const answer = await translate(source);
+    moveWarnings(answer, lines);
+    packed.push(new PackedSentences(answer, source, written));
+    const { sentences: _, ...piece } = answer;
+    const gap = start < text.length ? gapAfter(source, answer) : "";
+    pieces.push({ ...piece, gap });
     lines += lineBreaksIn(source);
-    written += piece.text.length + gaps[gaps.length - 1].length;
+    written += piece.text.length + gap.length;
   }
-  // Unlike `join`, adding strings copies none of them.
-  const whole = combined(pieces, mostAlternatives, (picks) => ({
-    text: picks.reduce((all, pick, i) => all + pick.text + gaps[i], ""),
-  }));
+  const whole = joined(pieces, (piece) => piece);
+  const attention = pieces[0].attention && pieces.flatMap((piece) => piece.attention ?? []);
+  const alternatives = alternativesOf(pieces, mostAlternatives);
   let sentences: Translation["sentences"] | undefined;
   const translation = {
-    ...whole,
+    ...{ ...whole, alternatives, ...(attention && { attention }) },
     get sentences() {
       sentences ??= packed.splice(0).flatMap((each) => each.unpacked(whole.text));
       return sentences;
