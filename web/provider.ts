@@ -30,6 +30,8 @@ export interface Result {
 
 export interface Remark extends Place {
   readonly message: string;
+  /** Of a string that was left out. */
+  readonly source?: string;
 }
 
 export interface FileResult {

@@ -11,14 +11,11 @@ const MOST_REMARKS = 200;
 
 const template = part("template", "file-card");
 
-function entryOf({ key, member, line, message }: Remark): HTMLElement {
-  const place = [member, `Line ${line}`].filter(Boolean).join(", ");
-  const heading = element(
-    "div",
-    { class: "place" },
-    element("b", {}, place),
-    key && element("q", { dir: "auto" }, key),
-  );
+function entryOf({ key, member, line, source, message }: Remark): HTMLElement {
+  // The lines of the XML in a document tell its reader nothing.
+  const place = member === undefined && element("b", {}, `Line ${line}`);
+  const name = key ?? source;
+  const heading = element("div", { class: "place" }, place, name && element("q", { dir: "auto" }, name));
   return element("li", {}, heading, element("span", { class: "reason" }, message));
 }
 
