@@ -40,8 +40,8 @@ const MOST_OF_A_WORDING = 8;
 /** Repairing a translation takes time by the square of its length. */
 const LONGEST_REPAIRED = 2000;
 
-/** Below this, repairs scored lower than t5-small alone, on the German catalogues of four programs. */
-const LEAST_SIMILARITY = 0.6;
+/** Below this, repairs spoilt more strings than they made right, on the German catalogues of four programs. */
+const LEAST_SIMILARITY = 0.5;
 /** Each costs the model a translation. */
 const MOST_SIMILAR = 3;
 

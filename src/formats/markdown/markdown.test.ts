@@ -108,6 +108,11 @@ test("tabs on lines of their own, and the links of a menu, are no sentence", () 
   expect(markdown.spans(bytesOf("[Docs](/d) | [Blog](/b)"))).toHaveLength(2);
 });
 
+test("a picture is a word only where it stands between two", () => {
+  const [{ text }] = markdown.spans(bytesOf("![](a.png) Click ![](b.png) to save ![](c.png)"));
+  expect(text.flatMap((part) => part.kind ?? [])).toEqual(["symbol", "name", "symbol"]);
+});
+
 test("a link whose text was its label keeps that label", () => {
   const definitions = "\n\n[manual]: /m\n[logo]: l.png\n";
   expect(shouted(markdown, `[manual], [manual][] ![logo]${definitions}`)).toBe(

@@ -102,6 +102,14 @@ function withOwnElements(text: RichText): RichText {
   });
 }
 
+/** A picture between two words is a noun of its sentence, as in "Click X to save". */
+const withPicturesAsNouns = (text: RichText): RichText =>
+  text.map((part, i) => {
+    if (typeof part === "string" || part.kind !== "symbol" || part.written.startsWith("[^")) return part;
+    const [before, after] = [text[i - 1], text[i + 1]].map((each) => (typeof each === "string" ? each : ""));
+    return /\p{L} $/u.test(before.slice(-3)) && /^ \p{Ll}/u.test(after) ? { ...part, kind: "name" } : part;
+  });
+
 function stretchOf(kind: string, run: readonly Piece[], place: Place): Stretch[] {
   const pieces = run.slice(
     run.findIndex((piece) => !isSpace(piece)),
@@ -120,7 +128,7 @@ function stretchOf(kind: string, run: readonly Piece[], place: Place): Stretch[]
     parts[parts.length - 1] = last.trimEnd();
     end -= last.length - last.trimEnd().length;
   }
-  const text = withOwnElements(parts);
+  const text = withPicturesAsNouns(withOwnElements(parts));
   const { escaping, quotes } = place;
   const write = (translation: RichText): string =>
     escaping === IN_HTML ? escaped(withSoundLines(translation, quotes), escaping) : writeMarkdown(translation, place);

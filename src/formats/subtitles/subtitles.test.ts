@@ -129,7 +129,7 @@ describe.each([
       ["That is the end", "The next one starts."],
     ],
     [
-      ["<v Ann>I think", "<v Bob>no way."],
+      ["<v Ann>I think", "<v\u00a0Bob>\u00a0no way."],
       ["I think", "no way."],
     ],
     [

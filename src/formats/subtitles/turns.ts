@@ -13,9 +13,9 @@ export interface Turn extends Span {
 }
 
 const { raw } = String;
-export const TAG = raw`</?(?:[ibusc]|font|span|ruby|rt|v|lang)(?:[. \t][^<>\r\n]{0,200})?>|<\d[\d:.]{8,14}>|\{(?:\\|[a-zA-Z]:)[^{}\r\n]{0,200}\}`;
+export const TAG = raw`</?(?:[ibusc]|font|span|ruby|rt|v|lang)(?:[. \t\u00a0][^<>\r\n]{0,200})?>|<\d[\d:.]{8,14}>|\{(?:\\|[a-zA-Z]:)[^{}\r\n]{0,200}\}`;
 const LEAD = new RegExp(
-  raw`(?:${TAG}|[ \t\u200e\u200f♪♫]|&(?:nbsp|lrm|rlm);|(?<dash>[-‐–—]{1,2}(?!\d))|(?<speaker>(?:>|&gt;){2,3}|\p{Lu}[\p{Lu}\d .'-]{1,30}:(?=\s)))`,
+  raw`(?:${TAG}|[ \t\u00a0\u200e\u200f♪♫]|&(?:nbsp|lrm|rlm);|(?<dash>[-‐–—]{1,2}(?!\d))|(?<speaker>(?:>|&gt;){2,3}|\p{Lu}[\p{Lu}\d .'-]{1,30}:(?=\s)))`,
   "uy",
 );
 const CAPITAL_TAG = new RegExp(TAG, "iy");
@@ -47,7 +47,7 @@ function linesIn(text: string, { start: from, end: to }: Span): Line[] {
     [LEAD.lastIndex, CAPITAL_TAG.lastIndex] = [start, start];
     const marker = LEAD.exec(text) ?? CAPITAL_TAG.exec(text);
     if (!marker || start >= to) break;
-    if (marker.groups?.speaker || /^<v[. \t]/.test(marker[0])) opening = "speaker";
+    if (marker.groups?.speaker || /^<v[.\s]/.test(marker[0])) opening = "speaker";
     else if (marker.groups?.dash) opening ??= "dash";
     start += marker[0].length;
   }
