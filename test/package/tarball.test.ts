@@ -12,6 +12,10 @@ test("the prebuilt kernels agree with the reference", async () => {
   expectAgreement(stdout, ownTarget());
 });
 
+test("the bundled part of the hub's client needs no other package", async () => {
+  await execute(process.execPath, ["node_modules/dragoman/dist/store/hub/hub-library.js"], { cwd: project });
+});
+
 test("publint finds no fault", async () => {
   expect((await publint({ pkgDir: PACKAGE_FOLDER, level: "warning", pack: "npm" })).messages).toEqual([]);
 });

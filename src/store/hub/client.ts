@@ -1,11 +1,12 @@
 /** Asks the Hugging Face Hub about one model, and says in plain words why it could not. */
-import { listFiles, modelInfo } from "@huggingface/hub";
+
 import { DragomanError } from "../../base/errors.ts";
 import type { OpenOptions } from "../stored-model.ts";
 import { isHash, isPlainName } from "./cache.ts";
 import { connect, inOneLine, type Response, setbackFrom } from "./connection.ts";
 import { accessToken, hubUrl, sendsNoToken, type Token } from "./environment.ts";
 import { Setback, Unavailable } from "./failures.ts";
+import { listFiles, modelInfo } from "./hub-library.ts";
 import { askedWait, retrying } from "./retry.ts";
 import type { SizedFile } from "./weights.ts";
 
