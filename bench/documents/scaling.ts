@@ -1,7 +1,7 @@
 /** Reading and writing a document, and one of ten times its length, without a model. */
-import type { Format } from "../../src/formats/format.ts";
 import { loadFormat } from "../../src/formats/registry.ts";
 import { docxOf, epubOf, odtOf, pptxOf, xhtmlOf } from "../../test/support/documents.ts";
+import { millisecondsFor } from "../round-trip.ts";
 
 /** Some fifty pages. */
 const PARAGRAPHS = Number(process.argv[2] ?? 500);
@@ -17,17 +17,6 @@ const FILES: Record<string, (count: number) => Uint8Array> = {
   epub: (count) => epubOf(LINE.repeat(count)),
   html: (count) => Buffer.from(xhtmlOf(LINE.repeat(count)).replace(/^.*?<body>/s, "<!doctype html>")),
 };
-
-/** Of the processor, so that waiting does not count. */
-function millisecondsFor(format: Format, file: Uint8Array, repeats: number): number {
-  const started = process.cpuUsage();
-  for (let i = 0; i < repeats; i++) {
-    const replacements = format.spans(file).map(({ key, text }) => ({ key, text: [...text, " Ja."] }));
-    format.splice(file, replacements, "de");
-  }
-  const { user, system } = process.cpuUsage(started);
-  return (user + system) / 1000 / repeats;
-}
 
 for (const [name, make] of Object.entries(FILES)) {
   const [format, usual, long] = [await loadFormat(name), make(PARAGRAPHS), make(10 * PARAGRAPHS)];
