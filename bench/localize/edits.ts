@@ -1,4 +1,5 @@
 /** A person's correction and an edit of the source, in each file. A stand-in translates, so no model is needed. */
+import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { lacking } from "../../src/formats/codes.ts";
@@ -15,6 +16,8 @@ export async function edits(setup: Setup): Promise<void> {
     const project = projectOf(setup, basename(file), [file]);
     const [source, output] = ["en", target].map((language) => join(project, language, basename(file)));
     async function run(): Promise<number> {
+      // Without the cache, every run judges the file anew.
+      rmSync(join(setup.folder, "cache"), { recursive: true, force: true });
       let asked = 0;
       const translator = shouting(({ length }) => {
         asked += length;

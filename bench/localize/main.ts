@@ -24,6 +24,8 @@ const { values: flags, positionals } = parseArgs({
 
 const [part, ...files] = positionals;
 const folder = mkdtempSync(join(tmpdir(), "dragoman-bench-"));
+// The parts that load no model need nothing from the usual cache.
+if (part !== "attention" && part !== "kills") process.env.DRAGOMAN_CACHE = join(folder, "cache");
 try {
   if (!Object.hasOwn(PARTS, part) || (part !== "attention" && files.length === 0)) {
     throw new DragomanError("Name a part: reruns FILE..., edits FILE..., kills FILE... or attention.");

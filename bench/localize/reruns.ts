@@ -1,6 +1,6 @@
 /** The time of a run that has nothing to do: for each file, for all of them, and for 50 copies of the pages. */
 import { copyFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { DragomanError } from "../../src/base/errors.ts";
 import { localize } from "../../src/localize/localize.ts";
@@ -11,14 +11,16 @@ const ROUNDS = 3;
 const COPIES = 50;
 
 async function time(label: string, project: string, setup: Setup): Promise<void> {
-  const places = { out: join(project, "{lang}/{path}"), lock: join(project, "dragoman.lock") };
-  await localize(join(project, "en"), { ...places, target: setup.target, translator: shouting() });
+  // A run would fail, were it to load this.
+  const model = "./no-such-model";
+  process.chdir(project);
+  await localize("en", { out: "{lang}/{path}", target: setup.target, model, translator: shouting() });
+  process.chdir(dirname(setup.folder));
   const before = contentsOf(project);
   const times: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {
-    // It would fail, were it to load a model.
-    const { seconds, said } = await runLocalize(project, { ...setup, model: "./no-such-model" });
-    if (said.includes("no-such-model")) throw new DragomanError(`${label}: a model was wanted.\n${said}`);
+    const { seconds, said } = await runLocalize(project, { ...setup, model });
+    if (said.includes(model)) throw new DragomanError(`${label}: a model was wanted.\n${said}`);
     times.push(seconds);
   }
   if (!isDeepStrictEqual(contentsOf(project), before)) throw new DragomanError(`${label}: a byte has changed.`);

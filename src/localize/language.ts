@@ -2,7 +2,7 @@
 import { DragomanError } from "../base/errors.ts";
 import { Unsupported } from "../formats/registry.ts";
 import { Displaced, displacedIn } from "./displaced.ts";
-import type { LockEntry } from "./lock.ts";
+import type { LockEntry, LockedFile } from "./lock.ts";
 import type { Models } from "./models.ts";
 import type { LocalizeOptions } from "./options.ts";
 import { findOrphans, type Orphan } from "./orphans.ts";
@@ -11,11 +11,13 @@ import type { Project } from "./project.ts";
 import { type LocalizedFile, NO_COUNTS } from "./report.ts";
 import type { Target, TargetLanguage } from "./targets.ts";
 import { lockNameOf, Task } from "./task.ts";
+import type { Verdicts } from "./verdicts.ts";
 import { prepare, settingsOf, type Translate } from "./wordings.ts";
 
 export interface Run {
   readonly options: LocalizeOptions;
   readonly project: Project;
+  readonly verdicts: Verdicts;
   /** A check has none. */
   readonly models?: Models;
   /** The sources as they were given. */
@@ -55,11 +57,14 @@ async function settle(orphan: Orphan, language: TargetLanguage, { project, optio
   if (isThere) tell({ source, output, language: language.spelling, state, counts, findings: [] });
 }
 
+const filesOf = ({ lock }: Project, language: string): [string, LockedFile][] =>
+  [...lock].filter(([, { origin }]) => origin?.language === language);
+
 const identityOf = ({ source, target }: Pick<LockEntry, "source" | "target">): string => source + textHashOf(target);
 
 /** A person's text that has found a place again need not be kept in the lock. */
-function dropReturned({ lock }: Project, language: string): void {
-  const files = [...lock].filter(([, { origin }]) => origin?.language === language);
+function dropReturned(project: Project, language: string): void {
+  const files = filesOf(project, language);
   if (files.every(([, { retired }]) => retired.length === 0)) return;
   const inUse = new Set(
     files.flatMap(([, { entries }]) =>
@@ -67,57 +72,64 @@ function dropReturned({ lock }: Project, language: string): void {
     ),
   );
   for (const [name, file] of files) {
-    lock.set(name, { ...file, retired: file.retired.filter((each) => !inUse.has(identityOf(each))) });
+    project.lock.set(name, { ...file, retired: file.retired.filter((each) => !inUse.has(identityOf(each))) });
   }
+}
+
+async function openTasks(
+  language: TargetLanguage,
+  targets: readonly Target[],
+  settings: string,
+  run: Run,
+): Promise<Task[]> {
+  const { options, project, verdicts } = run;
+  const entries = filesOf(project, language.tag).flatMap(([, file]) => file.entries);
+  const machines = new Map(entries.filter(({ by }) => !by).map((entry) => [entry.source + entry.target, entry]));
+  const tasks: Task[] = [];
+  for (const target of targets) {
+    await sparingOthers(target, run, async () => {
+      tasks.push(await Task.open(target, { project, options, settings, verdicts, machines }));
+    });
+  }
+  return tasks;
 }
 
 /** False if a file that needed writing was not written. */
 export async function localizeInto(language: TargetLanguage, targets: readonly Target[], run: Run): Promise<boolean> {
-  const { options, project, models, tell } = run;
+  const { options, project, models, given, tell } = run;
   const settings = await settingsOf(options, language);
-  const tasks: Task[] = [];
-  for (const target of targets) {
-    await sparingOthers(
-      target,
-      run,
-      async () => void tasks.push(await Task.open(target, { project, options, settings })),
-    );
-  }
-  const orphans = await findOrphans(
-    project,
-    language.tag,
-    run.given,
-    new Set(targets.map((each) => lockNameOf(each, project))),
-  );
+  const tasks = await openTasks(language, targets, settings, run);
+  const wanted = new Set(targets.map((target) => lockNameOf(target, project)));
+  const orphans = await findOrphans(project, language.tag, given, wanted);
 
-  const rows = tasks.flatMap(({ plan }) => plan.rows);
   const displaced = new Displaced();
-  displaced.add(
-    displacedIn([...rows, ...orphans.flatMap((orphan) => orphan.rows)]).filter(({ by }) => by || !options.redo),
-  );
-  for (const { origin, retired } of project.lock.values())
-    if (origin?.language === language.tag) displaced.add(retired);
+  const moving = displacedIn([...tasks, ...orphans].flatMap(({ rows }) => rows));
+  displaced.add(moving.filter(({ by }) => by || !options.redo));
+  for (const [, { retired }] of filesOf(project, language.tag)) displaced.add(retired);
 
   let prepared: Promise<Translate> | undefined;
-  let failures = 0;
+  async function prepareWith(models: Models): Promise<Translate> {
+    const rows = await Promise.all(tasks.map((task) => task.rowsForMemory()));
+    return prepare(models.translatorFor(language.tag, settings), options, language, rows.flat());
+  }
+  let unwritten = 0;
   for (const task of tasks) {
     if (!models || !task.needsWriting) {
-      task.record();
-      tell(task.report(task.needsWriting ? (task.isThere ? "stale" : "missing") : "unchanged"));
+      tell(task.look());
       continue;
     }
-    const translate: Translate = async (spans, onProgress) => {
-      prepared ??= prepare(models.translatorFor(language.tag, settings), options, language, rows);
-      return (await prepared)(spans, onProgress);
-    };
-    failures++;
+    unwritten++;
     await sparingOthers(task.target, run, async () => {
+      const translate: Translate = async (spans, onProgress) => {
+        prepared ??= prepareWith(models);
+        return (await prepared)(spans, onProgress);
+      };
       tell(await task.write(displaced, translate));
-      failures--;
+      unwritten--;
     });
   }
   for (const orphan of orphans) await settle(orphan, language, run);
   // A file that was not written has entries for a text that is not in it.
-  if (failures === 0) dropReturned(project, language.tag);
-  return failures === 0;
+  if (unwritten === 0) dropReturned(project, language.tag);
+  return unwritten === 0;
 }

@@ -1,9 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { symlinkSync } from "node:fs";
+import { renameSync, symlinkSync } from "node:fs";
 import { parse } from "csv-parse/sync";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { scratchFolder } from "../../test/support/folders.ts";
 import { project } from "../../test/support/project.ts";
 import { shouting } from "../../test/support/shouting.ts";
+import { plain } from "../formats/plain.ts";
 import { localize } from "./localize.ts";
 
 const renaming = vi.hoisted(() => ({ watch: (): void => {} }));
@@ -83,6 +85,36 @@ test("what people translated is a memory for the other files, and comes before a
   const result = await run({ memory: [path("{lang}.tsv")] });
   expect([result.asked, result.files[1].counts]).toEqual([["New"], { translated: 1, reused: 2, removed: 0 }]);
   expect(JSON.parse(read("de/b.json"))).toEqual({ b: "5 Dateien sichern.", c: "Hallo", d: "NEW" });
+});
+
+test("files that have not changed are not parsed again, but are still a memory", async () => {
+  const files = {
+    "en/a.json": json({ a: "Save", b: "maybe" }),
+    "de/a.json": json({ a: "Sichern" }),
+    "en/b.txt": "Words\n",
+  };
+  const [site, cache] = [project(files, "en", "{lang}/{path}"), scratchFolder()];
+  await site.run({}, cache);
+  const parsing = vi.spyOn(plain, "spans");
+  expect(await site.run({}, cache)).toMatchObject({ ok: true, found: ["doubtful b"] });
+  expect(parsing).not.toHaveBeenCalled();
+  site.write("en/b.txt", "Words\nSave\n");
+  expect([(await site.run({}, cache)).asked, site.read("de/b.txt")]).toEqual([[], "WORDS\nSichern\n"]);
+  expect(parsing).toHaveBeenCalled();
+  site.write("de/a.json", "{}");
+  expect((await site.run({ check: true }, cache)).found).toEqual(["missing a", "missing b"]);
+});
+
+test("a translation that is moved along with its source is still a machine's", async () => {
+  const site = project({ "en/a.md": "One thing.\n\nTwo things.\n" }, "en", "{lang}/{path}");
+  await site.run();
+  for (const language of ["en", "de"]) renameSync(site.path(`${language}/a.md`), site.path(`${language}/b.md`));
+  await site.settle();
+  site.edit("en/b.md", "Two", "More");
+  expect([(await site.run()).asked, site.read("dragoman.lock")]).toEqual([
+    ["More things."],
+    expect.not.stringMatching(/a\.md|person/),
+  ]);
 });
 
 test("a review lists the doubtful strings of earlier runs, worst first, as text", async () => {

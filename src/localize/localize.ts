@@ -13,6 +13,7 @@ import { Project, writeWhole } from "./project.ts";
 import { isSound, type LocalizedFile } from "./report.ts";
 import { findSources } from "./sources.ts";
 import { isFilledInPlace, type Target, type TargetLanguage, targetLanguages, targetsOf } from "./targets.ts";
+import { Verdicts } from "./verdicts.ts";
 import { checkGlossaries, glossariesOf, memoryPathsOf } from "./wordings.ts";
 
 export interface LocalizeResult {
@@ -88,13 +89,14 @@ export async function localize(sources: string | readonly string[], options: Loc
   const models = journal && new Models(options, journal);
   let isFinished = false;
   try {
-    const project = await Project.open(lock);
+    const [project, verdicts] = await Promise.all([Project.open(lock), Verdicts.open(lock)]);
     const outcomes: boolean[] = [];
     for (const language of languages) {
       const own = targets.filter((target) => target.language === language);
-      outcomes.push(await localizeInto(language, own, { options, project, models, given, tell }));
+      outcomes.push(await localizeInto(language, own, { options, project, verdicts, models, given, tell }));
       if (!check) await project.save();
     }
+    if (!check) await verdicts.save();
     isFinished = outcomes.every(Boolean);
   } finally {
     journal?.close({ isFinished });

@@ -106,7 +106,7 @@ export function parseLock(name: string, text: string): Lock {
   return lock;
 }
 
-function formatFile(path: string, { origin, entries, retired }: LockedFile): string {
+export function formatFile(path: string, { origin, entries, retired }: LockedFile): string {
   const rows: unknown[][] = origin ? [[{ from: origin.from, language: origin.language }]] : [];
   for (const { key, source, target, ...rest } of entries) {
     const note = noteOf(rest);

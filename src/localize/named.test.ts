@@ -1,3 +1,4 @@
+import { utimesSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { project } from "../../test/support/project.ts";
@@ -96,6 +97,8 @@ describe.each(Object.entries(WRITERS))("a .%s file", (ending, written) => {
       for (const [n, [kind, a, b]] of steps.entries()) {
         const [i, word] = [a % strings.length, "abcdefghijkl"[n].repeat(3)];
         const text = strings[i][1];
+        // Or else both would have changed.
+        if (kind === "reword" || kind === "drop") await app.run({ outdated: "replace" });
         if (kind === "add") strings.splice(i, 0, [word, `New ${word} here`]);
         if (kind === "drop" && strings.length > 1) strings.splice(i, 1);
         if (kind === "reword") strings[i][1] = `Other ${word} there`;
@@ -112,7 +115,7 @@ describe.each(Object.entries(WRITERS))("a .%s file", (ending, written) => {
       for (const [, text] of strings) expect(app.read(de)).toContain(corrections.get(text) ?? text.toUpperCase());
       for (const own of corrections.values()) expect(app.read(de) + app.read("dragoman.lock")).toContain(own);
     });
-    await fc.assert(property, { seed: 1, numRuns: Number(process.env.DRAGOMAN_RUNS ?? 4) });
+    await fc.assert(property, { seed: 1, endOnFailure: true, numRuns: Number(process.env.DRAGOMAN_RUNS ?? 4) });
   });
 });
 
@@ -197,7 +200,21 @@ describe("a person's translation whose source changes", () => {
     await settle();
     edit("en.json", "a file", "it");
     edit("de.json", "OPEN A FILE", "Öffnen");
-    expect(await settle()).toMatchObject({ ok: true, asked: [], found: ["doubtful open"] });
+    expect(await settle()).toMatchObject({
+      ok: true,
+      asked: [],
+      found: ["doubtful open"],
+      notices: [expect.stringContaining("Both")],
+    });
+  });
+
+  test("is outdated if it was corrected some time before, with no run between", async () => {
+    const { settle, edit, path } = app(json([OPEN]));
+    await settle();
+    edit("de.json", "OPEN A FILE", "Öffnen");
+    utimesSync(path("de.json"), 1000, 1000);
+    edit("en.json", "a file", "it");
+    expect(await settle()).toMatchObject({ asked: [], found: ["outdated open"] });
   });
 });
 

@@ -10,9 +10,9 @@ import {
   hashOfText,
   isCopy,
   needsWording,
-  noteOfBothChanged,
   type Row,
   rowWith,
+  rowWithBothChanged,
   type Situation,
   textHashOf,
   type Unit,
@@ -67,7 +67,7 @@ export function judge(sources: readonly Unit[], targets: readonly Unit[], situat
     // A list was reordered after its translation was corrected.
     const old = known[0].source;
     if (key.endsWith("]") && sourceHashes.has(old)) return rowWith({ ...own, source: old }, source, target, situation);
-    return { source, target, entry: { ...own, ...noteOfBothChanged(known) }, state: "current" };
+    return rowWithBothChanged(known[0], source, target, situation);
   }
 
   function leftOver(target: Unit): Row {

@@ -7,10 +7,10 @@ import { BETWEEN } from "./page.ts";
 import {
   bestEntry,
   isCopy,
-  noteOfBothChanged,
   type Row,
   readingOf,
   rowWith,
+  rowWithBothChanged,
   type Situation,
   type Unit,
 } from "./plan.ts";
@@ -118,7 +118,7 @@ export function judgeParagraphs(sources: readonly Unit[], targets: readonly Unit
       known.length > 0 || byTarget.has(target.hash) ? undefined : lostLike.get(source.span !== undefined)?.shift();
     const key = known.length === 0 || known.some((each) => each.key === source.key) ? source.key : known[0].key;
     if (!old) return { source, target, entry: { ...own, key }, state: "current" };
-    return { source, target, entry: { ...own, ...(source.span && noteOfBothChanged([old])) }, state: "current" };
+    return rowWithBothChanged(old, source, target, situation);
   }
   const rows = sources.map(rowOf);
 

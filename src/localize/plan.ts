@@ -71,6 +71,8 @@ export interface Situation {
   readonly target?: { readonly name: string; readonly bytes: Uint8Array };
   readonly entries: readonly LockEntry[];
   readonly outdated: OutdatedPolicy;
+  /** Where both a source and its translation have changed since the last run, this tells which came last. */
+  readonly isSourceNewer: boolean;
   /** The hash of the model and its options. */
   readonly settings: string;
   /** What a machine wrote counts as stale. */
@@ -83,12 +85,6 @@ export const needsWording = ({ state }: Row): boolean => state === "missing" || 
 export const changes = (row: Row): boolean => needsWording(row) || row.state === "gone";
 
 export const stays = ({ state }: Row): boolean => state === "current" || state === "outdated";
-
-/** For a person's new text whose source is new too. If it was known to be outdated, the person has answered that. */
-export const noteOfBothChanged = (old: readonly LockEntry[]): Note =>
-  old.some(({ isOutdated }) => isOutdated)
-    ? {}
-    : { warnings: ["Both the source and this translation were changed. Check that they agree."] };
 
 /** Of the entries that fit a text, one for the present source comes first, and then a person's. */
 export function bestEntry(fitting: readonly LockEntry[], source?: Unit): LockEntry | undefined {
@@ -114,6 +110,17 @@ export function rowWith(known: LockEntry, source: Unit, target: Unit | undefined
   if (outdated === "replace" || entry.source === entry.target || !source.span) return row("stale");
   if (outdated === "accept") return row("current", { key: source.key, source: source.hash, warnings: undefined });
   return row("outdated", { isOutdated: true });
+}
+
+export const BOTH_CHANGED = "Both the source and this translation were changed. Check that they agree.";
+
+/** The row of a person's new text whose source is new too. `old` is what the lock had. */
+export function rowWithBothChanged(old: LockEntry, source: Unit, target: Unit, situation: Situation): Row {
+  const own = { key: source.key, source: source.hash, target: target.hash, by: "person" } as const;
+  // It answers a run's report.
+  if (old.isOutdated) return { source, target, entry: own, state: "current" };
+  if (situation.isSourceNewer) return rowWith({ ...own, source: old.source }, source, target, situation);
+  return { source, target, entry: { ...own, ...(source.span && { warnings: [BOTH_CHANGED] }) }, state: "current" };
 }
 
 /** A translation often starts as a copy of its source. Nobody wrote that. */

@@ -74,6 +74,8 @@ describe.each(Object.entries(WRITERS))("a .%s file", (ending, written) => {
       const corrections = new Map<string, string>();
       for (const [n, [kind, a, b]] of steps.entries()) {
         const [i, word] = [a % texts.length, "abcdefghijkl"[n].repeat(3)];
+        // Or else both would have changed.
+        if (kind === "reword" || kind === "drop") await site.run({ outdated: "replace" });
         if (kind === "add") texts.splice(i, 0, `New ${word} here.`);
         if (kind === "drop" && texts.length > 1) texts.splice(i, 1);
         if (kind === "reword") texts[i] = `Other ${word} there.`;
@@ -90,7 +92,7 @@ describe.each(Object.entries(WRITERS))("a .%s file", (ending, written) => {
       expect(site.read(de).replace(' lang="de"', "")).toBe(wanted.replace("The title", "THE TITLE"));
       for (const own of corrections.values()) expect(site.read(de) + site.read("dragoman.lock")).toContain(own);
     });
-    await fc.assert(property, { seed: 1, numRuns: Number(process.env.DRAGOMAN_RUNS ?? 4) });
+    await fc.assert(property, { seed: 1, endOnFailure: true, numRuns: Number(process.env.DRAGOMAN_RUNS ?? 4) });
   });
 });
 

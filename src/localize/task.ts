@@ -1,27 +1,34 @@
 /** One source and one language: reading both files, judging the translation, and writing it anew. */
+import { statOf } from "../files/output.ts";
 import { asUtf8, readWholeFile } from "../files/whole-file.ts";
 import type { Format, Span } from "../formats/format.ts";
 import { formatOf, isArchive, loadFormat } from "../formats/registry.ts";
-import { naming } from "../formats/translate-file.ts";
+import { describePlace, naming } from "../formats/translate-file.ts";
 import type { Outcome } from "../formats/translate-spans.ts";
 import { planBilingual } from "./bilingual.ts";
 import { type Displaced, retiredIn } from "./displaced.ts";
 import { planKeyed } from "./keyed.ts";
-import type { LockEntry, LockedFile } from "./lock.ts";
+import { formatFile, type LockEntry, type LockedFile } from "./lock.ts";
 import type { LocalizeOptions } from "./options.ts";
-import { hashOf, needsWording, type Plan, type Row, type Situation, type Wording } from "./plan.ts";
+import { BOTH_CHANGED, hashOf, needsWording, type Plan, type Row, type Situation, type Wording } from "./plan.ts";
 import { type Project, readIfThere, writeWhole } from "./project.ts";
-import { findingsIn, type LocalizedFile, NO_COUNTS } from "./report.ts";
+import { type Finding, findingsIn, type LocalizedFile, NO_COUNTS } from "./report.ts";
 import { planRunning } from "./running.ts";
 import { isFilledInPlace, type Target } from "./targets.ts";
+import { stampOf, type Verdicts } from "./verdicts.ts";
 import { noteFrom, type Translate } from "./wordings.ts";
 
 const PLANNERS = { keyed: planKeyed, bilingual: planBilingual, running: planRunning };
+/** Files that git wrote together differ in age by less. */
+const CHECKOUT_MILLISECONDS = 5000;
 
 export interface Context {
   readonly project: Project;
   readonly options: LocalizeOptions;
   readonly settings: string;
+  readonly verdicts: Verdicts;
+  /** What a machine wrote in any file of the language, by its two hashes. */
+  readonly machines: ReadonlyMap<string, LockEntry>;
 }
 
 const identityOf = ({ text, syntax, isDerived }: Span): string => JSON.stringify([text, syntax, isDerived]);
@@ -31,72 +38,70 @@ export const lockNameOf = (target: Target, project: Project): string =>
   project.nameOf(target.output) + (isFilledInPlace(target) ? `#${target.language.tag}` : "");
 
 export class Task {
-  plan!: Plan;
-  private situation!: Situation;
+  /** Undefined while an earlier run's verdict holds. */
+  private judged?: { readonly format: Format; readonly plan: Plan };
   private readonly name: string;
   private readonly outcomes = new Map<string, Outcome>();
 
   private constructor(
     readonly target: Target,
-    private readonly format: Format,
-    private readonly sourceBytes: Uint8Array,
+    private readonly formatName: string,
+    private sourceBytes: Uint8Array,
+    private present: Uint8Array | undefined,
     private readonly context: Context,
   ) {
     this.name = lockNameOf(target, context.project);
   }
 
   static async open(target: Target, context: Context): Promise<Task> {
-    const [{ name }, { format, encoding }] = [target.source, context.options];
+    const [{ name }, { format, encoding, redo, outdated = "keep" }] = [target.source, context.options];
     const bytes = await readWholeFile(name);
     const formatName = format ?? formatOf(name, bytes);
     const decoded = isArchive(formatName) ? bytes : await asUtf8(name, bytes, encoding);
-    const task = new Task(target, await loadFormat(formatName), decoded, context);
-    task.judge(await readIfThere(target.output));
+    const task = new Task(target, formatName, decoded, await readIfThere(target.output), context);
+    if (redo || outdated !== "keep" || !task.earlierFindings()) await task.judge();
+    if (task.inherit()) await task.judge();
+    task.warnOfBothChanged();
     return task;
   }
 
-  get isThere(): boolean {
-    return this.situation.target !== undefined;
+  /** A file that needs no work may have none. */
+  get rows(): readonly Row[] {
+    return this.judged?.plan.rows ?? [];
+  }
+
+  /** Those that may hold a person's text. */
+  async rowsForMemory(): Promise<readonly Row[]> {
+    const hasOwn = this.context.project.known(this.name).entries.some(({ by }) => by);
+    if (!this.judged && hasOwn) await this.judge();
+    return this.rows;
   }
 
   /** A folder of resources also has files with no strings, such as Android's colors.xml, which need no translation. */
   get needsWriting(): boolean {
-    const isIdle = this.format.layout !== "running" && this.target.source.folder && !this.isThere;
-    return this.plan.needsWriting && !(isIdle && this.plan.rows.length === 0);
+    const isIdle = this.judged?.format.layout !== "running" && this.target.source.folder && !this.present;
+    return Boolean(this.judged?.plan.needsWriting && !(isIdle && this.rows.length === 0));
   }
 
-  /** Notes in the lock who wrote what is there. */
-  record(): void {
-    const entries = this.plan.rows.flatMap(({ entry }) => entry ?? []);
-    if (this.isThere) this.context.project.lock.set(this.name, this.locked(entries));
-  }
-
-  report(state: LocalizedFile["state"], counts = NO_COUNTS): LocalizedFile {
-    const { source, output, language } = this.target;
-    const names = { source: source.name, output };
-    return {
-      ...names,
-      language: language.spelling,
-      state,
-      counts,
-      findings: findingsIn(this.plan.rows, this.format, names),
-    };
+  /** Writes nothing, but notes in the lock who wrote what is there. */
+  look(): LocalizedFile {
+    if (this.judged && this.present) this.record(this.rows.flatMap(({ entry }) => entry ?? []));
+    return this.report(this.needsWriting ? (this.present ? "stale" : "missing") : "unchanged");
   }
 
   async write(displaced: Displaced, translate: Translate): Promise<LocalizedFile> {
     const { options, project } = this.context;
     const { output } = this.target;
-    const { wordings, counts } = await this.findWordings(displaced, translate);
-    const { rows } = this.plan;
-    const { bytes, entries, isRebuilt } = naming(output, () => this.plan.write(wordings));
-    const old = this.situation.target?.bytes;
+    const { plan, wordings, counts } = await this.findWordings(displaced, translate);
+    const { bytes, entries, isRebuilt } = naming(output, () => plan.write(wordings));
+    const [{ rows }, old] = [plan, this.present];
     const isChanged = !isSameFile(old, bytes);
 
     // A copy of the source has no entries, and would pass for a person's once the lock has any.
     const copies = rows.flatMap(({ entry, target, state }) =>
       !entry && target && state !== "extra" ? { key: target.key, source: "-", target: target.hash } : [],
     );
-    const before = [...this.situation.entries, ...rows.flatMap(({ entry }) => entry ?? []), ...copies];
+    const before = [...project.known(this.name).entries, ...rows.flatMap(({ entry }) => entry ?? []), ...copies];
     await project.replace(this.name, this.locked(entries, retiredIn(rows)), before, async () => {
       if (isChanged && isRebuilt && old) {
         const copy = `${output}.${hashOf(old)}.orig`;
@@ -107,7 +112,8 @@ export class Task {
       }
       if (isChanged) await writeWhole(output, bytes);
     });
-    this.judge(bytes, { redo: false });
+    this.present = bytes;
+    await this.judge({ redo: false });
     return this.report(isChanged ? "written" : "unchanged", counts);
   }
 
@@ -120,9 +126,10 @@ export class Task {
       if (source && !moved.has(key)) moved.set(key, displaced.take(source));
       return moved.get(key);
     }
-    const wanting = (): Row[] => this.plan.rows.filter((row) => needsWording(row) && row.source?.span);
+    const wanting = (): Row[] => this.rows.filter((row) => needsWording(row) && row.source?.span);
     const outcomeFor = (row: Row): Outcome | undefined => this.outcomes.get(identityOf(row.source?.span as Span));
 
+    let plan = this.judged?.plan ?? (await this.judge());
     for (let isSettled = false; !isSettled; ) {
       const spans = wanting().flatMap((row) => (movedFor(row) || outcomeFor(row) ? [] : (row.source?.span as Span)));
       const outcomes =
@@ -130,15 +137,16 @@ export class Task {
       for (const [i, outcome] of outcomes.entries()) this.outcomes.set(identityOf(spans[i]), outcome);
       // A person may have saved the file meanwhile. And new translations help to tell which paragraph is which.
       const present = await readIfThere(output);
-      const hasHints = this.format.layout === "running" && present !== undefined && spans.length > 0;
-      isSettled = !hasHints && isSameFile(present, this.situation.target?.bytes);
-      if (!isSettled) this.judge(present);
+      const hasHints = this.judged?.format.layout === "running" && present !== undefined && spans.length > 0;
+      isSettled = !hasHints && isSameFile(present, this.present);
+      this.present = present;
+      if (!isSettled) plan = await this.judge();
     }
 
     const wordings = new Map<Row, Wording>();
     const counts = {
       ...NO_COUNTS,
-      removed: this.plan.rows.filter((row) => row.state === "gone" && row.target?.span).length,
+      removed: this.rows.filter((row) => row.state === "gone" && row.target?.span).length,
     };
     for (const row of wanting()) {
       const outcome = movedFor(row) ? undefined : outcomeFor(row);
@@ -149,21 +157,75 @@ export class Task {
       if (!outcome || outcome.isFromMemory) counts.reused++;
       else if (outcome.text) counts.translated++;
     }
-    return { wordings, counts };
+    return { plan, wordings, counts };
   }
 
-  private judge(present: Uint8Array | undefined, changed: Partial<Situation> = {}): void {
+  private async judge(changed: Partial<Situation> = {}): Promise<Plan> {
     const { project, options, settings } = this.context;
     const { source, output, language } = this.target;
-    this.situation = {
-      ...{ format: this.format, language: language.tag, settings, entries: project.known(this.name).entries },
+    if (isFilledInPlace(this.target) && this.present) this.sourceBytes = this.present;
+    const format = await loadFormat(this.formatName);
+    const [sourceTime, targetTime] = await Promise.all(
+      [source.name, output].map(async (path) => (await statOf(path))?.mtimeMs ?? 0),
+    );
+    const plan = PLANNERS[format.layout]({
+      isSourceNewer: sourceTime > targetTime + CHECKOUT_MILLISECONDS,
+      ...{ format, language: language.tag, settings, entries: project.known(this.name).entries },
       ...{ redo: options.redo ?? false, outdated: options.outdated ?? "keep" },
-      source: { name: source.name, bytes: (isFilledInPlace(this.target) && present) || this.sourceBytes },
-      target: present && { name: output, bytes: present },
+      source: { name: source.name, bytes: this.sourceBytes },
+      target: this.present && { name: output, bytes: this.present },
       hintFor: (span) => (this.outcomes.size > 0 ? this.outcomes.get(identityOf(span))?.text : undefined),
       ...changed,
-    };
-    this.plan = PLANNERS[this.format.layout](this.situation);
+    });
+    this.judged = { format, plan };
+    return plan;
+  }
+
+  /** A file that was moved along with its source is new to the lock, but what a machine wrote in it is not. */
+  private inherit(): boolean {
+    if (!this.present || this.context.project.known(this.name).entries.length > 0) return false;
+    const own = this.rows.flatMap(({ entry }) => entry ?? []);
+    const entries = own.map((entry) => ({
+      ...(this.context.machines.get(entry.source + entry.target) ?? entry),
+      key: entry.key,
+    }));
+    if (entries.every(({ by }) => by)) return false;
+    this.record(entries);
+    return true;
+  }
+
+  /** Once, since the lock then has it for the review. */
+  private warnOfBothChanged(): void {
+    const { project, options } = this.context;
+    const known = new Set(project.known(this.name).entries.map(({ source, target }) => source + target));
+    for (const { entry, source } of this.rows) {
+      if (!entry?.warnings?.includes(BOTH_CHANGED) || known.has(entry.source + entry.target) || !source?.span) continue;
+      const place = describePlace(this.target.source.name, { line: source.span.line });
+      options.onNotice?.(`${place}, in ${this.target.output}: ${BOTH_CHANGED}`);
+    }
+  }
+
+  private stamp(): string {
+    const { project, settings } = this.context;
+    const known = formatFile(this.name, { ...project.known(this.name), retired: [] });
+    const { source, output } = this.target;
+    return stampOf([settings, this.formatName, source.name, output, known, this.sourceBytes, this.present ?? ""]);
+  }
+
+  private earlierFindings(): readonly Finding[] | undefined {
+    return this.present && this.context.verdicts.get(this.name, this.stamp());
+  }
+
+  private report(state: LocalizedFile["state"], counts = NO_COUNTS): LocalizedFile {
+    const { source, output, language } = this.target;
+    const names = { source: source.name, output };
+    const findings = this.judged ? findingsIn(this.rows, this.judged.format, names) : (this.earlierFindings() ?? []);
+    if (this.judged && !this.needsWriting) this.context.verdicts.set(this.name, this.stamp(), findings);
+    return { ...names, language: language.spelling, state, counts, findings };
+  }
+
+  private record(entries: readonly LockEntry[]): void {
+    this.context.project.lock.set(this.name, this.locked(entries));
   }
 
   private locked(entries: readonly LockEntry[], retired: LockedFile["retired"] = []): LockedFile {

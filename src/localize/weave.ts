@@ -59,19 +59,21 @@ export function weave(
   const addedAfter = (row?: Row): Piece[] => additions.get(row)?.map(({ piece }) => piece) ?? [];
 
   const pieces = addedAfter(undefined);
+  let previous = pieces.at(-1);
   for (const [i, piece] of fresh.pieces.entries()) {
-    pieces.push(standing(origins[i]) ?? piece, ...origins[i].flatMap(addedAfter));
+    const [kept, following] = [standing(origins[i]), origins[i].flatMap(addedAfter)];
+    // The blank lines before a piece are its own only while it follows what it followed.
+    const keepsPlace = kept && olds[(oldIndices.get(kept.units[0]) as number) - 1] === previous;
+    pieces.push(keepsPlace ? kept : { ...(kept ?? piece), lead: piece.lead }, ...following);
+    previous = following.at(-1) ?? kept ?? piece;
   }
   return { pieces, rowOf };
 }
 
 /** With "\n" for each line end. */
 export function wovenText(pieces: readonly Piece[], old: Page): string {
-  const before = new Map(old.pieces.map((piece, i) => [piece, old.pieces[i - 1]]));
-  const texts = pieces.map((piece, i) => {
-    const keepsPlace = before.has(piece) && before.get(piece) === pieces[i - 1];
-    if (i === 0) return (keepsPlace ? piece.lead : "") + piece.body;
-    return (piece.lead || "\n\n") + piece.body;
-  });
+  const texts = pieces.map(
+    ({ lead, body }, i) => (i === 0 ? (body === old.pieces[0]?.body ? lead : "") : lead || "\n\n") + body,
+  );
   return texts.join("") + (old.pieces.length > 0 ? old.ending : "\n");
 }

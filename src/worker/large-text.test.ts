@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { WorkerClient } from "./client.ts";
-import { LONGEST_PIECE } from "./large-text.ts";
+import { LONGEST_PIECE, sentencesInParts } from "./large-text.ts";
 
 /** As a worker would answer whose model writes capitals, doubts each "Odd" sentence, and has one alternative. */
 function translated(input: string, alternatives = 0) {
@@ -92,4 +92,12 @@ it.each([{ format: "html" }, { split: false }])("sends a text whole with %j", as
   const { sent, translate } = await clientOf();
   await translate(["a ".repeat(LONGEST_PIECE)], options);
   expect(sent).toHaveLength(1);
+});
+
+it("gives a large text's sentences in parts, without holding them all", async () => {
+  const text = `${FILLER}\n`.repeat(Math.ceil((2.5 * LONGEST_PIECE) / FILLER.length));
+  const [translation] = await (await clientOf()).translate([text]);
+  const parts = [...sentencesInParts(translation)];
+  expect([parts.length, parts.flat()]).toEqual([3, translated(text).sentences]);
+  expect(translation.sentences).toEqual([...sentencesInParts(translation)].flat());
 });

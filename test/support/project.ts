@@ -1,7 +1,7 @@
 /** A project in a scratch folder. */
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import { localize } from "../../src/localize/localize.ts";
 import type { LocalizeOptions } from "../../src/localize/options.ts";
 import { scratchFolder } from "./folders.ts";
@@ -24,14 +24,16 @@ export function project(files: Record<string, string | Uint8Array>, sources = ""
         .map((name) => [name, readFileSync(path(name), "latin1")]),
     );
 
-  async function run(options: Partial<LocalizeOptions> = {}) {
+  /** By default it has no cache, so that it judges every file. */
+  async function run(options: Partial<LocalizeOptions> = {}, cache = scratchFolder()) {
+    vi.stubEnv("DRAGOMAN_CACHE", cache);
     const [asked, notices]: string[][] = [[], []];
     const result = await localize(sources.split(" ").map(path), {
       ...{ target: "de", out: out && path(out), lock: path("dragoman.lock") },
       translator: shouting((texts) => asked.push(...texts)),
       onNotice: (notice) => notices.push(notice),
       ...options,
-    });
+    }).finally(() => vi.unstubAllEnvs());
     const found = result.files.flatMap(({ findings }) =>
       findings.map(({ kind, key, line }) => `${kind} ${key ?? line}`),
     );
