@@ -72,14 +72,7 @@ export async function prepare(
     import("../formats/translate-spans.ts"),
   ]);
   const glossary = await readGlossary(glossariesOf(options, language), { languages, encoding, onNotice });
-  // The readers know what {lang} stands for in a pair of files. Any other path with it is one file for each language.
-  const corpora = await Promise.all(
-    (options.memory ?? []).map(async (corpus) => {
-      const own = typeof corpus === "string" ? corpus.replaceAll("{lang}", language.spelling) : corpus;
-      const isPair = typeof corpus === "string" && (await statOf(corpus.replaceAll("{lang}", languages.source)));
-      return isPair ? corpus : own;
-    }),
-  );
+  const corpora = options.memory ?? [];
   const memory = (await readMemory(corpora, languages, { encoding, onNotice })).add(pairsIn(projectRows));
   const search = { source, target: language.tag, beam, alpha, maxLength };
   const shared = { ...search, doNotTranslate, protect, glossary, memory, signal };
