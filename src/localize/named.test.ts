@@ -95,13 +95,14 @@ describe.each(Object.entries(WRITERS))("a .%s file", (ending, written) => {
       await app.run();
       const corrections = new Map<string, string>();
       for (const [n, [kind, a, b]] of steps.entries()) {
+        // No two texts share a word, so none is made from the memory of another.
         const [i, word] = [a % strings.length, "abcdefghijkl"[n].repeat(3)];
         const text = strings[i][1];
-        // Or else both would have changed.
+        // A correction is noted first, or it would count as changed along with its source.
         if (kind === "reword" || kind === "drop") await app.run({ outdated: "replace" });
-        if (kind === "add") strings.splice(i, 0, [word, `New ${word} here`]);
+        if (kind === "add") strings.splice(i, 0, [word, `N${word} h${word}`]);
         if (kind === "drop" && strings.length > 1) strings.splice(i, 1);
-        if (kind === "reword") strings[i][1] = `Other ${word} there`;
+        if (kind === "reword") strings[i][1] = `O${word} t${word}`;
         if (kind === "rename") strings[i][0] = word;
         if (kind === "move") strings.splice(b % strings.length, 0, ...strings.splice(i, 1));
         if (kind === "correct" && app.read(de).includes(text.toUpperCase())) {

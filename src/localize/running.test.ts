@@ -73,12 +73,13 @@ describe.each(Object.entries(WRITERS))("a .%s file", (ending, written) => {
       await site.run();
       const corrections = new Map<string, string>();
       for (const [n, [kind, a, b]] of steps.entries()) {
+        // No two texts share a word, so none is made from the memory of another.
         const [i, word] = [a % texts.length, "abcdefghijkl"[n].repeat(3)];
-        // Or else both would have changed.
+        // A correction is noted first, or it would count as changed along with its source.
         if (kind === "reword" || kind === "drop") await site.run({ outdated: "replace" });
-        if (kind === "add") texts.splice(i, 0, `New ${word} here.`);
+        if (kind === "add") texts.splice(i, 0, `N${word} h${word}.`);
         if (kind === "drop" && texts.length > 1) texts.splice(i, 1);
-        if (kind === "reword") texts[i] = `Other ${word} there.`;
+        if (kind === "reword") texts[i] = `O${word} t${word}.`;
         if (kind === "move") texts.splice(b % texts.length, 0, ...texts.splice(i, 1));
         site.write(en, written(texts));
         if (kind === "run" || kind === "correct") await site.run({ outdated: "replace" });
