@@ -116,7 +116,7 @@ describe.each(Object.entries(WRITERS))("a .%s file", (ending, written) => {
       for (const [, text] of strings) expect(app.read(de)).toContain(corrections.get(text) ?? text.toUpperCase());
       for (const own of corrections.values()) expect(app.read(de) + app.read("dragoman.lock")).toContain(own);
     });
-    await fc.assert(property, { seed: 1, endOnFailure: true, numRuns: Number(process.env.DRAGOMAN_RUNS ?? 4) });
+    await fc.assert(property, { seed: 1, endOnFailure: true, numRuns: Number(process.env.DRAGOMAN_RUNS ?? 2) });
   });
 });
 

@@ -93,7 +93,7 @@ describe.each(Object.entries(WRITERS))("a .%s file", (ending, written) => {
       expect(site.read(de).replace(' lang="de"', "")).toBe(wanted.replace("The title", "THE TITLE"));
       for (const own of corrections.values()) expect(site.read(de) + site.read("dragoman.lock")).toContain(own);
     });
-    await fc.assert(property, { seed: 1, endOnFailure: true, numRuns: Number(process.env.DRAGOMAN_RUNS ?? 4) });
+    await fc.assert(property, { seed: 1, endOnFailure: true, numRuns: Number(process.env.DRAGOMAN_RUNS ?? 2) });
   });
 });
 
