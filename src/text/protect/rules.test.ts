@@ -9,6 +9,7 @@ const lightly = (text: string) => text.replace(/\b(?!Tom|Mary)\w*?[a-zA-Z]\w*/g,
 it.each([
   ...["notes.txt", "src/index.ts", ".env", "run()", "/usr/local/bin", "~/notes", "--force", "--out=dist", "-v"],
   ...["C:\\Users\\Ann\\My Files\\notes.txt", "Ctrl+S", "Cmd+Shift+P", "LH456", "x86", "getUser"],
+  ...["photo.JPG", "-xvzf"],
   ...[":name", "[[user]]", "\\(name)", "$1", "$t(common.terms)", "@:common.terms", "$NAME$", "<%= user %>"],
 ])("keeps %s, once, from a model that spoils it", async (kept) => {
   expect(await scripted(lightly).textOf(`Now see ${kept} here.`)).toBe(`owq eeq ${kept} ereq.`);

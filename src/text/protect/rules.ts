@@ -39,6 +39,7 @@ const URL_REST = raw`(?:${IN_URL}|\(${IN_URL}*\)|${braces(2)}|(?<=[/=#])[${UNSPA
 const PRINTF = raw`%(?:\d+\$|\(\w+\))?[-+#0]?\d*(?:\.\d+)?(?:ll?|h|z)?[sdiufFeEgGxXocp@]`;
 /** With hyphens it may hold no small letters but those of hexadecimal numbers, which "25-year-old" does. */
 const LONG_CODE = raw`(?=[a-zA-Z-]*\d)(?=[a-zA-Z\d-]{12})(?:[A-Za-f\d]+(?:-[A-Za-f\d]+)+|[a-zA-Z\d]{12,})`;
+const OCTET = raw`(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)`;
 const LINK_TARGET = raw`\](?:\([^\s()]*(?:\([^\s()]*\)[^\s()]*)?(?: "[^"\n]{0,200}")?\)|\[[\w -]{1,40}\])`;
 
 const SEGMENT = raw`[\p{L}\d_.@*~%$+-]`;
@@ -46,7 +47,7 @@ const PATH_REST = raw`(?:${SEGMENT}|/|${braces(2)})*(?<![.])`;
 const FOLDER = raw`[^\s\\/:?"<>|${IN_LINE}]+(?: [\p{Lu}\d(][^\s\\/:?"<>|${IN_LINE}]*){0,3}\\`;
 const WINDOWS_END = raw`(?:${FOLDER}){0,40}(?:Program Files|[^\s:?"<>|${IN_LINE}]*)(?<![.,;!'”)])`;
 /** Endings with a vowel could be a word after a full stop that lacks its space, so they are listed. */
-const ENDING = raw`(?:[b-df-hj-np-tv-xz]{2,5}|[a-z]+\d[a-z]?|7z|c|h|aac|apk|app|arb|avi|bak|bat|bin|conf|config|dat|de|deb|docx?|env|epub|eu|exe|flac|gif|go|gradle|ico|info|ini|ipynb|iso|jar|java|jpeg|json|jsonl|key|lock|log|lua|mov|msi|od[pst]|ogg|pem|pot?|properties|py|rar|swift|tar|tex|tiff?|toml|uk|vue|wasm|wav|web[mp]|xlf|ya?ml|zip)`;
+const ENDING = raw`(?:[b-df-hj-np-tv-xz]{2,5}|[a-z]+\d[a-z]?|7z|c|h|aac|apk|app|arb|avi|bak|bat|bin|conf|config|dat|de|deb|docx?|env|epub|eu|exe|flac|gif|go|gradle|ico|info|ini|ipynb|iso|jar|java|jpeg|json|jsonl|key|lock|log|lua|mov|msi|od[pst]|ogg|pem|pot?|properties|py|rar|swift|tar|tex|tiff?|toml|uk|vue|wasm|wav|web[mp]|xlf|ya?ml|zip|CSV|DOCX?|EXE|GIF|JPE?G|MP[34]|PDF|PNG|TXT|XLSX?|ZIP)`;
 const FILE = raw`(?:[\p{L}\d_][\p{L}\d_-]*(?:\.[\w-]+){0,5}|\*)\.${ENDING}${END}`;
 const MODIFIER = "(?:Ctrl|CTRL|Control|Strg|Cmd|CMD|Command|Alt|ALT|AltGr|Option|Shift|SHIFT|Meta|Super|Win|Fn|⌘)";
 
@@ -125,12 +126,13 @@ export const RULES: readonly Rule[] = [
   rule("/usr/bin, ~/notes", TRIED, raw`${FREE}(?:~|\.\.?)?/[\p{L}_.]${PATH_REST}`),
   rule("src/index.ts, notes.txt", TRIED, raw`${START}(?:[\w.-]+[/\\]){0,20}${FILE}`),
   rule(".env, a.b.c, run()", TRIED, raw`${FREE}\.[a-zA-Z][\w.-]*\w|${START}(?:[a-z]\w+(?:\.[a-zA-Z]\w+){2,}|[a-zA-Z_][\w.]*\(\))`),
-  rule("--force, -v", TRIED, raw`${FREE}(?:--[a-zA-Z][\w-]*(?:=[^\s\ufffc]*[\w/])?|-(?:[a-zA-Z]|[b-df-hj-np-tv-xz]{2,3})${END})`),
+  rule("--force, -v", TRIED, raw`${FREE}(?:--[a-zA-Z][\w-]*(?:=[^\s\ufffc]*[\w/])?|-(?:[a-zA-Z]|[b-df-hj-np-tv-xz]{2,6})${END})`),
   rule("Ctrl+S", NAME, raw`${START}(?:${MODIFIER}(?: ?\+ ?|-(?=[A-Z]${END}|${MODIFIER})))+(?:[\p{L}\d]+|[^\s\ufffc])`),
   rule("@ann, #news, snake_case", NAME, raw`${START}(?:[@#][a-zA-Z]\w+|__\w+__|[a-zA-Z\d]+_+[a-zA-Z\d]\w*)${END}`),
 
   // Codes
   rule("2024-01-15, 1.2.3, long codes", { kind: "number" }, raw`${START}(?:\d{4}-\d\d-\d\d|\d+(?:\.\d{1,2}){2,}|\d{1,3}(?:\.\d{1,3}){2}\.\d\d?|${LONG_CODE})${END}(?!\.\d)`),
+  rule("10.0.0.255", TRIED_NUMBER, raw`${START}(?<!\d\.)${OCTET}(?:\.${OCTET}){3}(?::\d{2,5}|/\d\d?)?${END}(?![.,]\d)`),
   rule("+1 (555) 010-4477", TRIED_NUMBER, raw`${START}(?:\+\d{1,3}(?:[ .-]?\(\d{1,4}\))?(?:[ .-]?\d{1,4}){2,6}|\(\d{2,5}\) ?\d{2,4}(?:[ -]?\d{2,4}){1,3}|0\d{1,4}(?:[ /-]\d{2,8}){2,4}|(?:1-)?\d{3}[-.]\d{3}[-.]\d{4})${END}`),
   rule("03/04/2021, 1:02:03", TRIED_NUMBER, raw`${START}(?:\d{1,4}(?:(?:/\d{1,4}){2,}|(?::\d\d){2,}|(?:-\d{1,4}){2,})|\d\d?\.\d\d?\.\d{4})${END}`),
   // Not 5GB, 9AM, 21ST and $5M, which are values.

@@ -1,5 +1,6 @@
 /** Numbers that come with a currency, a unit or a word such as "million". */
 import type { Conventions } from "../../languages/conventions.ts";
+import { standsAlone } from "../letters.ts";
 import { type Found, spanOf } from "../marked.ts";
 import { amountOf, NUMBER, numberAt } from "./numbers.ts";
 import { type Customs, mentions, type Reader, type Value } from "./value.ts";
@@ -17,13 +18,13 @@ const UNITS = new Map(
   }),
 );
 const EXPONENTS = [6, 9, 12];
-const ENGLISH_SCALES = new Map(Object.entries({ m: 6, mn: 6, bn: 9, b: 9, tn: 12 }));
+const ENGLISH_SCALES = new Map(Object.entries({ k: 3, m: 6, mn: 6, bn: 9, b: 9, tn: 12 }));
 
 /** "US$" and "R$" are other dollars. */
 const SYMBOL = "(?:\\b[A-Z]{1,2}(?=\\$))?\\p{Sc}";
 const UNIT = [...UNITS.keys()].sort((a, b) => b.length - a.length).join("|");
 const AMOUNT = new RegExp(
-  `(?:(?<before>${SYMBOL}) ?)?(?<number>${NUMBER})(?:[ \\u00a0-]?(?:(?<unit>${UNIT})(?![\\p{L}\\d])|(?<word>\\p{L}+)))?(?:[ \\u00a0]?(?<after>\\p{Sc})(?! ?\\d))?`,
+  `(?:(?<minus>(?<![^\\s(])[-−])?(?<before>${SYMBOL}) ?)?(?<number>${NUMBER})(?:[ \\u00a0-]?(?:(?<unit>${UNIT})(?![\\p{L}\\d])|(?<word>\\p{L}+)))?(?:[ \\u00a0]?(?<after>\\p{Sc})(?! ?\\d))?`,
   "gud",
 );
 
@@ -34,12 +35,13 @@ function exponentOf(word: string, isMoney: boolean, source?: Conventions): numbe
 
 export const readAmounts: Reader = (text, customs) =>
   Array.from(text.matchAll(AMOUNT)).flatMap((match): Value[] => {
-    const { before, number, unit, word = unit, after } = match.groups ?? {};
+    const { minus = "", before, number: digits, unit, word = unit, after } = match.groups ?? {};
+    const number = minus + digits;
     const exponent = word && exponentOf(word.toLowerCase(), Boolean(before ?? after), customs.source);
     const symbol = before ?? (word && !exponent ? undefined : after);
     if (!symbol && !exponent && !unit) return [];
     const [start, end] = match.indices?.groups?.number ?? [0, 0];
-    // "$5k" and "$20 each": the letters stay a word of the sentence.
+    // "$20 each": the letters stay a word of the sentence.
     const span = { ...spanOf(match), ...(word && !exponent && (symbol || !unit) && { end }) };
     const amount = exponent ? scaled(number, exponent, customs) : numberAt(start, number, customs, true);
     if (symbol)
@@ -47,12 +49,26 @@ export const readAmounts: Reader = (text, customs) =>
     return [{ ...(exponent ? amount : measured(amount, unit, text.slice(end, span.end), customs)), ...span }];
   });
 
+/** "two billion". Alone, so small a number in words is not checked. */
+export const readScaledWords: Reader = (text, customs) => {
+  const numbers = customs.target?.numberWords ? (customs.source?.numberWords?.find(text) ?? []) : [];
+  return numbers.flatMap(({ start, end, value, isPlain }, i) => {
+    const [next, word = ""] = /^ (\p{L}+)/u.exec(text.slice(end, end + 20)) ?? [""];
+    const exponent = exponentOf(word.toLowerCase(), false, customs.source);
+    // "two point five million" and "fifteen hundred million" are more than their last word.
+    const isWhole = isPlain && value < 100 && (numbers[i - 1]?.end ?? -Infinity) < start - " point ".length;
+    return exponent && isWhole ? { ...scaled(String(value), exponent, customs), start, end: end + next.length } : [];
+  });
+};
+
 /** "3.5 million". The word counts, since a billion is "Milliarde" in German, and "Billion" a thousand times that. */
 function scaled(written: string, exponent: number, customs: Customs): Value {
   const { target } = customs;
   const number = numberAt(0, written, customs, true);
   const amount = amountOf(written, customs);
   if (!target || amount === undefined) return number;
+  // "$5k" is written out.
+  if (exponent === 3) return numberAt(0, (1000 * amount).toLocaleString("en"), customs, true);
   const local = target.large(amount * 10 ** exponent);
   const words = target.scaleWords(exponent);
   // The language counts in other steps, so its digits differ.
@@ -64,16 +80,17 @@ function scaled(written: string, exponent: number, customs: Customs): Value {
     ...{ ...number, written: local },
     find: (output) =>
       number.find(output).flatMap((found) => {
-        const next = /^[\s-]{0,2}\p{L}+/u.exec(output.slice(found.end))?.[0] ?? "";
-        const isScale = mentions(next.toLowerCase(), words) || words.includes(next.trim().toLowerCase());
-        const isOther = EXPONENTS.some(
-          (other) => other !== exponent && target.scaleWords(other).includes(next.trim().toLowerCase()),
-        );
+        const next = SCALE_AFTER.exec(output.slice(found.end))?.[0] ?? "";
+        const name = next.toLowerCase().replace(/^[\s-]+/, "");
+        const isScale = mentions(name, words) || words.includes(name);
+        const isOther = EXPONENTS.some((other) => other !== exponent && target.scaleWords(other).includes(name));
         return isScale && !isOther ? { ...found, end: found.end + next.length, text: found.text + next } : [];
       }),
   };
 }
 
+/** Two words in Romanian "20 de milioane" and Spanish "5 mil millones". */
+const SCALE_AFTER = /^[\s-]{0,2}(?:de |mil )?\p{L}+/u;
 const SYMBOL_BEFORE = new RegExp(`(${SYMBOL}) ?$`, "u");
 const MEASURE_AFTER = new RegExp(`^\\.?[\\s-]?(?:de |d['’])?(?:(${SYMBOL})|[\\p{L}-]+)`, "u");
 
@@ -104,6 +121,14 @@ function money(amount: Value, symbol: string, { target }: Customs): Value {
   };
 }
 
+/** "mm" and "Kilometer" hold the symbol and the name of the metre, but are not it. */
+function isOtherUnit(word: string, symbol: string, target?: Conventions): boolean {
+  const own = UNITS.get(symbol);
+  const isNameOf = (unit?: string): boolean => Boolean(unit && target?.unitNames(unit).includes(word.toLowerCase()));
+  if (isNameOf(own)) return false;
+  return UNITS.has(word) || [...UNITS.values()].some(isNameOf);
+}
+
 /** `spaced` is the unit's symbol with the space before it. */
 function measured(amount: Value, symbol: string, spaced: string, { target }: Customs): Value {
   const unit = UNITS.get(symbol);
@@ -114,9 +139,10 @@ function measured(amount: Value, symbol: string, spaced: string, { target }: Cus
       amount.find(output).flatMap((found): Found[] => {
         const rest = output.slice(found.end, found.end + 40);
         const gap = /^[\s-]?/.exec(rest)?.[0] ?? "";
-        if (rest.startsWith(gap + symbol)) {
+        if (rest.startsWith(gap + symbol) && standsAlone(rest, gap.length, gap.length + symbol.length)) {
           return [{ ...found, end: found.end + gap.length + symbol.length, text: found.text + gap + symbol }];
         }
+        if (isOtherUnit(/^[\p{L}/°]*/u.exec(rest.slice(gap.length))?.[0] ?? "", symbol, target)) return [];
         // Turkish puts % first. A unit without a name in Intl may have been spelt out.
         const near = output.slice(Math.max(0, found.start - 1), found.end + 40).toLowerCase();
         return !unit ||

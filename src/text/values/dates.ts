@@ -35,7 +35,10 @@ export const readDates: Reader = (text, customs) => {
     // In English only a capital tells the month from "may" and "march".
     if (source.language === "en" && /^[a-z]/.test(text[start])) return [];
     const before = DAY_BEFORE.exec(text.slice(Math.max(0, start - 12), start));
-    const after = (before || source.language !== "en" ? ONLY_YEAR : REST).exec(text.slice(end, end + 24));
+    const rest = text.slice(end, end + 24);
+    const counts = /\bin $/i.test(text.slice(Math.max(0, start - 4), start)) && /^ \d+ \p{Ll}/u.test(rest);
+    // "In May 2 people came" names no day.
+    const after = (before || counts || source.language !== "en" ? ONLY_YEAR : REST).exec(rest);
     const [day, year] = [before?.groups?.day ?? after?.groups?.day, after?.groups?.year].map((part) =>
       part ? Number.parseInt(part, 10) : undefined,
     );

@@ -2,8 +2,10 @@
 import { type Found, spanOf } from "../marked.ts";
 import { type Customs, foundAt, pairsOf, type Reader, spelledOut, type Value } from "./value.ts";
 
-/** A minus sign that starts a word belongs to the number. On its own, a model is apt to drop it. */
-export const NUMBER = String.raw`(?:(?<![^\s(])[-−])?(?<!\d)\d+(?:[.,]\d+|[ \u00a0\u202f'’]\d{3}(?!\d))*`;
+/** "12 500", but not "in 2019 100 came". The bound keeps a long row of numbers from being read as one. */
+const WHOLE = String.raw`(?<!\d)(?:\d{1,3}(?:[ \u00a0\u202f'’]\d{3}(?!\d)){1,6}|\d+)`;
+/** A minus sign or a point that starts a word belongs to the number. On its own, a model is apt to drop it. */
+export const NUMBER = String.raw`(?:(?<![^\s(])[-−])?(?:${WHOLE}|(?<![^\s($€£])\.\d+)(?:[.,]\d+)*`;
 const GAP = "[.,'’ \\u00a0\\u202f]";
 
 /** After these words, and after a name, 3.11 is no quantity. */
@@ -22,7 +24,8 @@ interface Digits {
 function digitsOf(written: string, { source }: Customs): Digits | undefined {
   const { group, decimal } = source?.separators ?? { group: "", decimal: "\0" };
   const sign = /^[-−]/.exec(written)?.[0] ?? "";
-  const [whole, fraction = "", ...more] = written.slice(sign.length).split(decimal);
+  const [stated, fraction = "", ...more] = written.slice(sign.length).split(decimal);
+  const whole = stated || "0";
   const groups = whole.replaceAll(group || " ", " ").split(/[\s'’]/);
   const isGrouped = /^[1-9]\d{0,2}( \d\d)*( \d{3})+$/.test(groups.join(" "));
   return more.length === 0 && /^\d*$/.test(fraction) && (isGrouped || /^\d+$/.test(whole))
@@ -44,7 +47,9 @@ export function numberAt(start: number, written: string, customs: Customs, isQua
   // "1,200" and "1.200" would each be misread in the other language.
   const isLocalised = digits && separators && (isQuantity || groups.length > 1 || fraction.length === 3);
   const ending = fraction && (separators?.decimal ?? "") + fraction;
-  const local = isLocalised ? sign + groups.join(separators.group) + ending : written;
+  // Where spaces are not the source's separator, "100 200" may be two numbers.
+  const group = /\d \d/.test(written) && customs.source?.separators.group.trim() ? " " : separators?.group;
+  const local = isLocalised ? sign + groups.join(group) + ending : written;
 
   const whole = groups.join("").replace(/(?<=\d)(?=(\d{3})+$)/g, `${GAP}?`);
   const decimals = /^0*$/.test(fraction)

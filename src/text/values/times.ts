@@ -5,10 +5,10 @@ import { type Customs, foundAt, mentions, pairsOf, type Reader, type Value } fro
 
 const PERIOD = String.raw`[ \u00a0]?([ap])(?:\.m\.(?= [a-z\d]|[,;:)–-])|\.m|m)(?![a-z])`;
 const CLOCK_WORD = " ?(?:o['’]clock|Uhr|heures|uur)";
-const TIME = new RegExp(
-  String.raw`(?<![\d.,:])(2[0-4]|[01]?\d)(?!\d)(?:(?::|h|\.(?=\d\d(?:${PERIOD.replace("([ap])", "[ap]")}|${CLOCK_WORD})))([0-5]\d)(?![:.,]?\d))?(?:${PERIOD})?`,
-  "gi",
-);
+const CLOCK = String.raw`(?<![\d.,:])(2[0-4]|[01]?\d)(?!\d)(?:(?::|h|\sh\s|\.(?=\d\d(?:${PERIOD.replace("([ap])", "[ap]")}|${CLOCK_WORD})))([0-5]\d)(?![:.,]?\d))?`;
+const TIME = new RegExp(`${CLOCK}(?:${PERIOD})?`, "gi");
+/** In these languages "am" is a word: "um 10:30 am Montag", "la 3 am plecat". */
+const WITHOUT_PERIODS = { languages: ["de", "lb", "ro", "cy"], time: new RegExp(CLOCK, "gi") };
 const ENDS_RANGE = new RegExp(String.raw`^(?: ?[-–] ?| to | and | or )\d\d?(?:[:.]\d\d)?${PERIOD}`, "i");
 const FOLLOWS_HOUR = new RegExp(`^${CLOCK_WORD}`);
 
@@ -30,16 +30,18 @@ interface Clock {
 }
 
 export const readTimes: Reader = (text, customs) => {
-  const times = Array.from(text.matchAll(TIME)).flatMap((match): Value[] => {
+  const hasPeriods = !WITHOUT_PERIODS.languages.includes(customs.source?.language ?? "");
+  const times = Array.from(text.matchAll(hasPeriods ? TIME : WITHOUT_PERIODS.time)).flatMap((match): Value[] => {
     const [source, hours, minutes, letter] = match;
     const span = spanOf(match);
     const rest = text.slice(span.end, span.end + 20);
-    // German "3 am Montag" is no time.
-    const period = customs.source?.language === "de" ? undefined : (letter?.toLowerCase() as Clock["period"]);
-    if (!minutes && !period && !FOLLOWS_HOUR.test(rest) && !ENDS_RANGE.test(rest)) return [];
+    const period = letter?.toLowerCase() as Clock["period"];
+    if (!minutes && !period && !FOLLOWS_HOUR.test(rest) && !(hasPeriods && ENDS_RANGE.test(rest))) return [];
     const [stated, minute] = [Number(hours), Number(minutes ?? 0)];
     const hour = period && stated <= 12 ? (stated % 12) + (period === "p" ? 12 : 0) : stated;
-    const clock: Clock = { hour, minute, period: period ?? (hour > 12 ? "p" : undefined) };
+    // Only a clock of 24 hours has "09:00" and "21:00".
+    const implied = hour > 12 ? "p" : hours.startsWith("0") ? "a" : undefined;
+    const clock: Clock = { hour, minute, period: period ?? implied };
     const written = period && customs.target ? customs.target.time(hour, minute) : source;
     const simpler = minutes || period ? ["2:30", "10:00", "6:30"] : undefined;
     return [{ ...span, written, simpler, find: (output) => findTime(clock, output, customs) }];

@@ -24,6 +24,11 @@ it.each([
   ["It leaves at 21:43.", "Er fährt um 21.43 Uhr."],
   ["It was in the 1980s.", "Es war in den achtziger Jahren."],
   ["We met in May 1951.", "Wir trafen uns im Mai des Jahres 1951."],
+  ["In 2019 100 people came.", "2019 kamen 100 Leute."],
+  ["In May 2 people came.", "Im Mai kamen zwei Leute."],
+  ["It has two billion users.", "Es hat zwei Milliarden Nutzer."],
+  ["It is 5 m long.", "Es ist 5 Meter lang."],
+  ["It is .5 mm long.", "Es ist 0,5 mm lang."],
   ["It is carbon dioxide.", "Es ist CO2."],
   ["He lived in the sixties.", "Er lebte in den 1960er Jahren."],
 ])("takes %s as %s, at once and with no warning", async (source, output) => {
@@ -32,9 +37,28 @@ it.each([
   expect(model.shown).toHaveLength(1);
 });
 
-it("takes a century in Roman numerals", async () => {
-  const result = await writing("Le XXIe siècle.", "en-fr").translate("The 21st century.");
-  expect(result).toMatchObject({ text: "Le XXIe siècle.", warnings: [] });
+it.each([
+  ["en-fr", "The 21st century.", "Le XXIe siècle."],
+  ["en-ro", "It cost $20 million.", "A costat 20 de milioane de dolari."],
+  ["en-es", "It has 5 billion users.", "Tiene 5 mil millones de usuarios."],
+  ["fr-en", "Il part vers 14 h 30.", "He leaves at about 2:30 pm."],
+  ["ro-en", "La ora 3 am plecat.", "I left at three."],
+])("takes the forms of %s: %s", async (pair, source, text) => {
+  const model = writing(text, pair);
+  expect(await model.translate(source)).toMatchObject({ text, warnings: [] });
+  expect(model.shown).toHaveLength(1);
+});
+
+it("does not hide the German word am with a time", async () => {
+  const model = scripted((text) => text.replace("Um", "At").replace("10:45", "4").replace("am Montag", "on Monday"), {
+    pair: "de-en",
+  });
+  expect(await model.textOf("Um 10:45 am Montag.")).toBe("At 10:45 on Monday.");
+});
+
+it("reads a long row of numbers", async () => {
+  const text = `£ Row ${"100 ".repeat(10_000)}`;
+  expect(await scripted((shown) => shown).textOf(text)).toBe(text);
 });
 
 it.each([
@@ -66,6 +90,16 @@ describe("a value that the model changes is written for it, round a stand-in", (
     ["-1,500", "1.500", "-1.500"],
     ["7,300,115", "7,300,15", "7.300.115"],
     ["2 billion", "2 Billionen", "2 Milliarden"],
+    ["two billion", "zwei Billionen", "2 Milliarden"],
+    ["-$5", "5 $", "-5 $"],
+    ["$5k", "5 $", "5.000 $"],
+    ["$.99", "99 $", "0,99 $"],
+    ["5 m", "5 mm", "5 m"],
+    ["5 g", "5 Kilogramm", "5 g"],
+    ["5 mg", "5 g", "5 mg"],
+    ["09:00", "21:00", "09:00"],
+    ["100 200", "100", "100 200"],
+    ["10.0.0.255", "10,0,0,255", "10.0.0.255"],
     ["70 mph", "70 km/h", "70 mph"],
   ])("%s, not %s", async (value, wrong, right) => {
     const model = scripted((text) => text.replace("It is", "Es ist").replace(value, wrong), { known });

@@ -1,15 +1,16 @@
 /** Finds the values of a sentence, and the numbers of its translation that come from none of them. */
 import { withoutOverlaps } from "../marked.ts";
-import { readAmounts } from "./amounts.ts";
+import { readAmounts, readScaledWords } from "./amounts.ts";
 import { readDates } from "./dates.ts";
 import { inLatinDigits, readNumbers, readNumberWords, readPairs } from "./numbers.ts";
 import { readTimes } from "./times.ts";
 import type { Customs, Value } from "./value.ts";
 
 const IN_DIGITS = [readDates, readTimes, readAmounts, readPairs, readNumbers];
+const IN_WORDS = [readScaledWords, readNumberWords];
 
 export function valuesIn(text: string, customs: Customs): Value[] {
-  const readers = /\d/.test(text) ? [...IN_DIGITS, readNumberWords] : [readNumberWords];
+  const readers = /\d/.test(text) ? [...IN_DIGITS, ...IN_WORDS] : IN_WORDS;
   return withoutOverlaps(readers.flatMap((read) => read(text, customs)));
 }
 
