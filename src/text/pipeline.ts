@@ -29,6 +29,8 @@ import { faultOf } from "./warnings.ts";
 
 /** No subword has more UTF-16 units, so a longer sentence need not be encoded to know that it has too many. */
 const MOST_CHARACTERS = 128 * 32;
+/** Asides are taken out one at a time, and the rest is read again after each. */
+const MOST_CONSTRUCTS = 16;
 
 /** The options have been checked, and the model's own search has filled their gaps. `write` spells a rich text. */
 export async function translateText(
@@ -66,6 +68,7 @@ async function translateSentence(document: Document, span: Span): Promise<Outcom
   const { marked } = document;
   if (span.end - span.start > MOST_CHARACTERS) return inHalves(document, span, "long");
   const constructs = constructsOf(marked, span);
+  if (constructs.length > MOST_CONSTRUCTS) return inHalves(document, span, "long");
   const unreadable = constructs.find(({ isUnreadable }) => isUnreadable);
   if (unreadable) return translateParted(document, span, unreadable, translateSentence);
 

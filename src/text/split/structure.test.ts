@@ -40,3 +40,17 @@ it("reads an ampersand that the model lacks as a word", async () => {
   const model = scripted((text) => text.replace("Tea and coffee", "Tee und Kaffee"), { known: /^[▁\w.]+$/ });
   expect(await model.textOf("Tea & coffee.")).toBe("Tee & Kaffee.");
 });
+
+it("halves a sentence with very many asides, and keeps them all", async () => {
+  const { text, warnings } = await scripted(translated, { known: /^[▁\w.]+$/ }).translate(
+    `We${" see (me)".repeat(20)}.`,
+  );
+  expect([text.match(/sEE/gi)?.length, text.match(/\(mE\)/gi)?.length]).toEqual([20, 20]);
+  expect(warnings.map(({ kind }) => kind)).toContain("split");
+});
+
+it("takes three dashes or more for a list, whose parts keep their order", async () => {
+  const model = scripted((text) => text.split(" ").reverse().join(" ").replace(".", ""));
+  expect(await model.textOf("Home — New shoes — Red — Sale")).toBe("Home — shoes New — Red — Sale");
+  expect(model.shown.slice(0, 4)).toEqual(["Home.", "New shoes.", "Red.", "Sale."]);
+});

@@ -34,6 +34,7 @@ interface Shape {
 const { raw } = String;
 const WORDS = raw`[^\p{L}\p{N}]{0,9}[\p{L}\p{N}]`;
 const DASH = raw`(?: [–-] | ?— ?| -- )`;
+const NO_DASH = `(?:(?!${DASH}).)*`;
 const QUOTE = `["“”„«»「」]`;
 const re = (source: string): RegExp => new RegExp(source, "gu");
 
@@ -41,13 +42,14 @@ const re = (source: string): RegExp => new RegExp(source, "gu");
 // biome-ignore format: a table
 const SHAPES: readonly Shape[] = [
   { remedy: "cut", signs: re(raw` (?:[|>»›→•·/]|->|>>|::) |(?<=\p{L})\|(?=\p{L})`), kept: re(raw`(?<=[\p{L}\p{N}][^|>»›→•·/]{0,9})(?:[|>»›→•·/]|::)(?=${WORDS})`) },
-  { remedy: "aside", pattern: re(raw`(?<= )\([^()]*\p{L}{2}[^()]*\)`), signs: re("[()]"), kept: re(raw`[(（][^()（）]*[\p{L}\p{N}][^()（）]*[)）]`) },
-  { remedy: "aside", pattern: re(raw`(?<= )\[[^\[\]]*\p{L}{2}[^\[\]]*\]`), signs: re(raw`[\[\]]`), kept: re(raw`[\[(【][^\[\]]*[\p{L}\p{N}][^\[\]]*[\])】]`) },
+  { remedy: "aside", pattern: re(raw`(?<= )\((?=[^()]*?\p{L}{2})[^()]*\)`), signs: re("[()]"), kept: re(raw`[(（][^()（）]*[\p{L}\p{N}][^()（）]*[)）]`) },
+  { remedy: "aside", pattern: re(raw`(?<= )\[(?=[^\[\]]*?\p{L}{2})[^\[\]]*\]`), signs: re(raw`[\[\]]`), kept: re(raw`[\[(【][^\[\]]*[\p{L}\p{N}][^\[\]]*[\])】]`) },
   // Speech, and who spoke: "Where?" she asked.
   { remedy: "speech", pattern: re(raw`(?<=^${QUOTE})[^"“”„«»]+(?:[?!](?=${QUOTE})|(?=,${QUOTE}|${QUOTE},))(?=,?${QUOTE},? [\p{L}\ufffc][^"“”„«»]*$)`), signs: re("$^"), kept: re(raw`^(?!${QUOTE})|^${QUOTE}[^"“”„«»]+${QUOTE}(?=[^"“”„«»]*$)${WORDS}`) },
   { remedy: "cut", signs: re(raw`(?<=:) `), kept: re(raw`(?:(?<!\d):|:(?!\d)|：)(?=${WORDS})`) },
   { remedy: "cut", signs: re(raw`(?<=\.\.\.|…) `), kept: re(raw`(?:\.\.\.|…)(?=${WORDS})`) },
-  { remedy: "aside", pattern: re(raw`(?<=\S)${DASH}(?:(?!${DASH}).)*\p{L}(?:(?!${DASH}).)*${DASH}(?=\S)`), signs: re(DASH), kept: re(raw`(?: [–-]|—).*\p{L}.*(?: [–-]|—)|[(（].*[)）]`) },
+  // Two dashes enclose an aside, and more make a list.
+  { remedy: "aside", pattern: re(raw`(?<=\S)(?=${DASH})(?<=^${NO_DASH})${DASH}(?:(?!${DASH})\P{L})*\p{L}${NO_DASH}${DASH}(?=\S)(?=${NO_DASH}$)`), signs: re(DASH), kept: re(raw`(?: [–-]|—).*\p{L}.*(?: [–-]|—)|[(（].*[)）]`) },
   { remedy: "cut", signs: re(DASH), kept: re(raw`(?: [–-]|—|[:;])(?=${WORDS})`) },
   // tea/coffee/water, but not and/or or km/h
   { remedy: "noun", pattern: re(raw`(?<![\p{L}/])(?!and/or|s?he/s?he|his/her|him/her)\p{L}{2,}(?:/\p{L}{2,})+`), signs: re("/"), kept: re(raw`[\p{L}-]+(?: ?/ ?[\p{L}-]+)+`) },
