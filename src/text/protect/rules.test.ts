@@ -30,6 +30,8 @@ it.each([
   ["Look at ![my dog](dog.png).", ["Look at my dog."]],
   ["The city is old.[1] It is small.[2]", ["The city is old.", "It is small."]],
   ["It is **very** old.", ["It is very old."]],
+  ["*Really* good, _very much_ so.", ["Really good, very much so."]],
+  ["-Yes. -No, go home. - Why?", ["Yes.", "No, go home.", "Why?"]],
 ])("shows only the words of %s", async (text, shown) => {
   const model = scripted(copy);
   expect([await model.textOf(text), model.shown]).toEqual([text, shown]);

@@ -40,6 +40,7 @@ const PRINTF = raw`%(?:\d+\$|\(\w+\))?[-+#0]?\d*(?:\.\d+)?(?:ll?|h|z)?[sdiufFeEg
 /** With hyphens it may hold no small letters but those of hexadecimal numbers, which "25-year-old" does. */
 const LONG_CODE = raw`(?=[a-zA-Z-]*\d)(?=[a-zA-Z\d-]{12})(?:[A-Za-f\d]+(?:-[A-Za-f\d]+)+|[a-zA-Z\d]{12,})`;
 const OCTET = raw`(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)`;
+const STRESSED = raw`\p{L}[^*_\n]{0,200}(?<!\s)`;
 const LINK_TARGET = raw`\](?:\([^\s()]*(?:\([^\s()]*\)[^\s()]*)?(?: "[^"\n]{0,200}")?\)|\[[\w -]{1,40}\])`;
 
 const SEGMENT = raw`[\p{L}\d_.@*~%$+-]`;
@@ -114,6 +115,8 @@ export const RULES: readonly Rule[] = [
   rule("](target)", { kind: "close", pair: "[" }, LINK_TARGET),
   rule("**bold", (found) => ({ kind: "open", pair: found }), raw`${FREE}(?:\*\*|~~)(?=[^\s*~])`),
   rule("bold**", (found) => ({ kind: "close", pair: found }), raw`(?<=[^\s*~])(?:\*\*|~~)(?![\p{L}\d*~])`),
+  rule("*stress", (found) => ({ kind: "open", pair: found }), raw`${FREE}(?:\*(?=${STRESSED}\*${END})|_(?=${STRESSED}_${END}))`),
+  rule("stress*", (found) => ({ kind: "close", pair: found }), raw`(?:\*(?<=${FREE}\*${STRESSED}\*)|_(?<=${FREE}_${STRESSED}_))${END}`),
   rule("`code`", NAME, raw`\x60[^\x60${IN_LINE}]{1,200}\x60`),
   rule("\\N, \\n", PAUSE, raw`(?:\\r)?\\[nN]|\\[ht](?![a-z])`),
 

@@ -89,7 +89,9 @@ function sentenceStarts({ text, marks }: MarkedText, { start, end }: Span, langu
 /** Every place where Unicode's rules start a sentence, or would if its first letter were a capital. */
 function* candidates(line: string): Generator<number> {
   segmenter ??= new Intl.Segmenter("en", { granularity: "sentence" });
-  const probe = line.replace(/(\.[\s\u2060]*\s[\u2060"“„«(¿¡]*)[a-z\d\u00df-\u052f]/g, "$1X");
+  const probe = line
+    .replace(/(\.[\s\u2060]*\s[\u2060"“„«(¿¡]*)[a-z\d\u00df-\u052f]/g, "$1X")
+    .replace(/(?<=[.!?] )[-–—](?= ?\p{Lu})/gu, "X"); // the dash of another speaker
   for (let from = 0; from < line.length; from += WINDOW) {
     const offset = Math.max(0, from - CONTEXT);
     for (const { index } of segmenter.segment(probe.slice(offset, from + WINDOW + CONTEXT))) {
