@@ -7,7 +7,7 @@ import { Random } from "../../src/base/random.ts";
 import { formatNumber } from "../../src/base/wording.ts";
 import { readAllPairs } from "../../src/corpus/corpus.ts";
 import { Terms } from "../../src/text/protect/terms.ts";
-import { Translator } from "../../src/translate/translator.ts";
+import { type TranslateOptions, Translator } from "../../src/translate/translator.ts";
 
 const MOST_MILLISECONDS = 1;
 
@@ -43,16 +43,19 @@ const finding = await millisecondsOf(() => {
 
 // A text without words needs no model, which leaves what the glossary adds to a call.
 const translator = await Translator.load(undefined, { threads: 1 });
-const options = { glossary: Object.freeze(Object.fromEntries(glossary)) };
-await translator.translate("-", options);
-const calling = await millisecondsOf(async () => {
-  for (let call = 0; call < Number(flags.calls); call++) await translator.translate("-", options);
-});
+async function millisecondsOfCalls(options: TranslateOptions): Promise<number> {
+  await translator.translate("-", options);
+  return millisecondsOf(async () => {
+    for (let call = 0; call < Number(flags.calls); call++) await translator.translate("-", options);
+  });
+}
+const withTerms = await millisecondsOfCalls({ glossary: Object.freeze(Object.fromEntries(glossary)) });
+const calling = Math.max(0, withTerms - (await millisecondsOfCalls({})));
 await translator.dispose();
 
 const [aLine, aCall] = [finding / lines.length, calling / Number(flags.calls)];
 console.log(
   `${formatNumber(glossary.size)} terms are indexed in ${building.toFixed(0)} ms. Finding ${formatNumber(found)} in ` +
-    `${formatNumber(lines.length)} lines takes ${aLine.toFixed(3)} ms a line. A call with them takes ${aCall.toFixed(3)} ms.`,
+    `${formatNumber(lines.length)} lines takes ${aLine.toFixed(3)} ms a line. To a call they add ${aCall.toFixed(3)} ms.`,
 );
 if (aLine + aCall > MOST_MILLISECONDS) process.exitCode = 1;
