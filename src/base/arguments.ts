@@ -40,7 +40,8 @@ export function checkTexts(options: Record<string, unknown>, where: string): voi
   }
 }
 
-export function checkTranslator(translator: unknown, caller: string): void {
-  if (typeof Object(translator).translatePassages === "function") return;
+/** Anything with the `method` that the caller uses will do. */
+export function checkTranslator(translator: unknown, method: string, caller: string): void {
+  if (typeof Object(translator)[method] === "function") return;
   throw wrongArgument(`${caller} takes a translator first, as Translator.load() gives it`, translator);
 }

@@ -97,7 +97,7 @@ export async function translateFile(
   file: Uint8Array | ArrayBuffer,
   given: TranslateFileOptions = {},
 ): Promise<TranslatedFile> {
-  checkTranslator(translator, "translateFile()");
+  checkTranslator(translator, "translatePassages", "translateFile()");
   checkOptions(given, "File options");
   const { name: givenName, format: givenFormat, ...options } = given;
   checkTexts({ name: givenName, format: givenFormat, target: options.target }, "File options");

@@ -57,7 +57,7 @@ async function languagesFor(
 
 /** Translates a corpus's source side and scores it against the target side. No pair is cleaned away. */
 export async function evaluate(translator: Translator, corpus: Corpus, options: EvaluateOptions = {}): Promise<Scores> {
-  checkTranslator(translator, "evaluate()");
+  checkTranslator(translator, "translate", "evaluate()");
   validated(optionsSchema, options, "Evaluation options");
   const { pair, tokenize, format, encoding, columns, delimiter, onNotice, ...translateOptions } = options;
   const reading = { format, encoding, columns, delimiter };
