@@ -23,7 +23,7 @@ const OTHER_FORMS: Record<string, string> = {
   de: "1 ~ein, 2 ~beide, 2 ~doppel, 2 ~zweit, 3 ~dritt, 8 ~acht, 100 hundert, 1000 tausend",
   en: "1 ~one, 1 ~once, 1 ~single, 2 ~twice, 2 ~both, 2 ~double, 2 ~couple, 100 hundred, 1000 thousand",
   es: "1 ~un, 1 ~primer, 3 ~tercer, 11 ~once",
-  fr: "1 ~un, 1 ~premi, 2 ~second, 9 ~neuf",
+  fr: "1 ~un, 1 ~premi, 2 ~second, 9 ~neuf, 80 quatrevingt",
   it: "1 ~un, 6 ~sei, 20 ~venti",
   nl: "1 ~een, 8 ~acht",
   pt: "1 ~um, 2 duas",
@@ -104,7 +104,10 @@ export class NumberWords {
         if (small === "and" && /(hundred|thousand)$/.test(form)) continue;
         form += small;
         const value = this.plain.get(form) ?? this.valueOfDerived(form, form.length - small.length);
-        if (value !== undefined) [best, first] = [{ start, end, value, isPlain: this.plain.has(form) }, last];
+        const isPlain = this.plain.has(form);
+        // "deux millions" is not made from "deux mille".
+        if (value === undefined || (value >= 1000 && last > from && !isPlain)) continue;
+        [best, first] = [{ start, end, value, isPlain }, last];
       }
       if (best) found.push(best);
     }

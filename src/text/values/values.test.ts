@@ -40,6 +40,10 @@ it.each([
 it.each([
   ["en-fr", "The 21st century.", "Le XXIe siècle."],
   ["en-ro", "It cost $20 million.", "A costat 20 de milioane de dolari."],
+  ["en-fr", "It has two billion users.", "Il a deux milliards d'utilisateurs."],
+  ["en-fr", "It has eighty million users.", "Il en a quatre-vingt millions."],
+  ["en-ro", "It has three million users.", "Are trei milioane de utilizatori."],
+  ["en-es", "It has five million users.", "Tiene cinco millones de usuarios."],
   ["en-es", "It has 5 billion users.", "Tiene 5 mil millones de usuarios."],
   ["fr-en", "Il part vers 14 h 30.", "He leaves at about 2:30 pm."],
   ["ro-en", "La ora 3 am plecat.", "I left at three."],
