@@ -34,3 +34,13 @@ test("similar strings are tried in turn, and the one that helps is named in a wa
   expect(text).toBe('{"a": "Die alte Wiedergabeliste wurde verloren."}');
   expect(warnings).toMatchObject([{ kind: "memory", key: "a", message: expect.stringContaining("was saved.") }]);
 });
+
+test("a number that the model invents for a similar string is still warned of", async () => {
+  const pairs = [["The old playlist was saved.", "Die alte Wiedergabeliste wurde gesichert."]];
+  const { text, warnings } = await translated("a.json", '{"a": "The old playlist was lost."}', pairs, {
+    "The old playlist was lost.": "Die alte Playlist wurde 1987 verloren.",
+    "The old playlist was saved.": "Die alte Playlist wurde gespeichert.",
+  });
+  expect(text).toContain("Wiedergabeliste wurde 1987 verloren");
+  expect(warnings.map(({ kind }) => kind)).toEqual(["memory", "digits"]);
+});

@@ -2,7 +2,7 @@
 import { DragomanError } from "../base/errors.ts";
 import type { MemoryMatch, TranslationMemory } from "../memory/memory.ts";
 import { type RichText, tidy, writeRich } from "../text/rich.ts";
-import type { RichTranslation } from "../text/translation.ts";
+import type { RichTranslation, Warning } from "../text/translation.ts";
 import { withCodesOf } from "./codes.ts";
 import type { Passage } from "./format.ts";
 import { asRead } from "./reading.ts";
@@ -13,6 +13,9 @@ export interface Recollection extends RichTranslation {
   /** It is a person's translation of this string, or of one that differs in no word. */
   readonly isFromMemory?: boolean;
 }
+
+/** What the model added or left out is added to or left out of a similar match too. */
+const CARRIED_OVER = new Set<Warning["kind"]>(["cut", "digits", "missing"]);
 
 type Input = string | Passage;
 
@@ -32,10 +35,15 @@ function partsLike(source: RichText, text: string): RichText | undefined {
 const inputLike = (input: Input, text: string): Input =>
   typeof input === "string" ? text : { ...input, text: partsLike(input.text, text) ?? [text] };
 
-function recollection(input: Input, match: MemoryMatch | undefined): Recollection | undefined {
+/** `inherited` are warnings about the model's translation, if the match was made with it. */
+function recollection(
+  input: Input,
+  match: MemoryMatch | undefined,
+  inherited: readonly Warning[] = [],
+): Recollection | undefined {
   const parts = match && partsLike(richOf(input), match.text);
   if (!match || !parts) return undefined;
-  const warnings = match.warning ? [{ kind: "memory" as const, line: 1, message: match.warning }] : [];
+  const warnings = match.warning ? [{ kind: "memory" as const, line: 1, message: match.warning }, ...inherited] : [];
   const whole = { text: writeRich(parts), score: 0, confidence: match.confidence, warnings, alternatives: [] };
   const sentences = [{ ...whole, source: writeRich(richOf(input)), start: 0 }];
   return { ...whole, sentences, ...(typeof input !== "string" && { parts, isFromMemory: match.kind !== "similar" }) };
@@ -72,7 +80,8 @@ export async function withMemory<Refusal extends string = never>(
     for (const [n, { i, own, matches }] of open.entries()) {
       const other = others[n];
       if (typeof other === "string") continue;
-      results[i] = recollection(texts[i], matches[round].improve(wordsIn(own), wordsIn(other))) ?? own;
+      const faults = own.warnings.filter(({ kind }) => CARRIED_OVER.has(kind));
+      results[i] = recollection(texts[i], matches[round].improve(wordsIn(own), wordsIn(other)), faults) ?? own;
     }
   }
 }
