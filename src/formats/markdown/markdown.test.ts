@@ -71,6 +71,7 @@ describe("Markdown", () =>
     ...BOTH,
     "«See» (https://example.com/{{ book.version }}/some/path) «now».",
     "«Use» <code>*.js</code> «or» <code>*.ts</code>«, and» <code>$</code> «or» <code>$</code>.",
+    "(setup)=\n«See» {ref}`the setup` «and» {py:func}`run`.\n\n*[HTML]: «Hyper text»\n*[CSS]: «Style sheets»",
     "    indented code\n\n«Text» <https://example.com>",
     '<p align="center">\n  <img src="logo.png" alt="«The logo»">\n  <b>«Fast»</b> «and small»\n</p>',
     "<details>\n<summary>«More» &amp; <code>less</code></summary>\n\n«Text»\n\n</details>",
@@ -106,6 +107,11 @@ test("a wrapped sentence is translated whole, and lines between sentences keep t
 test("tabs on lines of their own, and the links of a menu, are no sentence", () => {
   expect(mdx.spans(bytesOf("<Tab>One</Tab>\n<Tab>Two</Tab>")).map(({ text }) => text)).toEqual([["One"], ["Two"]]);
   expect(markdown.spans(bytesOf("[Docs](/d) | [Blog](/b)"))).toHaveLength(2);
+});
+
+test("a line that only starts like an import is prose", () => {
+  expect(markdown.spans(bytesOf("import 'data' files with care."))).toHaveLength(1);
+  expect(markdown.spans(bytesOf("import a from './a.json' with { type: 'json' }"))).toEqual([]);
 });
 
 test("a picture is a word only where it stands between two", () => {

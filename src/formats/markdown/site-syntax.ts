@@ -43,8 +43,11 @@ const BLOCKS: readonly Rule[] = [
 const MARKDOWN_BLOCKS: readonly Rule[] = [
   ["{", "tag", SHORTCODE + LINE_END],
   ["{", "kept", ATTRIBUTES + LINE_END],
+  // MyST's targets, and the abbreviations of MkDocs and kramdown
+  ["(", "kept", raw`\([\w.:/-]+\)=${LINE_END}`],
+  ["*", "kept", raw`\*\[[^\]\r\n]+\]:[ \t]*${TITLE}${LINE_END}`],
   ["<-", "kept", raw`(?:<<<|--8<--) ${REST}`],
-  ["i", "kept", raw`import (?:[\w\s{},*$]{1,2000} from )?["']${PARAGRAPH}`],
+  ["i", "kept", raw`import (?:[\w\s{},*$]{1,2000} from )?["'][^"'\r\n]*["'](?! (?!with \{|assert \{)\w)${PARAGRAPH}`],
   ["e", "kept", raw`export (?:const \w+ =|(?:default )?function \w*\()${PARAGRAPH}`],
 ];
 const INLINES: readonly Rule[] = [
@@ -56,6 +59,8 @@ const MARKDOWN_INLINES: readonly Rule[] = [
   ["{", "tag", SHORTCODE],
   ["{", "value", raw`\{\{(?:(?!\}\})[^\x60]){1,2000}\}\}+`],
   ["{", "attributes", ATTRIBUTES],
+  // MyST's roles, such as {ref}`setup`
+  ["{", "value", raw`\{[a-z][\w:-]{0,40}\}\x60[^\x60]{1,2000}\x60`],
   ["[", "value", raw`\[\[[^[\]\r\n]{1,200}\]\](?![([])`],
 ];
 

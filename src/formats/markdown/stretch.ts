@@ -21,8 +21,8 @@ export interface Holder extends Span {
 }
 
 const SPELT = {
-  html: /[ \t]*[\r\n\t][ \t\r\n]*|&#?\w{1,32};/g,
-  markdown: /[ \t]*[\r\n\t][ \t\r\n]*|&#?\w{1,32};|\\[!-/:-@[-`{-~]/g,
+  html: /(?<! ) *[\r\n\t][ \t\r\n]*|&#?\w{1,32};/g,
+  markdown: /(?<! ) *[\r\n\t][ \t\r\n]*|&#?\w{1,32};|\\[!-/:-@[-`{-~]/g,
 };
 
 /** Text without markup as a reader sees it. `bare` is the same text without the markers of quotations. */

@@ -43,7 +43,7 @@ function withTightEmphasis(text: RichText): RichText {
 
 /** No line is empty, and each that a code starts lies in the block that the text is for. */
 export function withSoundLines(text: RichText, quotes: number | undefined): RichText {
-  const parts = tidy(text.map((part) => (isCode(part) ? part : part.replace(/\s*[\r\n]\s*/g, " ")))).filter(
+  const parts = tidy(text.map((part) => (isCode(part) ? part : part.replace(/(?<!\s)\s*[\r\n]\s*/g, " ")))).filter(
     (part, i, all) => isCode(part) || !isGap(part) || !(i === 0 || i === all.length - 1 || endsLine(all[i - 1])),
   );
   return tidy(
