@@ -1,6 +1,6 @@
 /** Joins the turns that one sentence runs through. */
 import { fullStopsOf } from "../../text/split/abbreviations.ts";
-import { ENDS_SENTENCE, TAG, type Turn } from "./turns.ts";
+import { ENDS_SENTENCE, SINGS, TAG, type Turn } from "./turns.ts";
 
 /** In seconds: a pause that ends a sentence whatever its punctuation, and one that does so where nothing else tells. */
 const LONG_PAUSE = 4;
@@ -36,7 +36,7 @@ export function speechesOf(text: string, turns: readonly Turn[]): Turn[][] {
       const last = /([\p{L}.]+)\.$/u.exec(before)?.[1];
       return last !== undefined && !endsSentence(last, word);
     }
-    if (/[♪♫]/.test(text.slice(left.end, right.start))) return false;
+    if (SINGS.test(text.slice(left.end, right.start))) return false;
     if (/[,;，、]$/.test(before) || !/^\p{Lu}\p{Ll}/u.test(word)) return true;
     // A capital starts a sentence or a name, and a name is never written small.
     return pause < PAUSE && !smallWords.has(word.toLowerCase());

@@ -49,6 +49,22 @@ describe.each([
       ["Ich habe nie gesagt,", "dass ich es verkaufe."],
     ));
 
+  test("two speakers on one line are translated apart", () =>
+    check(["- Ready? - Yes."], { "Ready?": "Fertig?", "Yes.": "Ja." }, ["- Fertig? - Ja."]));
+
+  test.each([
+    [
+      ["# We go home #", "<i># you stay here #</i>"],
+      ["We go home", "you stay here"],
+    ],
+    [["We write C#", '<font color="#ff0">for #1 fans.</font>'], ["We write C# for #1 fans."]],
+    [
+      ["HERE IS THE THING: WE GO.", "OLD MAN: NO.", "MAN ON TV: Yes."],
+      ["HERE IS THE THING: WE GO.", "NO.", "Yes."],
+    ],
+    [["Tom &amp; Ann don&#39;t."], ["Tom & Ann don't."]],
+  ])("%j is read as %j", (cues, expected) => expect(readings(format, cues)).toEqual(expected));
+
   test("each sentence is shared among its own cues", () =>
     check(
       ["Yes. And then we", "all went to the old house."],

@@ -28,7 +28,8 @@ function textOf(source: string, { start, end, wraps }: Turn, isVtt: boolean, fir
   const written = source.slice(start, end);
   const codes = new Map<number, Code>();
   const isTimed = /<\d/.test(written);
-  for (const { index, 0: found } of written.matchAll(isVtt ? /&#?\w{1,32};|[&<>]|\t/g : /[<{\t]/g)) {
+  // SRT that was made from WebVTT or HTML still has their references.
+  for (const { index, 0: found } of written.matchAll(isVtt ? /&#?\w{1,32};|[&<>\t]/g : /&#?\w{1,32};|[<{\t]/g)) {
     codes.set(index, { kind: "spelling", written: found, reads: found === "\t" ? " " : decodeHTML(found) });
   }
   for (const { index, 0: tag } of written.matchAll(TAGS)) codes.set(index, { kind: "unseen", written: tag });
@@ -104,7 +105,9 @@ function editsOf(
     const { start, end, wraps, cue } = speech.turns[i];
     // Line ends that hold tags are all kept.
     const tagged = wraps.map((wrap) => file.text.slice(wrap.start, wrap.end)).filter((wrap) => wrap.includes("<"));
-    const most = wraps.length + 1 + Number(cue.lines.length === 1 && speech.turns[i].opening !== "sound");
+    const endsOnlyLine =
+      cue.lines.length === 1 && !hasWords([file.text.slice(end, cue.lines[0].end).replace(TAGS, "")]);
+    const most = wraps.length + 1 + Number(endsOnlyLine && speech.turns[i].opening !== "sound");
     const lines = isReviewed ? ownLines(share) : wrapped(share, width, tagged.length + 1, most);
     const written = lines.map((line) => writeRich(line, isVtt ? escapeVtt : escapeSrt));
     return { start, end, text: written.reduce((all, line, n) => all + (tagged[n - 1] ?? file.lineEnd) + line) };

@@ -14,12 +14,18 @@ export interface Turn extends Span {
 
 const { raw } = String;
 export const TAG = raw`</?(?:[ibusc]|font|span|ruby|rt|v|lang)(?:[. \t\u00a0][^<>\r\n]{0,200})?>|<\d[\d:.]{8,14}>|\{(?:\\|[a-zA-Z]:)[^{}\r\n]{0,200}\}`;
+/** British subtitles mark a song with "#". */
+const NOTE = raw`[♪♫]|(?<![\w&])#(?!\w)`;
+export const SINGS = new RegExp(NOTE);
+/** In captions that are all capitals, three words before a colon are more likely said than a name. */
+const NAME = raw`(?:\p{Lu}[\p{Lu}\d .'-]{1,30}:(?=\s{1,9}[^\r\n]{0,200}\p{Ll})|\p{Lu}[\p{Lu}\d.'-]{1,30}(?: [\p{Lu}\d.'-]{1,30})?:(?=\s))`;
 const LEAD = new RegExp(
-  raw`(?:${TAG}|[ \t\u00a0\u200e\u200f♪♫]|&(?:nbsp|lrm|rlm);|(?<dash>[-‐–—]{1,2}(?!\d))|(?<speaker>(?:>|&gt;){2,3}|\p{Lu}[\p{Lu}\d .'-]{1,30}:(?=\s)))`,
+  raw`(?:${TAG}|${NOTE}|[ \t\u00a0\u200e\u200f]|&(?:nbsp|lrm|rlm);|(?<dash>[-‐–—]{1,2}(?!\d))|(?<speaker>(?:>|&gt;){2,3}|${NAME}))`,
   "uy",
 );
 const CAPITAL_TAG = new RegExp(TAG, "iy");
-const TAIL = new RegExp(raw`(?:${TAG}|[ \t♪♫]){1,40}$`, "i");
+const TAIL = new RegExp(raw`(?:${TAG}|${NOTE}|[ \t]){1,40}$`, "i");
+const NEXT_SPEAKER = /(?<=[.!?…]) (?=[-‐–—] ?[\p{Lu}¿¡])/gu;
 const SOUND = /^(?:\[[^[\]]{1,100}\]|\([^()]{1,100}\))/;
 export const ENDS_SENTENCE = /[\p{Sentence_Terminal}…]["'”’»)\]」』]{0,3}$/u;
 
@@ -39,6 +45,14 @@ export function elementsIn(text: string): [open: Span, close: Span][] {
 }
 
 type Line = Span & Pick<Turn, "opening">;
+
+/** Two speakers may share a line: "- Ready? - Yes." */
+function bySpeaker(text: string, { start, end }: Span): Span[] {
+  const line = text.slice(start, end);
+  if (!/^(?:<[^<>]*>)*[-‐–—]/.test(line)) return [{ start, end }];
+  const cuts = [start, ...Array.from(line.matchAll(NEXT_SPEAKER), ({ index }) => start + index), end];
+  return cuts.slice(1).map((cut, i) => ({ start: cuts[i], end: cut }));
+}
 
 function linesIn(text: string, { start: from, end: to }: Span): Line[] {
   let opening: Turn["opening"];
@@ -102,12 +116,12 @@ export function turnsOf(text: string, cue: Cue): Turn[] {
   );
   const turns: Turn[] = [];
   let pending: Turn["opening"];
-  for (const line of cue.lines.flatMap((each) => linesIn(text, each))) {
+  for (const line of cue.lines.flatMap((each) => bySpeaker(text, each)).flatMap((each) => linesIn(text, each))) {
     const opening = line.opening ?? pending;
     pending = line.start === line.end ? opening : undefined;
     if (line.start === line.end) continue;
     const last = turns.at(-1);
-    const goesOn = last && last.opening !== "sound" && !opening && !/[♪♫]/.test(text.slice(last.end, line.start));
+    const goesOn = last && last.opening !== "sound" && !opening && !SINGS.test(text.slice(last.end, line.start));
     if (goesOn) {
       const wraps = [...last.wraps, wrapBetween(text, last.end, line.start, elements, last.start)];
       turns[turns.length - 1] = { ...last, end: line.end, wraps };
