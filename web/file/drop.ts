@@ -1,11 +1,11 @@
-/** The ways in which a file comes to the page. One that comes before the model has loaded waits for it. */
+/** The ways in which a file comes to the page. Those that come before the model has loaded wait for it. */
 import { part } from "../dom.ts";
 
 const [chooser, choose, zone] = [part("input", "file"), part("button", "choose-file"), part("div", "drop-zone")];
 
 let waiting: readonly File[] = [];
 let take = (files: readonly File[]): void => {
-  waiting = files;
+  waiting = [...waiting, ...files];
 };
 
 /** With no endings, files are not invited, but one that is dropped is still handed over, to be refused. */
