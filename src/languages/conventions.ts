@@ -133,6 +133,13 @@ export class Conventions {
     return textOf(this.dateParts(date, { year: withYear, month: "long", day: withDay }));
   }
 
+  /** From the day `first` to a date in the same month. */
+  days(first: number, { year, month, day }: CalendarDate): string {
+    const [from, to] = [first, day].map((each) => Date.UTC(year ?? 2000, month - 1, each));
+    const options = { year: year ? "numeric" : undefined, month: "long", day: "numeric", timeZone: "UTC" } as const;
+    return textOf(new Intl.DateTimeFormat(this.locale, options).formatRangeToParts(from, to));
+  }
+
   time(hour: number, minute: number): string {
     return textOf(this.dateParts(new Date(Date.UTC(2000, 0, 1, hour, minute)), { hour: "numeric", minute: "2-digit" }));
   }

@@ -18,7 +18,7 @@ const TEXTS = [
   ["The shop is open 9:00-17:30.", /9:00(-| bis )17:30/],
   kept("Call me at +1 (555) 010-4477.", "+1 (555) 010-4477"),
   kept("I live in room 42A.", "42A"),
-  ["We paid 1,234.50 dollars for the car.", / 1\.234,50 Dollar/],
+  ["We paid 1,234.50 dollars for the car.", / 1\.234,50 (Dollar|\$)/],
   ["I have 3 children.", /^Ich habe (3|drei) Kinder\.$/],
   ["It is 10:30.", /^Es ist (10:30 Uhr|halb elf)\.$/],
   ["My brother (a doctor) lives in Berlin.", /^Mein Bruder \((ein )?[AÄ]rzt\w*\) lebt in Berlin\.$/],

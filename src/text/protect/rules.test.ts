@@ -7,7 +7,18 @@ const garbling = (text: string) => text.replace(/Tom|Mary|\d\d+|[a-zA-Z]/g, (par
 const lightly = (text: string) => text.replace(/\b(?!Tom|Mary)\w*?[a-zA-Z]\w*/g, (word) => `${word.slice(1)}q`);
 
 it.each([
-  ...["notes.txt", "src/index.ts", ".env", "run()", "/usr/local/bin", "~/notes", "--force", "--out=dist", "-v"],
+  ...[
+    "notes.txt",
+    "src/index.ts",
+    ".env",
+    "run()",
+    "rows[i][j]",
+    "/usr/local/bin",
+    "~/notes",
+    "--force",
+    "--out=dist",
+    "-v",
+  ],
   ...["C:\\Users\\Ann\\My Files\\notes.txt", "Ctrl+S", "Cmd+Shift+P", "LH456", "x86", "getUser"],
   ...["photo.JPG", "-xvzf"],
   ...[":name", "[[user]]", "\\(name)", "$1", "$t(common.terms)", "@:common.terms", "$NAME$", "<%= user %>"],

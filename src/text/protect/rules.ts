@@ -129,6 +129,7 @@ export const RULES: readonly Rule[] = [
   rule("/usr/bin, ~/notes", TRIED, raw`${FREE}(?:~|\.\.?)?/[\p{L}_.]${PATH_REST}`),
   rule("src/index.ts, notes.txt", TRIED, raw`${START}(?:[\w.-]+[/\\]){0,20}${FILE}`),
   rule(".env, a.b.c, run()", TRIED, raw`${FREE}\.[a-zA-Z][\w.-]*\w|${START}(?:[a-z]\w+(?:\.[a-zA-Z]\w+){2,}|[a-zA-Z_][\w.]*\(\))`),
+  rule("rows[i][j]", TRIED, raw`${START}[a-zA-Z_][\w.]{0,40}(?:(?:\[[a-z]\w{0,20}\]){2,9}|\[[ijk]\])`),
   rule("--force, -v", TRIED, raw`${FREE}(?:--[a-zA-Z][\w-]*(?:=[^\s\ufffc]*[\w/])?|-(?:[a-zA-Z]|[b-df-hj-np-tv-xz]{2,6})${END})`),
   rule("Ctrl+S", NAME, raw`${START}(?:${MODIFIER}(?: ?\+ ?|-(?=[A-Z]${END}|${MODIFIER})))+(?:[\p{L}\d]+|[^\s\ufffc])`),
   rule("@ann, #news, snake_case", NAME, raw`${START}(?:[@#][a-zA-Z]\w+|__\w+__|[a-zA-Z\d]+_+[a-zA-Z\d]\w*)${END}`),

@@ -54,3 +54,8 @@ it("takes three dashes or more for a list, whose parts keep their order", async 
   expect(await model.textOf("Home — New shoes — Red — Sale")).toBe("Home — shoes New — Red — Sale");
   expect(model.shown.slice(0, 4)).toEqual(["Home.", "New shoes.", "Red.", "Sale."]);
 });
+
+it("translates by itself a quoted sentence that the model copied", async () => {
+  const model = scripted((text) => text.replace("She said", "Sie sagte").replace(/^Go home/, "Geh heim"));
+  expect(await model.textOf('She said: "Go home."')).toBe('Sie sagte: "Geh heim."');
+});

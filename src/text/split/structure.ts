@@ -27,8 +27,9 @@ interface Shape {
   readonly pattern?: RegExp;
   /** The signs inside it. */
   readonly signs: RegExp;
-  /** Each match of these in a translation is one of the constructs, or for a `cut`, one of its signs with words after. */
-  readonly kept: RegExp;
+  /** Each match of these in a translation is one of the constructs, or for a `cut`, one of its signs with words after.
+   * Without it, a construct survives unless its words were copied. */
+  readonly kept?: RegExp;
 }
 
 const { raw } = String;
@@ -46,6 +47,8 @@ const SHAPES: readonly Shape[] = [
   { remedy: "aside", pattern: re(raw`(?<= )\[(?=[^\[\]]*?\p{L}{2})[^\[\]]*\]`), signs: re(raw`[\[\]]`), kept: re(raw`[\[(【][^\[\]]*[\p{L}\p{N}][^\[\]]*[\])】]`) },
   // Speech, and who spoke: "Where?" she asked.
   { remedy: "speech", pattern: re(raw`(?<=^${QUOTE})[^"“”„«»]+(?:[?!](?=${QUOTE})|(?=,${QUOTE}|${QUOTE},))(?=,?${QUOTE},? [\p{L}\ufffc][^"“”„«»]*$)`), signs: re("$^"), kept: re(raw`^(?!${QUOTE})|^${QUOTE}[^"“”„«»]+${QUOTE}(?=[^"“”„«»]*$)${WORDS}`) },
+  // A model may leave a quoted sentence as it is: She said: "Go home."
+  { remedy: "cut", pattern: re(raw`(?<=[:,] ${QUOTE})[^"“”„«» ]+ [^"“”„«»]+[.?!](?=${QUOTE}$)`), signs: re("$^") },
   { remedy: "cut", signs: re(raw`(?<=:) `), kept: re(raw`(?:(?<!\d):|:(?!\d)|：)(?=${WORDS})`) },
   { remedy: "cut", signs: re(raw`(?<=\.\.\.|…) `), kept: re(raw`(?:\.\.\.|…)(?=${WORDS})`) },
   // Two dashes enclose an aside, and more make a list.
@@ -88,6 +91,7 @@ export function constructsOf(marked: MarkedText, sentence: Span): Construct[] {
           ...{ remedy: hasLetter(rest) ? remedy : "cut", span: placed(span), parts },
           isUnreadable: cuts.some(({ start, end }) => hidden.slice(start, end).includes(MARK)),
           survivesIn(output) {
+            if (!kept) return !output.includes(text.slice(span.start, span.end - 1));
             const matches = output.match(kept) ?? [];
             return (
               matches.length >= wanted &&

@@ -49,6 +49,22 @@ export const readAmounts: Reader = (text, customs) =>
     return [{ ...(exponent ? amount : measured(amount, unit, text.slice(end, span.end), customs)), ...span }];
   });
 
+const CODES = [...CURRENCIES.values()].join("|");
+/** Not the pound, which is a weight too. */
+const NAMED_SUM = new RegExp(
+  `\\b(?<before>${CODES}) (?<first>${NUMBER})(?! ?\\p{L}*illi)|(?<second>${NUMBER}) (?<after>${CODES}|[dD]ollars?|[eE]uros?|[yY]en)\\b`,
+  "gu",
+);
+
+/** "20 dollars" and "USD 20". */
+export const readNamedSums: Reader = (text, customs) =>
+  Array.from(customs.target ? text.matchAll(NAMED_SUM) : [], (match): Value => {
+    const { before, after, first, second } = match.groups ?? {};
+    const name = (before ?? after).toUpperCase();
+    const [symbol] = [...CURRENCIES].find(([, code]) => name.startsWith(code)) ?? [name.startsWith("D") ? "$" : "¥"];
+    return { ...money(numberAt(0, first ?? second, customs, true), symbol, customs), ...spanOf(match) };
+  });
+
 /** "two billion". Alone, so small a number in words is not checked. */
 export const readScaledWords: Reader = (text, customs) => {
   const numbers = customs.target?.numberWords ? (customs.source?.numberWords?.find(text) ?? []) : [];

@@ -2,7 +2,7 @@
 import type { CalendarDate, Conventions } from "../../languages/conventions.ts";
 import { type Found, type Span, spanOf } from "../marked.ts";
 import { inLatinDigits, numberAt } from "./numbers.ts";
-import { type Customs, foundAt, type Reader } from "./value.ts";
+import { type Customs, foundAt, type Reader, type Value } from "./value.ts";
 
 const DAY = String.raw`(?<![\d.,:/–-])(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th|er|º)?`;
 const YEAR = String.raw`(?:,? (?:de |of )?(?<year>(?:1\d|20)\d\d)(?![.,]?\d))?`;
@@ -31,9 +31,11 @@ function monthsIn(text: string, conventions: Conventions): (Span & { readonly mo
 export const readDates: Reader = (text, customs) => {
   const { source, target } = customs;
   if (!source || !target) return [];
-  return monthsIn(text, source).flatMap(({ start, end, month }) => {
+  return monthsIn(text, source).flatMap(({ start, end, month }): Value | Value[] => {
     // In English only a capital tells the month from "may" and "march".
     if (source.language === "en" && /^[a-z]/.test(text[start])) return [];
+    const range = rangeAt(text, { start, end }, month, customs, target);
+    if (range) return range;
     const before = DAY_BEFORE.exec(text.slice(Math.max(0, start - 12), start));
     const rest = text.slice(end, end + 24);
     const counts = /\bin $/i.test(text.slice(Math.max(0, start - 4), start)) && /^ \d+ \p{Ll}/u.test(rest);
@@ -53,6 +55,29 @@ export const readDates: Reader = (text, customs) => {
     };
   });
 };
+
+const DAYS = String.raw`(?<first>${DAY})\.?[-–](?<last>\d\d?)(?:st|nd|rd|th)?(?!\d)`;
+const DAYS_BEFORE = new RegExp(String.raw`${DAYS}\.? (?:of |de )?$`);
+const DAYS_AFTER = new RegExp(`^ ${DAYS}${YEAR}`);
+
+/** "March 3-5, 2021" and "3-5 March", round the name of their month. */
+function rangeAt(text: string, name: Span, month: number, customs: Customs, target: Conventions): Value | undefined {
+  const before = DAYS_BEFORE.exec(text.slice(Math.max(0, name.start - 16), name.start));
+  const after = (before ? ONLY_YEAR : DAYS_AFTER).exec(text.slice(name.end, name.end + 28));
+  const { first, last, year: inDigits } = { ...after?.groups, ...before?.groups };
+  const [from, day, year] = [Number.parseInt(first, 10), Number(last), inDigits ? Number(inDigits) : undefined];
+  if (!(from < day && new Date(Date.UTC(year ?? 2000, month - 1, day)).getUTCDate() === day)) return undefined;
+  const opening = new RegExp(`(?<!\\d)0?${from}\\D{1,9}$`);
+  return {
+    ...{ start: name.start - (before?.[0].length ?? 0), end: name.end + (after?.[0].length ?? 0) },
+    ...{ written: target.days(from, { year, month, day }), simpler: simpleDates(customs) },
+    find: (output) =>
+      findDate({ year, month, day }, output, customs, target).flatMap(({ start, end }) => {
+        const lead = opening.exec(output.slice(0, start))?.[0];
+        return lead ? foundAt(output, { start: start - lead.length, end }) : [];
+      }),
+  };
+}
 
 const SIMPLE: readonly CalendarDate[] = [
   { month: 10, day: 20 },

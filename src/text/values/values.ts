@@ -1,12 +1,12 @@
 /** Finds the values of a sentence, and the numbers of its translation that come from none of them. */
 import { withoutOverlaps } from "../marked.ts";
-import { readAmounts, readScaledWords } from "./amounts.ts";
+import { readAmounts, readNamedSums, readScaledWords } from "./amounts.ts";
 import { readDates } from "./dates.ts";
 import { inLatinDigits, readNumbers, readNumberWords, readPairs } from "./numbers.ts";
 import { readTimes } from "./times.ts";
 import type { Customs, Value } from "./value.ts";
 
-const IN_DIGITS = [readDates, readTimes, readAmounts, readPairs, readNumbers];
+const IN_DIGITS = [readDates, readTimes, readAmounts, readNamedSums, readPairs, readNumbers];
 const IN_WORDS = [readScaledWords, readNumberWords];
 
 export function valuesIn(text: string, customs: Customs): Value[] {
