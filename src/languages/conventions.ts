@@ -50,10 +50,14 @@ export class Conventions {
     return this.remembered(`number ${JSON.stringify(options)}`, format).formatToParts(value);
   }
 
-  private dateParts(date: Date, options: Intl.DateTimeFormatOptions): Intl.DateTimeFormatPart[] {
+  private dateFormat(options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat {
     const format = (): Intl.DateTimeFormat =>
       new Intl.DateTimeFormat(this.locale, { ...LATIN, calendar: "gregory", timeZone: "UTC", ...options });
-    return this.remembered(`date ${JSON.stringify(options)}`, format).formatToParts(date);
+    return this.remembered(`date ${JSON.stringify(options)}`, format);
+  }
+
+  private dateParts(date: Date, options: Intl.DateTimeFormatOptions): Intl.DateTimeFormatPart[] {
+    return this.dateFormat(options).formatToParts(date);
   }
 
   get separators(): { readonly group: string; readonly decimal: string } {
@@ -136,8 +140,8 @@ export class Conventions {
   /** From the day `first` to a date in the same month. */
   days(first: number, { year, month, day }: CalendarDate): string {
     const [from, to] = [first, day].map((each) => Date.UTC(year ?? 2000, month - 1, each));
-    const options = { year: year ? "numeric" : undefined, month: "long", day: "numeric", timeZone: "UTC" } as const;
-    return textOf(new Intl.DateTimeFormat(this.locale, options).formatRangeToParts(from, to));
+    const format = this.dateFormat({ year: year ? "numeric" : undefined, month: "long", day: "numeric" });
+    return textOf(format.formatRangeToParts(from, to));
   }
 
   time(hour: number, minute: number): string {
