@@ -2,10 +2,10 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { drawMix, faultsOf, TERMS } from "../../bench/text/mixes.ts";
 import { Random } from "../../src/base/random.ts";
+import { translatePassage } from "../../src/formats/translate-passage.ts";
 import { ModelLanguages } from "../../src/languages/model-languages.ts";
 import { PAPER_SEARCH } from "../../src/search/beam.ts";
 import { openMarian } from "../../src/subwords/marian.ts";
-import { translateText } from "../../src/text/pipeline.ts";
 import type { SentenceModel } from "../../src/text/sentence-model.ts";
 import { sharedData } from "../support/peers.ts";
 
@@ -25,7 +25,7 @@ test("nothing is lost to the unknown token of an OPUS-MT vocabulary", async (con
   const sentences = readFileSync(sharedData(context, "newstest/en-fr/newstest2013.fr"), "utf8").trimEnd().split("\n");
   for (let run = 0; run < 200; run++) {
     const mix = drawMix(random, sentences);
-    const { text } = await translateText(mix.text, { ...PAPER_SEARCH, ...TERMS, format: mix.format }, copying);
+    const { text } = await translatePassage(mix.text, { ...PAPER_SEARCH, ...TERMS, format: mix.format }, copying);
     expect(faultsOf(mix, text), `${mix.text}\n${text}`).toEqual([]);
   }
 });
