@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { HOSTILE, shouted, spliced, testFormat } from "../../../test/support/format-suite.ts";
+import { bytesOf, HOSTILE, shouted, spliced, testFormat } from "../../../test/support/format-suite.ts";
 import { yaml } from "./yaml.ts";
 
 const FILE = `# A note
@@ -95,4 +95,12 @@ test("a string marked with a bare ! is words, and one with a tag of its own is n
   expect(spliced(yaml, "a: ! '%{n} new'\nb: !ruby/regexp /new/\n", shouted)).toBe(
     "a: ! '%{N} NEW'\nb: !ruby/regexp /new/\n",
   );
+});
+
+test("reads the strings of an ordered map, and no binary data", () => {
+  const file = bytesOf("a: !!omap\n  - b: Hello\nc: !!binary aGk=\nd: !!str Bye\n");
+  expect(yaml.spans(file).map(({ key, text }) => [key, text])).toEqual([
+    ["a[0].b", ["Hello"]],
+    ["d", ["Bye"]],
+  ]);
 });

@@ -25,7 +25,12 @@ export function readYaml(bytes: Uint8Array): Catalogue {
   const file = new TextFile(bytes);
   // Real files repeat keys, and the check for that takes quadratic time. The parser knows no lone CR.
   const source = file.text.replace(/\r(?!\n)/g, "\n");
-  const { contents, errors } = parseDocument(source, { uniqueKeys: false, prettyErrors: false });
+  // With its tag resolved, an !!omap would hold pairs that have no place in the file.
+  const { contents, errors } = parseDocument(source, {
+    uniqueKeys: false,
+    prettyErrors: false,
+    resolveKnownTags: false,
+  });
   for (const { code, message, pos } of errors) {
     if (code === "MULTIPLE_DOCS") throw file.malformed("holds several YAML documents. Give each a file.", pos[0]);
     throw file.malformed(`is not valid YAML: ${withoutControls(message.slice(0, 150))}. Mend it.`, pos[0]);
@@ -97,4 +102,4 @@ function stringOf(file: TextFile, node: Scalar, path: string, inFlow: boolean): 
 
 /** Not one with a tag of its own, nor what Ruby reads as a symbol. A bare "!" only says that a string follows. */
 const isWords = ({ value, tag, type }: Scalar): boolean =>
-  typeof value === "string" && !/^!./.test(tag ?? "") && !(type === "PLAIN" && value.startsWith(":"));
+  typeof value === "string" && /^!$|2002:str$/.test(tag ?? "!") && !(type === "PLAIN" && value.startsWith(":"));
