@@ -3,6 +3,7 @@ import { decodeHTML } from "entities/decode";
 import type { Span as Stretch } from "../../text/marked.ts";
 import type { Code } from "../../text/rich.ts";
 import { endsOrdinal, type Piece, type Script, withFormulas } from "../formulas.ts";
+import type { Controls } from "./controls.ts";
 import type { Element, Token } from "./tokens.ts";
 import { isIcon, isNoteMark, isOpaque, isPageNumber, mayBeIcon, type Wishes } from "./wishes.ts";
 
@@ -59,7 +60,7 @@ function withNamedIcons(line: readonly Inline[]): Inline[] {
   });
 }
 
-export function linesOf(source: string, tokens: readonly Token[], wishes: Wishes): Inline[][] {
+export function linesOf(source: string, tokens: readonly Token[], wishes: Wishes, controls: Controls): Inline[][] {
   const lines: Inline[][] = [[]];
   const closed = new Set(tokens.filter(({ kind }) => kind === "end").map(({ element }) => element));
 
@@ -89,10 +90,14 @@ export function linesOf(source: string, tokens: readonly Token[], wishes: Wishes
     const { kind, start, end, element } = tokens[i];
     if (i > 0 && start > tokens[i - 1].end) lines.push([]);
     const line = lines[lines.length - 1];
+    const control = element && controls.get(element);
     if (kind === "comment") line.push({ kind: "unseen", start, end });
-    else if (kind === "text" && wishes.translatesText(element))
+    else if (control?.first === i && /^(select|textarea)$/.test(element?.name ?? "")) {
+      line.push({ kind: "name", element, start, end: tokens[control.last].end });
+      i = control.last;
+    } else if (kind === "text" && wishes.translatesText(element))
       line.push({ words: source.slice(start, end), start, end });
-    else if (kind === "text" || !isInline(element)) line.length > 0 && lines.push([]);
+    else if (kind === "text" || !element || !(control || isInline(element))) line.length > 0 && lines.push([]);
     else if (kind === "empty") line.push({ kind: WHOLE.get(element.name) ?? "unseen", element, start, end });
     else {
       const last = kind === "start" ? lastOfWhole(i, element) : undefined;

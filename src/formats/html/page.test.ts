@@ -21,6 +21,11 @@ it.each([
   ["<span>The dog</span> <span>ran home.</span>", ["[The dog] [ran home.]"]],
   ['magni<span class="pagenum" title="Page 3">[Pg 3]</span>ficent', ["magni(unseen)ficent"]],
   ['We <span><a id="a"></a></span>go', ["We (unseen)go"]],
+  ["Click <button>Save</button> to go on.", ["Click [Save] to go on."]],
+  ["Your name <button>Edit</button> <button>Delete</button>", ["Your name", "Edit", "Delete"]],
+  ["Show <select><option>10<option>All</select> entries", ["Show (name) entries", "All"]],
+  ["Sort by <select><option>Name</select>", ["Sort by", "Name"]],
+  ['We saw <span translate="no">The <u>cat</u></span> there.', ["We saw (name) there."]],
   ["<td>XL.<td>(ii)<td>Civil", ["Civil"]],
   ['<input type=submit value=Send><input value=Ann><meta name=description content="Our shop">', ["Send", "Our shop"]],
   ['<img alt="A dog" translate=no><link title=Dark><code title="A call">f()</code>', ["A call"]],
@@ -42,6 +47,11 @@ describe.each([
     ['<i class="material-icons">search</i> We look.', '<i class="material-icons">search</i> look We.'],
     ['We say <span lang="fr">bonne nuit</span> now.', 'now <span lang="fr">bonne nuit</span> say We.'],
     ["Water is H<sub>2</sub>O.", "H<sub>2</sub>O is Water."],
+    ["We press <button>Save</button> now.", "now <button>Save</button> press We."],
+    [
+      'We show <select title="Page size"><option>10<option value=a>Big cats</select> here.',
+      'here <select title="size Page"><option>10<option value=a>cats Big</select> show We.',
+    ],
     ["<span>Big dog</span><span>Old cat</span>", "<span>dog Big</span><span>cat Old</span>"],
     ['<html lang="en"><body lang=en-US><p lang="fr">Le chat', '<html lang="de"><body lang="de"><p lang="fr">Le chat'],
     [
@@ -63,6 +73,11 @@ describe.each([
         "<img alt=Dog title='Dog'>",
       ),
     ).toBe(`<img alt="a&quot; b='c" title='a" b=&#39;c'>`);
+  });
+
+  it("escapes what a model writes into a list's choice", async () => {
+    const model = scripted((text) => text.replace("Dog", "a </select b"));
+    expect(await translate(model, "See <select><option>Dog</select> here")).toMatch(/<option>a &lt;\/select b</i);
   });
 
   it("turns the page for a language that is written from the right", async () => {

@@ -10,6 +10,7 @@ import { isProse } from "../prose.ts";
 import { type Copy, inFileOrder, type Unit } from "../units.ts";
 import { escapeText as escapeXml } from "../xml-escapes.ts";
 import { attributeUnits, languageEdits } from "./attributes.ts";
+import { choiceUnits, controlsInSentences } from "./controls.ts";
 import { cutAtLabels } from "./labels.ts";
 import { type Inline, linesOf } from "./lines.ts";
 import { htmlTokens, withVoidTags } from "./parse-html.ts";
@@ -22,7 +23,8 @@ const SPELT = /[ \t\n\r\f]{2,}|[\t\n\r\f]|&#?\w{1,32};?|[<>&\u00a0]/g;
 
 export class Page {
   readonly lines: readonly Unit[];
-  readonly attributes: readonly Unit[];
+  /** Plain strings that may lie within a line's markup: attributes, and a list's choices. */
+  readonly asides: readonly Unit[];
   /** Where the codes stand that are markup. */
   readonly places = new Map<Code, Stretch>();
   readonly escape: (words: string) => string;
@@ -45,22 +47,26 @@ export class Page {
     this.escape = isXhtml ? escapeXml : escapeHtml;
     this.wishes = new Wishes(tokens, language);
     this.elements = tokens.flatMap(({ kind, element }) => ((kind === "start" || kind === "empty") && element) || []);
-    this.attributes = this.elements.flatMap((element) => attributeUnits(source, element, this.wishes));
-    this.lines = linesOf(source, tokens, this.wishes)
+    const controls = controlsInSentences(source, tokens, this.wishes);
+    this.asides = this.elements
+      .flatMap((element) => attributeUnits(source, element, this.wishes))
+      .concat(choiceUnits(source, tokens, controls, this.wishes))
+      .sort(inFileOrder);
+    this.lines = linesOf(source, tokens, this.wishes, controls)
       .flatMap(cutAtLabels)
       .filter((line) => isProse(decodeHTML(line.map(({ words = "" }) => words).join(""))))
       .map((line) => this.unitOf(this.withLooseDropCap(line)));
   }
 
   get units(): Unit[] {
-    return [...this.lines, ...this.attributes].sort(inFileOrder);
+    return [...this.lines, ...this.asides].sort(inFileOrder);
   }
 
   languageEdits(target: string | undefined): Edit[] {
     return target ? languageEdits(this.source, this.elements, this.wishes, target) : [];
   }
 
-  /** `placeOf` finds a code in the source, from where it is copied with its attributes translated. */
+  /** `placeOf` finds a code in the source, from where it is copied with its asides translated. */
   write(text: RichText, copy: Copy, placeOf = (code: Code): Stretch | undefined => this.places.get(code)): string {
     let [written, endTag] = ["", ""];
     for (const part of tidy(text)) {

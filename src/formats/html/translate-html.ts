@@ -32,14 +32,14 @@ export async function translateHtml(
   const languages = model.languages.choose(options);
   const page = new Page(source, languages.source);
 
-  // Attributes come first, since a sentence may hold their tags.
-  const aside = await translateText(joined(page, page.attributes), options, model);
+  // Asides come first, since a sentence may hold their markup.
+  const aside = await translateText(joined(page, page.asides), options, model);
   const values: string[] = [];
   for (const part of aside.parts ?? []) {
     if (typeof part === "string") values[values.length - 1] += part;
     else values.push("");
   }
-  const changes = page.attributes.flatMap(({ start, end, text, write }, i) =>
+  const changes = page.asides.flatMap(({ start, end, text, write }, i) =>
     values[i] === text[0] ? [] : [{ start, end, text: write([values[i]], () => "") }],
   );
   const { copy } = new Rewritten(source, [
