@@ -178,6 +178,9 @@ export const attributeOf = (element: XmlElement | undefined, name: string): stri
 
 export const localName = ({ name }: { readonly name: string }): string => name.slice(name.indexOf(":") + 1);
 
+/** With its colon. */
+export const prefixOf = ({ name }: XmlElement): string => name.slice(0, name.indexOf(":") + 1);
+
 /** Those that are elements, or that have this name. */
 export const childrenOf = (element: XmlElement | undefined, name?: string): XmlElement[] =>
   (element?.children ?? []).filter(

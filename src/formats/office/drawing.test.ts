@@ -45,3 +45,12 @@ it("takes the tenth slide after the second", () => {
   );
   expect(passagesIn(ooxml, pptxOf("", ...slides))).toEqual(["Go 2", "Go 10"]);
 });
+
+it.each([
+  ["he", "", '<a:pPr rtl="1"/>'],
+  ["he", '<a:pPr lvl="1"/>', '<a:pPr lvl="1" rtl="1"/>'],
+  ["en", '<a:pPr rtl="1"/>', '<a:pPr rtl="0"/>'],
+])("gives a paragraph the direction of %s (%#)", (target, before, after) => {
+  const slide = changed(ooxml, pptxOf(`<a:p>${before}${r("Go")}</a:p>`), loudly, target)[SLIDE];
+  expect(slide).toContain(`<a:p>${after}${r("GO")}</a:p>`);
+});

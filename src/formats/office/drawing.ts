@@ -1,7 +1,7 @@
 /** A paragraph of DrawingML, which holds the text of slides, and of charts and SmartArt in any document. */
 import { childNamed, valueIn } from "../archive/xml-part.ts";
 import type { Unit } from "../units.ts";
-import { childrenOf, escapeText, localName, textIn, type XmlElement } from "../xml.ts";
+import { childrenOf, escapeText, localName, prefixOf, textIn, type XmlElement } from "../xml.ts";
 import { endTagOf, field, type Inline, type Look, roleOfFont, spelling, startTagOf } from "./inline.ts";
 import { paragraphUnits } from "./paragraph.ts";
 
@@ -35,7 +35,7 @@ function inlineOf(element: XmlElement): Inline {
 
 export function drawingParagraph(paragraph: XmlElement): Unit[] {
   const children = childrenOf(paragraph).filter((child) => !/^(pPr|endParaRPr)$/.test(localName(child)));
-  const text = `${paragraph.name.slice(0, -1)}t`;
+  const text = `${prefixOf(paragraph)}t`;
   return paragraphUnits(
     { start: children[0]?.start ?? 0, end: children.at(-1)?.end ?? 0 },
     () => children.map(inlineOf),

@@ -7,6 +7,7 @@ export interface OfficeLanguage {
   readonly tag: string;
   readonly language: string;
   readonly region?: string;
+  readonly isRightToLeft: boolean;
   readonly group: "western" | "asian" | "complex";
 }
 
@@ -16,9 +17,10 @@ const known = new Map<string, OfficeLanguage>();
 function describe(target: string): OfficeLanguage {
   const { language = target, script = "", region } = localeOf(target) ?? {};
   const isImplied = language === "zh" || localeOf(`${language}-${region}`)?.script === script;
-  const isComplex = COMPLEX.test(script) || directionOf(target) === "rtl";
+  const isRightToLeft = directionOf(target) === "rtl";
+  const isComplex = COMPLEX.test(script) || isRightToLeft;
   return {
-    ...{ language, region, tag: [language, !isImplied && script, region].filter(Boolean).join("-") },
+    ...{ language, region, isRightToLeft, tag: [language, !isImplied && script, region].filter(Boolean).join("-") },
     group: /^(Han[st]|Jpan|Kore)$/.test(script) ? "asian" : isComplex ? "complex" : "western",
   };
 }

@@ -70,3 +70,14 @@ it("sets the language, but not that of code", () => {
   const file = odtOf(p("Hello"), "", { "styles.xml": styles("en", "US") });
   expect(changed(odt, file, loudly, "pt-BR")["styles.xml"]).toBe(styles("pt", "BR"));
 });
+
+it.each([
+  ["he", "", "lr-tb", "rl-tb"],
+  ["en", ' style:writing-mode="rl-tb"', "rl-tb", "lr-tb"],
+])("gives pages and paragraphs the direction of %s, but leaves upright text", (target, page, before, after) => {
+  const styles = (page: string, mode: string) =>
+    `<styles><style:page-layout-properties${page}/><style:paragraph-properties style:writing-mode="${mode}" fo:text-align="${mode === "rl-tb" ? "right" : "left"}"/>
+    <style:table-cell-properties style:writing-mode="tb-rl"/></styles>`;
+  const file = odtOf(p("Hello"), "", { "styles.xml": styles(page, before) });
+  expect(changed(odt, file, loudly, target)["styles.xml"]).toBe(styles(` style:writing-mode="${after}"`, after));
+});

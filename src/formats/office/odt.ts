@@ -18,6 +18,7 @@ import { field, type Inline, type Kept, type Look, wrapped } from "./inline.ts";
 import { officeLanguage } from "./language.ts";
 import { PLAIN, Styles } from "./odt-styles.ts";
 import { paragraphUnits, type WriteWords } from "./paragraph.ts";
+import { turnedInOdt } from "./turning.ts";
 
 const PLAIN_STRINGS = /^(svg:(title|desc)|dc:title|text:index-title-template)$/;
 /** A wider gap parts two columns. */
@@ -112,7 +113,10 @@ function reader(file: XmlFile): Reader {
   const styles = new Styles(file.root);
   return {
     units: (element) => unitsOf(element, styles),
-    languageEdits: (element, target) => languageEditsOf(file, element, target),
+    languageEdits: (element, target) => [
+      ...languageEditsOf(file, element, target),
+      ...turnedInOdt(file, element, officeLanguage(target).isRightToLeft),
+    ],
   };
 }
 

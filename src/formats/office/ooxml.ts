@@ -12,9 +12,10 @@ import {
 import type { Zip } from "../archive/zip.ts";
 import type { Edit } from "../edits.ts";
 import type { Unit } from "../units.ts";
-import { attributeOf, childrenOf, localName, type XmlElement, type XmlFile } from "../xml.ts";
+import { attributeOf, childrenOf, localName, prefixOf, type XmlElement, type XmlFile } from "../xml.ts";
 import { drawingParagraph } from "./drawing.ts";
 import { officeLanguage } from "./language.ts";
+import { turnedInDrawing, turnedInWord } from "./turning.ts";
 import { type DropCaps, dropCapsIn, wordParagraph } from "./word.ts";
 
 const TYPES = "[Content_Types].xml";
@@ -33,8 +34,6 @@ const ATTRIBUTES = new Map(
     ...{ tblCaption: ["val"], tblDescription: ["val"] },
   }),
 );
-
-const prefixOf = ({ name }: XmlElement): string => name.slice(0, name.indexOf(":") + 1);
 
 function isWords(element: XmlElement): boolean {
   const declaration = `xmlns:${prefixOf(element)}`.slice(0, -1);
@@ -118,11 +117,19 @@ function languageEditsOf(file: XmlFile, element: XmlElement, target: string): Ed
   return [file.withAttribute(element, "lang", officeLanguage(target).tag)];
 }
 
+function directionEditsOf(file: XmlFile, element: XmlElement, target: string): Edit[] {
+  if (!/^(p|bidi|rtl|(lvl\d)?pPr)$/.test(localName(element))) return [];
+  return (isWords(element) ? turnedInWord : turnedInDrawing)(file, element, officeLanguage(target).isRightToLeft);
+}
+
 function reader(file: XmlFile): Reader {
   const dropCaps = dropCapsIn(file.root);
   return {
     units: (element) => unitsOf(file, element, dropCaps),
-    languageEdits: (element, target) => languageEditsOf(file, element, target),
+    languageEdits: (element, target) => [
+      ...languageEditsOf(file, element, target),
+      ...directionEditsOf(file, element, target),
+    ],
   };
 }
 

@@ -123,7 +123,8 @@ it.each([
 ])("sets the language %s, in runs and as the default", (target, attributes) => {
   const styles: OfficePart = ["word/styles.xml", "wordprocessingml.styles", "w:styles", "<w:style/>"];
   const members = changed(ooxml, docxOf(p(r("Hello", '<w:lang w:val="en-US"/>')), styles), loudly, target);
-  expect(bodyOf(members[MAIN])).toBe(p(r("HELLO", `<w:lang ${attributes}/>`)));
+  const direction = target === "ar" ? "<w:pPr><w:bidi/></w:pPr>" : "";
+  expect(bodyOf(members[MAIN])).toBe(p(direction, r("HELLO", `<w:lang ${attributes}/>`)));
   expect(bodyOf(members["word/styles.xml"])).toBe(
     `<w:docDefaults><w:rPrDefault><w:rPr><w:lang ${attributes}/></w:rPr></w:rPrDefault></w:docDefaults><w:style/>`,
   );
@@ -132,4 +133,15 @@ it.each([
 it.each([p(box("")), p(r("We go."))])("reports a file that comes back unchanged (%#)", async (body) => {
   const { warnings } = await translateFile(scripted(copy), docxOf(body), { name: "scan.docx" });
   expect(warnings).toContainEqual(expect.objectContaining({ kind: "unchanged" }));
+});
+
+it.each([
+  ["he", "", "<w:bidi/>"],
+  ["he", '<w:pStyle w:val="a"/><w:jc w:val="center"/>', '<w:pStyle w:val="a"/><w:bidi/><w:jc w:val="center"/>'],
+  ["he", '<w:bidi w:val="0"/>', "<w:bidi/>"],
+  ["he", '<w:pStyle w:val="SourceCode"/>', '<w:pStyle w:val="SourceCode"/>'],
+  ["en", "<w:bidi/><w:rPr><w:rtl/></w:rPr>", '<w:bidi w:val="0"/><w:rPr><w:rtl w:val="0"/></w:rPr>'],
+])("gives a paragraph the direction of %s (%#)", (target, before, after) => {
+  const paragraph = (properties: string) => p(`<w:pPr>${properties}</w:pPr>`, r("GO"));
+  expect(bodyOf(changed(ooxml, docxOf(paragraph(before)), loudly, target)[MAIN])).toBe(paragraph(after));
 });

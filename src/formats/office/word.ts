@@ -2,7 +2,7 @@
 import { childNamed, valueIn } from "../archive/xml-part.ts";
 import { isOneLetter } from "../drop-cap.ts";
 import type { Unit } from "../units.ts";
-import { childrenOf, elementsIn, escapeText, localName, textIn, type XmlElement } from "../xml.ts";
+import { childrenOf, elementsIn, escapeText, localName, prefixOf, textIn, type XmlElement } from "../xml.ts";
 import {
   CODE_STYLE,
   endTagOf,
@@ -30,7 +30,7 @@ const IN_RUNS: readonly (readonly [RegExp, Kept["kind"]])[] = [
   [/^(object|ruby|pgNum|(day|month|year)(Short|Long))$/, "name"],
 ];
 
-const isOn = (property: XmlElement | undefined): boolean =>
+export const isOn = (property: XmlElement | undefined): boolean =>
   property !== undefined && !/^(0|false|off)$/.test(valueIn(property, "val") ?? "");
 
 function roleOf(properties: XmlElement | undefined): Look["role"] {
@@ -109,13 +109,15 @@ export function dropCapsIn(root: XmlElement): DropCaps {
   return dropCaps;
 }
 
+export const isCodeParagraph = (paragraph: XmlElement): boolean =>
+  CODE_STYLE.test(valueIn(childNamed(childNamed(paragraph, "pPr"), "pStyle"), "val") ?? "");
+
 export function wordParagraph(paragraph: XmlElement, dropCaps: DropCaps): Unit[] {
   const run = dropCaps.get(paragraph);
-  if (run?.parent === paragraph) return [];
+  if (run?.parent === paragraph || isCodeParagraph(paragraph)) return [];
   const properties = childNamed(paragraph, "pPr");
-  if (CODE_STYLE.test(valueIn(childNamed(properties, "pStyle"), "val") ?? "")) return [];
   const children = childrenOf(paragraph).filter((child) => child !== properties);
-  const text = `${paragraph.name.slice(0, -1)}t`;
+  const text = `${prefixOf(paragraph)}t`;
   const start = children[0]?.start ?? 0;
   return paragraphUnits(
     { start: run?.start ?? start, end: children.at(-1)?.end ?? 0 },
