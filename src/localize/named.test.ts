@@ -196,26 +196,19 @@ describe("a person's translation whose source changes", () => {
     expect(read("de.json")).toContain("Sichern");
   });
 
-  test("is only doubtful if it was changed too", async () => {
-    const { settle, edit } = app(json([OPEN]));
-    await settle();
+  test.each(["en.json", "de.json"])("is kept and outdated if it was changed too, though %s is older", async (older) => {
+    const { run, settle, edit, path, read } = app(json([OPEN]));
+    await run();
     edit("en.json", "a file", "it");
     edit("de.json", "OPEN A FILE", "Öffnen");
-    expect(await settle()).toMatchObject({
-      ok: true,
-      asked: [],
-      found: ["doubtful open"],
-      notices: [expect.stringContaining("Both")],
+    utimesSync(path(older), 1000, 1000);
+    expect(await run({ check: true })).toMatchObject({
+      ok: false,
+      files: [{ findings: [{ kind: "outdated", message: expect.stringMatching(/^Both/) }] }],
     });
-  });
-
-  test("is outdated if it was corrected some time before, with no run between", async () => {
-    const { settle, edit, path } = app(json([OPEN]));
-    await settle();
-    edit("de.json", "OPEN A FILE", "Öffnen");
-    utimesSync(path("de.json"), 1000, 1000);
-    edit("en.json", "a file", "it");
-    expect(await settle()).toMatchObject({ asked: [], found: ["outdated open"] });
+    expect(await settle({ outdated: "replace" })).toMatchObject({ ok: true, asked: [], found: ["outdated open"] });
+    await run({ outdated: "accept" });
+    expect([(await run({ check: true })).found, read("de.json")]).toEqual([[], json([["open", "Öffnen"]])]);
   });
 });
 

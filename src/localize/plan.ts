@@ -71,8 +71,6 @@ export interface Situation {
   readonly target?: { readonly name: string; readonly bytes: Uint8Array };
   readonly entries: readonly LockEntry[];
   readonly outdated: OutdatedPolicy;
-  /** Where both a source and its translation have changed since the last run, this tells which came last. */
-  readonly isSourceNewer: boolean;
   /** The hash of the model and its options. */
   readonly settings: string;
   /** What a machine wrote counts as stale. */
@@ -92,6 +90,11 @@ export function bestEntry(fitting: readonly LockEntry[], source?: Unit): LockEnt
   return fitting.toSorted((a, b) => rank(b) - rank(a))[0];
 }
 
+export const BOTH_CHANGED = "Both the source and this translation were changed. Check that they agree.";
+
+/** A person may have written it for the new source or for the old, and nothing tells which. */
+export const hasBothChanged = (entry?: LockEntry): boolean => entry?.warnings?.includes(BOTH_CHANGED) ?? false;
+
 /** The row of a translation that the lock knows. */
 export function rowWith(known: LockEntry, source: Unit, target: Unit | undefined, situation: Situation): Row {
   const { settings, redo, outdated } = situation;
@@ -107,20 +110,18 @@ export function rowWith(known: LockEntry, source: Unit, target: Unit | undefined
   if (!entry.by) return row(isSame && !redo ? "current" : "stale");
   if (isSame) return row("current");
   // What was the same as its source is no one's work, and what lies between spans must follow the source.
-  if (outdated === "replace" || entry.source === entry.target || !source.span) return row("stale");
+  if (entry.source === entry.target || !source.span) return row("stale");
+  if (outdated === "replace" && !hasBothChanged(entry)) return row("stale");
   if (outdated === "accept") return row("current", { key: source.key, source: source.hash, warnings: undefined });
   return row("outdated", { isOutdated: true });
 }
 
-export const BOTH_CHANGED = "Both the source and this translation were changed. Check that they agree.";
-
 /** The row of a person's new text whose source is new too. `old` is what the lock had. */
 export function rowWithBothChanged(old: LockEntry, source: Unit, target: Unit, situation: Situation): Row {
   const own = { key: source.key, source: source.hash, target: target.hash, by: "person" } as const;
-  // It answers a run's report.
-  if (old.isOutdated) return { source, target, entry: own, state: "current" };
-  if (situation.isSourceNewer) return rowWith({ ...own, source: old.source }, source, target, situation);
-  return { source, target, entry: { ...own, ...(source.span && { warnings: [BOTH_CHANGED] }) }, state: "current" };
+  // It answers a run's report, or it is code, of which no run reports.
+  if (old.isOutdated || !source.span) return { source, target, entry: own, state: "current" };
+  return rowWith({ ...own, source: old.source, warnings: [BOTH_CHANGED] }, source, target, situation);
 }
 
 /** A translation often starts as a copy of its source. Nobody wrote that. */

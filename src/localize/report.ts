@@ -2,7 +2,7 @@
 import type { Format, Span } from "../formats/format.ts";
 import { type Place, placeOf } from "../formats/translate-file.ts";
 import { brokenBy } from "./broken.ts";
-import { type Row, readingOf, stays } from "./plan.ts";
+import { BOTH_CHANGED, hasBothChanged, type Row, readingOf, stays } from "./plan.ts";
 
 export interface Finding extends Place {
   /**
@@ -49,7 +49,10 @@ function verdictOn(row: Row, format: Format): Pick<Finding, "kind" | "message"> 
   const warnings = entry?.warnings?.join(" ");
   if (entry?.failedWith && entry.source === source?.hash) return { kind: "leftOut", message: warnings ?? "" };
   const broken = entry?.by && stays(row) && format.layout !== "running" && source && target && brokenBy(source, target);
-  if (state === "outdated") return { kind: state, message: `${MESSAGES.outdated} ${broken || ""}`.trim() };
+  if (state === "outdated") {
+    const cause = hasBothChanged(entry) ? BOTH_CHANGED : MESSAGES.outdated;
+    return { kind: state, message: `${cause} ${broken || ""}`.trim() };
+  }
   if (broken && !target.span?.translation?.isDraft) return { kind: "broken", message: broken };
   if (state === "missing" || state === "stale" || state === "gone") return { kind: state, message: MESSAGES[state] };
   if (state !== "current" || (!warnings && entry?.confidence === undefined)) return undefined;

@@ -112,6 +112,19 @@ test("a change to code or to a link reaches the translation, and what a person a
   );
 });
 
+test("a paragraph that was changed along with its source is kept until it is accepted", async () => {
+  const { run, settle, edit, read } = page(`${A}\n\n${B}\n`);
+  await run();
+  edit("en.md", "home", "school");
+  edit("de.md", B.toUpperCase(), "Wir blieben in der Schule.");
+  expect((await settle({ outdated: "replace" })).found).toEqual(["outdated 3"]);
+  await run({ outdated: "accept" });
+  expect([(await run({ check: true })).ok, read("de.md")]).toEqual([
+    true,
+    `${A.toUpperCase()}\n\nWir blieben in der Schule.\n`,
+  ]);
+});
+
 test("a first run fills the gap in a person's translation", async () => {
   const de = "# Start\n\nFühre `npm test` aus.\n\nLies dann `README.md` ganz durch.\n";
   const { settle, read } = page(

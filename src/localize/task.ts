@@ -1,16 +1,15 @@
 /** One source and one language: reading both files, judging the translation, and writing it anew. */
-import { statOf } from "../files/output.ts";
 import { asUtf8, readWholeFile } from "../files/whole-file.ts";
 import type { Format, Span } from "../formats/format.ts";
 import { formatOf, isArchive, loadFormat } from "../formats/registry.ts";
-import { describePlace, naming } from "../formats/translate-file.ts";
+import { naming } from "../formats/translate-file.ts";
 import type { Outcome } from "../formats/translate-spans.ts";
 import { planBilingual } from "./bilingual.ts";
 import { type Displaced, retiredIn } from "./displaced.ts";
 import { planKeyed } from "./keyed.ts";
 import { formatFile, type LockEntry, type LockedFile } from "./lock.ts";
 import type { LocalizeOptions } from "./options.ts";
-import { BOTH_CHANGED, hashOf, needsWording, type Plan, type Row, type Situation, type Wording } from "./plan.ts";
+import { hashOf, needsWording, type Plan, type Row, type Situation, type Wording } from "./plan.ts";
 import { type Project, readIfThere, writeWhole } from "./project.ts";
 import { type Finding, findingsIn, type LocalizedFile, NO_COUNTS } from "./report.ts";
 import { planRunning } from "./running.ts";
@@ -19,8 +18,6 @@ import { stampOf, type Verdicts } from "./verdicts.ts";
 import { noteFrom, type Translate } from "./wordings.ts";
 
 const PLANNERS = { keyed: planKeyed, bilingual: planBilingual, running: planRunning };
-/** Files that git wrote together differ in age by less. */
-const CHECKOUT_MILLISECONDS = 5000;
 
 export interface Context {
   readonly project: Project;
@@ -61,7 +58,6 @@ export class Task {
     const task = new Task(target, formatName, decoded, await readIfThere(target.output), context);
     if (redo || outdated !== "keep" || !task.earlierFindings()) await task.judge();
     if (task.inherit()) await task.judge();
-    task.warnOfBothChanged();
     return task;
   }
 
@@ -165,11 +161,7 @@ export class Task {
     const { source, output, language } = this.target;
     if (isFilledInPlace(this.target) && this.present) this.sourceBytes = this.present;
     const format = await loadFormat(this.formatName);
-    const [sourceTime, targetTime] = await Promise.all(
-      [source.name, output].map(async (path) => (await statOf(path))?.mtimeMs ?? 0),
-    );
     const plan = PLANNERS[format.layout]({
-      isSourceNewer: sourceTime > targetTime + CHECKOUT_MILLISECONDS,
       ...{ format, language: language.tag, settings, entries: project.known(this.name).entries },
       ...{ redo: options.redo ?? false, outdated: options.outdated ?? "keep" },
       source: { name: source.name, bytes: this.sourceBytes },
@@ -192,17 +184,6 @@ export class Task {
     if (entries.every(({ by }) => by)) return false;
     this.record(entries);
     return true;
-  }
-
-  /** Once, since the lock then has it for the review. */
-  private warnOfBothChanged(): void {
-    const { project, options } = this.context;
-    const known = new Set(project.known(this.name).entries.map(({ source, target }) => source + target));
-    for (const { entry, source } of this.rows) {
-      if (!entry?.warnings?.includes(BOTH_CHANGED) || known.has(entry.source + entry.target) || !source?.span) continue;
-      const place = describePlace(this.target.source.name, { line: source.span.line });
-      options.onNotice?.(`${place}, in ${this.target.output}: ${BOTH_CHANGED}`);
-    }
   }
 
   private stamp(): string {
