@@ -5,9 +5,11 @@ import type { Finding, LocalizedFile } from "./report.ts";
 const COLUMNS = ["key", "source", "translation", "warning", "confidence", "language", "file"];
 const WORST_FIRST: readonly Finding["kind"][] = ["broken", "leftOut", "outdated", "doubtful"];
 
-/** A spreadsheet would make a number or a date of it. */
-const asText = (cell: string): string =>
-  /^\s*[\d.,(][\d\s.,:/%()eE+-]*$|^(true|false)$/i.test(cell) ? `'${cell}` : cell;
+const NUMBER_OR_DATE = /^\s*[\d.,(][\d\s.,:/%()eE+-]*$|^(true|false)$/i;
+/** Where a semicolon parts cells, as in a German Excel, these quotes hold nothing together. Some programs trim spaces. */
+const BEFORE_FORMULA = /(^|[;\r\n])(?=[ \t"]*[=+@-])/g;
+
+const asText = (cell: string): string => (NUMBER_OR_DATE.test(cell) ? `'${cell}` : cell.replace(BEFORE_FORMULA, "$1'"));
 
 export function reviewOf(files: readonly LocalizedFile[]): string {
   const rank = ({ kind, confidence = 0.5 }: Finding): number => 2 * WORST_FIRST.indexOf(kind) + confidence;
@@ -17,7 +19,7 @@ export function reviewOf(files: readonly LocalizedFile[]): string {
     )
     .sort((a, b) => rank(a.finding) - rank(b.finding))
     .map(({ file, finding: { key, member, line, source, text, message, confidence } }) => [
-      ...[key ?? [member, `line ${line}`].filter(Boolean).join(", "), source, text, message].map(asText),
+      ...[key ?? member ?? `line ${line}`, source, text, message].map(asText),
       ...[confidence === undefined ? "" : `${Math.round(100 * confidence)}%`, file.language, file.output],
     ]);
   // The mark tells Excel that this is UTF-8.
