@@ -18,9 +18,10 @@ export async function translateWhole(job: Job, bytes: Uint8Array, format: string
   if (writesFile) await job.write(file.bytes);
   if (job.json) await print([...strings, ...leftOut].map((each) => `${JSON.stringify(each)}\n`).join(""));
 
-  for (const warning of warnings) {
-    progress.say(`warning: ${warning.kind === "unchanged" ? name : describePlace(name, warning)}: ${warning.message}`);
+  for (const string of strings) {
+    for (const { message } of string.warnings) progress.say(`warning: ${describePlace(name, string)}: ${message}`);
   }
+  for (const { kind, message } of warnings) if (kind === "unchanged") progress.say(`warning: ${name}: ${message}`);
   for (const string of leftOut) progress.say(`error: ${describePlace(name, string)}: ${string.message}`);
   if (leftOut.length === 0) return;
   progress.say(`error: ${counted(leftOut.length, "string")} could not be translated, and must be done by hand.`);

@@ -35,7 +35,7 @@ const ROWS: Readonly<Record<string, Row>> = {
   text: { endings: ["txt"], load: async () => (await import("./plain.ts")).plain },
   html: { endings: ["html", "htm", "xhtml"], load: async () => (await import("./html/html.ts")).html },
   markdown: {
-    endings: ["md", "markdown", "mdown", "mkd", "mdoc"],
+    endings: ["md", "markdown", "mdown", "mdoc"],
     load: async () => (await import("./markdown/markdown.ts")).markdown,
   },
   mdx: { endings: ["mdx"], load: async () => (await import("./markdown/markdown.ts")).mdx },

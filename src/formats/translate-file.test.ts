@@ -3,7 +3,7 @@ import { bytesOf, textOf } from "../../test/support/format-suite.ts";
 import { shouting } from "../../test/support/shouting.ts";
 import { TranslationMemory } from "../memory/memory.ts";
 import { formatOf } from "./registry.ts";
-import { translateFile } from "./translate-file.ts";
+import { describePlace, translateFile } from "./translate-file.ts";
 
 const translated = (file: string, options: Parameters<typeof translateFile>[2], translator = shouting()) =>
   translateFile(translator, bytesOf(file), { target: "de", ...options });
@@ -13,6 +13,7 @@ test.each([
   ["a.pot.gz", "", "po"],
   ["strings.xml", "<!-- c --><resources/>", "android"],
   ["news.en", "Words", "text"],
+  ["dev.mkd", "Macedonian", "text"],
   ["news.ts", "Tsonga", "text"],
   ["v1.json/README", "Words", "text"],
 ])("%s holding %j is %s", (name, contents, format) => expect(formatOf(name, bytesOf(contents))).toBe(format));
@@ -62,3 +63,9 @@ test.each([
   ["", { name: "a.po", target: undefined }, /--target de/],
   ["Words", { name: "a.txt", signal: AbortSignal.abort() }, /abort/],
 ])("%j with %j is refused", (file, options, message) => expect(translated(file, options)).rejects.toThrow(message));
+
+test("a place in an archive is told by its words, and any other by its line", () => {
+  const place = { line: 2, source: "Read <g1>this</g1>" };
+  expect(describePlace("a.docx", { ...place, member: "word/document.xml" })).toBe('a.docx, at "Read this"');
+  expect(describePlace("en.json", { ...place, key: "a" })).toBe('en.json, line 2, "a"');
+});

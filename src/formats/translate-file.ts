@@ -57,10 +57,15 @@ export const placeOf = ({ key, line, member }: Span, { layout }: Format): Place 
   ...(member !== undefined && { member }),
 });
 
-/** `en.json, line 3, "nav.home"` */
-export function describePlace(name: string, { key, line, member }: Place): string {
-  const shownKey = key !== undefined && JSON.stringify(key.length > 80 ? `${key.slice(0, 80)}...` : key);
-  return [name, member, `line ${line}`, shownKey].filter(Boolean).join(", ");
+const quoted = (text: string): string => JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}...` : text);
+
+/** `en.json, line 3, "nav.home"`. Nobody sees the lines inside an archive, so there the text tells the place. */
+export function describePlace(
+  name: string,
+  { key, line, member, source }: Place & { readonly source?: string },
+): string {
+  if (member !== undefined && source !== undefined) return `${name}, at ${quoted(source.replace(/<[^<>]*>/g, ""))}`;
+  return [name, member, `line ${line}`, key !== undefined && quoted(key)].filter(Boolean).join(", ");
 }
 
 /** Runs a format's function, and gives its complaint the file's name. */
