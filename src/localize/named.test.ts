@@ -39,7 +39,7 @@ describe.each(Object.entries(WRITERS))("a .%s file", (ending, written) => {
   const [en, de] = [`en.${ending}`, `de.${ending}`];
   async function corrected() {
     const app = project({ [en]: written([OPEN, SAVE, QUIT]) }, en, `{lang}.${ending}`);
-    expect((await app.settle()).asked).toHaveLength(3);
+    expect((await app.run()).asked).toHaveLength(3);
     app.edit(de, "SAVE YOUR WORK", "Sichern");
     return app;
   }

@@ -89,7 +89,9 @@ function followingSources(rows: readonly Row[]): Row[] {
   const offered = new Set(unsettled.flatMap(({ entry }) => (entry?.by ? entry.source : [])));
   return rows.map((row) => {
     const moves =
-      row.state === "outdated" && !hasBothChanged(row.entry) && (wanted.has(row.entry?.source) || offered.has(row.source?.hash as string));
+      row.state === "outdated" &&
+      !hasBothChanged(row.entry) &&
+      (wanted.has(row.entry?.source) || offered.has(row.source?.hash as string));
     return moves ? { ...row, state: "stale" } : row;
   });
 }

@@ -23,7 +23,7 @@ describe.each(Object.entries(WRITERS))("a .%s file", (ending, written) => {
   const OWN = "Wir blieben daheim.";
   async function corrected() {
     const site = project({ [en]: written([A, B, C]) }, en, `{lang}.${ending}`);
-    await site.settle();
+    await site.run();
     site.edit(de, B.toUpperCase(), OWN);
     return site;
   }
@@ -39,7 +39,7 @@ describe.each(Object.entries(WRITERS))("a .%s file", (ending, written) => {
 
   test("paragraphs that are added, removed and moved keep a person's text in its place", async () => {
     const site = await corrected();
-    await site.settle();
+    await site.run();
     site.write(en, written([D, C, B]));
     expect((await site.settle()).asked).toEqual([D]);
     expect(site.read(de)).toMatch(/MORNING CAME.*THE ROOF HELD.*Wir blieben daheim/s);
@@ -48,7 +48,7 @@ describe.each(Object.entries(WRITERS))("a .%s file", (ending, written) => {
 
   test("a person's paragraph stays when its source changes, until it is to be replaced", async () => {
     const site = await corrected();
-    await site.settle();
+    await site.run();
     site.write(en, written([A, "We stayed at school.", D]));
     expect((await site.settle()).found).toEqual([expect.stringMatching(/^outdated/)]);
     expect(site.read(de)).toMatch(/RAIN.*daheim.*MORNING/s);
