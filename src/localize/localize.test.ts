@@ -19,6 +19,12 @@ vi.mock("node:fs/promises", async (original) => {
   return { ...real, rename };
 });
 
+// The real one takes longer to import than all these tests take to run.
+vi.mock("../translate/translator.ts", async () => {
+  const { DragomanError } = await import("../base/errors.ts");
+  return { Translator: { load: (model: string) => Promise.reject(new DragomanError(`${model} does not exist.`)) } };
+});
+
 const json = (strings: object): string => `${JSON.stringify(strings, null, 2)}\n`;
 const STRINGS = { a: "One thing", b: "Two things", c: "Three things", d: "Four things", e: "Five things" };
 const app = (files = {}) => project({ "en.json": json(STRINGS), ...files }, "en.json", "{lang}.json");
@@ -252,6 +258,15 @@ describe("a folder", () => {
       ["docs/de/a.md", "docs/de/os/b.md"],
     ],
     [
+      "docs",
+      "docs/{lang}/{path}",
+      "de",
+      { "docs/index.md": PAGE, "docs/api/index.md": PAGE, "docs/run/index.md": PAGE, "docs/pt-BR/index.md": PAGE },
+      ["docs/de/api/index.md", "docs/de/index.md", "docs/de/run/index.md"],
+    ],
+    ["docs", "docs/{lang}/{path}", "deu", { "docs/a.md": PAGE, "docs/fra/a.md": PAGE }, ["docs/deu/a.md"]],
+    ["docs", "docs/german/{path}", "de", { "docs/a.md": PAGE, "docs/german/own.md": PAGE }, ["docs/german/a.md"]],
+    [
       "c",
       "c/{dir}/{name}.{lang}.{ext}",
       "de",
@@ -300,6 +315,14 @@ describe("a folder", () => {
     expect(written(site, files)).toEqual(outputs);
   });
 
+  test("says which files it takes for translations, and that pictures stay behind", async () => {
+    const site = project({ "d/a.md": PAGE, "d/a.png": "", "d/ml/a.md": PAGE }, "d", "d/{lang}/{path}");
+    expect((await site.run()).notices).toEqual([
+      expect.stringMatching(/nor copied 1 file.*a\.png/),
+      "Passed over what seem to be translations into ml.",
+    ]);
+  });
+
   test("with a malformed file names its place, leaves it alone, and does the others", async () => {
     const files = {
       "en/a.json": '{\n  "a": oops\n}',
@@ -343,6 +366,7 @@ test.each([
   [{ out: "{locale}.json" }, /\{locale\}, but takes only/],
   [{ out: undefined }, /Say where/],
   [{ target: "en" }, /sources' own language/],
+  [{ target: "pt-BR,pt-br" }, /are one language/],
   [{ target: "../x" }, /is not a language/],
   [{ target: "de,fr", glossary: ["terms.txt"] }, /names no languages/],
   [{ targets: ["de"] }, /Did you mean "target"/],

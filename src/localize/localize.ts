@@ -30,7 +30,7 @@ async function findTargets(
   languages: readonly TargetLanguage[],
   options: LocalizeOptions,
 ): Promise<Target[]> {
-  const { out, source = "en", exclude, onNotice } = options;
+  const { exclude, onNotice } = options;
   const { sources, others } = await findSources(given, exclude);
   if (sources.length === 0 && others.length > 0) {
     throw new DragomanError(
@@ -40,10 +40,10 @@ async function findTargets(
   if (others.length > 0) {
     const names = others.slice(0, 3).map(({ name }) => name);
     onNotice?.(
-      `Passed over ${counted(others.length, "file")} of no known format: ${names.join(", ")}${others.length > 3 ? ", ..." : "."}`,
+      `Neither translated nor copied ${counted(others.length, "file")} of no known format: ${names.join(", ")}${others.length > 3 ? ", ..." : "."}`,
     );
   }
-  return targetsOf(sources, languages, { out, source });
+  return targetsOf(sources, languages, options);
 }
 
 async function checkPaths(

@@ -3,6 +3,7 @@ import { join, posix, resolve, sep } from "node:path";
 import { DragomanError } from "../base/errors.ts";
 import { languageTag } from "../formats/translate-file.ts";
 import { localeOf, sameCode } from "../languages/language.ts";
+import type { LocalizeOptions } from "./options.ts";
 import type { SourceFile } from "./sources.ts";
 
 export interface TargetLanguage {
@@ -33,6 +34,7 @@ export function targetLanguages(given: string | readonly string[], source: strin
   const spellings = new Set([given].flat().flatMap((each) => each.split(",").map((spelling) => spelling.trim())));
   spellings.delete("");
   if (spellings.size === 0) throw new DragomanError("No language was named. Give some, as in --target de,fr.");
+  const byTag = new Map<string, string>();
   return Array.from(spellings, (spelling) => {
     if (!/^[\w@+-]+$/.test(spelling) || !localeOf(plainSpelling(spelling))) {
       throw new DragomanError(
@@ -45,6 +47,12 @@ export function targetLanguages(given: string | readonly string[], source: strin
         `${spelling} is the sources' own language. Take it out of --target, or name theirs with --source.`,
       );
     }
+    const twin = byTag.get(tag);
+    // Some disks take pt-BR.json and pt-br.json for one file.
+    if (twin?.toLowerCase() === spelling.toLowerCase()) {
+      throw new DragomanError(`${twin} and ${spelling} are one language. Take one out of --target.`);
+    }
+    byTag.set(tag, spelling);
     return { spelling, tag };
   });
 }
@@ -62,26 +70,40 @@ function outputOf(template: string, { path }: SourceFile, lang: string, sourceLa
   return join(template.replace(FIELD, (_, field) => fields[field]));
 }
 
+const languagePartOf = (spelling: string): string => spelling.split(/[-_]/)[0];
+
+/** Most words of three letters are some language's code, as "run" and "cat" are, but few projects spell theirs so. */
+function looksLikeLanguage(word: string, named: readonly string[]): boolean {
+  const part = languagePartOf(word);
+  const hasName = new Intl.DisplayNames("en", { type: "language", fallback: "none" }).of(part) !== undefined;
+  const isUsual = part.length === 2 || Intl.PluralRules.supportedLocalesOf(part)[0] === part;
+  return hasName && (isUsual || named.some((spelling) => languagePartOf(spelling).length === 3));
+}
+
 /** Translations may lie in a source's folder, also those of languages that this run leaves alone. */
 function withoutTranslations(
   sources: readonly SourceFile[],
   outputFor: (source: SourceFile, lang: string) => string,
   languages: readonly TargetLanguage[],
+  onNotice?: (notice: string) => void,
 ): SourceFile[] {
   const places = new Map(sources.map((source) => [source, resolve(source.name)]));
   const present = new Set(places.values());
   const words = new Set(
     sources.flatMap(({ path }) => path.match(/(?<![a-z])[a-z]{2,3}(?:[-_]r?[A-Z][A-Za-z]{1,3})?(?![a-z])/g) ?? []),
   );
-  const others = [...words].filter(
+  const named = languages.map(({ spelling }) => spelling);
+  const guessed = [...words].filter(
     (word) =>
-      localeOf(plainSpelling(word)) &&
+      !named.includes(word) &&
+      looksLikeLanguage(word, named) &&
       sources.some((source) => {
         const output = resolve(outputFor(source, word));
         return output !== places.get(source) && present.has(output);
       }),
   );
-  const spellings = [...languages.map(({ spelling }) => spelling), ...others];
+  if (guessed.length > 0) onNotice?.(`Passed over what seem to be translations into ${guessed.join(", ")}.`);
+  const spellings = [...named, ...guessed];
   const outputs = new Set<string>();
   for (const source of sources) {
     for (const spelling of spellings) {
@@ -92,8 +114,10 @@ function withoutTranslations(
   // A language's own folder may also hold pages whose sources are gone.
   const probe = { name: "", path: "\0.\0" };
   const folders = spellings.flatMap((spelling) => {
-    const [start, other] = [spelling, "\0"].map((lang) => resolve(outputFor(probe, lang)).split("\0")[0]);
-    return start !== other && start.endsWith(sep) ? start : [];
+    const [own, any] = [spelling, "\0"].map((lang) => resolve(outputFor(probe, lang)));
+    const [start] = own.split("\0");
+    // Without {lang}, the folder that --out names is the language's.
+    return (own === any || start !== any.split("\0")[0]) && start.endsWith(sep) ? start : [];
   });
   return sources.filter((source) => {
     const place = places.get(source) as string;
@@ -107,7 +131,7 @@ function withoutTranslations(
 export function targetsOf(
   found: readonly SourceFile[],
   languages: readonly TargetLanguage[],
-  { out, source: sourceLanguage }: { readonly out?: string; readonly source: string },
+  { out, source: sourceLanguage = "en", onNotice }: Pick<LocalizeOptions, "out" | "source" | "onNotice">,
 ): Target[] {
   const unknown = Array.from(out?.matchAll(FIELD) ?? []).find(([, field]) => !FIELDS.includes(field));
   if (unknown) throw new DragomanError(`--out has ${unknown[0]}, but takes only {${FIELDS.join("}, {")}}.`);
@@ -116,7 +140,7 @@ export function targetsOf(
     if (/\.xcstrings$/i.test(source.name)) return source.name;
     throw new DragomanError(`Say where the translations of ${source.name} go, as in --out 'locales/{lang}/{path}'.`);
   };
-  const sources = out === undefined ? found : withoutTranslations(found, outputFor, languages);
+  const sources = out === undefined ? found : withoutTranslations(found, outputFor, languages, onNotice);
   const targets = languages.flatMap((language) =>
     sources.map((source) => ({ source, language, output: outputFor(source, language.spelling) })),
   );
