@@ -10,6 +10,7 @@ import { Terms } from "../../src/text/protect/terms.ts";
 import { type TranslateOptions, Translator } from "../../src/translate/translator.ts";
 
 const MOST_MILLISECONDS = 1;
+const ROUNDS = 7;
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -28,10 +29,12 @@ while (glossary.size < Number(flags.terms)) {
   glossary.set(term.join(" "), "Begriff");
 }
 
+/** The CPU time of all threads, which other programs do not change. */
 async function millisecondsOf(work: () => unknown): Promise<number> {
-  const started = performance.now();
+  const started = process.cpuUsage();
   await work();
-  return performance.now() - started;
+  const { user, system } = process.cpuUsage(started);
+  return (user + system) / 1000;
 }
 
 const building = await millisecondsOf(() => new Terms([], glossary, languages));
@@ -49,8 +52,11 @@ async function millisecondsOfCalls(options: TranslateOptions): Promise<number> {
     for (let call = 0; call < Number(flags.calls); call++) await translator.translate("-", options);
   });
 }
-const withTerms = await millisecondsOfCalls({ glossary: Object.freeze(Object.fromEntries(glossary)) });
-const calling = Math.max(0, withTerms - (await millisecondsOfCalls({})));
+// The median of rounds in turn, or whichever side came first would pay for compiling the code that both run.
+const withTerms = { glossary: Object.freeze(Object.fromEntries(glossary)) };
+const extras: number[] = [];
+while (extras.length < ROUNDS) extras.push((await millisecondsOfCalls(withTerms)) - (await millisecondsOfCalls({})));
+const calling = Math.max(0, extras.sort((a, b) => a - b)[ROUNDS >> 1]);
 await translator.dispose();
 
 const [aLine, aCall] = [finding / lines.length, calling / Number(flags.calls)];
