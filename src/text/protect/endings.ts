@@ -19,6 +19,8 @@ export interface Grammar {
   readonly rules: readonly Rule[];
   /** Words that only look like a form of another. */
   readonly unrelated?: RegExp;
+  /** Words of which many take another plural than the rules give, so that theirs is a guess. */
+  readonly unsure?: RegExp;
   readonly infinitive?: RegExp;
   /** A term's head is the part before such a word, which keeps its own form. */
   readonly linking?: RegExp;
@@ -64,12 +66,17 @@ const ENGLISH: Grammar = {
       "its|his|hers|has|was|does|this|thus|yes|bus|gas|plus|mars|bias|alias|atlas|chaos|pants|shorts|mathematics|" +
       "physics|economics|politics|electronics|analytics|logistics|ethics|genetics|mechanics|woods|leaves|lives)$",
   ),
+  unsure: /([^aeiou]o|[^aeiou]us|[^f]f|[ei]x)$/,
   linking: /^(of|in|at|on|for|to|by)$/,
   pluralOn: "last",
 };
 
 const GERMAN: Grammar = {
   rules: [
+    ["plural", /(dat|zentr|muse|alb|[rd]i)$/, "um", "en"],
+    ["plural", /pflicht$/, "", "en"],
+    ["plural", /(button|karton|start|chart)$/, "", "s"],
+    ["plural", /(^|[ns])grad$/, "", "e"],
     ["plural", endingIn("haus|buch|blatt|land|loch|dach|fach|schloss|glas|amt|wald|rand|rad|mann|dorf|tum"), "", "¨er"],
     ["plural", endingIn("kind|bild|feld|lied|licht|kleid|brett|geld|schild|nest|gesicht|^ei"), "", "er"],
     [
@@ -96,7 +103,6 @@ const GERMAN: Grammar = {
     ["plural", /(nis|bus)$/, "", "se"],
     ["plural", /(kont|risik)$/, "o", "en"],
     ["plural", /(firm|them)$/, "a", "en"],
-    ["plural", /(dat|zentr|muse|alb|[rd]i)$/, "um", "en"],
     ["plural", /(^ge.+e|e[lnr]|lein)$/, "", ""],
     ["plural", /..[^e]e$/, "", "n"],
     ["plural", /([^e]i|[aoy]|team|link|app|job|chat|account|ticket|test|tipp|shop|mail)$/, "", "s"],
@@ -119,6 +125,13 @@ const GERMAN: Grammar = {
     ["verb", ANY, "en", "e t st et te ten ete eten"],
     ["verb", /.e[lr]$/, "n", "e t st te ten"],
   ],
+  // Loan words, nouns whose gender decides, and words that only end like a listed one.
+  unsure: endingIn(
+    "(?<!firm|them)a|(?<!kont|risik)o|[^e]i|[^stx]ion|[dinr]ent|tor|[^l]ist|[kmr]at|[^eu]ment|gement",
+    "ce|kie|[ar]ge(?<!lage|frage|sage)|ate|ure|ode|ine|ile|ame|[^y][ao]se|ore|site|ive",
+    "(?<!regel|formel|apfel|artikel|titel|mittel|schlüssel)el|(ff|au|eu|ei|[au]tt|ed)er(?<!steuer)",
+    "[bt]rand|grad|(?<!but|kar)ton",
+  ),
   infinitive: /^[a-zäöüß]+(en|eln|ern)$/,
 };
 
@@ -166,6 +179,7 @@ export const GRAMMARS: Readonly<Record<string, Grammar | undefined>> = {
       ["verb", ANY, "er", "e es ent ez ons é ée és ées ait aient ant era"],
       ["verb", ANY, "ir", "i is it ie ies issez issent"],
     ],
+    unsure: /(ail|[^n]al|-.+)$/,
     unrelated: /^(cours|fois|mois|fonds|vers|sens|dans|sous|mais|tiers|temps|fils|puis|pois)$/,
     infinitive: new RegExp(`^(?!(${FRENCH_NOUNS.join("|")})$)\\p{Ll}{2,}([^i]er|[fp]ier|[^o]ir)$`, "u"),
     linking: /^(de|d|du|des|à|au|aux|en|pour|par|sans|sur)$/,
@@ -182,6 +196,7 @@ export const GRAMMARS: Readonly<Record<string, Grammar | undefined>> = {
       ["plural", ANY, "", "s"],
       ...IBERIAN,
     ],
+    unsure: /([^aeioudlnrsxzáéó]|[^óáéí]n|[áéíóú].*er|-.+)$/,
     infinitive: /^\p{Ll}{3,}[aei]r$/u,
     linking: /^(de|del|a|al|en|para|por|con|sin)$/,
     pluralOn: "all",
@@ -201,6 +216,7 @@ export const GRAMMARS: Readonly<Record<string, Grammar | undefined>> = {
       ["somePlural", /..$/, "ês", "eses"],
       ...IBERIAN,
     ],
+    unsure: /([^çs]ão|il|x|-.+)$/,
     infinitive: /^\p{Ll}{3,}[aei]r$/u,
     linking: /^(de|d[ao]s?|a|em|n[ao]|para|por|com|sem)$/,
     pluralOn: "all",
@@ -220,6 +236,7 @@ export const GRAMMARS: Readonly<Record<string, Grammar | undefined>> = {
       ["adjective", ANY, "o", "a e"],
       ["verb", ANY, "are", "a ano o i ato ata ati ate ando"],
     ],
+    unsure: /([cg]o|[cg]ia|ma|ie|ware|-.+)$/,
     infinitive: /^\p{Ll}{3,}[aei]re$/u,
     linking: /^(di|d|del\w*|dei|degli|da|a|al\w*|in|per|con|su)$/,
     pluralOn: "all",
@@ -238,6 +255,7 @@ export const GRAMMARS: Readonly<Record<string, Grammar | undefined>> = {
       ),
       ["adjective", ANY, "", "e +e"],
     ],
+    unsure: /(ie|el|[aeio]er|[eio]e[mn])$/,
   },
   ro: {
     rules: [

@@ -55,7 +55,15 @@ export class Inflection {
     return bases;
   }
 
-  /** Undefined where the rules are not sure. */
+  /** Whether the rules give only the likeliest plural of a term. */
+  guessesPluralOf(term: string): boolean {
+    const plural = this.pluralOf(term)?.split(" ");
+    const words = term.split(" ");
+    const isUnsure = (word: string): boolean => this.grammar.unsure?.test(word.toLowerCase()) ?? false;
+    return words.some((word, i) => (words.length === 1 || plural?.[i] !== word) && isUnsure(word));
+  }
+
+  /** Undefined where no rule fits. */
   pluralOf(term: string): string | undefined {
     const { linking, pluralOn } = this.grammar;
     const words = term.split(" ");

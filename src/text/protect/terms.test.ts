@@ -89,6 +89,19 @@ it.each([
 });
 
 it.each([
+  ["de", "Faktura>Fakturas?|Update>Updaten?|Ziffer>Ziffer?|Stadion>Stadionen?|Kontinent>Kontinenten?|Brand>Bränder?"],
+  ["de", "Datum>Daten|Pflicht>Pflichten|Button>Buttons|Start>Starts|Firma>Firmen|Dokument>Dokumente|Anfrage>Anfragen"],
+  ["fr", "vitrail>vitrails?|arc-en-ciel>arc-en-ciels?|bon de travail>bons de travail"],
+  ["es", "resumen>resumenes?|factura>facturas"],
+  ["pt", "capitão>capitões?|versão>versões"],
+  ["it", "carico>carici?|fattura>fatture"],
+])("doubts a plural in %s only if it is a guess: %s", (language, pairs) => {
+  for (const [singular, plural] of pairs.split("|").map((pair) => pair.split(">"))) {
+    expect(marked(`en-${language}`, { thing: singular }, "things")).toBe(`[${plural}]`);
+  }
+});
+
+it.each([
   ["It is in the carts.", "Es ist in den Warenkörben."],
   ["It is the price of the cart.", "Es ist der Preis des Warenkorbes."],
   ["He deletes a cart.", "Er löscht einen Warenkorb."],

@@ -21,6 +21,12 @@ const SUBJECT = /^(he|she|it|who)$/i;
 /** These write no plural. */
 const NUMBERLESS = /^(zh|ja|ko|vi|th|id|ms|km|lo|my)$/;
 
+interface Wording {
+  readonly form: string;
+  readonly isSure: boolean;
+}
+
+const sure = (form: string): Wording => ({ form, isSure: true });
 const isInflected = ({ forms }: Match): boolean => forms.some((kinds) => kinds.length > 0);
 const distanceOf = (match: Match): number => 2 * Number(isInflected(match)) + Number(match.isRaised);
 const stays = ({ entry: { term, translation = term } }: Match): boolean => translation === term;
@@ -87,27 +93,29 @@ export class Terms {
     const { start, end, entry } = match;
     const { translation } = entry;
     if (translation === undefined) return { start, end, kind: "name", plain: { source, targets: [source] } };
-    const form = isInflected(match) ? this.inflected(match, source, translation) : translation;
+    const { form, isSure } = isInflected(match) ? this.inflected(match, source, translation) : sure(translation);
     const find = ONLY_WORDS.test(translation) ? (output: string) => this.ownWordings(output, translation) : undefined;
-    const doubt =
-      form === undefined ? `Check the ending of "${translation}", or add "${source}" to the glossary.` : undefined;
-    const plain = { source, targets: [...new Set([translation, form ?? translation])], find, doubt };
-    return { start, end, kind: "name", plain, replacement: form ?? translation };
+    const doubt = isSure ? undefined : `Check the ending of "${form}", or add "${source}" to the glossary.`;
+    const plain = { source, targets: [...new Set([translation, form])], find, doubt };
+    return { start, end, kind: "name", plain, replacement: form };
   }
 
-  /** What to write where the model did not use the translation itself. Undefined if the rules do not know the form. */
-  private inflected(match: Match, source: string, translation: string): string | undefined {
+  /** What to write where the model did not use the translation itself. */
+  private inflected(match: Match, source: string, translation: string): Wording {
     const { target = "" } = this.languages;
-    if (NUMBERLESS.test(target)) return translation;
-    if (stays(match)) return source;
-    if (this.isVerb(match)) return undefined;
+    if (NUMBERLESS.test(target)) return sure(translation);
+    if (stays(match)) return sure(source);
+    const unknown = { form: translation, isSure: false };
+    if (this.isVerb(match)) return unknown;
     // The first rule that fits a word is the likeliest.
     const kinds = match.forms.map(([kind]) => kind);
     const isNoun = this.languages.source !== "de" || /\p{Lu}/u.test(match.entry.term);
-    if (kinds.includes("anyNumber")) return undefined;
+    if (kinds.includes("anyNumber")) return unknown;
     const nouns = this.languages.source === "de" ? kinds.slice(-1) : kinds;
     const isPlural = isNoun && nouns.some((kind) => kind === "plural" || kind === "somePlural");
-    return isPlural ? this.target.pluralOf(translation) : translation;
+    if (!isPlural) return sure(translation);
+    const form = this.target.pluralOf(translation);
+    return form === undefined ? unknown : { form, isSure: !this.target.guessesPluralOf(translation) };
   }
 
   /** Where the model wrote a translation, in whichever form its sentence needs. */
