@@ -56,3 +56,10 @@ test("several files add up, and must agree", async () => {
   await expect(readGlossary(paths, {})).rejects.toThrow(/0\.txt and .*2\.txt translate "dog" as both/);
   await expect(readGlossary([`${paths[0]}x`], { languages })).rejects.toThrow("does not exist. Check the path.");
 });
+
+test("says so if a table has no term in the source language", async () => {
+  const notices: string[] = [];
+  const path = fileOf("a.csv", "en,de,fr\n,Köter,cabot\n");
+  await readGlossary([path], { languages, onNotice: (notice) => notices.push(notice) });
+  expect(notices).toContain(`${path} has no terms in its source column.`);
+});

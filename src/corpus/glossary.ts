@@ -42,6 +42,7 @@ export async function readGlossary(
       const files = earlier.path === path ? `${path} translates` : `${earlier.path} and ${path} translate`;
       throw new DragomanError(`${files} "${term}" as both "${earlier.translation}" and "${translation}". Keep one.`);
     }
+    if (pairs.every(([term]) => term === "")) options.onNotice?.(`${path} has no terms in its source column.`);
     if (alone.size > 0) options.onNotice?.(`${path} has no translation for ${listed([...alone])}.`);
     if (twice.size > 0)
       options.onNotice?.(`${path} has a second translation for ${listed([...twice])}. The first is used.`);
