@@ -58,7 +58,8 @@ export class FileService {
           .sort((a, b) => b.length - a.length)
           .join(" ");
       source ??= (await service.detectSources([sample()], "text", target))[0].language;
-      return service.translateTexts(texts, source, target, { ...search, protect, signal });
+      const translations = await service.translateTexts(texts, source, target, { ...search, protect, signal });
+      return { translations, source };
     };
     const { bytes, warnings, leftOut } = await this.lanes.run(() => translateInThread(job, translate, signal), signal);
     const key = downloads.add(`${name.slice(0, -ending.length)}_${target}${ending}`, bytes);

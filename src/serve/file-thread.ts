@@ -25,11 +25,17 @@ export type FromFileWorker =
   | { readonly kind: "file"; readonly file: FinishedFile }
   | { readonly kind: "failure"; readonly error: PackedError };
 
-export type ToFileWorker = { readonly translations: RichTranslation[] } | { readonly error: PackedError };
+export interface FileTexts {
+  readonly translations: RichTranslation[];
+  /** The file's language, which may have been detected from these texts. */
+  readonly source: string;
+}
+
+export type ToFileWorker = FileTexts | { readonly error: PackedError };
 
 export async function translateInThread(
   job: FileJob,
-  translate: (texts: readonly (string | Passage)[], options: Search) => Promise<RichTranslation[]>,
+  translate: (texts: readonly (string | Passage)[], options: Search) => Promise<FileTexts>,
   signal: AbortSignal,
 ): Promise<FinishedFile> {
   signal.throwIfAborted();
@@ -49,9 +55,8 @@ export async function translateInThread(
         if (message.kind === "file") resolve(message.file);
         else if (message.kind === "failure") reject(blamingFile(unpackError(message.error)));
         else {
-          translate(message.texts, message.options).then(
-            (translations) => answer({ translations }),
-            (error: unknown) => (error instanceof TextRefused ? answer({ error: packError(error) }) : reject(error)),
+          translate(message.texts, message.options).then(answer, (error: unknown) =>
+            error instanceof TextRefused ? answer({ error: packError(error) }) : reject(error),
           );
         }
       });

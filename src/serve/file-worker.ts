@@ -11,17 +11,23 @@ if (!parentPort) throw new Error("file-worker runs only as a worker thread");
 const port = parentPort;
 const send = (message: FromFileWorker): void => port.postMessage(message);
 
+const { bytes, name, target } = workerData as FileJob;
+let languages: PassageTranslator["languages"];
+
 /** A file's calls come one at a time. */
 const translator: PassageTranslator = {
+  get languages() {
+    return languages;
+  },
   async translatePassages(texts: readonly (string | Passage)[], { beam, alternatives }) {
     send({ kind: "texts", texts, options: { beam, alternatives } });
     const [answer] = (await once(port, "message")) as [ToFileWorker];
     if ("error" in answer) throw unpackError(answer.error);
+    languages = { source: answer.source, target };
     return answer.translations;
   },
 };
 
-const { bytes, name, target } = workerData as FileJob;
 await translateFile(translator, bytes, { name, target }).then(
   ({ strings: _, ...file }) => send({ kind: "file", file }),
   (error: unknown) => send({ kind: "failure", error: packError(error) }),

@@ -111,6 +111,13 @@ describe("files", () => {
     expect(await (await fetch(`${server.url}/metrics?api_key=sesame`)).text()).toContain('route="/download_file"');
   });
 
+  it("knows the days of the week in the file's own language", async () => {
+    const days = JSON.stringify({ a: "Montag", b: "Dienstag", c: "Mittwoch", d: "Donnerstag", e: "Freitag" });
+    const { translatedFileUrl } = await upload("de.json", days, { source: "de", target: "fr" });
+    const translated = await (await fetch(translatedFileUrl)).json();
+    expect(Object.values(translated)).toEqual(["lundi", "mardi", "mercredi", "jeudi", "vendredi"]);
+  });
+
   it("gives a file's warnings, and the address that a proxy names", async () => {
     const headers = { "x-forwarded-proto": "https", "x-forwarded-host": "example.org", "x-forwarded-prefix": "/mt/" };
     expect(await upload("a.txt", "123\n", {}, { headers })).toMatchObject({
