@@ -26,7 +26,7 @@ const model = await Translator.load(flags.model, { ...languages, threads: Number
 const made = new Map<string, RichTranslation>();
 const translator: PassageTranslator = {
   async translatePassages(texts, options) {
-    const keys = texts.map((text) => JSON.stringify([text, options.beam]));
+    const keys = texts.map((text) => JSON.stringify([text, options.beam, options.alternatives]));
     const missing = [...keys.keys()].filter((i) => !made.has(keys[i]));
     const translations = await model.translatePassages(
       missing.map((i) => texts[i]),

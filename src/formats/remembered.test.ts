@@ -44,3 +44,18 @@ test("a number that the model invents for a similar string is still warned of", 
   expect(text).toContain("Wiedergabeliste wurde 1987 verloren");
   expect(warnings.map(({ kind }) => kind)).toEqual(["memory", "digits"]);
 });
+
+test("of the model's own translations, the one in the memory's words is taken, unless it is at fault", async () => {
+  const pairs = [
+    ["Enter your password below to go on.", "Gib unten dein Kennwort ein."],
+    ["That is not the right password here.", "Falsches Kennwort."],
+    ["We keep no password on this machine.", "Hier liegt kein Kennwort."],
+  ];
+  const file = '["Password", "New password"]';
+  const sentences = {
+    "Password.": ["Passwort.", "Kennwort."],
+    "New password.": ["Neues Passwort.", "Neues Kennwort 42."],
+  };
+  expect((await translated("a.json", file, pairs, sentences)).text).toBe('["Kennwort", "Neues Passwort"]');
+  expect((await translated("a.json", file, [], sentences)).text).toBe('["Passwort", "Neues Passwort"]');
+});

@@ -7,7 +7,7 @@ import { withCodesOf } from "./codes.ts";
 import type { Passage } from "./format.ts";
 import { asRead } from "./reading.ts";
 
-export type Memory = Pick<TranslationMemory, "match"> & Partial<Pick<TranslationMemory, "similar">>;
+export type Memory = Pick<TranslationMemory, "match"> & Partial<Pick<TranslationMemory, "similar" | "familiarity">>;
 
 export interface Recollection extends RichTranslation {
   /** It is a person's translation of this string, or of one that differs in no word. */
@@ -17,11 +17,17 @@ export interface Recollection extends RichTranslation {
 /** What the model added or left out is added to or left out of a similar match too. */
 const CARRIED_OVER = new Set<Warning["kind"]>(["cut", "digits", "missing"]);
 
+/** A memory chooses among the model's best translation and so many others, which its callers ask for. */
+export const CHOICES = 7;
+/** What a translation's familiarity counts beside its score. */
+const FAMILIARITY_WEIGHT = 2;
+
 type Input = string | Passage;
+type Choice = RichTranslation["alternatives"][number];
 
 const richOf = (input: Input): RichText => (typeof input === "string" ? [input] : input.text);
 const wordsOf = (text: RichText): string => writeRich(asRead(text));
-const wordsIn = ({ parts, text }: RichTranslation): string => wordsOf(parts ?? [text]);
+const wordsIn = ({ parts, text }: Choice): string => wordsOf(parts ?? [text]);
 
 /** A memory's text with the source's codes, and its line breaks written as the source's are. */
 function partsLike(source: RichText, text: string): RichText | undefined {
@@ -49,6 +55,23 @@ function recollection(
   return { ...whole, sentences, ...(typeof input !== "string" && { parts, isFromMemory: match.kind !== "similar" }) };
 }
 
+/** Of the model's translations, the one that is worded most as the memory is. It adds no warning of a fault. */
+function mostFamiliar(input: Input, own: RichTranslation, memory?: Memory): RichTranslation {
+  const source = richOf(input);
+  const familiarity = own.attention ? undefined : memory?.familiarity?.(wordsOf(source));
+  if (!familiarity) return own;
+  const faultsOf = ({ warnings }: Choice): number => warnings.filter(({ kind }) => kind !== "doubtful").length;
+  const { sentences: _, alternatives, ...first } = own;
+  const [{ choice }] = [first, ...alternatives.slice(0, CHOICES).filter((other) => faultsOf(other) <= faultsOf(own))]
+    .map((choice) => ({ choice, merit: choice.score + FAMILIARITY_WEIGHT * familiarity(wordsIn(choice)) }))
+    .sort((a, b) => b.merit - a.merit);
+  if (choice === first) return own;
+  const others = [first, ...alternatives.filter((other) => other !== choice)];
+  const { parts: __, ...whole } = choice;
+  const sentences = [{ ...whole, source: writeRich(source), start: 0, alternatives: others }];
+  return { ...choice, alternatives: others, sentences };
+}
+
 /**
  * `translate` is given the indices of the texts that need the model, and `translateSimilar` the memory's sources that
  * are like them. Either may answer for one with a refusal.
@@ -69,13 +92,14 @@ export async function withMemory<Refusal extends string = never>(
   const unknown = [...texts.keys()].filter((i) => !results[i]);
   for (const [n, translation] of (await translate(unknown)).entries()) results[unknown[n]] = translation;
 
+  const modelled = [...results];
   let open = unknown.flatMap((i) => {
     const own = results[i];
     return typeof own === "object" ? { i, own, matches: memoryFor(i)?.similar?.(wordsOf(richOf(texts[i]))) ?? [] } : [];
   });
   for (let round = 0; ; round++) {
     open = open.filter(({ i, own, matches }) => results[i] === own && round < matches.length);
-    if (open.length === 0) return results as (Recollection | Refusal)[];
+    if (open.length === 0) break;
     const others = await translateSimilar(open.map(({ i, matches }) => inputLike(texts[i], matches[round].source)));
     for (const [n, { i, own, matches }] of open.entries()) {
       const other = others[n];
@@ -84,4 +108,9 @@ export async function withMemory<Refusal extends string = never>(
       results[i] = recollection(texts[i], matches[round].improve(wordsIn(own), wordsIn(other)), faults) ?? own;
     }
   }
+  for (const i of unknown) {
+    const own = results[i];
+    if (typeof own === "object" && own === modelled[i]) results[i] = mostFamiliar(texts[i], own, memoryFor(i));
+  }
+  return results as (Recollection | Refusal)[];
 }

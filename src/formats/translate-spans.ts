@@ -10,7 +10,7 @@ import { faultOf } from "./codes.ts";
 import { insteadOfCopy, isUnsureCopy } from "./copies.ts";
 import type { Passage, Span } from "./format.ts";
 import { CHOICE } from "./icu/sign.ts";
-import { type Memory, type Recollection, withMemory } from "./remembered.ts";
+import { CHOICES, type Memory, type Recollection, withMemory } from "./remembered.ts";
 
 interface CallOptions extends TextOptions {
   readonly signal?: AbortSignal;
@@ -165,7 +165,11 @@ export async function translateSpans(
         translateEach(
           translator,
           indices.map((i) => passages[i]),
-          { ...options, onProgress: ({ done }) => report(first + part.length - indices.length + done) },
+          {
+            ...options,
+            ...(memory && { alternatives: CHOICES }),
+            onProgress: ({ done }) => report(first + part.length - indices.length + done),
+          },
         ),
       (similar) => translateEach(translator, similar, options),
     );

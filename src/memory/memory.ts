@@ -6,6 +6,7 @@ import { changesPlural, withCase, withEnding, withVariables } from "./adapt.ts";
 import { repaired } from "./repair.ts";
 import { hasBranches, haveSameVariables, type Shape, shapeOf } from "./shape.ts";
 import { WordingIndex } from "./similar.ts";
+import { Vocabulary } from "./vocabulary.ts";
 
 export interface MemoryMatch {
   readonly text: string;
@@ -44,6 +45,8 @@ const LONGEST_REPAIRED = 2000;
 const LEAST_SIMILARITY = 0.5;
 /** Each costs the model a translation. */
 const MOST_SIMILAR = 3;
+/** So many strings show how a word is translated. */
+const MOST_WITH_A_WORD = 40;
 
 export class TranslationMemory {
   private readonly translations = new Map<string, string>();
@@ -51,6 +54,7 @@ export class TranslationMemory {
   private readonly index = new WordingIndex();
   /** Sources are indexed when a string first has no exact match. */
   private unindexed: string[] = [];
+  private vocabulary?: Vocabulary;
   private readonly language?: string;
 
   /** `target` is the language of the translations, whose punctuation and plurals an adapted one follows. */
@@ -73,6 +77,7 @@ export class TranslationMemory {
       if (source === "" || target === "") continue;
       this.translations.set(source, target);
       this.unindexed.push(source);
+      this.vocabulary = undefined;
     }
     return this;
   }
@@ -103,6 +108,18 @@ export class TranslationMemory {
       .flatMap(
         ({ wording, similarity }) => this.nearMatch(source, wanted, this.shapesWith(wording)[0], similarity) ?? [],
       );
+  }
+
+  /** Tells how far each translation of `source` is worded as those in the memory are: from 0 to about 1. */
+  familiarity(source: string): (translation: string) => number {
+    if (typeof source !== "string") throw wrongArgument("familiarity() takes a string", source);
+    this.indexAll();
+    this.vocabulary ??= new Vocabulary((word) =>
+      this.index
+        .holding(word, MOST_WITH_A_WORD)
+        .flatMap((wording) => this.translations.get(this.byWording.get(wording)?.[0] ?? "") ?? []),
+    );
+    return this.vocabulary.familiarity(normal(source));
   }
 
   private nearMatch(source: string, wanted: Shape, known: Shape, similarity: number): NearMatch | undefined {

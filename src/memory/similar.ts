@@ -30,6 +30,11 @@ export class WordingIndex {
     this.entries.push({ wording, length: lengthOf(words) });
   }
 
+  /** The latest wordings that hold a word. */
+  holding(word: string, most: number): string[] {
+    return (this.byWord.get(word) ?? []).slice(-most).map((id) => this.entries[id].wording);
+  }
+
   /** The nearest first, and of two that are as near, the later. */
   nearest(wording: string): { wording: string; similarity: number }[] {
     const words = wordsOf(wording);

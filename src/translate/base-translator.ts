@@ -1,6 +1,6 @@
 import { isRecord, wrongArgument } from "../base/arguments.ts";
 import type { Passage } from "../formats/format.ts";
-import { type Memory, withMemory } from "../formats/remembered.ts";
+import { CHOICES, type Memory, withMemory } from "../formats/remembered.ts";
 import { type Languages, standardCode } from "../languages/language.ts";
 import { ModelLanguages } from "../languages/model-languages.ts";
 import type { RichTranslation, Translation } from "../text/translation.ts";
@@ -84,20 +84,25 @@ export class BaseTranslator {
     return this.dispose();
   }
 
-  private remembering(texts: readonly string[], memory: Memory, options: CallOptions): Promise<Translation[]> {
+  private async remembering(texts: readonly string[], memory: Memory, options: CallOptions): Promise<Translation[]> {
+    const { alternatives: wanted = 0, attention: _, ...plain } = options;
+    const alternatives = Math.max(wanted, CHOICES);
     const translate = async (indices: number[]): Promise<Translation[]> => {
       const known = texts.length - indices.length;
       const onProgress = ({ done }: Progress): void =>
         options.onProgress?.({ done: known + done, total: texts.length });
       const unknown = indices.map((i) => texts[i]);
-      return this.translatePassages(unknown, { ...options, onProgress }).catch((error: unknown) => {
+      return this.translatePassages(unknown, { ...options, alternatives, onProgress }).catch((error: unknown) => {
         throw error instanceof TextRefused ? new TextRefused(indices[error.index], error.fault) : error;
       });
     };
-    const { alternatives: _, attention: __, ...plain } = options;
     const aside = (similar: readonly (string | Passage)[]): Promise<Translation[]> =>
       this.translatePassages(similar, { ...plain, onProgress: undefined });
-    return withMemory<never>(texts, () => memory, translate, aside);
+    const asWanted = <Each extends Pick<Translation, "alternatives">>(each: Each): Each => ({
+      ...{ ...each, alternatives: each.alternatives.slice(0, wanted) },
+    });
+    const results = await withMemory<never>(texts, () => memory, translate, aside);
+    return results.map((result) => ({ ...asWanted(result), sentences: result.sentences.map(asWanted) }));
   }
 
   private defaultDirection(own: Languages | undefined): Languages | undefined {

@@ -96,8 +96,9 @@ export function render(parts: readonly Part[], { before, after, write }: Surroun
   let wantsSpace = false;
   for (const part of parts) {
     if (typeof part === "string") {
-      // A genitive s goes where it would change a placeholder.
-      const text = open && /^s(?!\p{L})/u.test(part) && mergesWithRight(open, part) ? part.slice(1) : part;
+      // A genitive s goes where it would change a placeholder or a code.
+      const isHarmed = open && (mergesWithRight(open, part) || (open.isNumber && /[A-Z]|\p{Sc}$/u.test(open.output)));
+      const text = isHarmed && /^s(?!\p{L})/u.test(part) ? part.slice(1) : part;
       const words = text.trim();
       space ||= text.slice(0, text.length - text.trimStart().length);
       if (words === "") continue;

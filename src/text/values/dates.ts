@@ -90,7 +90,7 @@ export const simpleDates = ({ source, target }: Customs): string[] | undefined =
   source && target ? SIMPLE.map((simple) => source.date(simple)) : undefined;
 
 /** What may stand between two parts of a date: ". ", "th of ", " des Jahres ". */
-const WITHIN_A_DATE = /^.{0,5}$|^th of $|^.{1,7}(?:Jahr|jaar|year|ann|año|anul).{1,3}$/;
+const WITHIN_A_DATE = /^\P{Lu}{0,5}$|^th of $|^.{1,7}(?:Jahr|jaar|year|ann|año|anul).{1,3}$/u;
 
 /** The month by its name or its number, with the day and the year near it. */
 function findDate({ year, month, day }: CalendarDate, output: string, customs: Customs, target: Conventions): Found[] {

@@ -89,6 +89,7 @@ describe("a value that the model changes is written for it, round a stand-in", (
     ["EUR 20", "20 USD", "20 €"],
     ["March 3-5, 2021", "March 3-5, 2021", "3.–5. März 2021"],
     ["3-5 March", "3-5 Mai", "3.–5. März"],
+    ["6 November", "sechs Uhr November", "6. November"],
     ["3-1", "31", "3-1"],
     ["2:1", "1 zu 2", "2:1"],
     ["9:00-17:30", "neunundvierzig", "9:00-17:30"],
