@@ -26,3 +26,13 @@ export function standsAlone(text: string, start: number, end: number): boolean {
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
+
+/** A line ends at LF, at CRLF or at CR alone. */
+export const endsLine = (text: string, at: number): boolean =>
+  text[at] === "\n" || (text[at] === "\r" && text[at + 1] !== "\n");
+
+export function lineBreaksIn(text: string): number {
+  let count = 0;
+  for (let at = 0; at < text.length; at++) if (endsLine(text, at)) count++;
+  return count;
+}

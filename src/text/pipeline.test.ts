@@ -246,8 +246,8 @@ describe("a model that loses its way", () => {
     expect([result.text, kindsOf(result)]).toEqual([expected, kinds]);
   });
 
-  it("warns of the length cap, on the right line", async () => {
-    const { warnings } = await scripted(copy).translate("Go.\n\nWe all go home now.", { maxLength: 5 });
+  it.each(["\n", "\r\n", "\r"])("warns of the length cap, on the right line after %j", async (end) => {
+    const { warnings } = await scripted(copy).translate(`Go.${end}${end}We all go home now.`, { maxLength: 5 });
     expect(warnings).toMatchObject([{ kind: "cut", line: 3 }]);
   });
 

@@ -1,5 +1,5 @@
 /** A large text goes to the worker piece by piece, since a sentence on its way takes over 100 times its size. */
-import { needsNoSpaces } from "../text/letters.ts";
+import { lineBreaksIn, needsNoSpaces } from "../text/letters.ts";
 import type { Alternative, Translation } from "../text/translation.ts";
 import { PackedSentences } from "./packed-sentences.ts";
 
@@ -27,12 +27,6 @@ function endOfPiece(text: string, start: number): number {
     if (end > 0) return least + end;
   }
   return most;
-}
-
-function lineBreaksIn(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
-  return count;
 }
 
 /** Chinese sentences have no space between them, and their English translations need one. */

@@ -1,7 +1,7 @@
 /** Puts translated spans and all that lies between them together. */
 import { withFault } from "../check/confidence.ts";
 import { type Document, type Outcome, spelling } from "../document.ts";
-import { needsNoSpaces } from "../letters.ts";
+import { endsLine, lineBreaksIn, needsNoSpaces } from "../letters.ts";
 import { type MarkedText, pastTags, type Span, writtenIn } from "../marked.ts";
 import { type Candidate, combined, type Fault, type Piece, type Warning } from "../translation.ts";
 import { itemOf } from "../warnings.ts";
@@ -55,7 +55,7 @@ export function stitch(document: Document, sentences: readonly Outcome[]): Piece
         const item = itemOf(mark.written);
         copies.push({ kind: "untranslated", message: `${mark.untranslated}, so "${item}" was copied.`, item, line });
       }
-      line += mark ? mark.written.split("\n").length - 1 : Number(marked.text[at] === "\n");
+      line += mark ? lineBreaksIn(mark.written) : Number(endsLine(marked.text, at));
     }
     const candidates = outcome.candidates.map((candidate) => ({
       ...candidate,
