@@ -20,7 +20,7 @@ const bringsFiles = ({ dataTransfer }: DragEvent): boolean => dataTransfer?.type
 
 choose.addEventListener("click", () => chooser.click());
 chooser.addEventListener("change", () => {
-  if (chooser.files?.length) take([...chooser.files]);
+  if (chooser.files?.length) take(Array.from(chooser.files));
   chooser.value = ""; // so that the same file can be chosen again
 });
 
@@ -37,5 +37,5 @@ addEventListener("drop", (event) => {
   if (!bringsFiles(event)) return;
   event.preventDefault(); // or the browser would open the file in the page's place
   zone.hidden = true;
-  take([...(event.dataTransfer?.files ?? [])]);
+  take(Array.from(event.dataTransfer?.files ?? []));
 });
