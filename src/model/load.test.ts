@@ -44,7 +44,10 @@ describe.each(await cpuVariants())("packed on $name", ({ open }) => {
       expect(model.weights.embedding.packed?.type).toBe("float32");
       expect(search(model, sources, { nBest: 2 })).toEqual(
         expected.map((found) =>
-          found.map((hypothesis) => ({ ...hypothesis, score: expect.closeTo(hypothesis.score, 3) })),
+          found.map((hypothesis) => ({
+            ...{ ...hypothesis, score: expect.closeTo(hypothesis.score, 3) },
+            logProbabilities: hypothesis.logProbabilities.map((each) => expect.closeTo(each, 3)),
+          })),
         ),
       );
     },

@@ -60,7 +60,7 @@ it("asks for small batches, unless it is told not to", async () => {
 });
 
 it("with small batches, gives a long document to the model in parts", async () => {
-  const model = scripted(reverse);
+  const model = scripted(() => "Wort");
   const calls = vi.spyOn(model, "translatePassages");
   const body = ["One", "Two", "Three"].map((word) => `<text:p>${word} ${"-".repeat(16_000)}</text:p>`).join("");
   expect((await translateFile(model, odtOf(body), { format: "odt" })).strings).toHaveLength(3);

@@ -10,6 +10,7 @@ const TIME = new RegExp(`${CLOCK}(?:${PERIOD})?`, "gi");
 /** In these languages "am" is a word: "um 10:30 am Montag", "la 3 am plecat". */
 const WITHOUT_PERIODS = { languages: ["de", "lb", "ro", "cy"], time: new RegExp(CLOCK, "gi") };
 const ENDS_RANGE = new RegExp(String.raw`^(?: ?[-–] ?| to | and | or )\d\d?(?:[:.]\d\d)?${PERIOD}`, "i");
+const SPEAKS_OF_LATER = /afternoon|evening|night|\d ?(?:[-–]|to) ?[\d:]+ ?p\.?m/i;
 const FOLLOWS_HOUR = new RegExp(`^${CLOCK_WORD}`);
 
 /** The words for a part of an hour: what they add to the hour that they name, and on which side of it they stand. */
@@ -39,8 +40,9 @@ export const readTimes: Reader = (text, customs) => {
     if (!minutes && !period && !FOLLOWS_HOUR.test(rest) && !(hasPeriods && ENDS_RANGE.test(rest))) return [];
     const [stated, minute] = [Number(hours), Number(minutes ?? 0)];
     const hour = period && stated <= 12 ? (stated % 12) + (period === "p" ? 12 : 0) : stated;
-    // Only a clock of 24 hours has "09:00" and "21:00".
-    const implied = hour > 12 ? "p" : hours.startsWith("0") ? "a" : undefined;
+    // Only a clock of 24 hours has "09:00" and "21:00". "3:00" becomes "15:00" only if the sentence gives cause.
+    const isEarly = hours.startsWith("0") || (minutes !== undefined && hour < 12 && !SPEAKS_OF_LATER.test(text));
+    const implied = hour > 12 ? "p" : isEarly ? "a" : undefined;
     const clock: Clock = { hour, minute, period: period ?? implied };
     const written = period && customs.target ? customs.target.time(hour, minute) : source;
     const simpler = minutes || period ? ["2:30", "10:00", "6:30"] : undefined;
