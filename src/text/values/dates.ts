@@ -90,11 +90,16 @@ export const simpleDates = ({ source, target }: Customs): string[] | undefined =
   source && target ? SIMPLE.map((simple) => source.date(simple)) : undefined;
 
 /** What may stand between two parts of a date: ". ", "th of ", " des Jahres ". */
-const WITHIN_A_DATE = /^\P{Lu}{0,5}$|^th of $|^.{1,7}(?:Jahr|jaar|year|ann|año|anul).{1,3}$/u;
+const WITHIN_A_DATE =
+  /^-?\p{L}{0,4}\P{L}{0,3}(?:(?:de|del|di|din|of|the|năm) |d['’])?$|^.{1,7}(?:Jahr|jaar|year|ann|año|anul).{1,3}$/u;
 
 /** The month by its name or its number, with the day and the year near it. */
 function findDate({ year, month, day }: CalendarDate, output: string, customs: Customs, target: Conventions): Found[] {
-  const placesOf = (number: number): Span[] => numberAt(0, String(number), customs, false).find(output);
+  // A number in words takes no stop, as "vier. Februar" has.
+  const placesOf = (number: number): Span[] =>
+    numberAt(0, String(number), customs, false)
+      .find(output)
+      .filter(({ isLoose, end }) => !(isLoose && /^\. \p{L}/u.test(output.slice(end, end + 3))));
   const inDigits = new RegExp(
     `(?<!\\d)(?:0?${day}[./]0?${month}(?:[./]${year})?|${year}-0?${month}-0?${day})(?!\\d)`,
     "g",

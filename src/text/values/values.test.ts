@@ -92,6 +92,8 @@ describe("a value that the model changes is written for it, round a stand-in", (
     ["3-5 March", "3-5 Mai", "3.–5. März"],
     ["6 November", "sechs Uhr November", "6. November"],
     ["3:00", "15.00 Uhr", "3:00"],
+    ["September 20", "20 auf September", "20. September"],
+    ["4 February", "vier. Februar", "4. Februar"],
     ["3-1", "31", "3-1"],
     ["2:1", "1 zu 2", "2:1"],
     ["9:00-17:30", "neunundvierzig", "9:00-17:30"],
