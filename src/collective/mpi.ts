@@ -27,6 +27,8 @@ export class Mpi {
   }
 
   private static async start(launch: Launch): Promise<Mpi> {
+    // UCX patches brk and mmap as it loads, which can corrupt the heap of a process that has threads already.
+    process.env.UCX_MEM_EVENTS ??= "n";
     const library = await loadMpiLibrary(launch.libraries);
     const { calls, constants, name } = library;
     const watchdog = new Watchdog(library, launch);
