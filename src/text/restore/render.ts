@@ -46,6 +46,8 @@ export function keepsStructure(source: readonly Part[], target: readonly Part[])
   );
 }
 
+/** Unlike "5" and "1-5", which may have an s for seconds. */
+const IS_A_CODE = /[A-Z]|\p{Sc}$|\d\W+\d+[/ -]\d/u;
 const CLOSING = /^[.,;:!?)\]…]/;
 const ENDS_ADDRESS = /^[.,;:!?'’*\]…]*(?:$|[\s<>"“”«»)\p{Extended_Pictographic}\u3001-\u301f\uff01-\uff1f])/u;
 
@@ -97,7 +99,7 @@ export function render(parts: readonly Part[], { before, after, write }: Surroun
   for (const part of parts) {
     if (typeof part === "string") {
       // A genitive s goes where it would change a placeholder or a code.
-      const isHarmed = open && (mergesWithRight(open, part) || (open.isNumber && /[A-Z]|\p{Sc}$/u.test(open.output)));
+      const isHarmed = open && (mergesWithRight(open, part) || (open.isNumber && IS_A_CODE.test(open.output)));
       const text = isHarmed && /^s(?!\p{L})/u.test(part) ? part.slice(1) : part;
       const words = text.trim();
       space ||= text.slice(0, text.length - text.trimStart().length);

@@ -137,3 +137,8 @@ it.each([
   expect(warnings).toEqual([{ kind, item, line: 2, message: expect.stringContaining(`"${item}"`) }]);
   expect(confidence).toBeLessThan(0.5);
 });
+
+it.each(["BX-3325", "3/23/2035", "485-294-5676"])("gives %s no genitive from its stand-in", async (code) => {
+  const model = scripted((text) => (text.includes("Tom") ? "Es ist Toms Ort." : "Es ist weg."), { known });
+  expect(await model.textOf(`It is at ${code}.`)).toBe(`Es ist ${code} Ort.`);
+});
