@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 import { formatOf, loadFormat } from "../../src/formats/registry.ts";
+import { FILE_FLAGS } from "../file-flags.ts";
 import { report } from "../formats/judges.ts";
 import { DATA_FOLDER } from "../workloads.ts";
 import { epubcheck, libreOffice, markup } from "./judges.ts";
@@ -11,14 +12,7 @@ import { type Run, translate } from "./run.ts";
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: {
-    model: { type: "string", default: "google-t5/t5-small" },
-    target: { type: "string", default: "de" },
-    beam: { type: "string", default: "4" },
-    threads: { type: "string", default: "2" },
-    out: { type: "string" },
-    "no-plain": { type: "boolean", default: false },
-  },
+  options: { ...FILE_FLAGS, "no-plain": { type: "boolean", default: false } },
 });
 const { model, target, beam, threads, out = mkdtempSync(join(tmpdir(), "dragoman-documents-")) } = flags;
 const SETTINGS = ["--model", model, "--target", target, "--beam", beam, "--threads", threads];

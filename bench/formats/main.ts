@@ -9,19 +9,14 @@ import type { Format } from "../../src/formats/format.ts";
 import { formatOf, loadFormat } from "../../src/formats/registry.ts";
 import { chrf } from "../../src/metrics/chrf.ts";
 import { Translator } from "../../src/translate/translator.ts";
+import { FILE_FLAGS } from "../file-flags.ts";
 import { DATA_FOLDER } from "../workloads.ts";
 import { type Comparison, compare, stringsOf } from "./compare.ts";
 import { JUDGES, report } from "./judges.ts";
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: {
-    model: { type: "string", default: "google-t5/t5-small" },
-    target: { type: "string", default: "de" },
-    beam: { type: "string", default: "4" },
-    threads: { type: "string", default: "2" },
-    out: { type: "string" },
-  },
+  options: FILE_FLAGS,
 });
 const { model, target, beam, threads, out = mkdtempSync(join(tmpdir(), "dragoman-formats-")) } = flags;
 const MAIN = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));

@@ -92,13 +92,12 @@ export async function withMemory<Refusal extends string = never>(
   const unknown = [...texts.keys()].filter((i) => !results[i]);
   for (const [n, translation] of (await translate(unknown)).entries()) results[unknown[n]] = translation;
 
-  const modelled = [...results];
-  let open = unknown.flatMap((i) => {
+  const modelled = unknown.flatMap((i) => {
     const own = results[i];
     return typeof own === "object" ? { i, own, matches: memoryFor(i)?.similar?.(wordsOf(richOf(texts[i]))) ?? [] } : [];
   });
   for (let round = 0; ; round++) {
-    open = open.filter(({ i, own, matches }) => results[i] === own && round < matches.length);
+    const open = modelled.filter(({ i, own, matches }) => results[i] === own && round < matches.length);
     if (open.length === 0) break;
     const others = await translateSimilar(open.map(({ i, matches }) => inputLike(texts[i], matches[round].source)));
     for (const [n, { i, own, matches }] of open.entries()) {
@@ -108,9 +107,8 @@ export async function withMemory<Refusal extends string = never>(
       results[i] = recollection(texts[i], matches[round].improve(wordsIn(own), wordsIn(other)), faults) ?? own;
     }
   }
-  for (const i of unknown) {
-    const own = results[i];
-    if (typeof own === "object" && own === modelled[i]) results[i] = mostFamiliar(texts[i], own, memoryFor(i));
+  for (const { i, own } of modelled) {
+    if (results[i] === own) results[i] = mostFamiliar(texts[i], own, memoryFor(i));
   }
   return results as (Recollection | Refusal)[];
 }

@@ -1,4 +1,5 @@
 /** A string as its wording, apart from what may change without a new translation. */
+import { withoutOverlaps } from "../text/marked.ts";
 import { findPatterns } from "../text/protect/patterns.ts";
 
 /** A number, placeholder, tag or address. */
@@ -29,14 +30,7 @@ export function variablesOf(text: string): Variable[] {
     const isWord = kind === "name" || kind === "number" || kind === "address";
     return { start, end, written: text.slice(start, end), kind: isWord ? "name" : "markup" };
   });
-  let taken = 0;
-  return [...own, ...known]
-    .sort((a, b) => a.start - b.start || b.end - a.end)
-    .filter(({ start, end }) => {
-      if (start < taken) return false;
-      taken = end;
-      return true;
-    });
+  return withoutOverlaps([...own, ...known]);
 }
 
 /** The text without the punctuation and space at its end, and those. */

@@ -1,6 +1,6 @@
 /** A large text goes to the worker piece by piece, since a sentence on its way takes over 100 times its size. */
 import { lineBreaksIn, needsNoSpaces } from "../text/letters.ts";
-import type { Alternative, Translation } from "../text/translation.ts";
+import { type Alternative, confidenceOfAll, type Translation } from "../text/translation.ts";
 import { PackedSentences } from "./packed-sentences.ts";
 
 /** In UTF-16 units. A piece holds enough sentences to sort into batches of like length. */
@@ -58,7 +58,7 @@ function joined(pieces: readonly Piece[], pick: (piece: Piece) => Alternative): 
     // Unlike `join`, adding strings copies none of them.
     text: picks.reduce((all, { text }, i) => all + text + pieces[i].gap, ""),
     score: picks.reduce((sum, { score }) => sum + score, 0),
-    confidence: picks.reduce((least, { confidence }) => Math.min(least, confidence), 1),
+    confidence: confidenceOfAll(picks),
     warnings: picks.flatMap(({ warnings }) => warnings),
   };
 }

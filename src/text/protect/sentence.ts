@@ -101,7 +101,7 @@ export class Sentence {
           return {
             start,
             end,
-            output: this.inCapitals ? name.toUpperCase() : name,
+            output: name,
             isNumber: isLetter,
             simpler: isLetter ? ["B", "A"] : undefined,
           };
