@@ -7,6 +7,7 @@ import type { Steering } from "../languages/steering.ts";
 import type { ModelConfig } from "../model/config.ts";
 import type { WeightSource } from "../model/load.ts";
 import type { SearchStyle } from "../search/beam.ts";
+import type { Shortlist } from "../shortlist/shortlist.ts";
 import type { SubwordFiles } from "../subwords/files.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
 import type { FileStamp } from "./folder.ts";
@@ -34,6 +35,7 @@ export interface StoredModel extends WeightSource {
   readonly subwords: SubwordPair;
   /** The search that its makers chose. */
   readonly search: SearchStyle;
+  readonly shortlist?: Shortlist;
   /** The files of floats from which its int8 weights have to be made. */
   readonly quantizedFrom?: readonly FileStamp[];
 }

@@ -1,0 +1,85 @@
+/** The target tokens that a sentence's translation may hold, so that the output layer computes only those. */
+
+/** What a learned shortlist is for. Mozilla's files do not say. */
+export interface Scope {
+  /** For messages. */
+  readonly languages?: { readonly source: string; readonly target: string };
+  /** A fingerprint of the model's subwords. */
+  readonly vocabulary: string;
+  /** The ids that tell a model of many languages its direction: round each source, and first in the output. */
+  readonly before: readonly number[];
+  readonly after: readonly number[];
+  readonly forced: readonly number[];
+}
+
+/** A list of target ids for each source id. */
+export interface Lexicon {
+  /** The ids below this are candidates for every sentence. */
+  readonly firstIds: number;
+  /** The list of source id s is `targets` from `offsets[s]` up to `offsets[s + 1]`. */
+  readonly offsets: Uint32Array;
+  readonly targets: Uint32Array;
+  readonly scope?: Scope;
+}
+
+const holdsAt = (ids: ArrayLike<number>, start: number, part: readonly number[]): boolean =>
+  part.every((id, i) => ids[start + i] === id);
+
+export class Shortlist {
+  /** A bit for each target id. All are clear between calls. */
+  private readonly marks: Int32Array;
+
+  constructor(
+    readonly lexicon: Lexicon,
+    targetSize: number,
+    /** Whether an id is the same piece on both sides. Then a name can be copied. */
+    private readonly isShared: boolean,
+  ) {
+    this.marks = new Int32Array(Math.ceil(targetSize / 32));
+  }
+
+  /**
+   * Distinct target ids, ascending, or undefined for the whole vocabulary. `source` is all that the encoder reads, and
+   * `forced` what the decoder is made to write first. Nothing else counts, so a batch changes no translation.
+   */
+  candidates(source: ArrayLike<number>, forced: readonly number[] = []): Int32Array | undefined {
+    if (!this.serves(source, forced)) return undefined;
+    const { firstIds, offsets, targets } = this.lexicon;
+    let count = 0;
+    for (let id = 0; id < firstIds; id++) count += this.mark(id);
+    for (let i = 0; i < source.length; i++) {
+      const id = source[i];
+      if (this.isShared) count += this.mark(id);
+      for (let at = offsets[id]; at < offsets[id + 1]; at++) count += this.mark(targets[at]);
+    }
+    return this.takeMarked(count);
+  }
+
+  private serves(source: ArrayLike<number>, forced: readonly number[]): boolean {
+    const { scope } = this.lexicon;
+    if (!scope) return true;
+    return (
+      holdsAt(source, 0, scope.before) &&
+      holdsAt(source, source.length - scope.after.length, scope.after) &&
+      holdsAt(forced, 0, scope.forced)
+    );
+  }
+
+  /** 1 if the id is new. */
+  private mark(id: number): number {
+    const word = this.marks[id >>> 5];
+    this.marks[id >>> 5] = word | (1 << id);
+    return (~word >>> id) & 1;
+  }
+
+  private takeMarked(count: number): Int32Array {
+    const ids = new Int32Array(count);
+    for (let index = 0, filled = 0; filled < count; index++) {
+      for (let word = this.marks[index]; word !== 0; word &= word - 1) {
+        ids[filled++] = 32 * index + 31 - Math.clz32(word & -word);
+      }
+      this.marks[index] = 0;
+    }
+    return ids;
+  }
+}
