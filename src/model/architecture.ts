@@ -14,12 +14,22 @@ const architectureSchema = z.strictObject({
   biases: trueOrFalse,
 
   /** The paper has `sinusoidal`, and tries `learned`. variants/ has the others. */
-  positions: oneOf("sinusoidal", "learned", "sinusoidal-halves", "sinusoidal-fairseq", "learned-per-stack", "relative"),
+  positions: oneOf(
+    "sinusoidal",
+    "learned",
+    "sinusoidal-halves",
+    "sinusoidal-fairseq",
+    "sinusoidal-tensor2tensor",
+    "learned-per-stack",
+    "relative",
+  ),
   /** For relative positions: how many kinds of distance there are, and from which distance on all are alike. */
   distanceBuckets: wholeNumber(4, 256),
   farthestDistance: wholeNumber(2, 8192),
   /** Whether attention's scores are divided by sqrt(d_k). */
   scaleScores: trueOrFalse,
+  /** The decoder has a recurrent unit in place of its self-attention. */
+  ssru: trueOrFalse,
 
   activation: oneOf(...CURVES),
   /** The feed-forward network multiplies its activations by a second projection. */
@@ -45,7 +55,7 @@ export type Architecture = Readonly<z.infer<typeof architectureSchema>>;
 
 export const PAPER: Architecture = {
   ...{ norm: "post", normEpsilon: 1e-5, rmsNorm: false, embeddingNorm: false, biases: true },
-  ...{ positions: "sinusoidal", distanceBuckets: 32, farthestDistance: 128, scaleScores: true },
+  ...{ positions: "sinusoidal", distanceBuckets: 32, farthestDistance: 128, scaleScores: true, ssru: false },
   ...{ activation: "relu", gated: false },
   ...{ scaleEmbedding: true, scaleOutput: false, tieOutput: true, logitBias: false, learnStartToken: false },
 };

@@ -4,7 +4,7 @@ import type { Tokens } from "../ops/packing.ts";
 import type { Parameter, Tensor } from "../ops/pass.ts";
 import type { Architecture } from "./architecture.ts";
 import type { ModelConfig } from "./config.ts";
-import type { FeedForward, Weights } from "./weights.ts";
+import type { DecoderLayer, FeedForward, Weights } from "./weights.ts";
 
 export type StackName = "encoder" | "decoder";
 
@@ -14,6 +14,8 @@ export interface Blocks {
   positions(stack: StackName): Parameter | undefined;
   embed(tokens: Tokens, stack: StackName, positions: Parameter | undefined): Tensor;
   scoring(attention: StackName | "cross"): Scoring;
+  /** A decoder layer's first sub-layer. */
+  lookBack(y: Tensor, w: DecoderLayer["self"], past: (projected: Tensor) => Tensor): Tensor;
   feedForward(x: Tensor, w: FeedForward): Tensor;
   /** From the decoder's last layer to what the output layer reads. */
   leave(y: Tensor): Tensor;

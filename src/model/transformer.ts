@@ -58,6 +58,7 @@ function papersBlocks({ backend, config, architecture, weights }: Materials): Bl
     /** 3.4, 3.5 and 5.4: Dropout(sqrt(d_model) * Embedding(token) + PE(position)) */
     embed: (tokens, stack, positions) => embed(tokens, { tokens: tables[stack], positions }, scale, dropout),
     scoring: () => ({ heads, dK, dV }),
+    lookBack: multiHead,
     feedForward,
     leave: (y) => y,
   };
@@ -115,7 +116,7 @@ export class Transformer {
   }
 
   private decoderLayer(y: Stream, w: DecoderLayer, { past, source }: DecoderView): Stream {
-    y = this.sublayer(y, w.selfNorm, (h) => multiHead(h, w.self, past));
+    y = this.sublayer(y, w.selfNorm, (h) => this.blocks.lookBack(h, w.self, past));
     y = this.sublayer(y, w.crossNorm, (h) => multiHead(h, w.cross, source));
     return this.sublayer(y, w.feedForwardNorm, (h) => this.blocks.feedForward(h, w.feedForward));
   }

@@ -20,20 +20,28 @@ export interface CrossAttention extends MultiHead {
   readonly memory: Linear;
 }
 
+/** What variants/ssru.ts has in place of the decoder's self-attention. */
+export interface Recurrence {
+  /** W and then W_f, as one product. It has no bias, because W has none. */
+  readonly input: Linear;
+  /** b_f */
+  readonly forgetBias?: Parameter;
+}
+
 export interface FeedForward {
   readonly inner: Linear;
   readonly outer: Linear;
 }
 
 /** Each norm is the one that follows its sub-layer. */
-export interface EncoderLayer {
-  readonly self: MultiHead;
+export interface EncoderLayer<Self = MultiHead> {
+  readonly self: Self;
   readonly selfNorm: Norm;
   readonly feedForward: FeedForward;
   readonly feedForwardNorm: Norm;
 }
 
-export interface DecoderLayer extends EncoderLayer {
+export interface DecoderLayer extends EncoderLayer<MultiHead | Recurrence> {
   readonly cross: CrossAttention;
   readonly crossNorm: Norm;
 }
@@ -73,8 +81,10 @@ export function weightTree(config: ModelConfig, declare: (declaration: Declarati
   const { sourceVocabSize, positions } = architecture;
   const bias = (name: string, width: number): Parameter | undefined =>
     architecture.biases ? declare({ name: `${name}.bias`, shape: [width], role: "bias" }) : undefined;
+  const weight = (name: string, inputs: number, outputs: number): Parameter =>
+    declare({ name: `${name}.weight`, shape: [outputs, inputs], role: "weight" });
   const linear = (name: string, inputs: number, outputs: number): Linear => ({
-    weight: declare({ name: `${name}.weight`, shape: [outputs, inputs], role: "weight" }),
+    weight: weight(name, inputs, outputs),
     bias: bias(name, outputs),
   });
   const norm = (name: string): Norm => ({
@@ -87,8 +97,13 @@ export function weightTree(config: ModelConfig, declare: (declaration: Declarati
     input: linear(`${name}.input`, dModel, projectedWidth),
     output: linear(`${name}.output`, heads * dV, dModel),
   });
-  const encoderLayer = (name: string): EncoderLayer => ({
-    self: multiHead(`${name}.self`, heads * dK + keyValueWidth(config)),
+  const selfAttention = (name: string): MultiHead => multiHead(name, heads * dK + keyValueWidth(config));
+  const recurrence = (name: string): Recurrence => ({
+    input: { weight: weight(`${name}.input`, dModel, 2 * dModel) },
+    forgetBias: bias(`${name}.forget`, dModel),
+  });
+  const layerWith = <Self>(name: string, self: (name: string) => Self): EncoderLayer<Self> => ({
+    self: self(`${name}.self`),
     selfNorm: norm(`${name}.selfNorm`),
     feedForward: {
       inner: linear(`${name}.feedForward.inner`, dModel, architecture.gated ? 2 * dFF : dFF),
@@ -96,8 +111,9 @@ export function weightTree(config: ModelConfig, declare: (declaration: Declarati
     },
     feedForwardNorm: norm(`${name}.feedForwardNorm`),
   });
+  const encoderLayer = (name: string): EncoderLayer => layerWith(name, selfAttention);
   const decoderLayer = (name: string): DecoderLayer => ({
-    ...encoderLayer(name),
+    ...layerWith<DecoderLayer["self"]>(name, architecture.ssru ? recurrence : selfAttention),
     cross: {
       ...multiHead(`${name}.cross`, heads * dK),
       memory: linear(`${name}.cross.memory`, dModel, keyValueWidth(config)),

@@ -1,4 +1,5 @@
 /** Marian and fairseq put all the sines before all the cosines, where the paper interleaves them. */
+import type { Architecture } from "../architecture.ts";
 import type { Variant } from "../blocks.ts";
 import { fixedPositions, type Waves } from "../sinusoids.ts";
 
@@ -15,14 +16,24 @@ export const marianWaves: Waves = (position, column, dModel) => {
 /** fairseq counts positions from after its padding token, whose id is 1. */
 export const FAIRSEQ_FIRST_POSITION = 2;
 
-/** The slowest frequency is exactly 1 / 10000. An odd width leaves a last column of zeros. */
-const fairseqWaves: Waves = (position, column, dModel) => {
+/**
+ * As in Marian's own engine, and so in Firefox's. The slowest frequency is exactly 1 / 10000. An odd width leaves a
+ * last column of zeros.
+ */
+const tensor2tensorWaves: Waves = (position, column, dModel) => {
   const sines = Math.floor(dModel / 2);
-  const angle = (position + FAIRSEQ_FIRST_POSITION) / 10000 ** ((column % sines) / (sines - 1));
+  const angle = position / 10000 ** ((column % sines) / (sines - 1));
   return column < sines ? Math.sin(angle) : column < 2 * sines ? Math.cos(angle) : 0;
 };
 
-export const sinusoidsInHalves: Variant = ({ backend, config, architecture: { positions } }) => {
-  if (positions !== "sinusoidal-halves" && positions !== "sinusoidal-fairseq") return undefined;
-  return { positions: fixedPositions(backend, config, positions === "sinusoidal-halves" ? marianWaves : fairseqWaves) };
+const WAVES: Partial<Record<Architecture["positions"], Waves>> = {
+  "sinusoidal-halves": marianWaves,
+  "sinusoidal-tensor2tensor": tensor2tensorWaves,
+  "sinusoidal-fairseq": (position, column, dModel) =>
+    tensor2tensorWaves(position + FAIRSEQ_FIRST_POSITION, column, dModel),
+};
+
+export const sinusoidsInHalves: Variant = ({ backend, config, architecture }) => {
+  const waves = WAVES[architecture.positions];
+  return waves && { positions: fixedPositions(backend, config, waves) };
 };
