@@ -1,7 +1,7 @@
 /** The watchdog's thread. Each beat is a sum in which every rank says whether it has left. */
 
 import { writeSync } from "node:fs";
-import { workerData } from "node:worker_threads";
+import { parentPort, workerData } from "node:worker_threads";
 import { received } from "../backends/koffi.ts";
 import { messageOf } from "../base/errors.ts";
 import { isComplete, loadMpiLibrary } from "./mpi-library.ts";
@@ -44,12 +44,13 @@ function beat(seconds: number): void {
 }
 
 const slowSeconds = SLOW_FACTOR * patienceSeconds;
+parentPort?.postMessage("ready");
 if (Atomics.wait(state, 0, STATES.starting, 1000 * slowSeconds) === "timed-out") {
   endProcess(`another rank has not started within ${slowSeconds} s`);
 }
 
 try {
-  // The others' threads may still be starting, which on a busy host takes longer than MPI does.
+  // On a busy host, MPI may still be starting in the others.
   beat(slowSeconds);
   // At the end of a run one rank may leave a moment before another.
   for (let beatsAlone = 0, beatsWaiting = 0, lastWait = 0; ; ) {

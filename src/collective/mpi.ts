@@ -9,6 +9,13 @@ import { Watchdog } from "./watchdog.ts";
 /** Longer than the usual gap between two steps. */
 const SPINNING_MILLISECONDS = 20;
 
+/**
+ * These libraries rewrite the C library's `madvise`, `munmap` and `brk` in place, which crashes any of Node's threads
+ * that is inside one. UCX also tries its hook by moving the heap's end up and down, and where V8's code lies just above
+ * the heap only the second move succeeds, which frees a page in use.
+ */
+const WITHOUT_MEMORY_HOOKS = { UCX_MEM_EVENTS: "n", OMPI_MCA_memory: "^patcher", FI_MR_CACHE_MONITOR: "disabled" };
+
 /** MPI can be started once in a process. */
 let started: Promise<Mpi> | undefined;
 
@@ -27,11 +34,11 @@ export class Mpi {
   }
 
   private static async start(launch: Launch): Promise<Mpi> {
-    // UCX patches brk and mmap as it loads, which can corrupt the heap of a process that has threads already.
-    process.env.UCX_MEM_EVENTS ??= "n";
+    for (const [name, value] of Object.entries(WITHOUT_MEMORY_HOOKS)) process.env[name] ??= value;
     const library = await loadMpiLibrary(launch.libraries);
     const { calls, constants, name } = library;
     const watchdog = new Watchdog(library, launch);
+    await watchdog.ready;
     const threading = received((provided) => calls.MPI_Init_thread(null, null, THREAD_MULTIPLE, provided));
     calls.MPI_Comm_set_errhandler(constants.COMM_WORLD, constants.ERRORS_RETURN);
     const rank = received((out) => calls.MPI_Comm_rank(constants.COMM_WORLD, out));

@@ -2,6 +2,7 @@
  * MPI and NCCL wait for ever on a rank that is cut off, and a short time limit on their calls would not do: preparing a
  * corpus or one step may rightly take long. So a thread in each rank exchanges a heartbeat, whatever the main one does.
  */
+import { once } from "node:events";
 import { received } from "../backends/koffi.ts";
 import { DragomanError } from "../base/errors.ts";
 import { startWorker } from "../base/threads.ts";
@@ -29,6 +30,8 @@ function patienceIn({ DRAGOMAN_RANK_TIMEOUT: given }: NodeJS.ProcessEnv): number
 }
 
 export class Watchdog {
+  /** Its thread has started and sleeps. Until then it reads the environment, which MPI changes as it starts. */
+  readonly ready: Promise<void>;
   private readonly state = new Int32Array(new SharedArrayBuffer(8));
   private readonly communicator = new Float64Array(new SharedArrayBuffer(8));
 
@@ -46,7 +49,8 @@ export class Watchdog {
       state,
       communicator,
     };
-    startWorker("heartbeat", import.meta.url, { workerData: watch }).unref();
+    const worker = startWorker("heartbeat", import.meta.url, { workerData: watch });
+    this.ready = once(worker, "message").then(() => worker.unref());
   }
 
   /** MPI has started, and is ended when the process exits. */

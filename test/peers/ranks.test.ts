@@ -1,6 +1,7 @@
 /** Several processes on one machine, under real launchers. */
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { beforeAll, describe, expect, it } from "vitest";
 import { expectClose } from "../support/models.ts";
 import {
@@ -71,6 +72,16 @@ it("two ranks end well under Open MPI 5, whose threads outlive MPI_Finalize", as
   expect(status, printed).toBe(0);
   expectSameRun("five", "alone");
 });
+
+it.for([...Object.values(LAUNCHERS), ...(OPEN_MPI_5 ? [LAUNCHERS["Open MPI"].with(0, OPEN_MPI_5)] : [])])(
+  "starting under %s rewrites no function of the C library that Node's threads may be in",
+  async (launcher, context) => {
+    needPrograms(context, launcher[0]);
+    const program = fileURLToPath(new URL("../support/patched-functions.ts", import.meta.url));
+    const { printed } = await launch([...launcher, "-n", "2", process.execPath, "--import", "tsx", program]).ended;
+    expect(printed.match(/Patched: .*/g), printed).toEqual(["Patched: []", "Patched: []"]);
+  },
+);
 
 describe("with any launcher", () => {
   const launcher = LAUNCHERS["Open MPI"];
