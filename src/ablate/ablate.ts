@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import * as z from "zod";
+import * as z from "zod/mini";
 import { DragomanError } from "../base/errors.ts";
 import { validated, wholeNumber } from "../base/validate.ts";
 import { launchIn } from "../collective/launcher.ts";
@@ -29,9 +29,9 @@ export interface AblateOptions extends TrainOptions {
 
 const optionsSchema = z.looseObject({
   ...choicesSchema.shape,
-  out: z.string({ error: "must be the path of a folder" }).min(1),
-  seeds: wholeNumber(1, 1000).optional(),
-  validation: z.literal(true, { error: "must be true, since rows are compared on validation text" }).optional(),
+  out: z.string({ error: "must be the path of a folder" }).check(z.minLength(1)),
+  seeds: z.optional(wholeNumber(1, 1000)),
+  validation: z.optional(z.literal(true, { error: "must be true, since rows are compared on validation text" })),
 });
 
 /** As in Table 3, a model is its last step: nothing is averaged, stopped early or chosen on the text that scores it. */
@@ -48,7 +48,7 @@ export async function ablate(options: AblateOptions): Promise<AblationResult> {
   const notify = given.onNotice ?? (() => {});
 
   const folder = await AblationFolder.open(shared.out);
-  await folder.claim(BASE_ROW.name, explicitSettings(choicesSchema.strip().parse(shared)));
+  await folder.claim(BASE_ROW.name, explicitSettings(z.object(choicesSchema.shape).parse(shared)));
   // Even when it is done, since `train` then checks that the text is still the same.
   notify(`Row ${BASE_ROW.name}, seed ${shared.seed}.`);
   const first = await train({ ...shared, out: folder.runFolder(BASE_ROW.name, shared.seed) });

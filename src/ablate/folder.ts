@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
-import * as z from "zod";
+import * as z from "zod/mini";
 import { codeOf, DragomanError } from "../base/errors.ts";
 import { validated } from "../base/validate.ts";
 import { counted } from "../base/wording.ts";

@@ -1,3 +1,4 @@
+import * as z from "zod/mini";
 import { DragomanError } from "../base/errors.ts";
 import { corporaOf, corpusOptionsSchema, languagesOf, type Pair, parseLanguages } from "../corpus/corpus.ts";
 import { CorpusPreparer } from "../train/data/preparer.ts";
@@ -8,7 +9,7 @@ import type { TrainOptions } from "../train/train.ts";
 export async function heldOutPairs(run: string, options: TrainOptions): Promise<readonly Pair[]> {
   const { corpus, pair, signal } = options;
   const corpora = corporaOf(corpus);
-  const given = corpusOptionsSchema.strip().parse(options);
+  const given = z.object(corpusOptionsSchema.shape).parse(options);
   const languages = pair === undefined ? await languagesOf(corpora[0], given) : parseLanguages(pair);
   const corpusOptions = { ...given, languages };
   const notify = (): void => {}; // the run has said it all

@@ -1,18 +1,21 @@
 import { closest } from "fastest-levenshtein";
-import * as z from "zod";
+import * as z from "zod/mini";
+import en from "zod/v4/locales/en.js";
 import { checkOptions, isRecord, kindOf } from "./arguments.ts";
 import { DragomanError } from "./errors.ts";
 
-export const wholeNumber = (least: number, most: number): z.ZodInt => {
+export const wholeNumber = (least: number, most: number): z.ZodMiniNumberFormat => {
   const error = `must be a whole number from ${least} to ${most}`;
-  return z.int({ error }).min(least, { error }).max(most, { error });
+  return z.int({ error }).check(z.gte(least, { error }), z.lte(most, { error }));
 };
 
-export const fraction = z.number({ error: "must be a number from 0 up to, but not including, 1" }).min(0).lt(1);
+export const fraction = z
+  .number({ error: "must be a number from 0 up to, but not including, 1" })
+  .check(z.gte(0), z.lt(1));
 
-export const positiveNumber = z.number({ error: "must be a number above 0" }).positive();
+export const positiveNumber = z.number({ error: "must be a number above 0" }).check(z.positive());
 
-export const oneOf = <const Name extends string>(...names: Name[]): z.ZodEnum<{ [Key in Name]: Key }> =>
+export const oneOf = <const Name extends string>(...names: Name[]): z.ZodMiniEnum<{ [Key in Name]: Key }> =>
   z.enum(names, { error: `must be ${names.map((name) => `"${name}"`).join(" or ")}` });
 
 export const trueOrFalse = z.boolean({ error: "must be true or false" });
@@ -41,9 +44,13 @@ function nearestKey(key: string, known: readonly string[]): string {
 }
 
 /** Checks a user's object against a schema. A failure names `where` it came from, the key and the remedy. */
-export function validated<Schema extends z.ZodObject>(schema: Schema, value: unknown, where: string): z.infer<Schema> {
+export function validated<Schema extends z.ZodMiniObject>(
+  schema: Schema,
+  value: unknown,
+  where: string,
+): z.infer<Schema> {
   if (typeof value === "object" && value !== null && !Array.isArray(value)) checkOptions(value, where);
-  const result = schema.safeParse(value, { reportInput: true });
+  const result = schema.safeParse(value, { reportInput: true, error: en().localeError });
   if (result.success) return result.data;
   const { issues } = result.error;
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];

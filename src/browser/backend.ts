@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import type { Backend } from "../backends/backend.ts";
 import { createWasmBackend } from "../backends/cpu/wasm.ts";
 import type { StartHelper } from "../backends/cpu/wasm-team.ts";
@@ -10,13 +10,13 @@ import type { Watchers } from "../worker/messages.ts";
 /** A page shares its machine, and a phone's further cores are slow ones. */
 const MOST_DEFAULT_THREADS = 4;
 
-const checkedElsewhere = z.unknown().optional();
+const checkedElsewhere = z.optional(z.unknown());
 
 const optionsSchema = z.strictObject({
   ...languageOptions,
-  device: oneOf("auto", "wasm").optional(),
-  precision: oneOf("int8", "float32").default("int8"),
-  threads: wholeNumber(1, 64).optional(),
+  device: z.optional(oneOf("auto", "wasm")),
+  precision: z._default(oneOf("int8", "float32"), "int8"),
+  threads: z.optional(wholeNumber(1, 64)),
   ...{ files: checkedElsewhere, signal: checkedElsewhere, onProgress: checkedElsewhere, onNotice: checkedElsewhere },
 });
 

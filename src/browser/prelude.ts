@@ -1,5 +1,5 @@
 /** What must hold before the worker's other modules run. */
-import * as z from "zod";
+import * as z from "zod/mini";
 
 // zod would try `new Function`, and a content security policy reports even a try that is caught.
 z.config({ jitless: true });

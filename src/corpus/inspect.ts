@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { Random } from "../base/random.ts";
 import { validated } from "../base/validate.ts";
 import { CleanCorpus, type CleaningCounts } from "./clean.ts";
@@ -35,10 +35,10 @@ export interface Inspection extends CleaningCounts {
 
 const RANDOM_EXAMPLES = 4;
 
-const optionsSchema = corpusOptionsSchema.extend({
-  pair: z.string({ error: 'must be text such as "en-de"' }).optional(),
-  ...{ valid: z.unknown().optional(), signal: z.unknown().optional(), onPairs: z.unknown().optional() },
-  onNotice: z.unknown().optional(),
+const optionsSchema = z.extend(corpusOptionsSchema, {
+  pair: z.optional(z.string({ error: 'must be text such as "en-de"' })),
+  ...{ valid: z.optional(z.unknown()), signal: z.optional(z.unknown()), onPairs: z.optional(z.unknown()) },
+  onNotice: z.optional(z.unknown()),
 });
 
 /** Reads and cleans a corpus, or a list of paths, as training would, and says what it found. */

@@ -1,15 +1,15 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { wrongArgument } from "../base/arguments.ts";
 import { validated } from "../base/validate.ts";
 import type { Languages } from "../languages/language.ts";
-import { languageOptions } from "../languages/options.ts";
+import { languageSchema } from "../languages/options.ts";
 import { TranslationMemory } from "../memory/memory.ts";
 import { type Corpus, type CorpusOptions, openCorpus } from "./corpus.ts";
 import { readingOptionsSchema } from "./options.ts";
 import { Untranslated } from "./unsettled.ts";
 
-const languagesSchema = z.object({ source: languageOptions.source.unwrap(), target: languageOptions.target.unwrap() });
-const optionsSchema = readingOptionsSchema.extend({ onNotice: z.unknown().optional() });
+const languagesSchema = z.object({ source: languageSchema, target: languageSchema });
+const optionsSchema = z.extend(readingOptionsSchema, { onNotice: z.optional(z.unknown()) });
 
 /** A memory of any corpora. Where two translate a string, the later wins. */
 export async function readMemory(

@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { oneOf, trueOrFalse, wholeNumber } from "../base/validate.ts";
 import type { Languages } from "../languages/language.ts";
 
@@ -33,24 +33,22 @@ export interface CleaningOptions {
   readonly keepEmpty?: boolean;
 }
 
-const text = (pattern: RegExp, error: string): z.ZodString => z.string({ error }).regex(pattern, { error });
+const text = (pattern: RegExp, error: string): z.ZodMiniString =>
+  z.string({ error }).check(z.regex(pattern, { error }));
 
 export const readingOptionsSchema = z.strictObject({
-  format: oneOf(...FORMATS).optional(),
-  encoding: text(/./, 'must be the name of an encoding, such as "windows-1251"').optional(),
-  columns: text(/^\s*[^,\s][^,]*,\s*[^,\s][^,]*$/, 'must be two names or numbers, such as "2,4"').optional(),
-  delimiter: text(/^([!#-/:-@[-`{-~ \t]|tab)$/, 'must be one punctuation mark, such as ";", or "tab"').optional(),
+  format: z.optional(oneOf(...FORMATS)),
+  encoding: z.optional(text(/./, 'must be the name of an encoding, such as "windows-1251"')),
+  columns: z.optional(text(/^\s*[^,\s][^,]*,\s*[^,\s][^,]*$/, 'must be two names or numbers, such as "2,4"')),
+  delimiter: z.optional(text(/^([!#-/:-@[-`{-~ \t]|tab)$/, 'must be one punctuation mark, such as ";", or "tab"')),
 });
 
 const ratioRule = { error: "must be a number from 1 up, or 0 for no limit" };
 
 /** The options for reading and for cleaning. */
-export const corpusOptionsSchema = readingOptionsSchema.extend({
-  maxCharacters: wholeNumber(0, 1e9).optional(),
-  maxRatio: z
-    .number(ratioRule)
-    .refine((ratio) => ratio === 0 || ratio >= 1, ratioRule)
-    .optional(),
-  keepDuplicates: trueOrFalse.optional(),
-  keepEmpty: trueOrFalse.optional(),
+export const corpusOptionsSchema = z.extend(readingOptionsSchema, {
+  maxCharacters: z.optional(wholeNumber(0, 1e9)),
+  maxRatio: z.optional(z.number(ratioRule).check(z.refine((ratio) => ratio === 0 || ratio >= 1, ratioRule))),
+  keepDuplicates: z.optional(trueOrFalse),
+  keepEmpty: z.optional(trueOrFalse),
 });

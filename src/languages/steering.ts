@@ -1,5 +1,5 @@
 /** How a model is told which languages to translate between. A model of one direction needs no telling. */
-import * as z from "zod";
+import * as z from "zod/mini";
 
 export const steeringSchema = z.discriminatedUnion("by", [
   /** T5: words before each sentence, such as "translate English to German: ". */
@@ -13,7 +13,7 @@ export const steeringSchema = z.discriminatedUnion("by", [
   z.strictObject({
     by: z.literal("language-tokens"),
     /** The source's tag follows the end token instead, as in NLLB's `legacy_behaviour`. */
-    sourceTagLast: z.boolean().optional(),
+    sourceTagLast: z.optional(z.boolean()),
   }),
 ]);
 

@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { DragomanError } from "../base/errors.ts";
 import { oneOf, trueOrFalse, validated } from "../base/validate.ts";
 import type { Corpus } from "../corpus/corpus.ts";
@@ -48,29 +48,30 @@ export interface LocalizeOptions
   readonly onFile?: (file: LocalizedFile) => void;
 }
 
-const text = z.string({ error: "must be a text" }).min(1, { error: "must not be empty" });
+const text = z.string({ error: "must be a text" }).check(z.minLength(1, { error: "must not be empty" }));
 const texts = z.array(text, { error: "must be a list of texts" });
 const callback = z.custom((value) => typeof value === "function", { error: "must be a function" });
 /** The translator checks these when it is loaded. */
 const passedOn = z.unknown();
 
-const schema = textOptionsSchema
-  .pick({ source: true, beam: true, alpha: true, maxLength: true })
-  .extend({
-    ...{ out: text, model: text, format: text, encoding: text, review: text, lock: text },
-    ...{ exclude: texts, glossary: texts, doNotTranslate: texts, check: trueOrFalse, redo: trueOrFalse },
-    ...{ device: passedOn, precision: passedOn, threads: passedOn, protect: passedOn },
-    ...{ onNotice: callback, onProgress: callback, onFile: callback },
-    translator: z.object({ translatePassages: callback }, { error: "must be a Translator" }),
-    signal: z.instanceof(AbortSignal, { error: "must be an AbortController's signal" }),
-    memory: z.array(z.union([text, z.array(z.unknown())]), { error: "must be a list of paths" }),
-    outdated: oneOf("keep", "accept", "replace"),
-  })
-  .partial()
-  .extend({ target: z.union([text, texts.min(1)], { error: "must be a language or a list of them" }) });
+const schema = z.extend(
+  z.partial(
+    z.extend(z.pick(textOptionsSchema, { source: true, beam: true, alpha: true, maxLength: true }), {
+      ...{ out: text, model: text, format: text, encoding: text, review: text, lock: text },
+      ...{ exclude: texts, glossary: texts, doNotTranslate: texts, check: trueOrFalse, redo: trueOrFalse },
+      ...{ device: passedOn, precision: passedOn, threads: passedOn, protect: passedOn },
+      ...{ onNotice: callback, onProgress: callback, onFile: callback },
+      translator: z.object({ translatePassages: callback }, { error: "must be a Translator" }),
+      signal: z.instanceof(AbortSignal, { error: "must be an AbortController's signal" }),
+      memory: z.array(z.union([text, z.array(z.unknown())]), { error: "must be a list of paths" }),
+      outdated: oneOf("keep", "accept", "replace"),
+    }),
+  ),
+  { target: z.union([text, texts.check(z.minLength(1))], { error: "must be a language or a list of them" }) },
+);
 
 export function checkArguments(sources: readonly string[], options: LocalizeOptions): void {
-  if (!texts.min(1).safeParse(sources).success) {
+  if (!texts.check(z.minLength(1)).safeParse(sources).success) {
     throw new DragomanError("localize() takes the path of a file or a folder, or a list of them.");
   }
   validated(schema, options, "localize()");

@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { kindOf } from "../base/arguments.ts";
 import { DragomanError } from "../base/errors.ts";
 import { oneOf, trueOrFalse, validated } from "../base/validate.ts";
@@ -34,8 +34,8 @@ export function segmentsOf(hypotheses: readonly string[], references: References
 
 /** chrF has no use for `tokenize`, but takes it so that one object serves every metric. */
 const optionsSchema = z.strictObject({
-  tokenize: oneOf(...TOKENIZERS).default("13a"),
-  lowercase: trueOrFalse.default(false),
+  tokenize: z._default(oneOf(...TOKENIZERS), "13a"),
+  lowercase: z._default(trueOrFalse, false),
 });
 
 export type MetricSettings = Readonly<z.infer<typeof optionsSchema>>;

@@ -1,5 +1,5 @@
 /** What a model is, apart from its sizes: the paper's Transformer, or a list of departures from it. */
-import * as z from "zod";
+import * as z from "zod/mini";
 import { CURVES } from "../backends/kernels.ts";
 import { oneOf, positiveNumber, trueOrFalse, wholeNumber } from "../base/validate.ts";
 
@@ -44,9 +44,9 @@ const architectureSchema = z.strictObject({
   /** Whether the logits have a bias. It is never learned. */
   logitBias: trueOrFalse,
   /** The size of an embedding matrix that the source has to itself. `vocabSize` is then the target's. */
-  sourceVocabSize: wholeNumber(2, 1_000_000).optional(),
+  sourceVocabSize: z.optional(wholeNumber(2, 1_000_000)),
   /** The token whose embedding starts the decoder, in place of a zero vector. */
-  startToken: wholeNumber(0, 999_999).optional(),
+  startToken: z.optional(wholeNumber(0, 999_999)),
   /** Whether that token's row is learned like any other. Marian's only stands in for the zero vector. */
   learnStartToken: trueOrFalse,
 });
@@ -62,13 +62,13 @@ export const PAPER: Architecture = {
 
 /** As a model stores it: where a key is absent, the paper holds. */
 export const departuresSchema = z.strictObject({
-  ...architectureSchema.partial().shape,
-  ...architectureSchema.pick({ norm: true, normEpsilon: true, positions: true }).shape,
+  ...z.partial(architectureSchema).shape,
+  ...z.pick(architectureSchema, { norm: true, normEpsilon: true, positions: true }).shape,
 });
 
 export type Departures = Readonly<z.infer<typeof departuresSchema>>;
 
-export const ARCHITECTURE_KEYS = architectureSchema.keyof().options;
+export const ARCHITECTURE_KEYS = z.keyof(architectureSchema).options;
 
 export function architectureOf(departures: Departures): Architecture {
   const stated = ARCHITECTURE_KEYS.filter((key) => departures[key] !== undefined);

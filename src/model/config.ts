@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { fraction, wholeNumber } from "../base/validate.ts";
 import { departuresSchema } from "./architecture.ts";
 
@@ -22,6 +22,6 @@ export const shapeSchema = z.strictObject({
   attentionDropout: fraction,
 });
 
-export const modelSchema = shapeSchema.extend(departuresSchema.shape);
+export const modelSchema = z.extend(shapeSchema, departuresSchema.shape);
 
 export type ModelConfig = Readonly<z.infer<typeof modelSchema>>;

@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import * as z from "zod";
+import * as z from "zod/mini";
 import type { Curves, TrainingPoint } from "./data.ts";
 
 /** For a curve: about one for each pixel of a chart. */
@@ -8,7 +8,7 @@ const LINE_FEED = 10;
 
 /** JSON has null for a number that is not finite. */
 const stepSchema = z.object({
-  ...{ step: z.number(), loss: z.number().nullable(), learningRate: z.number() },
+  ...{ step: z.number(), loss: z.nullable(z.number()), learningRate: z.number() },
   ...{ targetTokens: z.number(), seconds: z.number() },
 });
 const validationSchema = z.object({ step: z.number(), validation: z.object({ loss: z.number(), bleu: z.number() }) });

@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { wholeNumber } from "../base/validate.ts";
 import { languageOptions } from "../languages/options.ts";
 import type { Glossary, TextOptions } from "../text/options.ts";
@@ -46,34 +46,34 @@ export interface ServeOptions extends LoadOptions, Partial<Limits>, Pick<TextOpt
   readonly encoding?: string;
 }
 
-const name = z.string({ error: "must be a string that is not empty" }).min(1);
+const name = z.string({ error: "must be a string that is not empty" }).check(z.minLength(1));
 
 const ORIGIN_RULE = 'must be "*" or an origin with no path, such as "https://example.org"';
-const origin = z.string({ error: ORIGIN_RULE }).regex(/^(\*|[a-z][a-z\d+.-]*:\/\/[^/\s*]+)$/);
+const origin = z.string({ error: ORIGIN_RULE }).check(z.regex(/^(\*|[a-z][a-z\d+.-]*:\/\/[^/\s*]+)$/));
 
 const PATTERN_RULE = "must be a regular expression or a string";
 
-const checkedElsewhere = z.unknown().optional();
+const checkedElsewhere = z.optional(z.unknown());
 
 export const serveOptionsSchema = z.strictObject({
-  models: z.array(name, { error: "must be a list of models" }).optional(),
+  models: z.optional(z.array(name, { error: "must be a list of models" })),
   ...languageOptions,
-  host: name.default(DEFAULTS.host),
-  port: wholeNumber(0, 65_535).default(DEFAULTS.port),
-  apiKey: name.optional(),
-  cors: z.array(origin, { error: "must be a list of origins" }).default([]),
-  beam: wholeNumber(1, 100).optional(),
-  charLimit: wholeNumber(1, 100_000_000).default(DEFAULTS.charLimit),
-  batchLimit: wholeNumber(1, 1_000_000).default(DEFAULTS.batchLimit),
-  bodyLimit: wholeNumber(1, 100_000_000).default(DEFAULTS.bodyLimit),
-  fileLimit: wholeNumber(0, 400_000_000).default(DEFAULTS.fileLimit),
-  glossaryFiles: z.array(name, { error: "must be a list of paths" }).optional(),
-  encoding: name.optional(),
+  host: z._default(name, DEFAULTS.host),
+  port: z._default(wholeNumber(0, 65_535), DEFAULTS.port),
+  apiKey: z.optional(name),
+  cors: z._default(z.array(origin, { error: "must be a list of origins" }), []),
+  beam: z.optional(wholeNumber(1, 100)),
+  charLimit: z._default(wholeNumber(1, 100_000_000), DEFAULTS.charLimit),
+  batchLimit: z._default(wholeNumber(1, 1_000_000), DEFAULTS.batchLimit),
+  bodyLimit: z._default(wholeNumber(1, 100_000_000), DEFAULTS.bodyLimit),
+  fileLimit: z._default(wholeNumber(0, 400_000_000), DEFAULTS.fileLimit),
+  glossaryFiles: z.optional(z.array(name, { error: "must be a list of paths" })),
+  encoding: z.optional(name),
   ...{ glossary: checkedElsewhere, doNotTranslate: checkedElsewhere },
-  protect: z
-    .array(z.union([z.string(), z.instanceof(RegExp)], PATTERN_RULE), { error: "must be a list of patterns" })
-    .optional(),
-  queueLimit: wholeNumber(1, 1_000_000).default(DEFAULTS.queueLimit),
+  protect: z.optional(
+    z.array(z.union([z.string(), z.instanceof(RegExp)], PATTERN_RULE), { error: "must be a list of patterns" }),
+  ),
+  queueLimit: z._default(wholeNumber(1, 1_000_000), DEFAULTS.queueLimit),
   ...{ device: checkedElsewhere, precision: checkedElsewhere, threads: checkedElsewhere },
   ...{ signal: checkedElsewhere, onNotice: checkedElsewhere },
 });

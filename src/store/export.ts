@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { DragomanError } from "../base/errors.ts";
 import { oneOf, validated } from "../base/validate.ts";
 import { createFolder, refuseIfTaken } from "../files/new-folder.ts";
@@ -25,14 +25,14 @@ export interface ExportOptions extends OpenOptions {
 }
 
 const optionsSchema = z.strictObject({
-  model: z.string().optional(),
-  source: z.string().optional(),
-  target: z.string().optional(),
-  out: z.string({ error: "must name a folder" }).min(1),
-  format: oneOf(...EXPORT_FORMATS).optional(),
-  precision: oneOf(...EXPORT_PRECISIONS).optional(),
-  signal: z.unknown().optional(),
-  onNotice: z.unknown().optional(),
+  model: z.optional(z.string()),
+  source: z.optional(z.string()),
+  target: z.optional(z.string()),
+  out: z.string({ error: "must name a folder" }).check(z.minLength(1)),
+  format: z.optional(oneOf(...EXPORT_FORMATS)),
+  precision: z.optional(oneOf(...EXPORT_PRECISIONS)),
+  signal: z.optional(z.unknown()),
+  onNotice: z.optional(z.unknown()),
 });
 
 /** Writes a model, without its checkpoints, to a folder. Its files appear only once all are whole. */

@@ -1,6 +1,6 @@
 /** The catalogue, beside what is in the cache. It never asks the Hub. */
 import { join } from "node:path";
-import * as z from "zod";
+import * as z from "zod/mini";
 import { validated } from "../base/validate.ts";
 import { fieldOf } from "../files/contents.ts";
 import { CATALOGUE, covering, type PublishedModel } from "../languages/catalogue.ts";

@@ -1,6 +1,8 @@
 /** Writes a model in Dragoman's own format. */
+
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import * as z from "zod/mini";
 import { toFloats, toInt8 } from "../backends/quantize.ts";
 import { replaceFile } from "../files/atomic.ts";
 import { jsonText } from "../files/json.ts";
@@ -30,7 +32,10 @@ export async function saveConfigAndSubwords(
     subwordsSha256[name] = createHash("sha256").update(bytes).digest("hex");
     await replaceFile(join(path, name), bytes);
   }
-  const model = { ...modelSchema.strip().parse(config), search: search && searchSchema.strip().parse(search) };
+  const model = {
+    ...z.object(modelSchema.shape).parse(config),
+    search: search && z.object(searchSchema.shape).parse(search),
+  };
   await replaceFile(
     join(path, CONFIG_FILE),
     jsonText({ formatVersion: MODEL_FORMAT, languages, steering, ...model, subwordsSha256 }),

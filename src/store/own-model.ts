@@ -1,6 +1,6 @@
 /** Reads a model in Dragoman's own format: config.json, the subword files and model.safetensors. */
 
-import * as z from "zod";
+import * as z from "zod/mini";
 import { DragomanError } from "../base/errors.ts";
 import { validated } from "../base/validate.ts";
 import { checkVersion } from "../files/contents.ts";
@@ -20,13 +20,13 @@ const REMEDY = "Copy the model's folder again, or train it again.";
 
 export const languagesSchema = z.strictObject({ source: z.string(), target: z.string() });
 
-const configSchema = modelSchema.extend({
+const configSchema = z.extend(modelSchema, {
   formatVersion: z.literal(MODEL_FORMAT),
-  languages: languagesSchema.optional(),
-  steering: steeringSchema.optional(),
-  search: searchSchema.optional(),
+  languages: z.optional(languagesSchema),
+  steering: z.optional(steeringSchema),
+  search: z.optional(searchSchema),
   /** By file name. It also tells which files there are, since a URL's folder cannot be listed. */
-  subwordsSha256: z.record(z.string().regex(/^\w[\w.-]*$/), z.string()),
+  subwordsSha256: z.record(z.string().check(z.regex(/^\w[\w.-]*$/)), z.string()),
 });
 
 /** All of a model but its weights. */

@@ -1,5 +1,5 @@
 /** The safetensors layout: the header's length in 8 bytes, the header as JSON, then the tensors with no gaps. */
-import * as z from "zod";
+import * as z from "zod/mini";
 import { parseJson } from "../files/contents.ts";
 import { type OpenFile, readRange } from "./folder.ts";
 import { describeType, ELEMENT_BYTES, type FileTensor, type FileTensors, sizeOf, type TensorType } from "./tensors.ts";
@@ -8,9 +8,9 @@ export const PREFIX_BYTES = 8;
 /** The deepest model that can be built needs a tenth of it. */
 const MOST_HEADER_BYTES = 20_000_000;
 
-const count = z.int().nonnegative();
+const count = z.int().check(z.nonnegative());
 const entrySchema = z.object({ dtype: z.string(), shape: z.array(count), data_offsets: z.tuple([count, count]) });
-const headerSchema = z.object({ __metadata__: z.record(z.string(), z.string()).nullish() }).catchall(entrySchema);
+const headerSchema = z.catchall(z.object({ __metadata__: z.nullish(z.record(z.string(), z.string())) }), entrySchema);
 
 export interface Header {
   readonly tensors: FileTensors;

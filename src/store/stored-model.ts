@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { DragomanError } from "../base/errors.ts";
 import { oneOf, trueOrFalse, wholeNumber } from "../base/validate.ts";
 import { counted, formatNumber } from "../base/wording.ts";
@@ -17,9 +17,9 @@ export const WEIGHTS_FILE = "model.safetensors";
 
 export const searchSchema = z.strictObject({
   beam: wholeNumber(1, 100),
-  alpha: z.number({ error: "must be a number from 0 to 10" }).min(0).max(10),
+  alpha: z.number({ error: "must be a number from 0 to 10" }).check(z.gte(0), z.lte(10)),
   lengthPenalty: oneOf("paper", "power"),
-  earlyStopping: trueOrFalse.optional(),
+  earlyStopping: z.optional(trueOrFalse),
 });
 
 /** A model as it was found, in whichever format. Its files agree with one another; its weights are not yet read. */

@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { oneOf, trueOrFalse, validated, wholeNumber } from "../base/validate.ts";
 import { languageOptions } from "../languages/options.ts";
 import type { SearchStyle } from "../search/beam.ts";
@@ -41,29 +41,30 @@ export interface TextOptions {
 }
 
 /** Terms may be many, so they are checked once, on their way to the worker. */
-const terms = z.unknown().optional();
+const terms = z.optional(z.unknown());
 
-export const textOptionsSchema = searchSchema.partial().extend({
-  alternatives: wholeNumber(0, 100).optional(),
-  maxLength: wholeNumber(1, 1_000_000).optional(),
-  lowMemory: trueOrFalse.optional(),
-  split: trueOrFalse.optional(),
-  format: oneOf("text", "html").optional(),
+export const textOptionsSchema = z.extend(z.partial(searchSchema), {
+  alternatives: z.optional(wholeNumber(0, 100)),
+  maxLength: z.optional(wholeNumber(1, 1_000_000)),
+  lowMemory: z.optional(trueOrFalse),
+  split: z.optional(trueOrFalse),
+  format: z.optional(oneOf("text", "html")),
   doNotTranslate: terms,
   glossary: terms,
-  protect: z
-    .array(
-      z.union([z.string().max(1000), z.instanceof(RegExp)], {
-        error: "must be a regular expression of at most 1,000 characters",
-      }),
-      {
-        error: "must be a list of at most 100 regular expressions",
-      },
-    )
-    .max(100)
-    .optional(),
+  protect: z.optional(
+    z
+      .array(
+        z.union([z.string().check(z.maxLength(1000)), z.instanceof(RegExp)], {
+          error: "must be a regular expression of at most 1,000 characters",
+        }),
+        {
+          error: "must be a list of at most 100 regular expressions",
+        },
+      )
+      .check(z.maxLength(100)),
+  ),
   ...languageOptions,
-  attention: trueOrFalse.optional(),
+  attention: z.optional(trueOrFalse),
 });
 
 /** Checks a call's options, and fills their gaps from the model's own search. */

@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import type { Backend } from "../backends/backend.ts";
 import { defaultThreads } from "../backends/cpu/cores.ts";
 import { type DeviceOptions, openBackend } from "../backends/devices.ts";
@@ -60,17 +60,19 @@ export interface TrainResult extends FinalWeights {
   readonly validationBefore?: ValidationScores;
 }
 
-const corpusSchema = z.union([z.string().min(1), z.array(z.unknown())], { error: "must be a path or a list" });
-const checkedElsewhere = z.unknown().optional();
+const corpusSchema = z.union([z.string().check(z.minLength(1)), z.array(z.unknown())], {
+  error: "must be a path or a list",
+});
+const checkedElsewhere = z.optional(z.unknown());
 
-const optionsSchema = choicesSchema.extend({
+const optionsSchema = z.extend(choicesSchema, {
   ...corpusOptionsSchema.shape,
   corpus: corpusSchema,
-  out: z.string({ error: "must be the path of a folder" }).min(1),
-  pair: z.string({ error: 'must be text such as "en-de"' }).optional(),
-  valid: corpusSchema.optional(),
-  from: z.string({ error: "must name a model" }).min(1).optional(),
-  target: z.string({ error: 'must be a language code such as "fra"' }).optional(),
+  out: z.string({ error: "must be the path of a folder" }).check(z.minLength(1)),
+  pair: z.optional(z.string({ error: 'must be text such as "en-de"' })),
+  valid: z.optional(corpusSchema),
+  from: z.optional(z.string({ error: "must name a model" }).check(z.minLength(1))),
+  target: z.optional(z.string({ error: 'must be a language code such as "fra"' })),
   ...{ device: checkedElsewhere, precision: checkedElsewhere, threads: checkedElsewhere, signal: checkedElsewhere },
   ...{ onNotice: checkedElsewhere, onProgress: checkedElsewhere },
 });
@@ -85,9 +87,9 @@ export async function train(options: TrainOptions): Promise<TrainResult> {
   const { corpus, out: folder, pair, valid, from, target, signal, onNotice: notify = () => {} } = options;
   const request = {
     ...{ folder, valid, from, target, signal, notify },
-    explicit: explicitSettings(choicesSchema.strip().parse(options)),
+    explicit: explicitSettings(z.object(choicesSchema.shape).parse(options)),
     corpora: corporaOf(corpus),
-    corpusOptions: corpusOptionsSchema.strip().parse(options),
+    corpusOptions: z.object(corpusOptionsSchema.shape).parse(options),
     languages: pair === undefined ? undefined : parseLanguages(pair),
   };
   if (target !== undefined && from === undefined) {

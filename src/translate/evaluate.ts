@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { checkTranslator } from "../base/arguments.ts";
 import { oneOf, validated } from "../base/validate.ts";
 import { type Corpus, languagesOf, parseLanguages, readAllPairs } from "../corpus/corpus.ts";
@@ -21,13 +21,13 @@ export interface EvaluateOptions
   readonly onNotice?: (message: string) => void;
 }
 
-const optionsSchema = textOptionsSchema.omit({ alternatives: true, attention: true, format: true }).extend({
+const optionsSchema = z.extend(z.omit(textOptionsSchema, { alternatives: true, attention: true, format: true }), {
   ...readingOptionsSchema.shape,
-  pair: z.string({ error: 'must be two language codes, such as "en-de"' }).optional(),
-  tokenize: oneOf(...TOKENIZERS).optional(),
-  signal: z.unknown().optional(),
-  onProgress: z.unknown().optional(),
-  onNotice: z.unknown().optional(),
+  pair: z.optional(z.string({ error: 'must be two language codes, such as "en-de"' })),
+  tokenize: z.optional(oneOf(...TOKENIZERS)),
+  signal: z.optional(z.unknown()),
+  onProgress: z.optional(z.unknown()),
+  onNotice: z.optional(z.unknown()),
 });
 
 /** A corpus's codes may be mere labels, as in src-tgt, or an OPUS-MT group's. A model of one direction needs none. */

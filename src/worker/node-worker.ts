@@ -1,7 +1,7 @@
 /** The entry point of a translator's worker thread in Node. */
 
 import { parentPort } from "node:worker_threads";
-import * as z from "zod";
+import * as z from "zod/mini";
 import { openBackend } from "../backends/devices.ts";
 import { validated } from "../base/validate.ts";
 import { languageOptions } from "../languages/options.ts";
@@ -9,7 +9,7 @@ import { openModel } from "../store/open.ts";
 import { WorkerServer } from "./server.ts";
 
 /** The device checks their values. */
-const given = z.unknown().optional();
+const given = z.optional(z.unknown());
 const optionsSchema = z.strictObject({
   ...languageOptions,
   device: given,

@@ -1,5 +1,5 @@
 /** How a published model's makers search with it. */
-import * as z from "zod";
+import * as z from "zod/mini";
 import { DragomanError } from "../../base/errors.ts";
 import { trueOrFalse, validated, wholeNumber } from "../../base/validate.ts";
 import { fieldOf } from "../../files/contents.ts";
@@ -15,13 +15,13 @@ export const GENERATION_FILE = "generation_config.json";
 const token = wholeNumber(0, 999_999);
 
 const generationSchema = z.object({
-  decoder_start_token_id: token.nullish(),
-  eos_token_id: z.union([token, z.array(token)]).nullish(),
-  num_beams: searchSchema.shape.beam.nullish(),
-  length_penalty: searchSchema.shape.alpha.nullish(),
-  early_stopping: z.union([trueOrFalse, z.literal("never")]).nullish(),
-  forced_bos_token_id: token.nullish(),
-  bad_words_ids: z.array(z.array(token)).nullish(),
+  decoder_start_token_id: z.nullish(token),
+  eos_token_id: z.nullish(z.union([token, z.array(token)])),
+  num_beams: z.nullish(searchSchema.shape.beam),
+  length_penalty: z.nullish(searchSchema.shape.alpha),
+  early_stopping: z.nullish(z.union([trueOrFalse, z.literal("never")])),
+  forced_bos_token_id: z.nullish(token),
+  bad_words_ids: z.nullish(z.array(z.array(token))),
 });
 
 /** Settings that Dragoman does not follow, with the values at which they do nothing. */

@@ -1,5 +1,5 @@
 /** The files that hold a model's tensors: one, or several that an index lists. */
-import * as z from "zod";
+import * as z from "zod/mini";
 import { DragomanError } from "../../base/errors.ts";
 import { validated } from "../../base/validate.ts";
 import { type FileStamp, type Folder, type OpenFile, pathOf, readJsonIn, usingFile } from "../folder.ts";
@@ -27,7 +27,7 @@ export interface Shards {
 const indexSchema = z.object({
   weight_map: z.record(
     z.string(),
-    z.string().regex(/^\w[\w .-]*$/, { error: "must name a file in the model's folder" }),
+    z.string().check(z.regex(/^\w[\w .-]*$/, { error: "must name a file in the model's folder" })),
   ),
 });
 

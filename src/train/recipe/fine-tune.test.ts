@@ -1,6 +1,7 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
+import * as z from "zod/mini";
 import { ARCHITECTURES } from "../../../test/support/architectures.ts";
 import { scratchFolder } from "../../../test/support/folders.ts";
 import { TOY } from "../../../test/support/models.ts";
@@ -177,7 +178,7 @@ describe("a model like OPUS-MT's, with two .spm files and several targets", () =
 it("fits a short run to T5: its whole rate, no smoothing, no dropout, and few validations", () => {
   const t5 = { ...TOY, ...ARCHITECTURES.t5, dModel: 512, dFF: 2048, vocabSize: 32_128, attentionDropout: 0.1 };
   const plan = (explicit, targetTokens) =>
-    planFineTuning(modelSchema.strip().parse(t5), explicit, { targetTokens, nominalFlops: 1e11 }, 16_384);
+    planFineTuning(z.object(modelSchema.shape).parse(t5), explicit, { targetTokens, nominalFlops: 1e11 }, 16_384);
   const short = { learningRate: 0.0013, labelSmoothing: 0, dropout: 0, attentionDropout: 0, validateEvery: 128 };
   expect(plan({ minutes: 10 }, 5e6)).toMatchObject(short);
   expect(plan({}, 40_000)).toMatchObject({ dropout: 0.1, attentionDropout: 0.1, validateEvery: 39 });

@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { fraction, oneOf, positiveNumber, trueOrFalse, wholeNumber } from "../../base/validate.ts";
 import { departuresSchema } from "../../model/architecture.ts";
 import { modelSchema, shapeSchema } from "../../model/config.ts";
@@ -7,23 +7,23 @@ import { MIN_VOCABULARY_SIZE } from "../../subwords/learn-bpe.ts";
 export const PRESET_NAMES = ["tiny", "small", "base", "big"] as const;
 
 const stepCount = wholeNumber(1, 1e9);
-const share = z.number({ error: "must be a number from 0 to 1" }).min(0).max(1);
-const zeroOrMore = z.number({ error: "must be a number, 0 or more" }).min(0);
+const share = z.number({ error: "must be a number from 0 to 1" }).check(z.gte(0), z.lte(1));
+const zeroOrMore = z.number({ error: "must be a number, 0 or more" }).check(z.gte(0));
 
 const trainingSchema = z.strictObject({
   /** A fine-tuned model has none. */
-  preset: oneOf(...PRESET_NAMES).optional(),
+  preset: z.optional(oneOf(...PRESET_NAMES)),
   /** The kind to learn. Unset, it is BPE. */
-  subwords: oneOf("bpe", "wordpiece").optional(),
+  subwords: z.optional(oneOf("bpe", "wordpiece")),
   seed: wholeNumber(0, 2 ** 32 - 1),
 
   /** The run ends when either of these is spent. */
-  steps: stepCount.optional(),
-  minutes: positiveNumber.optional(),
+  steps: z.optional(stepCount),
+  minutes: z.optional(positiveNumber),
   /** Target tokens for each update. */
   batchTokens: wholeNumber(1, 1e8),
   /** Tokens for each forward and backward pass, which bounds memory. Unset, it follows the device. */
-  microBatchTokens: wholeNumber(1, 1e6).optional(),
+  microBatchTokens: z.optional(wholeNumber(1, 1e6)),
   /** A pair with more tokens on either side is left out. */
   maxPairTokens: wholeNumber(2, 8192),
 
@@ -40,9 +40,9 @@ const trainingSchema = z.strictObject({
 
   /** Whether the recipe may pick the next two, which go beyond the paper. Unset, each is off. */
   extras: trueOrFalse,
-  weightDecay: zeroOrMore.optional(),
+  weightDecay: z.optional(zeroOrMore),
   /** The first share of the budget, in which half of the pairs are learned from target to source. */
-  bothDirections: share.optional(),
+  bothDirections: z.optional(share),
 
   validation: trueOrFalse,
   validateEvery: stepCount,
@@ -53,11 +53,11 @@ const trainingSchema = z.strictObject({
 });
 
 /** Everything that decides a run. docs/training.md lists the keys for users. */
-export const settingsSchema = modelSchema.extend(trainingSchema.shape);
+export const settingsSchema = z.extend(modelSchema, trainingSchema.shape);
 
 /** Of the architecture, what a new model may choose. The rest comes only with a model that is fine-tuned. */
-const choosableSchema = departuresSchema
-  .pick({
+const choosableSchema = z.extend(
+  z.pick(departuresSchema, {
     norm: true,
     normEpsilon: true,
     scaleEmbedding: true,
@@ -65,20 +65,20 @@ const choosableSchema = departuresSchema
     logitBias: true,
     sourceVocabSize: true,
     startToken: true,
-  })
-  .extend({ positions: oneOf("sinusoidal", "sinusoidal-halves", "learned"), activation: oneOf("relu", "swish") });
+  }),
+  { positions: oneOf("sinusoidal", "sinusoidal-halves", "learned"), activation: oneOf("relu", "swish") },
+);
 
 export type Settings = Readonly<z.infer<typeof settingsSchema>>;
 
 /** What a user may set. `layers` stands for both depths. */
-export const choicesSchema = shapeSchema
-  .extend(choosableSchema.shape)
-  .extend(trainingSchema.shape)
-  .partial()
-  .extend({
-    vocabSize: wholeNumber(MIN_VOCABULARY_SIZE, 1_000_000).optional(),
-    layers: modelSchema.shape.encoderLayers.optional(),
-  });
+export const choicesSchema = z.extend(
+  z.partial(z.extend(z.extend(shapeSchema, choosableSchema.shape), trainingSchema.shape)),
+  {
+    vocabSize: z.optional(wholeNumber(MIN_VOCABULARY_SIZE, 1_000_000)),
+    layers: z.optional(modelSchema.shape.encoderLayers),
+  },
+);
 
 /** A run's settings can be given as the choices of another. */
 export type Choices = Readonly<Omit<z.infer<typeof choicesSchema>, "positions" | "activation">> &

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import * as z from "zod";
+import * as z from "zod/mini";
 import { replaceFile } from "../../files/atomic.ts";
 import { jsonText } from "../../files/json.ts";
 import { WEIGHTS_FILE } from "../../store/model-folder.ts";
@@ -16,7 +16,10 @@ export interface FinalWeights {
   readonly validation?: ValidationScores;
 }
 
-const finishedSchema = z.object({ averagedSteps: z.array(z.int()).min(1), validation: scoresSchema.optional() });
+const finishedSchema = z.object({
+  averagedSteps: z.array(z.int()).check(z.minLength(1)),
+  validation: z.optional(scoresSchema),
+});
 
 const pathIn = (run: string): string => join(checkpointFolder(run), "finished.json");
 

@@ -1,7 +1,7 @@
 /** run.json: what a run was started with, so that the same command resumes it and another one cannot harm it. */
 import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import * as z from "zod";
+import * as z from "zod/mini";
 import { codeOf, DragomanError } from "../../base/errors.ts";
 import { validated } from "../../base/validate.ts";
 import { counted } from "../../base/wording.ts";
@@ -27,8 +27,8 @@ const fingerprintSchema = z.strictObject({ pairs: z.int(), sha256: z.string() })
 const recordSchema = z.strictObject({
   formatVersion: z.literal(RUN_FORMAT),
   /** The model that it fine-tunes, as the user named it. */
-  from: z.string().optional(),
-  languages: languagesSchema.optional(),
+  from: z.optional(z.string()),
+  languages: z.optional(languagesSchema),
   text: z.strictObject({ training: fingerprintSchema, validation: fingerprintSchema }),
   /** A small corpus gives fewer subwords than were asked for. */
   requestedVocabSize: z.int(),
@@ -37,7 +37,7 @@ const recordSchema = z.strictObject({
 
 export type RunRecord = Readonly<Omit<z.infer<typeof recordSchema>, "formatVersion">>;
 
-export const SHAPE_KEYS = modelSchema.keyof().exclude(["dropout", "attentionDropout"]).options;
+export const SHAPE_KEYS = z.keyof(z.omit(modelSchema, { dropout: true, attentionDropout: true })).options;
 
 /** A change in any of these would make the checkpoints, or the place in the corpus, mean something else. */
 const FIXED_KEYS = ["preset", "subwords", ...SHAPE_KEYS, "seed", "maxPairTokens", "validation"] as const;

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import * as z from "zod";
+import * as z from "zod/mini";
 import { DragomanError } from "../../base/errors.ts";
 import { validated } from "../../base/validate.ts";
 import { jsonText, readVersioned } from "../../files/json.ts";
@@ -7,7 +7,7 @@ import { jsonText, readVersioned } from "../../files/json.ts";
 /** Runs count apart from models, so that a new training setting leaves models readable by older releases. */
 export const RUN_FORMAT = 1;
 
-const count = z.int().nonnegative();
+const count = z.int().check(z.nonnegative());
 
 export const scoresSchema = z.strictObject({ loss: z.number(), bleu: z.number() });
 
@@ -19,18 +19,18 @@ const stateSchema = z.strictObject({
   cursor: z.strictObject({ epoch: count, index: count }),
   targetTokens: count,
   /** In training steps alone. */
-  seconds: z.number().nonnegative(),
+  seconds: z.number().check(z.nonnegative()),
   /** With preparation, validation and saving. A budget in minutes counts these. */
-  elapsedSeconds: z.number().nonnegative(),
+  elapsedSeconds: z.number().check(z.nonnegative()),
   /** Of the model that fine-tuning started from. */
-  before: scoresSchema.optional(),
+  before: z.optional(scoresSchema),
   /** The validation with the highest BLEU. */
-  best: scoresSchema.extend({ step: count }).optional(),
-  lowestLoss: z.number().optional(),
+  best: z.optional(z.extend(scoresSchema, { step: count })),
+  lowestLoss: z.optional(z.number()),
   /** Validations since either of those two improved. */
   stalled: count,
   /** The run's, when this was saved. run.json gets a new one before any checkpoint does. */
-  budget: z.strictObject({ steps: count.optional(), minutes: z.number().optional() }).optional(),
+  budget: z.optional(z.strictObject({ steps: z.optional(count), minutes: z.optional(z.number()) })),
   /** The length of log.jsonl. */
   logBytes: count,
 });

@@ -1,5 +1,5 @@
 /** The families that share BART's config keys and tensor names. Their `model_type` alone says how they differ. */
-import * as z from "zod";
+import * as z from "zod/mini";
 import { trueOrFalse, validated } from "../../../base/validate.ts";
 import type { Departures } from "../../../model/architecture.ts";
 import { type ModelConfig, modelSchema } from "../../../model/config.ts";
@@ -12,20 +12,20 @@ const { shape: ours } = modelSchema;
 
 /** The defaults are those of transformers, which may leave them out of the file. */
 const bartSchema = z.object({
-  vocab_size: ours.vocabSize.default(50_265),
-  d_model: ours.dModel.default(1024),
-  encoder_layers: ours.encoderLayers.default(12),
-  decoder_layers: ours.decoderLayers.default(12),
-  encoder_attention_heads: ours.heads.default(16),
-  decoder_attention_heads: ours.heads.default(16),
-  encoder_ffn_dim: ours.dFF.default(4096),
-  decoder_ffn_dim: ours.dFF.default(4096),
-  max_position_embeddings: ours.maxPositions.default(1024),
-  activation_function: z.string().default("gelu"),
-  scale_embedding: trueOrFalse.default(false),
-  tie_word_embeddings: trueOrFalse.default(true),
-  dropout: ours.dropout.default(0.1),
-  attention_dropout: ours.attentionDropout.default(0),
+  vocab_size: z._default(ours.vocabSize, 50_265),
+  d_model: z._default(ours.dModel, 1024),
+  encoder_layers: z._default(ours.encoderLayers, 12),
+  decoder_layers: z._default(ours.decoderLayers, 12),
+  encoder_attention_heads: z._default(ours.heads, 16),
+  decoder_attention_heads: z._default(ours.heads, 16),
+  encoder_ffn_dim: z._default(ours.dFF, 4096),
+  decoder_ffn_dim: z._default(ours.dFF, 4096),
+  max_position_embeddings: z._default(ours.maxPositions, 1024),
+  activation_function: z._default(z.string(), "gelu"),
+  scale_embedding: z._default(trueOrFalse, false),
+  tie_word_embeddings: z._default(trueOrFalse, true),
+  dropout: z._default(ours.dropout, 0.1),
+  attention_dropout: z._default(ours.attentionDropout, 0),
 });
 
 type Traits = Omit<Departures, "normEpsilon">;
@@ -102,22 +102,22 @@ export const m2m100: Family = {
   ...bartShaped(
     "M2M100ForConditionalGeneration",
     { norm: "pre", positions: "sinusoidal-fairseq", learnStartToken: true },
-    bartSchema.extend({
-      vocab_size: ours.vocabSize.default(128_112),
-      activation_function: z.string().default("relu"),
-      scale_embedding: trueOrFalse.default(true),
-      attention_dropout: ours.attentionDropout.default(0.1),
+    z.extend(bartSchema, {
+      vocab_size: z._default(ours.vocabSize, 128_112),
+      activation_function: z._default(z.string(), "relu"),
+      scale_embedding: z._default(trueOrFalse, true),
+      attention_dropout: z._default(ours.attentionDropout, 0.1),
     }),
   ),
   ...FAIRSEQ,
   hasLogitBias: false,
 };
 
-const marianSchema = bartSchema.extend({
-  vocab_size: ours.vocabSize.default(58_101),
-  decoder_vocab_size: ours.vocabSize.nullish(),
-  share_encoder_decoder_embeddings: trueOrFalse.default(true),
-  normalize_before: trueOrFalse.optional(),
+const marianSchema = z.extend(bartSchema, {
+  vocab_size: z._default(ours.vocabSize, 58_101),
+  decoder_vocab_size: z.nullish(ours.vocabSize),
+  share_encoder_decoder_embeddings: z._default(trueOrFalse, true),
+  normalize_before: z.optional(trueOrFalse),
 });
 
 const MARIAN = { norm: "post", positions: "sinusoidal-halves" } as const;

@@ -1,5 +1,5 @@
 /** T5 and Flan-T5, and mT5. MADLAD-400 is a T5. */
-import * as z from "zod";
+import * as z from "zod/mini";
 import { trueOrFalse, validated } from "../../../base/validate.ts";
 import { architectureOf } from "../../../model/architecture.ts";
 import { modelSchema } from "../../../model/config.ts";
@@ -9,30 +9,30 @@ const { shape: ours } = modelSchema;
 
 /** The defaults are those of transformers, which may leave them out of the file. */
 const t5Schema = z.object({
-  vocab_size: ours.vocabSize.default(32_128),
-  d_model: ours.dModel.default(512),
-  d_kv: ours.dK.default(64),
-  d_ff: ours.dFF.default(2048),
-  num_layers: ours.encoderLayers.default(6),
-  num_decoder_layers: ours.decoderLayers.nullish(),
-  num_heads: ours.heads.default(8),
-  n_positions: ours.maxPositions.default(512),
-  relative_attention_num_buckets: ours.distanceBuckets.default(32),
-  relative_attention_max_distance: ours.farthestDistance.default(128),
-  layer_norm_epsilon: ours.normEpsilon.default(1e-6),
-  dropout_rate: ours.dropout.default(0.1),
-  feed_forward_proj: z.string().default("relu"),
-  dense_act_fn: z.string().optional(),
-  tie_word_embeddings: trueOrFalse.default(true),
-  scale_decoder_outputs: trueOrFalse.optional(),
+  vocab_size: z._default(ours.vocabSize, 32_128),
+  d_model: z._default(ours.dModel, 512),
+  d_kv: z._default(ours.dK, 64),
+  d_ff: z._default(ours.dFF, 2048),
+  num_layers: z._default(ours.encoderLayers, 6),
+  num_decoder_layers: z.nullish(ours.decoderLayers),
+  num_heads: z._default(ours.heads, 8),
+  n_positions: z._default(ours.maxPositions, 512),
+  relative_attention_num_buckets: z._default(ours.distanceBuckets, 32),
+  relative_attention_max_distance: z._default(ours.farthestDistance, 128),
+  layer_norm_epsilon: z._default(ours.normEpsilon, 1e-6),
+  dropout_rate: z._default(ours.dropout, 0.1),
+  feed_forward_proj: z._default(z.string(), "relu"),
+  dense_act_fn: z.optional(z.string()),
+  tie_word_embeddings: z._default(trueOrFalse, true),
+  scale_decoder_outputs: z.optional(trueOrFalse),
 });
 
-const mt5Schema = t5Schema.extend({
-  vocab_size: ours.vocabSize.default(250_112),
-  d_ff: ours.dFF.default(1024),
-  num_layers: ours.encoderLayers.default(8),
-  num_heads: ours.heads.default(6),
-  feed_forward_proj: z.string().default("gated-gelu"),
+const mt5Schema = z.extend(t5Schema, {
+  vocab_size: z._default(ours.vocabSize, 250_112),
+  d_ff: z._default(ours.dFF, 1024),
+  num_layers: z._default(ours.encoderLayers, 8),
+  num_heads: z._default(ours.heads, 6),
+  feed_forward_proj: z._default(z.string(), "gated-gelu"),
 });
 
 function configFrom(json: z.infer<typeof t5Schema>, path: string): ReturnType<Family["configOf"]> {

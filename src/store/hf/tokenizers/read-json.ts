@@ -1,5 +1,5 @@
 /** Turns a tokenizer.json into the vocabulary files that it was made from, which are smaller and quicker to open. */
-import * as z from "zod";
+import * as z from "zod/mini";
 import { DragomanError } from "../../../base/errors.ts";
 import { validated } from "../../../base/validate.ts";
 import { fieldOf } from "../../../files/contents.ts";
@@ -24,12 +24,12 @@ export const JSON_FILE = "tokenizer.json";
 
 /** The long lists are checked as they are used: zod would copy them. */
 const fileSchema = z.object({
-  added_tokens: z.array(addedTokenSchema.extend({ id: tokenId })).default([]),
-  normalizer: z.unknown().optional(),
-  pre_tokenizer: z.unknown().optional(),
+  added_tokens: z._default(z.array(z.extend(addedTokenSchema, { id: tokenId })), []),
+  normalizer: z.optional(z.unknown()),
+  pre_tokenizer: z.optional(z.unknown()),
   model: z.object({
     vocab: z.custom<object>((vocab) => typeof vocab === "object" && vocab !== null),
-    merges: z.unknown().optional(),
+    merges: z.optional(z.unknown()),
   }),
 });
 
