@@ -17,6 +17,7 @@ const optionsSchema = z.strictObject({
   device: z.optional(oneOf("auto", "wasm")),
   precision: z._default(oneOf("int8", "float32"), "int8"),
   threads: z.optional(wholeNumber(1, 64)),
+  shortlist: checkedElsewhere,
   ...{ files: checkedElsewhere, signal: checkedElsewhere, onProgress: checkedElsewhere, onNotice: checkedElsewhere },
 });
 

@@ -8,12 +8,14 @@ export interface Place {
   /** Of the folder, or else of config.json. */
   readonly url: string;
   readonly files?: Readonly<Record<string, string>>;
+  /** One that was given in place of the model's own. */
+  readonly shortlist?: string | false;
 }
 
 const WHAT_A_MODEL_IS =
   'Give the URL of a model\'s folder, or `bundledModel` after `import { bundledModel } from "dragoman/browser/bundled"`.';
 
-function absolute(url: string | URL): URL {
+export function absolute(url: string | URL): URL {
   try {
     return new URL(url, globalThis.document?.baseURI ?? location.href);
   } catch {
@@ -38,6 +40,7 @@ export function locate(model: string | URL | ModelFiles): Place {
 export const isOnServer = (url: string): boolean => /^https?:/.test(url);
 
 /** A folder's query, which may hold a version or a token, goes with each of its files. */
-export function urlOf({ url, files }: Place, file: string): string | undefined {
+export function urlOf({ url, files, shortlist }: Place, file: string): string | undefined {
+  if (shortlist && file === "shortlist.bin") return shortlist;
   return files ? files[file] : new URL(file + new URL(url).search, url).href;
 }

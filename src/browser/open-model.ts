@@ -3,7 +3,7 @@ import { localeOf } from "../languages/language.ts";
 import { ModelLanguages, statedLanguages } from "../languages/model-languages.ts";
 import { loadSpellers } from "../languages/number-words.ts";
 import { readModel } from "../store/read-model.ts";
-import { CONFIG_FILE, type StoredModel } from "../store/stored-model.ts";
+import { CONFIG_FILE, type OpenOptions, SHORTLIST_FILE, type StoredModel } from "../store/stored-model.ts";
 import type { Watchers } from "../worker/messages.ts";
 import { blobFolder } from "./blob-folder.ts";
 import { type Files, keepFiles, keptFiles } from "./cache.ts";
@@ -11,7 +11,7 @@ import { type Absence, type Download, download, isUnchanged, Unreachable } from 
 import { type Place, urlOf } from "./locate.ts";
 
 /** Progress follows these alone. They are nearly all of a model, and a folder's URL tells no total beforehand. */
-const isWeights = (file: string): boolean => /\.(safetensors|bin)$/.test(file);
+const isWeights = (file: string): boolean => /\.(safetensors|bin)$/.test(file) && file !== SHORTLIST_FILE;
 
 /** A model's files as its reader asks for them: each from the cache if it is unchanged, or else from the server. */
 class Fetcher {
@@ -68,10 +68,15 @@ function fetchScriptsFor(model: StoredModel): Promise<unknown> {
   return loadSpellers(new Set(spellings.map((spelling) => localeOf(spelling)?.language)));
 }
 
-async function readThrough(fetcher: Fetcher, url: string, options: Watchers): Promise<StoredModel> {
+async function readThrough(fetcher: Fetcher, url: string, options: Watchers & OpenOptions): Promise<StoredModel> {
   await fetcher.start();
   const folder = blobFolder(url.replace(/[^/]*(\?.*)?$/, ""), (file) => fetcher.find(file));
-  const model = await readModel(folder, options);
+  let model = await readModel(folder, options);
+  if (options.shortlist) {
+    const [, where, name] = /(.*)\/([^?]*)/.exec(options.shortlist.replace(/\?.*/, "")) ?? [];
+    const given = blobFolder(where, () => fetcher.find(SHORTLIST_FILE));
+    model = await (await import("../store/shortlist-file.ts")).withShortlist(model, given, name, options);
+  }
   await fetchScriptsFor(model);
   return {
     ...model,
@@ -88,8 +93,11 @@ async function readThrough(fetcher: Fetcher, url: string, options: Watchers): Pr
   };
 }
 
-export async function openModel(url = "", options: Watchers & Pick<Place, "files">): Promise<StoredModel> {
-  const [place, kept] = [{ url, files: options.files }, await keptFiles(url)];
+export async function openModel(
+  url = "",
+  options: Watchers & Pick<Place, "files" | "shortlist">,
+): Promise<StoredModel> {
+  const [place, kept] = [{ url, files: options.files, shortlist: options.shortlist }, await keptFiles(url)];
   try {
     return await readThrough(new Fetcher(place, kept, options, false), url, options);
   } catch (error) {

@@ -2,12 +2,14 @@ import { DragomanError } from "../base/errors.ts";
 import { BaseTranslator } from "../translate/base-translator.ts";
 import { WorkerClient } from "../worker/client.ts";
 import { type StartThread, WorkerStopped } from "../worker/thread.ts";
-import { locate, type ModelFiles } from "./locate.ts";
+import { absolute, locate, type ModelFiles } from "./locate.ts";
 
 export interface LoadOptions {
   /** The languages of every call that names none. */
   readonly source?: string;
   readonly target?: string;
+  /** The URL of a shortlist, in place of the model's own. With `false`, every sentence has the whole vocabulary. */
+  readonly shortlist?: string | URL | false;
   /** Of the matrix products. By default `int8`, whatever the model's own. */
   readonly precision?: "int8" | "float32";
   /** By default, one for each core, up to 4. A page that is not cross-origin isolated always gets one. */
@@ -42,7 +44,7 @@ export class Translator extends BaseTranslator {
       );
     }
     const { url, files } = locate(model);
-    const request = { ...options, files };
+    const request = { ...options, files, shortlist: options.shortlist && absolute(options.shortlist).href };
     try {
       return new Translator(await WorkerClient.load(startWebWorker, [url], request), options.onNotice);
     } catch (error) {

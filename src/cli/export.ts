@@ -1,13 +1,12 @@
 import { Command, Option } from "commander";
 import { EXPORT_FORMATS, EXPORT_PRECISIONS, type ExportOptions, exportModel } from "../store/export.ts";
-import { modelOption } from "./flags.ts";
+import { modelOption, withShortlistFlags } from "./flags.ts";
 import { abortOnSignal } from "./signals.ts";
 import { say } from "./terminal.ts";
 
 export function exportCommand(): Command {
-  return new Command("export")
+  return withShortlistFlags(new Command("export").addOption(modelOption()))
     .description("write a model as a compact folder, as a web page, or for transformers and CTranslate2")
-    .addOption(modelOption())
     .option("--source <language>", "with --target, picks a published model")
     .option("--target <language>", "picks a published model, if none is named")
     .requiredOption("--out <folder>", "a new or empty folder")

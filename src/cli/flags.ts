@@ -26,6 +26,11 @@ export function withDeviceFlags(command: Command): Command {
     .option("--threads <n>", "CPU threads (default: one for each core, up to 16)", number);
 }
 
+export const withShortlistFlags = (command: Command): Command =>
+  command
+    .option("--shortlist <file>", "the tokens to choose among, from `dragoman shortlist` (default: the model's own)")
+    .option("--no-shortlist", "choose among all tokens, which is slower");
+
 export const modelOption = (): Option =>
   new Option(
     "--model <model>",

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { Command, Option } from "commander";
 import { DEFAULTS, type ServeOptions } from "../serve/options.ts";
-import { addingUp, encodingOption, modelOption, number, withDeviceFlags } from "./flags.ts";
+import { addingUp, encodingOption, modelOption, number, withDeviceFlags, withShortlistFlags } from "./flags.ts";
 import { withLanguageFlags } from "./language-flags.ts";
 import { abortOnSignal } from "./signals.ts";
 import { say } from "./terminal.ts";
@@ -49,5 +49,5 @@ export function serveCommand(): Command {
     .option("--file-limit <bytes>", "most bytes in a file; 0 turns files off", number, DEFAULTS.fileLimit)
     .option("--queue-limit <n>", "most requests in flight; any more get 429", number, DEFAULTS.queueLimit)
     .addHelpText("after", "\nRepeat --model to serve several. Two that share a language are chained.");
-  return withDeviceFlags(withLanguageFlags(command)).action(serveUntilSignal);
+  return withDeviceFlags(withShortlistFlags(withLanguageFlags(command))).action(serveUntilSignal);
 }

@@ -2,7 +2,7 @@
 
 import type { Command, Option } from "commander";
 import type { TranslateOptions, Translator } from "../translate/translator.ts";
-import { addingUp, type DeviceFlags, modelOption, number, withDeviceFlags } from "./flags.ts";
+import { addingUp, type DeviceFlags, modelOption, number, withDeviceFlags, withShortlistFlags } from "./flags.ts";
 import { withLanguageFlags } from "./language-flags.ts";
 import { say } from "./terminal.ts";
 
@@ -10,6 +10,7 @@ export interface TranslatorFlags
   extends DeviceFlags,
     Pick<TranslateOptions, "beam" | "alpha" | "maxLength" | "split" | "protect" | "source" | "target"> {
   readonly model?: string;
+  readonly shortlist?: string | false;
   readonly glossary?: readonly string[];
   readonly doNotTranslate?: readonly string[];
   /** Each command adds this flag with those of its input, and it holds for the files of terms too. */
@@ -18,7 +19,7 @@ export interface TranslatorFlags
 
 export function withTranslatorFlags(command: Command, target?: Option): Command {
   return withDeviceFlags(
-    withLanguageFlags(command.addOption(modelOption()), target)
+    withShortlistFlags(withLanguageFlags(command.addOption(modelOption()), target))
       .option("--beam <n>", "beam size; 1 is greedy (default: the model's, or 4)", number)
       .option("--alpha <x>", "exponent of the length penalty (default: the model's, or 0.6)", number)
       .option("--max-length <n>", "most output tokens for a sentence (default: its own tokens + 50)", number)
@@ -34,10 +35,18 @@ export async function usingTranslator(
   use: (translator: Translator, options: TranslateOptions) => Promise<void>,
   { corpusMaySteer } = { corpusMaySteer: false },
 ): Promise<void> {
-  const { model, device, precision, threads, beam, alpha, maxLength, split, source, target } = flags;
+  const { model, shortlist, device, precision, threads, beam, alpha, maxLength, split, source, target } = flags;
   // A command that finds nothing to translate ends sooner without the backends.
   const { Translator } = await import("../translate/translator.ts");
-  const translator = await Translator.load(model, { source, target, device, precision, threads, onNotice: say });
+  const translator = await Translator.load(model, {
+    source,
+    target,
+    shortlist,
+    device,
+    precision,
+    threads,
+    onNotice: say,
+  });
   try {
     const options = {
       beam,

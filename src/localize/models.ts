@@ -53,7 +53,7 @@ export class Models {
 
   /** One model is held at a time. */
   private async load(target: string): Promise<PassageTranslator> {
-    const { translator, model, source, device, precision, threads, signal, onNotice } = this.options;
+    const { translator, model, shortlist, source, device, precision, threads, signal, onNotice } = this.options;
     if (translator) return translator;
     if (this.loaded?.target === target) return this.loaded.translator;
     const earlier = await this.loaded?.translator.catch(() => undefined);
@@ -62,7 +62,7 @@ export class Models {
     const { Translator } = await import("../translate/translator.ts");
     this.loaded = {
       target,
-      translator: Translator.load(model, { source, target, device, precision, threads, signal, onNotice }),
+      translator: Translator.load(model, { source, target, shortlist, device, precision, threads, signal, onNotice }),
     };
     return this.loaded.translator;
   }

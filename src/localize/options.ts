@@ -9,7 +9,7 @@ import type { OutdatedPolicy } from "./plan.ts";
 import type { LocalizedFile } from "./report.ts";
 
 export interface LocalizeOptions
-  extends Pick<LoadOptions, "device" | "precision" | "threads" | "signal" | "onNotice">,
+  extends Pick<LoadOptions, "shortlist" | "device" | "precision" | "threads" | "signal" | "onNotice">,
     Pick<TextOptions, "source" | "beam" | "alpha" | "maxLength" | "doNotTranslate" | "protect"> {
   /** One language or several, each spelt as the paths of its files have it: "de", "pt_BR", "pt-rBR". */
   readonly target: string | readonly string[];
@@ -59,7 +59,7 @@ const schema = z.extend(
     z.extend(z.pick(textOptionsSchema, { source: true, beam: true, alpha: true, maxLength: true }), {
       ...{ out: text, model: text, format: text, encoding: text, review: text, lock: text },
       ...{ exclude: texts, glossary: texts, doNotTranslate: texts, check: trueOrFalse, redo: trueOrFalse },
-      ...{ device: passedOn, precision: passedOn, threads: passedOn, protect: passedOn },
+      ...{ shortlist: passedOn, device: passedOn, precision: passedOn, threads: passedOn, protect: passedOn },
       ...{ onNotice: callback, onProgress: callback, onFile: callback },
       translator: z.object({ translatePassages: callback }, { error: "must be a Translator" }),
       signal: z.instanceof(AbortSignal, { error: "must be an AbortController's signal" }),

@@ -75,7 +75,7 @@ export const serveOptionsSchema = z.strictObject({
   ),
   queueLimit: z._default(wholeNumber(1, 1_000_000), DEFAULTS.queueLimit),
   ...{ device: checkedElsewhere, precision: checkedElsewhere, threads: checkedElsewhere },
-  ...{ signal: checkedElsewhere, onNotice: checkedElsewhere },
+  ...{ shortlist: checkedElsewhere, signal: checkedElsewhere, onNotice: checkedElsewhere },
 });
 
 export type Settings = z.infer<typeof serveOptionsSchema>;

@@ -1,5 +1,7 @@
 import { getRequestListener } from "@hono/node-server";
+import { DragomanError } from "../base/errors.ts";
 import { validated } from "../base/validate.ts";
+import { SHORTLIST_FILE } from "../store/stored-model.ts";
 import type { LoadOptions } from "../translate/translator.ts";
 import { WorkerClient } from "../worker/client.ts";
 import { startNodeThread } from "../worker/node-thread.ts";
@@ -25,8 +27,8 @@ export interface Server extends AsyncDisposable {
 /** The adapter is much quicker with its own Request and Response as the globals, which only a process's owner may allow. */
 export async function startServer(options: ServeOptions, { ownsProcess = false } = {}): Promise<Server> {
   const settings = validated(serveOptionsSchema, options, "Server options");
-  const { source, target, device, precision, threads, signal, onNotice } = options;
-  const loading: LoadOptions = { source, target, device, precision, threads, signal, onNotice };
+  const { source, target, shortlist, device, precision, threads, signal, onNotice } = options;
+  const loading: LoadOptions = { source, target, shortlist, device, precision, threads, signal, onNotice };
   const { glossary, doNotTranslate, protect } = options;
   termListsOf({ glossary, doNotTranslate }); // refuses wrong ones before any model is loaded
   const standing = {
@@ -35,6 +37,11 @@ export async function startServer(options: ServeOptions, { ownsProcess = false }
     doNotTranslate: doNotTranslate && Object.freeze([...doNotTranslate]),
   };
   const models = settings.models?.length ? settings.models : [undefined];
+  if (shortlist && models.length > 1) {
+    throw new DragomanError(
+      `A shortlist is for one model. Put ${shortlist} into its model's folder, as ${SHORTLIST_FILE}.`,
+    );
+  }
   // A call with no texts replaces a dead worker, and does nothing else.
   const health: Health = new Health(() => worker.translate(0, [], {}));
   // One worker holds all the models, so that they take turns on the cores and never fight for them.

@@ -38,6 +38,7 @@ export async function openDiskFile(path: string): Promise<OpenFile> {
 export function diskFolder(path: string, name = path): Folder {
   return {
     name,
+    isLocal: true,
     // Any other failure is reported when the file is opened.
     has: (file) =>
       stat(join(path, file)).then(

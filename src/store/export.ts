@@ -31,6 +31,7 @@ const optionsSchema = z.strictObject({
   out: z.string({ error: "must name a folder" }).check(z.minLength(1)),
   format: z.optional(oneOf(...EXPORT_FORMATS)),
   precision: z.optional(oneOf(...EXPORT_PRECISIONS)),
+  shortlist: z.optional(z.unknown()),
   signal: z.optional(z.unknown()),
   onNotice: z.optional(z.unknown()),
 });
@@ -45,6 +46,7 @@ export async function exportModel(options: ExportOptions): Promise<void> {
   }
   await refuseIfTaken(out);
   const model = stoppable(await openModel(options.model, options), signal);
+  if (isForTransformers && model.shortlist) options.onNotice?.(`The format ${format} has no place for the shortlist.`);
   await createFolder(out, async (temporary) => {
     if (isForTransformers) await (await import("./hf/write.ts")).savePublishedModel(temporary, model, format);
     else await (format === "web" ? saveWebFolder : saveOwnModel)(temporary, model, precision ?? "int8");

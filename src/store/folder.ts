@@ -26,6 +26,8 @@ export interface Folder {
   readonly name: string;
   /** Where opening a file is a download: the memory that a model must fit in, for its weights to be worth fetching. */
   readonly memoryBytes?: number;
+  /** Asking whether it has a file costs no request. */
+  readonly isLocal?: true;
   has(file: string): Promise<boolean>;
   open(file: string): Promise<OpenFile>;
 }

@@ -9,9 +9,10 @@ import { jsonText } from "../files/json.ts";
 import { modelSchema } from "../model/config.ts";
 import { Layout } from "../model/layout.ts";
 import type { WeightSource } from "../model/load.ts";
+import { lexiconBytes } from "../shortlist/binary.ts";
 import { diskFolder } from "./disk-folder.ts";
 import { type Described, describeOwnModel, MODEL_FORMAT } from "./own-model.ts";
-import { CONFIG_FILE, type StoredModel, searchSchema, WEIGHTS_FILE } from "./stored-model.ts";
+import { CONFIG_FILE, SHORTLIST_FILE, type StoredModel, searchSchema, WEIGHTS_FILE } from "./stored-model.ts";
 import { isInt8, type StoredPrecision, scalesName, storedTypes } from "./weights-file.ts";
 import { writeTensors } from "./write-tensors.ts";
 
@@ -26,6 +27,7 @@ export type Description = Pick<StoredModel, "config" | "subwordFiles" | "languag
 export async function saveConfigAndSubwords(
   path: string,
   { config, subwordFiles, languages, steering, search }: Description,
+  shortlist?: true,
 ): Promise<void> {
   const subwordsSha256: Record<string, string> = {};
   for (const [name, bytes] of Object.entries(subwordFiles)) {
@@ -38,15 +40,20 @@ export async function saveConfigAndSubwords(
   };
   await replaceFile(
     join(path, CONFIG_FILE),
-    jsonText({ formatVersion: MODEL_FORMAT, languages, steering, ...model, subwordsSha256 }),
+    jsonText({ formatVersion: MODEL_FORMAT, languages, steering, ...model, shortlist, subwordsSha256 }),
   );
 }
 
 /** A run has this before it has weights. */
 export const readDescription = (path: string): Promise<Described> => describeOwnModel(diskFolder(path));
 
+export async function saveShortlist(path: string, { shortlist }: StoredModel): Promise<void> {
+  if (shortlist) await replaceFile(join(path, SHORTLIST_FILE), lexiconBytes(shortlist.lexicon));
+}
+
 export async function saveOwnModel(path: string, model: StoredModel, precision: StoredPrecision): Promise<void> {
-  await saveConfigAndSubwords(path, model);
+  await saveConfigAndSubwords(path, model, model.shortlist && true);
+  await saveShortlist(path, model);
   await saveWeights(join(path, WEIGHTS_FILE), model, precision);
 }
 

@@ -1,7 +1,8 @@
 import { existsSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { PACKAGE_FOLDER } from "../backends/sources.ts";
+import { wrongArgument } from "../base/arguments.ts";
 import { DragomanError } from "../base/errors.ts";
 import { BUNDLED_LANGUAGES, covering, fullName } from "../languages/catalogue.ts";
 import { isNonCommercial } from "../languages/licences.ts";
@@ -54,7 +55,14 @@ function folderAt(address: string): string {
 
 /** Opens whatever a user calls a model. */
 export async function openModel(model: string | undefined, options: OpenOptions = {}): Promise<StoredModel> {
-  return withInt8Cache(await findModel(model, options), options);
+  const { shortlist } = options;
+  if (shortlist !== undefined && shortlist !== false && (typeof shortlist !== "string" || shortlist === "")) {
+    throw wrongArgument("shortlist must be the path of a file, or false", shortlist);
+  }
+  const found = withInt8Cache(await findModel(model, options), options);
+  if (!shortlist) return found;
+  const { withShortlist } = await import("./shortlist-file.ts");
+  return withShortlist(found, diskFolder(dirname(shortlist)), basename(shortlist), options);
 }
 
 async function findModel(model: string | undefined, options: OpenOptions): Promise<StoredModel> {

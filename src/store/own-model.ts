@@ -25,6 +25,8 @@ const configSchema = z.extend(modelSchema, {
   languages: z.optional(languagesSchema),
   steering: z.optional(steeringSchema),
   search: z.optional(searchSchema),
+  /** The folder holds one. A browser would otherwise have to ask for it. */
+  shortlist: z.optional(z.boolean()),
   /** By file name. It also tells which files there are, since a URL's folder cannot be listed. */
   subwordsSha256: z.record(z.string().check(z.regex(/^\w[\w.-]*$/)), z.string()),
 });
@@ -37,7 +39,15 @@ export async function describeOwnModel(folder: Folder): Promise<Described> {
   const [configPath, json] = [pathOf(folder, CONFIG_FILE), await readJsonIn(folder, CONFIG_FILE, REMEDY)];
   checkVersion(configPath, json, MODEL_FORMAT, REMEDY);
   const stored = validated(configSchema, json, configPath);
-  const { formatVersion: _, languages, steering, search = PAPER_SEARCH, subwordsSha256, ...config } = stored;
+  const {
+    formatVersion: _,
+    shortlist: __,
+    languages,
+    steering,
+    search = PAPER_SEARCH,
+    subwordsSha256,
+    ...config
+  } = stored;
 
   const subwordFiles: Record<string, Uint8Array> = {};
   for (const [name, sha256] of Object.entries(subwordsSha256)) {

@@ -14,6 +14,7 @@ import type { FileStamp } from "./folder.ts";
 
 export const CONFIG_FILE = "config.json";
 export const WEIGHTS_FILE = "model.safetensors";
+export const SHORTLIST_FILE = "shortlist.bin";
 
 export const searchSchema = z.strictObject({
   beam: wholeNumber(1, 100),
@@ -44,6 +45,8 @@ export interface OpenOptions {
   /** The languages that the model is wanted for. They decide which one `auto` is, and which is the default. */
   readonly source?: string;
   readonly target?: string;
+  /** A shortlist's file, in place of the model's own. With `false`, every sentence has the whole vocabulary. */
+  readonly shortlist?: string | false;
   readonly signal?: AbortSignal;
   /** Receives lines meant for a person. */
   readonly onNotice?: (message: string) => void;

@@ -15,6 +15,7 @@ const optionsSchema = z.strictObject({
   device: given,
   precision: given,
   threads: given,
+  shortlist: given,
   signal: given,
   onNotice: given,
 });
