@@ -33,6 +33,7 @@ namespace {
 #include "heads.h"
 #include "row_attention.h"
 #include "attention.h"
+#include "ssru.h"
 #include "optimizer.h"
 
 #include "quads.h"
@@ -69,6 +70,9 @@ KERNEL(add_norm_backward)
 KERNEL(attend)
 KERNEL(attend_backward)
 KERNEL(attend_cache)
+KERNEL(ssru_scan)
+KERNEL(ssru_backward)
+KERNEL(ssru_step)
 KERNEL(cross_entropy)
 KERNEL(top_tokens)
 KERNEL(adam)

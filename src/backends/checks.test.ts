@@ -20,6 +20,8 @@ const norm = { dropout, gain: matrix(1, 5), sum: matrix(3, 5), statistics: matri
 const heads = { heads: 2, queries: matrix(3, 4), keys: matrix(5, 4), values: matrix(5, 6), out: matrix(3, 6) };
 const spans = indices([0, 1, 0, 2], [1, 2, 2, 3]);
 const attention = { ...heads, spans, causal: false, dropout, logSumExp: matrix(3, 2) };
+const ssru = { x: matrix(3, 5), forget: matrix(3, 5), bias: matrix(1, 5), cells: matrix(3, 5) };
+const scan = { ...ssru, positions: indices([0], [1], [0]) };
 
 /** A sound call of each kernel, with every optional matrix present. */
 const SOUND = {
@@ -60,6 +62,9 @@ const SOUND = {
     valueGradient: heads.values,
   },
   attendCache: { ...heads, history: indices([0, 4], [1, 4], [2, 3]) },
+  ssruScan: { ...scan, out: ssru.x },
+  ssruBackward: { ...scan, outGradient: ssru.x, xGradient: ssru.x, forgetGradient: ssru.x },
+  ssruStep: { ...ssru, out: ssru.x, before: matrix(2, 5), parents: indices([1], [-1], [1]) },
   crossEntropy: { logits: matrix(2, 7), targets: indices([0], [6]), smoothing: 0.1, losses: matrix(2, 2) },
   topTokens: {
     logits: matrix(2, 7),
@@ -172,6 +177,10 @@ it.each([
   ["attendBackward", { spans: indices([0, 1, 0, 2], [1, 2, 3, 2]) }, "spans row 1 starts at key 3, not 2"],
   ["attendBackward", { spans: indices([0, 3, 0, 4]) }, "spans cover 4 keys, not 5"],
   ["attendCache", { history: indices([0, 1], [0, 1], [0, 5]) }, "history holds 5 in row 2"],
+  ["ssruScan", { positions: indices([1], [2], [0]) }, "positions start from 1"],
+  ["ssruBackward", { positions: indices([1], [2], [0]) }, "positions start from 1"],
+  ["ssruStep", { parents: indices([0], [2], [0]) }, "parents holds 2"],
+  ["ssruStep", { parents: indices([0], [-2], [0]) }, "parents holds -2"],
   ["crossEntropy", { targets: indices([0], [7]) }, "targets holds 7"],
   ["crossEntropy", { targets: indices([-2], [0]) }, "targets holds -2"],
   ["crossEntropy", { smoothing: 1.5 }, "smoothing is 1.5"],

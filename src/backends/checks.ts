@@ -18,6 +18,10 @@ import type {
   Heads,
   Kernels,
   Product,
+  Ssru,
+  SsruBackward,
+  SsruScan,
+  SsruStep,
   TopTokens,
 } from "./kernels.ts";
 import { bytesOf, type ElementType, type FloatType, type Indices, type Matrix, type RealType } from "./matrix.ts";
@@ -254,6 +258,40 @@ function checkCacheAttention(check: Check, attention: CacheAttention): void {
   check.indices("history", history, queries.rows, history.columns, 0, keys.rows);
 }
 
+function checkSsru(check: Check, { x, forget, bias, cells }: Omit<Ssru, "out">): void {
+  check.matrix("x", x);
+  check.like("forget", forget, x);
+  if (bias) check.shape("bias", bias, 1, x.columns, check.real);
+  check.shape("cells", cells, x.rows, x.columns, check.real);
+}
+
+function checkSentenceStarts(check: Check, { x, positions }: Omit<SsruScan, "out">): void {
+  check.indices("positions", positions, x.rows, 1, 0, Infinity);
+  if (positions.values[0] !== 0) check.fail("positions", `start from ${positions.values[0]}, not 0`);
+}
+
+function checkSsruScan(check: Check, scan: SsruScan): void {
+  checkSsru(check, scan);
+  checkSentenceStarts(check, scan);
+  check.like("out", scan.out, scan.x);
+}
+
+function checkSsruBackward(check: Check, scan: SsruBackward): void {
+  checkSsru(check, scan);
+  checkSentenceStarts(check, scan);
+  check.like("outGradient", scan.outGradient, scan.x);
+  check.like("xGradient", scan.xGradient, scan.x);
+  check.like("forgetGradient", scan.forgetGradient, scan.x);
+}
+
+function checkSsruStep(check: Check, step: SsruStep): void {
+  const { x, before } = step;
+  checkSsru(check, step);
+  check.like("out", step.out, x);
+  check.shape("before", before, before.rows, x.columns, check.real);
+  check.indices("parents", step.parents, x.rows, 1, -1, before.rows);
+}
+
 function checkCrossEntropy(check: Check, { logits, targets, smoothing, losses }: CrossEntropy): void {
   check.matrix("logits", logits);
   check.indices("targets", targets, logits.rows, 1, -1, logits.columns);
@@ -326,6 +364,9 @@ export function checked(kernels: Kernels, real: RealType, working: FloatType = r
     attend: guard("attend", (check, attention) => checkAttention(check, attention, false)),
     attendBackward: guard("attendBackward", checkAttentionBackward),
     attendCache: guard("attendCache", checkCacheAttention),
+    ssruScan: guard("ssruScan", checkSsruScan),
+    ssruBackward: guard("ssruBackward", checkSsruBackward),
+    ssruStep: guard("ssruStep", checkSsruStep),
     crossEntropy: guard("crossEntropy", checkCrossEntropy),
     topTokens: guard("topTokens", checkTopTokens),
     adam: guard("adam", checkAdam),

@@ -178,6 +178,43 @@ export interface CacheAttention extends Heads {
   readonly out: Matrix;
 }
 
+/** What an SSRU is given. With f = sigmoid(forget + bias), a row's cells are f * earlier cells + (1 - f) * x. */
+export interface SsruGates {
+  /** These two are [rows, width]. */
+  readonly x: Matrix;
+  readonly forget: Matrix;
+  /** [1, width], of the real type. */
+  readonly bias?: Matrix;
+}
+
+export interface Ssru extends SsruGates {
+  /** [rows, width], of the real type, since a cell's rounding is carried on through its sentence. */
+  readonly cells: Matrix;
+  /** ReLU(cells) */
+  readonly out: Matrix;
+}
+
+/** A row's earlier cells are those of the row above it. */
+export interface SsruScan extends Ssru {
+  /** [rows, 1]. Where it is 0, as in the first row, a sentence starts and the earlier cells are zeros. */
+  readonly positions: Indices;
+}
+
+/** Reads `cells` as the forward pass left them. The bias's gradient is the column sums of `forgetGradient`. */
+export interface SsruBackward extends Omit<SsruScan, "out"> {
+  readonly outGradient: Matrix;
+  readonly xGradient: Matrix;
+  readonly forgetGradient: Matrix;
+}
+
+/** Each row names its earlier cells, so that beams can be reordered and new sentences can join. */
+export interface SsruStep extends Ssru {
+  /** The cells of the last step, in other memory than `cells`. */
+  readonly before: Matrix;
+  /** [rows, 1]: a row of `before`, or -1 for zeros. */
+  readonly parents: Indices;
+}
+
 /** Cross-entropy against q = (1 - smoothing) * oneHot(target) + smoothing / vocabulary. */
 export interface CrossEntropy {
   /** [rows, vocabulary]. With a `gradientScale`, overwritten by gradientScale * (softmax(logits) - q). */
@@ -256,6 +293,9 @@ export interface Kernels {
   attend(attention: Attention): void;
   attendBackward(attention: AttentionBackward): void;
   attendCache(attention: CacheAttention): void;
+  ssruScan(scan: SsruScan): void;
+  ssruBackward(scan: SsruBackward): void;
+  ssruStep(step: SsruStep): void;
   crossEntropy(loss: CrossEntropy): void;
   topTokens(choice: TopTokens): void;
   adam(update: Adam): void;

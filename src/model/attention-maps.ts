@@ -15,7 +15,7 @@ export type Maps = Float32Array[][];
 export interface AttentionMaps {
   /** [source tokens, source tokens] */
   readonly encoder: Maps;
-  /** [decoder positions, decoder positions] */
+  /** [decoder positions, decoder positions]. An SSRU has no self-attention, and so no layers here. */
   readonly decoder: Maps;
   /** [decoder positions, source tokens] */
   readonly cross: Maps;
@@ -28,8 +28,8 @@ export function attentionMaps(model: Transformer, { source, target }: Example, o
   const maps: AttentionMaps = { encoder: [], decoder: [], cross: [] };
   let seen = 0;
   pass.onAttention = (attention) => {
-    const inDecoder = seen++ - model.config.encoderLayers;
-    const kind = inDecoder < 0 ? "encoder" : inDecoder % 2 === 0 ? "decoder" : "cross";
+    // The encoder runs first.
+    const kind = seen++ < model.config.encoderLayers ? "encoder" : attention.causal ? "decoder" : "cross";
     if (kind === (only ?? kind)) maps[kind].push(weightsOf(attention, arena));
   };
   try {

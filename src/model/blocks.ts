@@ -8,14 +8,19 @@ import type { DecoderLayer, FeedForward, Weights } from "./weights.ts";
 
 export type StackName = "encoder" | "decoder";
 
+/** From a layer's projection of each token to what that token takes from others. */
+type Mix = (projected: Tensor) => Tensor;
+
 /** The parts of the Transformer that other models do in other ways. transformer.ts has the paper's. */
 export interface Blocks {
   /** [maxPositions, d_model]: what is added to a stack's embeddings. */
   positions(stack: StackName): Parameter | undefined;
   embed(tokens: Tokens, stack: StackName, positions: Parameter | undefined): Tensor;
   scoring(attention: StackName | "cross"): Scoring;
+  /** How each position of a whole target sees those before it, in one layer. `masked` is self-attention's way. */
+  past(masked: Mix, target: Tokens, layer: number): Mix;
   /** A decoder layer's first sub-layer. */
-  lookBack(y: Tensor, w: DecoderLayer["self"], past: (projected: Tensor) => Tensor): Tensor;
+  lookBack(y: Tensor, w: DecoderLayer["self"], past: Mix): Tensor;
   feedForward(x: Tensor, w: FeedForward): Tensor;
   /** From the decoder's last layer to what the output layer reads. */
   leave(y: Tensor): Tensor;

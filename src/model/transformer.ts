@@ -58,6 +58,7 @@ function papersBlocks({ backend, config, architecture, weights }: Materials): Bl
     /** 3.4, 3.5 and 5.4: Dropout(sqrt(d_model) * Embedding(token) + PE(position)) */
     embed: (tokens, stack, positions) => embed(tokens, { tokens: tables[stack], positions }, scale, dropout),
     scoring: () => ({ heads, dK, dV }),
+    past: (masked) => masked,
     lookBack: multiHead,
     feedForward,
     leave: (y) => y,
@@ -88,10 +89,10 @@ export class Transformer {
    */
   forward(source: PackedSentences, shiftedTarget: PackedSentences): Tensor {
     const memory = this.encode(source);
-    const past = this.selfAttention(shiftedTarget, "decoder");
+    const masked = this.selfAttention(shiftedTarget, "decoder");
     const spans = spansOf(source.pass, shiftedTarget.sentences, source.sentences);
     return this.decode(shiftedTarget, (layer) => ({
-      past,
+      past: this.blocks.past(masked, shiftedTarget, layer),
       source: this.crossAttention(this.keysAndValues(memory, layer), spans),
     }));
   }

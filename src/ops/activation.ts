@@ -16,7 +16,8 @@ export function activate(x: Tensor, curve: Curve): Tensor {
   return y;
 }
 
-const halvesOf = (both: Matrix): Matrix[] => [0, both.columns / 2].map((at) => columnsOf(both, at, both.columns / 2));
+export const halvesOf = (both: Matrix): Matrix[] =>
+  [0, both.columns / 2].map((at) => columnsOf(both, at, both.columns / 2));
 
 /** y = f(a) * b, where a is the first half of each row and b the second. */
 export function gate(both: Tensor, curve: Curve): Tensor {

@@ -122,6 +122,19 @@ describe.each(variants)("on $name, a sentence has equal bits alone and in a batc
     });
   });
 
+  it("ssruScan", () => {
+    expectIndependence((stage) => {
+      const [x, forget] = ["x", "forget"].map((name) => stage.working.input(name, ROWS, 131));
+      const bias = stage.real.input("bias", 1, 131);
+      const [cells, out] = [stage.real.output("cells", ROWS, 131), stage.working.output("out", ROWS, 131)];
+      return ({ of, sentences }) => {
+        const counted = sentences.flatMap(({ count }) => tabulate(count, 1, (position) => position));
+        const positions = stage.indices("positions", counted);
+        stage.kernels.ssruScan({ x: of(x), forget: of(forget), bias, positions, cells: of(cells), out: of(out) });
+      };
+    });
+  });
+
   it("addNorm", () => {
     expectIndependence((stage) => {
       const [residual, branch] = ["residual", "branch"].map((name) => stage.working.input(name, ROWS, 131));

@@ -54,6 +54,7 @@ const TRAINING: readonly Variant[] = [
     convertingVariant("elementwise.cu", x, HALF, 8),
   ]),
   variantOf("embedding.cu", HALF, 8),
+  variantOf("ssru.cu", HALF, 8),
   `${attentionVariant(headsOf("bfloat16", 8, 64, 64), 8)} SPLIT`,
   // And what T5 adds.
   variantOf("activation.cu", HALF, 8),
@@ -78,6 +79,7 @@ const OTHERS: readonly Variant[] = [
   attentionVariant(headsOf("bfloat16", 2, 128, 96), 8),
   ...BY_ROWS.map((file) => rowAttentionVariant(file, { ...headsOf("bfloat16", 2, 64, 64), distanceBias }, 8)),
   variantOf("activation.cu", SINGLE, 1),
+  variantOf("ssru.cu", SINGLE, 1),
   convertingVariant("product.cu", SINGLE, SINGLE, 1),
   convertingVariant("product.cu", HALF, SINGLE, 1),
   convertingVariant("product.cu", HALF, HALF, 1),

@@ -7,6 +7,7 @@ import {
   type Embedding,
   type Heads,
   type Kernels,
+  type Ssru,
 } from "../kernels.ts";
 import type { Matrix } from "../matrix.ts";
 
@@ -40,6 +41,8 @@ function attentionArguments(a: Attention): Argument[] {
   for (let span = 0; span < a.spans.rows; span++) checkAtMost(a.spans.values[4 * span + 3], MOST_KEYS, "keys");
   return [...headArguments(a), a.spans, a.causal, ...dropoutArguments(a.dropout), a.out, a.logSumExp];
 }
+
+const ssruArguments = ({ x, forget, bias, cells }: Omit<Ssru, "out">): Argument[] => [x, forget, bias, cells];
 
 function checkAtMost(count: number, limit: number, what: string): void {
   if (count > limit) throw new RangeError(`The CPU kernels take at most ${limit} ${what}, not ${count}`);
@@ -105,6 +108,11 @@ export function bindKernels(call: CallKernel): Kernels {
       checkAtMost(a.history.columns, MOST_KEYS, "keys");
       call("attend_cache", ...headArguments(a), a.out, a.history);
     },
+    ssruScan: (s) => call("ssru_scan", ...ssruArguments(s), s.out, s.positions),
+    ssruBackward(s) {
+      call("ssru_backward", ...ssruArguments(s), s.outGradient, s.xGradient, s.forgetGradient, s.positions);
+    },
+    ssruStep: (s) => call("ssru_step", ...ssruArguments(s), s.out, s.before, s.parents),
     crossEntropy({ logits, targets, losses, smoothing, gradientScale }) {
       call("cross_entropy", logits, targets, losses, smoothing, gradientScale !== undefined, gradientScale ?? 0);
     },

@@ -16,6 +16,10 @@ import {
   type Embedding,
   type Kernels,
   type Product,
+  type Ssru,
+  type SsruBackward,
+  type SsruScan,
+  type SsruStep,
   type TopTokens,
 } from "../kernels.ts";
 import { type Indices, type Matrix, matrixWithin, powerOfTwoFrom, rowsOf } from "../matrix.ts";
@@ -271,6 +275,24 @@ export class CudaKernels implements Kernels {
 
   private launchWarps(given: Structure, variant: Variant, name: string, warps: number): void {
     this.launch(given, variant, name, Math.ceil(warps / ATTENTION_WARPS), ATTENTION_WARPS * WARP);
+  }
+
+  ssruScan(scan: SsruScan): void {
+    this.recur("ssru_scan", scan, [scan.out], scan.positions);
+  }
+
+  ssruBackward(scan: SsruBackward): void {
+    this.recur("ssru_backward", scan, [scan.outGradient, scan.xGradient, scan.forgetGradient], scan.positions);
+  }
+
+  ssruStep(step: SsruStep): void {
+    this.recur("ssru_step", step, [step.out, step.before], step.parents);
+  }
+
+  private recur(name: string, { x, forget, bias, cells }: Omit<Ssru, "out">, others: Matrix[], order: Indices): void {
+    const matrices = [x, forget, bias, cells, ...others];
+    const pack = packOf(...matrices);
+    this.launch(this.given(...matrices, order), variantOf("ssru.cu", x, pack), name, blocksFor(x, pack));
   }
 
   crossEntropy({ logits, targets, losses, smoothing, gradientScale }: CrossEntropy): void {

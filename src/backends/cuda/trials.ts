@@ -125,6 +125,20 @@ const attention =
     };
   };
 
+const ssru: Trial = (bench, kernels) => {
+  const [x, forget, out, stepped, ...gradients] = Array.from({ length: 7 }, () => bench.working(ROWS, 128));
+  const [outGradient, xGradient, forgetGradient] = gradients;
+  // The backward pass has cells of its own: one that a device rounds to the other side of 0 would have another slope.
+  const [cells, before, after] = Array.from({ length: 3 }, () => bench.real(ROWS, 128));
+  const [positions, parents] = [bench.indices(ROWS, 1, (i) => i % 9), bench.indices(ROWS, 1, (i) => (i % 5) - 1)];
+  const gates = { x, forget, bias: bench.real(1, 128) };
+  return () => {
+    kernels.ssruScan({ ...gates, positions, cells, out });
+    kernels.ssruBackward({ ...gates, positions, cells: before, outGradient, xGradient, forgetGradient });
+    kernels.ssruStep({ ...gates, before, parents, cells: after, out: stepped });
+  };
+};
+
 const loss: Trial = (bench, kernels) => {
   const [logits, losses] = [bench.working(ROWS, VOCABULARY), bench.real(ROWS, 2)];
   const targets = bench.indices(ROWS, 1, (i) => i - 1);
@@ -166,6 +180,7 @@ export const TRIALS: Readonly<Record<string, Trial>> = {
   "RMS norm": norms(true),
   attention: attention(false),
   "attention by distance": attention(true),
+  "the SSRU": ssru,
   "the loss": loss,
   "the likeliest tokens": ranking,
   Adam: update,

@@ -9,6 +9,7 @@ import { embed, embedBackward } from "./embedding.ts";
 import { crossEntropy, topTokens } from "./logits.ts";
 import { Memory } from "./memory.ts";
 import { addNorm, addNormBackward } from "./norm.ts";
+import { ssruBackward, ssruScan, ssruStep } from "./ssru.ts";
 
 /** Every kernel as its formula, in float64: the version to read, and the one that the others are tested against. */
 export function createReferenceBackend(): Backend {
@@ -29,6 +30,9 @@ export function createReferenceBackend(): Backend {
     attend: attend.bind(null, memory),
     attendBackward: attendBackward.bind(null, memory),
     attendCache: attendCache.bind(null, memory),
+    ssruScan: ssruScan.bind(null, memory),
+    ssruBackward: ssruBackward.bind(null, memory),
+    ssruStep: ssruStep.bind(null, memory),
     crossEntropy: crossEntropy.bind(null, memory),
     topTokens: topTokens.bind(null, memory),
     adam: adam.bind(null, memory),

@@ -122,6 +122,29 @@ it.each(DROPOUTS.flatMap((dropout) => [false, true].map((causal) => ({ dropout, 
   },
 );
 
+it("ssruBackward", () => {
+  const gates = { x: noise(7, 5), forget: noise(7, 5), bias: noise(1, 5) };
+  const scan = {
+    ...gates,
+    positions: indices([0], [1], [2], [3], [0], [0], [1]),
+    cells: blank(7, 5),
+    out: blank(7, 5),
+  };
+  const outGradient = noise(7, 5);
+  const loss = () => {
+    kernels.ssruScan(scan);
+    return weighted(scan.out, outGradient);
+  };
+  loss();
+  const [xGradient, forgetGradient, biasGradient] = [blank(7, 5), blank(7, 5), earlierGradient(gates.bias)];
+  kernels.ssruBackward({ ...scan, outGradient, xGradient, forgetGradient });
+  kernels.addColumnSums(biasGradient, forgetGradient);
+
+  expectGradient(loss, gates.x, xGradient);
+  expectGradient(loss, gates.forget, forgetGradient);
+  expectGradient(loss, gates.bias, biasGradient, EARLIER);
+});
+
 it.each([0, 0.1])("crossEntropy's gradient, smoothing %d", (smoothing) => {
   const [logits, gradient, losses] = [noise(2, 5), blank(2, 5), blank(2, 2)];
   const rest = { targets: indices([4], [1]), smoothing, losses };

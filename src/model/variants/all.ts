@@ -7,6 +7,7 @@ import { relativePositions } from "./relative-positions.ts";
 import { scaledOutput } from "./scaled-output.ts";
 import { sinusoidsInHalves } from "./sinusoids-in-halves.ts";
 import { smoothActivation } from "./smooth-activation.ts";
+import { ssruDecoder } from "./ssru.ts";
 import { unscaledScores } from "./unscaled-scores.ts";
 
 /** Each builds on those before it. */
@@ -16,6 +17,7 @@ const VARIANTS: readonly Variant[] = [
   embeddingNorm,
   unscaledScores,
   relativePositions,
+  ssruDecoder,
   smoothActivation,
   gatedFeedForward,
   scaledOutput,

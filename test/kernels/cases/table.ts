@@ -8,6 +8,7 @@ import * as embedding from "./embedding.ts";
 import * as logits from "./logits.ts";
 import { multiply } from "./multiply.ts";
 import * as norm from "./norm.ts";
+import * as ssru from "./ssru.ts";
 
 /** The cases that every backend must pass, by kernel. */
 export const CASE_TABLE: Record<keyof Kernels, Case[]> = {
@@ -17,6 +18,7 @@ export const CASE_TABLE: Record<keyof Kernels, Case[]> = {
   ...embedding,
   ...norm,
   ...attention,
+  ...ssru,
   ...logits,
   adam,
 };
