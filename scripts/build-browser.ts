@@ -1,10 +1,10 @@
 /** Bundles "dragoman/browser" into one folder that can be served as it is. It needs the WebAssembly kernels built. */
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { build, transform } from "esbuild";
+import { build } from "esbuild";
 import { WASM_FILE } from "../src/backends/cpu/build-settings.ts";
 import { PACKAGE_FOLDER } from "../src/backends/sources.ts";
-import { IN_PARTS, LIBRARIES, onDemand, withAssets } from "./on-demand.ts";
+import { buildWorker, IN_PARTS } from "./on-demand.ts";
 
 const sources = join(PACKAGE_FOLDER, "src", "browser");
 const outdir = join(PACKAGE_FOLDER, "dist", "bundle");
@@ -21,21 +21,16 @@ const settings = {
 } as const;
 
 rmSync(outdir, { recursive: true, force: true });
-const libraries = await build({ ...settings, entryPoints: LIBRARIES });
-const exportsOf = (name: string): string[] => libraries.metafile.outputs[`../../dist/bundle/${name}.js`].exports;
-const workers = await build({ ...settings, entryPoints: ["worker.ts", "helper.ts"], plugins: [onDemand(exportsOf)] });
+const worker = await buildWorker(settings);
+const helper = await build({ ...settings, entryPoints: ["helper.ts"] });
 const entries = await build({ ...settings, ...IN_PARTS, entryPoints: ENTRIES.map((name) => `${name}.ts`) });
 
-const worker = join(outdir, "worker.js");
-const script = readFileSync(worker, "utf8");
-// A library that is imported statically would be awaited at the top level, before the worker listens to its page.
-await transform(script, { supported: { "top-level-await": false } }).catch(() => {
-  throw new Error(`The worker must reach these through import() alone: ${Object.values(LIBRARIES).join(", ")}`);
-});
-writeFileSync(worker, withAssets(script));
 // Node takes the same bundle of the zip library.
 mkdirSync(join(outdir, "..", "files"), { recursive: true });
-writeFileSync(join(outdir, "..", "files", "zip-library.js"), 'export * from "../bundle/zip.js";\n');
+writeFileSync(
+  join(outdir, "..", "files", "zip-library.js"),
+  'import zip from "../bundle/zip.js";\nexport const { ERR_EOCDR_NOT_FOUND, Reader, ZipReader } = zip();\n',
+);
 copyFileSync(WASM_FILE, join(outdir, "kernels.wasm"));
 
 function licenceOf(folder: string): string {
@@ -47,7 +42,7 @@ function licenceOf(folder: string): string {
   return `${basename(folder)}\n\n${license} licence. By ${author?.name ?? author}.\n`;
 }
 
-const inputs = [libraries, workers, entries].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const inputs = [...worker, helper.metafile, entries.metafile].flatMap((metafile) => Object.keys(metafile.inputs));
 const packages = inputs.flatMap((path) => path.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []);
 const licences = Array.from(new Set(packages), (folder) => licenceOf(join(sources, folder)));
 writeFileSync(join(outdir, "LICENSES.txt"), licences.join("\n\n"));

@@ -1,22 +1,23 @@
 /**
- * Libraries that the browser's worker fetches when it first needs them. Vite refuses a worker of several chunks, so each
- * is one file that imports nothing, and is an asset to a bundler, as the WebAssembly is. None holds any of our own code,
- * so a class such as DragomanError exists once.
+ * What the browser's worker fetches when it first needs it. Vite refuses a worker of several chunks, so each is one file
+ * that imports nothing, and is an asset to a bundler, as the WebAssembly is. Its default export takes the modules that the
+ * worker holds already, so a class such as DragomanError exists once, and gives the module's exports.
  */
+import { writeFileSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Plugin } from "esbuild";
+import { type BuildOptions, build, type Metafile, type Plugin } from "esbuild";
 
-const pathOf = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
+const SOURCES = fileURLToPath(new URL("../src", import.meta.url));
 
 /** Those of languages/number-words.ts. A translation needs two. */
 const SPELLERS = "cs-CZ da-DK de-DE en-US es-ES fr-FR it-IT nb-NO nl-NL pl-PL pt-PT ro-RO ru-RU sv-SE tr-TR uk-UA";
 
-/** By the name of the file that each becomes. */
-export const LIBRARIES = {
-  html: "parse5",
-  entities: "entities/decode",
-  icu: "@formatjs/icu-messageformat-parser",
-  zip: pathOf("../src/files/zip-library.ts"),
+/** By the name of the file that each becomes. The worker must reach them through `import()` alone. */
+const ON_DEMAND: Readonly<Record<string, string>> = {
+  html: join(SOURCES, "formats/html/translate-html.ts"),
+  icu: join(SOURCES, "formats/icu/translate-icu.ts"),
+  zip: join(SOURCES, "files/zip-library.ts"),
   ...Object.fromEntries(SPELLERS.split(" ").map((tag) => [`numbers-${tag.slice(0, 2)}`, `n2words/${tag}`])),
 };
 
@@ -26,34 +27,61 @@ export const LIBRARIES = {
  */
 export const IN_PARTS = { splitting: true, chunkNames: "parts/[name]-[hash]", conditions: ["worker", "module"] };
 
-const [ASSET, STAND_IN] = ["dragoman-asset:", "on-demand"];
+const ASSET = "dragoman-asset:";
 
-/** A module with the library's exports, which waits for its file. Only an `import()` may lead to it. */
-function standIn(name: string, exports: readonly string[]): string {
-  return `import { notFetched } from "./not-fetched.ts";
-    export const { ${exports.join(", ")} } = await import("${ASSET}${name}").catch(notFetched("${name}.js"));`;
-}
+/** Leaves out of a bundle each import that `rename` gives a name. It is told a package's name, or a file's whole path. */
+const leavingOut = (rename: (module: string) => string | undefined): Plugin => ({
+  name: "leaving-out",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /./ }, ({ path, resolveDir, kind }) => {
+      const name = kind === "entry-point" ? undefined : rename(path.startsWith(".") ? resolve(resolveDir, path) : path);
+      return name === undefined ? undefined : { path: name, external: true };
+    }),
+});
 
-/** `exportsOf` gives the names in a library's file. */
-export const onDemand = (exportsOf: (name: string) => readonly string[]): Plugin => ({
-  name: STAND_IN,
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /./ }, ({ path }) => {
-      if (path.startsWith(ASSET)) return { path, external: true };
-      const wanted = path.endsWith("/zip-library.ts") ? LIBRARIES.zip : path;
-      const name = Object.entries(LIBRARIES).find(([, library]) => library === wanted)?.[0];
-      return name === undefined ? undefined : { path: name, namespace: STAND_IN };
-    });
-    onLoad({ filter: /./, namespace: STAND_IN }, ({ path }) => ({
-      contents: standIn(path, exportsOf(path)),
-      resolveDir: pathOf("../src/browser"),
-    }));
-  },
+const onDemand = leavingOut((module) => {
+  const name = Object.keys(ON_DEMAND).find((each) => ON_DEMAND[each] === module);
+  return name && ASSET + name;
 });
 
 /** Bundlers know an asset by this very form of words, whose comments would not outlast minifying. */
-export const withAssets = (script: string): string =>
+const withAssets = (script: string): string =>
   script.replace(
     new RegExp(`import\\("${ASSET}([\\w-]+)"\\)`, "g"),
-    'import(/* @vite-ignore */ /* webpackIgnore: true */ new URL("./$1.js", import.meta.url).href)',
+    'whenFetched("$1.js", import(/* @vite-ignore */ /* webpackIgnore: true */ new URL("./$1.js", import.meta.url).href))',
   );
+
+/** Writes worker.js and the files that it fetches. */
+export async function buildWorker(
+  settings: BuildOptions & { absWorkingDir: string; outdir: string; metafile: true },
+): Promise<Metafile[]> {
+  const { absWorkingDir, outdir } = settings;
+  const core = await build({ ...settings, entryPoints: ["worker.ts"], plugins: [onDemand], write: false });
+  const held = Object.keys(core.metafile.inputs).map((path) => resolve(absWorkingDir, path));
+  const idOf = (path: string): string => `./${relative(SOURCES, path).replaceAll("\\", "/")}`;
+  const parts = await build({
+    ...settings,
+    entryPoints: ON_DEMAND,
+    format: "cjs",
+    banner: { js: "const module = {}; export default (require) => {" },
+    footer: { js: "return module.exports; };" },
+    plugins: [leavingOut((path) => (held.includes(path) ? idOf(path) : undefined))],
+  });
+  const asked = Object.values(parts.metafile.outputs).flatMap(({ imports }) => imports.map(({ path }) => path));
+  const shared = [...new Set(asked)];
+  const contents = `import "./browser/worker.ts";
+    import { notFetched } from "./browser/not-fetched.ts";
+    ${shared.map((id, i) => `import * as shared${i} from "${id}";`).join("\n")}
+    const shared = { ${shared.map((id, i) => `"${id}": shared${i}`).join(", ")} };
+    globalThis.whenFetched = (name, file) => file.then((part) => part.default((id) => shared[id]), notFetched(name));`;
+  const worker = await build({
+    ...settings,
+    stdin: { contents, resolveDir: SOURCES },
+    plugins: [onDemand],
+    write: false,
+  });
+  const script = withAssets(worker.outputFiles[0].text);
+  if (script.includes(ASSET)) throw new Error(`Only import() may reach ${Object.values(ON_DEMAND).join(", ")}`);
+  writeFileSync(join(outdir, "worker.js"), script);
+  return [worker.metafile, parts.metafile];
+}

@@ -113,7 +113,6 @@ test("a parser is fetched when it is first needed, and its refusals keep their c
   const { load, requests, answerWith } = await openSite(context);
   expect(await load("/model", "", HTML_CALL)).toMatchObject({ extra: "<br>" });
   expect(requests.filter((line) => isOnDemand(line.replace("GET /dragoman/", ""))).sort()).toEqual([
-    "GET /dragoman/entities.js",
     "GET /dragoman/html.js",
   ]);
   expect(requests).not.toContain("POST /violation");
