@@ -110,25 +110,9 @@ inline void softmax_down(const QueryBlock block, const Matrix table) {
   }
 }
 
-// A beam's few queries would leave most lanes empty. The choice depends on the span alone, never on the batch.
-inline bool suits_rows(const QueryBlock& block) {
-  const Attention& a = block.attention;
-  return !a.causal && a.dropout.rate == 0 && block.query_count <= 6 && a.queries.columns / a.heads >= 4 * LANES;
-}
-
-// For all heads.
-inline void attend_by_rows(const QueryBlock& block, Scratch& scratch) {
-  const Attention& a = block.attention;
-  const RowAttention attention{a, a.out};
-  const auto key_row = [first = block.first_key](int t) { return first + t; };
-  for (int i = 0, row = block.first_query; i < block.query_count; i++, row++)
-    attention.attend(row, block.position + i, block.key_count, key_row, i == 0, a.log_sum_exp[row], scratch);
-}
-
 inline void attend(Team* team, Arguments in) {
   const Attention a = Attention::read(in);
   for_each_query_block(team, a, [&](const QueryBlock& block, bool, Scratch& scratch) {
-    if (suits_rows(block)) return block.head == 0 ? attend_by_rows(block, scratch) : void();
     const Matrix weights = block.table(scratch.work);
     block.unscaled_scores(weights, scratch);
     softmax_down(block, weights);

@@ -20,6 +20,17 @@ inline void blend(Team* team, Arguments in) {
   });
 }
 
+inline void scatter_rows(Team* team, Arguments in) {
+  const Matrix out = in.matrix();
+  const Indices rows = in.indices();
+  const Matrix x = in.matrix();
+  for_each_row(team, x.rows, x.columns, [&](int row) {
+    const float* const from = x[row];
+    float* const to = out[*rows[row]];
+    across(x.columns, [&](auto at) { at.store(to, at.load(from)); });
+  });
+}
+
 inline void add_column_sums(Team* team, Arguments in) {
   const Matrix out = in.matrix(), x = in.matrix();
   const float* totals = sum_over_rows(team, x.rows, x.columns, [x](int row, float* sums) {

@@ -31,7 +31,7 @@ namespace {
 #include "softmax.h"
 #include "ranking.h"
 #include "heads.h"
-#include "row_attention.h"
+#include "cache_attention.h"
 #include "attention.h"
 #include "ssru.h"
 #include "optimizer.h"
@@ -44,6 +44,7 @@ namespace {
 #include "quad_tile.h"
 #endif
 #include "packed.h"
+#include "listed.h"
 
 }  // namespace
 
@@ -54,6 +55,7 @@ namespace {
 
 KERNEL(fill)
 KERNEL(blend)
+KERNEL(scatter_rows)
 KERNEL(add_column_sums)
 KERNEL(sum_of_squares)
 KERNEL(multiply)
@@ -80,3 +82,7 @@ KERNEL(pack_weights)
 KERNEL(multiply_packed)
 KERNEL(embed_packed)
 KERNEL(top_tokens_packed)
+KERNEL(unpack_rows)
+KERNEL(top_listed)
+KERNEL(scatter_narrow)
+KERNEL(attend_narrow)

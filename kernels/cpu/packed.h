@@ -193,7 +193,8 @@ inline void top_tokens_packed(Team* team, Arguments in) {
         for (int token = along.begin; token < along.end; token += LOGIT_COLUMNS) {
           const Matrix logits{scratch.block, rows.size(), lesser(LOGIT_COLUMNS, along.end - token), LOGIT_COLUMNS + LANES};
           product.write(logits, token, bias, false);
-          for (int i = 0; i < logits.rows; i++) ranking(part, rows.begin + i).absorb(logits[i], token, logits.columns, bans);
+          for (int i = 0; i < logits.rows; i++)
+            ranking(part, rows.begin + i).absorb(logits[i], logits.columns, bans, [=](int t) { return token + t; });
         }
       });
     });

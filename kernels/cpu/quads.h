@@ -27,10 +27,16 @@ INLINE Ints add_quad_products(Ints sums, const Ints (&inputs)[PLANES], Ints weig
 
 #elif defined(__AVX2__)
 
-// It has no instruction for a whole quad, and sums in runs.h instead.
+// It has no instruction for a whole quad, so tiles sum in runs.h instead.
 #define SUMS_IN_RUNS
 constexpr int PLANES = 1, QUAD_ROWS = 6;
 INLINE Ints plane_of(Ints quads, int) { return quads; }
+// The inputs' signs move to the weights. Two products of magnitudes within 127 fit in 16 bits.
+INLINE Ints add_quad_products(Ints sums, const Ints (&inputs)[PLANES], Ints weights) {
+  const __m256i a = __m256i(inputs[0]);
+  const __m256i pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(a), _mm256_sign_epi8(__m256i(weights), a));
+  return sums + Ints(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+}
 
 #elif defined(__ARM_FEATURE_DOTPROD)
 

@@ -35,13 +35,14 @@ struct Ranking {
     largest() = candidate;
   }
 
-  // x holds the logits of `width` tokens from `first` on.
-  INLINE void absorb(const float* x, int first, int width, const float* bans) const {
+  // x[i] is the logit of token_at(i).
+  template <class TokenAt>
+  INLINE void absorb(const float* x, int width, const float* bans, TokenAt token_at) const {
     const float highest = largest_of(x, width);
     if (highest > scores()[count - 1]) {
       across(width, [&](auto at) {
         if (!any(at.padded(at.load(x), -INFINITE) > scores()[count - 1])) return;  // true of nearly every vector
-        for (int i = at.first; i < at.first + at.count; i++) offer(first + i, x[i] + bans[first + i]);
+        for (int i = at.first; i < at.first + at.count; i++) offer(token_at(i), x[i] + bans[token_at(i)]);
       });
     }
     raise(highest);
@@ -72,7 +73,7 @@ inline void top_tokens(Team* team, Arguments in) {
   in_parallel(team, logits.rows, [=](int row, Scratch& scratch) {
     const Ranking ranking{scratch.work, tokens.columns};
     ranking.clear();
-    ranking.absorb(logits[row], 0, logits.columns, bans.data);
+    ranking.absorb(logits[row], logits.columns, bans.data, [](int i) { return i; });
     ranking.report(tokens[row], log_probabilities[row]);
   });
 }

@@ -117,6 +117,19 @@ INLINE void transpose(Floats (&rows)[LANES]) {
   if constexpr (SIZE > 1) transpose<SIZE / 2>(rows);
 }
 
+// Lane i of the result is the sum of the lanes of x[i], in an order that is the same for every i.
+template <class Vector, int SIZE = LANES / 2>
+INLINE Vector sums_of_each(Vector (&x)[LANES]) {
+#pragma GCC unroll 8
+  for (int i = 0; i < SIZE; i++) {
+    Floats upper = Floats(x[i]), lower = Floats(x[i + SIZE]);
+    swap_corners<SIZE>(upper, lower, CountTo<LANES>{});
+    x[i] = Vector(upper) + Vector(lower);
+  }
+  if constexpr (SIZE > 1) return sums_of_each<Vector, SIZE / 2>(x);
+  else return x[0];
+}
+
 // A vector's worth of columns within a row. Only a row's last one may be partial.
 template <bool WHOLE>
 struct Columns {

@@ -27,6 +27,17 @@ KERNEL(blend, 256, Blend, a) {
   });
 }
 
+struct ScatterRows {
+  Matrix out, x;
+  Indices rows;
+};
+
+KERNEL(scatter_rows, 256, ScatterRows, a) {
+  for_each_pack(a.x.rows, a.x.columns, [&](int row, int column) {
+    store(a.out[*a.rows[row]] + column, load(a.x[row] + column));
+  });
+}
+
 struct ReluBackward {
   Matrix gradient, output;
 };

@@ -35,7 +35,7 @@ function isCount(n: number): boolean {
 
 /** The checks on single arguments. It knows its kernel's name, for the messages. */
 export class Check {
-  /** Every layer of a decoding step is given the same history, which may hold many thousands of indices. */
+  /** Every layer of a decoding step is given the same lists, which may hold many thousands of indices. */
   private readonly lastSound = new Map<string, { indices: Indices; lowest: number; limit: number }>();
 
   constructor(
@@ -252,10 +252,17 @@ function checkAttentionBackward(check: Check, attention: AttentionBackward): voi
     check.shape("biasShares", biasShares, queries.rows, distanceBias.table.rows * heads, check.real);
 }
 
-function checkCacheAttention(check: Check, attention: CacheAttention): void {
-  const { history, queries, keys } = attention;
+export function checkCacheAttention(check: Check, attention: CacheAttention): void {
+  const { keyRows, lists, queries, keys } = attention;
   checkHeads(check, attention, attention.out);
-  check.indices("history", history, queries.rows, history.columns, 0, keys.rows);
+  check.indices("keyRows", keyRows, keyRows.rows, 1, 0, keys.rows);
+  check.indices("lists", lists, queries.rows, 2, 0, Infinity);
+  for (let row = 0; row < lists.rows; row++) {
+    const length = lists.values[2 * row + 1];
+    if (length === 0 || lists.values[2 * row] + length > keyRows.rows) {
+      check.fail("lists", `row ${row} has ${length} keys from ${lists.values[2 * row]}, of ${keyRows.rows}`);
+    }
+  }
 }
 
 function checkSsru(check: Check, { x, forget, bias, cells }: Omit<Ssru, "out">): void {
@@ -338,6 +345,11 @@ export function checked(kernels: Kernels, real: RealType, working: FloatType = r
     blend: guard("blend", (check, out, _keep, x) => {
       check.matrix("out", out, check.either(out));
       check.shape("x", x, out.rows, out.columns, check.either(x));
+    }),
+    scatterRows: guard("scatterRows", (check, out, rows, x) => {
+      check.matrix("out", out, check.either(out));
+      check.shape("x", x, x.rows, out.columns, out.type);
+      check.indices("rows", rows, x.rows, 1, 0, out.rows);
     }),
     addColumnSums: guard("addColumnSums", (check, out, x) => {
       check.matrix("x", x, check.either(x));

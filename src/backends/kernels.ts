@@ -169,12 +169,14 @@ export interface AttentionBackward extends Attention {
 }
 
 /**
- * Attention in which each query lists its own keys, so that beams can share a cache that only grows. A key's position
- * is its place in the list, and the query has the last one.
+ * Attention in which each query lists its own keys, so that beams share a cache whose rows lie in any order. A key's
+ * position is its place in the list, and the query has the last one.
  */
 export interface CacheAttention extends Heads {
-  /** [queryRows, length]: the rows of the keys and values that each query sees. */
-  readonly history: Indices;
+  /** [listed, 1]: rows of the keys and values. */
+  readonly keyRows: Indices;
+  /** [queryRows, 2]: where in `keyRows` a query's list starts, and its length. Queries may share a list. */
+  readonly lists: Indices;
   readonly out: Matrix;
 }
 
@@ -271,10 +273,12 @@ export function correctedAdam({ rate, beta1, beta2, epsilon, step }: Adam): { st
 }
 
 export interface Kernels {
-  /** This and the next two take matrices of either type. */
+  /** This, `blend` and `addColumnSums` take matrices of either type. */
   fill(out: Matrix, value: number): void;
   /** out = keep * out + weight * x. When `keep` is 0, `out` is not read. The two may be the same matrix. */
   blend(out: Matrix, keep: number, x: Matrix, weight: number): void;
+  /** out[rows[r]] = x[r], bit for bit. No row is named twice. */
+  scatterRows(out: Matrix, rows: Indices, x: Matrix): void;
   /** out[0, c] += the sum of column c of x. */
   addColumnSums(out: Matrix, x: Matrix): void;
   /** out[0, 0] = the sum of the squares of the vector x. */

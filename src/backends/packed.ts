@@ -2,8 +2,8 @@
  * The part of the contract that only a CPU fulfils: weights that never change, packed once in the order in which the
  * product reads them. Otherwise each kernel is as its namesake in kernels.ts.
  */
-import type { Activation, Embedding, TopTokens } from "./kernels.ts";
-import type { Matrix } from "./matrix.ts";
+import type { Activation, CacheAttention, Embedding, TopTokens } from "./kernels.ts";
+import type { Indices, Matrix } from "./matrix.ts";
 import type { HostWeights } from "./quantize.ts";
 
 export type PackedType = "float32" | "int8";
@@ -14,6 +14,7 @@ export interface PackedMatrix {
   readonly address: number;
   readonly rows: number;
   readonly columns: number;
+  readonly isByRows?: true;
 }
 
 /**
@@ -26,6 +27,16 @@ export interface PackedProduct {
   readonly bias?: Matrix;
 }
 
+/** A narrow cache needs heads whose widths are multiples of this. */
+export const NARROW_UNIT = 32;
+
+/** Neighbouring rows that choose among the same few tokens. */
+export interface TokenList {
+  readonly rows: number;
+  /** [1, tokens], ascending. */
+  readonly tokens: Indices;
+}
+
 export interface PackedKernels {
   /** The type that the user asked for, if any. */
   readonly type?: PackedType;
@@ -36,4 +47,12 @@ export interface PackedKernels {
   embed(embedding: Embedding, table: PackedMatrix, positionTable: Matrix | undefined, out: Matrix): void;
   /** The logits are the product, and are never stored. */
   topTokens(product: PackedProduct, choice: Omit<TopTokens, "logits">): void;
+  /** A copy of the weights in the layout that `topListed` reads, which lasts as long as the backend. */
+  byRows(weights: PackedMatrix): PackedMatrix;
+  /** As `topTokens`, with each softmax over a list alone. The lists' rows follow one another and cover every row. */
+  topListed(product: PackedProduct, lists: readonly TokenList[], choice: Omit<TopTokens, "logits">): void;
+  /** As `scatterRows`, rounding to bfloat16. `out` has half the columns: two numbers to a word, in the backend's order. */
+  scatterNarrow(out: Matrix, rows: Indices, x: Matrix): void;
+  /** As `attendCache`, over keys and values that `scatterNarrow` wrote. */
+  attendNarrow(attention: CacheAttention): void;
 }

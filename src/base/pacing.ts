@@ -1,17 +1,34 @@
 /** How long computing may keep the event loop from timers, signals and I/O. */
 const TURN_MILLISECONDS = 50;
+const BRIEF_MILLISECONDS = 1;
 
 let turnStarted = performance.now();
 
-/** Lets messages arrive and settled promises run their course. A timer waits a millisecond, but a browser has no other. */
-export const nextTurn = (): Promise<void> => new Promise((resume) => (globalThis.setImmediate ?? setTimeout)(resume));
+/** A browser's timer waits up to 4 ms, and a message to oneself does not. */
+function byMessage(resume: () => void): void {
+  const { port1, port2 } = new MessageChannel();
+  port1.addEventListener("message", () => {
+    port1.close();
+    resume();
+  });
+  port1.start();
+  port2.postMessage(0);
+}
+
+/** Lets messages arrive and settled promises run their course. */
+export async function nextTurn(): Promise<void> {
+  await new Promise<void>((resume) => (globalThis.setImmediate ?? byMessage)(resume));
+  turnStarted = performance.now();
+}
+
+/** For work that must notice a message at once. */
+export async function briefTurn(): Promise<void> {
+  if (performance.now() - turnStarted > BRIEF_MILLISECONDS) await nextTurn();
+}
 
 /** For long loops to await between pieces of work: it lets the event loop run now and then, and throws on an abort. */
 export async function giveWay(signal?: AbortSignal): Promise<void> {
-  if (performance.now() - turnStarted > TURN_MILLISECONDS) {
-    await nextTurn();
-    turnStarted = performance.now();
-  }
+  if (performance.now() - turnStarted > TURN_MILLISECONDS) await nextTurn();
   signal?.throwIfAborted();
 }
 

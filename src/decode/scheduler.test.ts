@@ -1,84 +1,118 @@
 import { expect, it } from "vitest";
+import { OutOfMemory } from "../backends/backend.ts";
 import { PAPER_SEARCH } from "../search/beam.ts";
-import { Scheduler, SentenceQueue } from "./scheduler.ts";
+import { Scheduler } from "./scheduler.ts";
+import { SentenceQueue } from "./sentence-queue.ts";
 
 const SEARCH = { ...PAPER_SEARCH, nBest: 1 };
 
-/** Its batches hold 4 sources, or 2 if one is longer than 50. It notes their lengths, and echoes them. */
-function echoingModel(during = async (_signal: AbortSignal) => {}) {
-  const batches: number[][] = [];
+/** A source of n tokens takes n steps, and is echoed. It notes the lengths in each step, which holds four beams of 4. */
+function echoingModel(during = (_step: number[]) => {}) {
+  const steps: number[][] = [];
+  const held = new Set();
   return {
-    batches,
-    batchSize: (longest) => (longest.length > 50 ? 2 : 4),
-    async search(sources, { signal }) {
-      batches.push(sources.map(({ length }) => length));
-      await during(signal);
-      signal.throwIfAborted();
-      return sources.map((tokens) => [{ tokens, score: 0, cut: false }]);
+    ...{ steps, held, rows: 16 },
+    admit: (wanted) =>
+      wanted.map(({ source }) => {
+        const running = { source, beam: { alive: [...source], results: [{ tokens: source }] } };
+        held.add(running);
+        return running;
+      }),
+    step(searches) {
+      steps.push(searches.map(({ source }) => source.length));
+      during(steps.at(-1));
+      for (const { beam } of searches) beam.alive.pop();
     },
+    retire: (running) => expect(held.delete(running)).toBe(true),
+    dispose: () => held.clear(),
   };
 }
 
-function ask(scheduler, model, lengths: number[], { search = SEARCH, signal = new AbortController().signal } = {}) {
-  const queue = new SentenceQueue(model, signal, () => {});
-  const found = lengths.map((length) => queue.search(new Array(length).fill(1), search));
-  scheduler.admit(queue);
+function ask(scheduler, model, lengths: number[], { search = SEARCH, signal = undefined, areAlike = false } = {}) {
+  const queue = new SentenceQueue(model, signal);
+  const found = lengths.map((length, i) => queue.search(new Array(length).fill(areAlike ? 1 : i), search));
+  scheduler.take(queue);
   return Promise.all(found).then((all) => all.map(([{ tokens }]) => tokens.length));
 }
 
-it("gives a call that is alone full batches of like length", async () => {
+const many = (length: number): number[] => new Array(40).fill(length);
+
+it("starts the longest first, and gives a finished sentence's rows to the next at once", async () => {
   const model = echoingModel();
-  const lengths = [3, 60, 1, 8, 5, 70, 2, 7, 80, 4, 6, 9];
+  const lengths = [1, 2, 5, 1, 2, 3, 1];
   expect(await ask(new Scheduler(), model, lengths)).toEqual(lengths);
-  expect(model.batches.join(" ")).toBe("80,70 60,9 8,7,6,5 4,3,2,1");
+  expect(model.steps.join(" ")).toBe("5,3,2,2 5,3,2,2 5,3,1,1 5,1 5");
+  expect(model.held.size).toBe(0);
 });
 
-it("batches calls together only if their model and search agree", async () => {
+it("gives a long source the rows of several sentences, and runs one that is larger than a batch alone", async () => {
+  const model = echoingModel();
+  await ask(new Scheduler(), model, [400, 120, 120, 120]);
+  expect([...new Set(model.steps.map(String))]).toEqual(["400", "120", "120,120"]);
+});
+
+it("steps calls together whatever their searches, if they share a model", async () => {
   const [scheduler, model, other] = [new Scheduler(), echoingModel(), echoingModel()];
-  const found = await Promise.all([
-    ask(scheduler, model, [1]),
-    ask(scheduler, model, [2], { search: { ...SEARCH, beam: 1 } }),
-    ask(scheduler, other, [3]),
-    ask(scheduler, model, [4, 5], { search: { nBest: 1, ...PAPER_SEARCH } }),
-  ]);
-  expect(found).toEqual([[1], [2], [3], [4, 5]]);
-  expect([model.batches.join(" "), other.batches.join(" ")]).toEqual(["1,5,4 2", "3"]);
+  const greedy = { search: { ...SEARCH, beam: 1 } };
+  const found = [ask(scheduler, model, [1]), ask(scheduler, model, [2], greedy), ask(scheduler, other, [3])];
+  expect(await Promise.all(found)).toEqual([[1], [2], [3]]);
+  expect([model.steps.join(" "), other.steps.join(" ")]).toEqual(["1,2 2", "3 3 3"]);
 });
 
-it.each([
-  ["the same search", SEARCH, "1,9,9,9"],
-  ["another search", { ...SEARCH, beam: 1 }, "1"],
-])("puts a small call with %s in the next batch after a huge one's", async (_, search, second) => {
+it("searches a repeated sentence once", async () => {
+  const model = echoingModel();
+  expect(await ask(new Scheduler(), model, [2, 1, 2, 2], { areAlike: true })).toEqual([2, 1, 2, 2]);
+  expect(model.steps.join(" ")).toBe("2,1 2");
+});
+
+it("starts a short call at the next step, and slows a long one to its size meanwhile", async () => {
   const scheduler = new Scheduler();
-  let small: Promise<number[]> | undefined;
-  const model = echoingModel(async () => {
-    small ??= ask(scheduler, model, [1], { search });
+  let short: Promise<number[]> | undefined;
+  const model = echoingModel(() => {
+    short ??= ask(scheduler, model, [2]);
   });
-  await ask(scheduler, model, new Array(40).fill(9));
-  expect([await small, model.batches[1].join()]).toEqual([[1], second]);
+  await ask(scheduler, model, many(5));
+  expect([await short, model.steps.slice(0, 4).join(" ")]).toEqual([[2], "5,5,5,5 2,5 2,5 5,5,5,5"]);
 });
 
-it("does not let a stream of short sentences starve a long one", async () => {
+it("lets long calls take turns, and no stream of small sentences starve a large one", async () => {
   const [scheduler, model] = [new Scheduler(), echoingModel()];
-  const shorts = () => [1, 2, 3].map(() => ask(scheduler, model, new Array(20).fill(1)));
-  await Promise.all([...shorts(), ask(scheduler, model, [99]), ...shorts()]);
-  expect(model.batches.findIndex((batch) => batch.includes(99))).toBe(1);
+  await Promise.all([
+    ask(scheduler, model, many(1)),
+    ask(scheduler, model, [250, ...many(2)]),
+    ask(scheduler, model, many(3)),
+  ]);
+  expect(model.steps.findIndex((step) => step.includes(250))).toBe(1);
+  expect(model.steps[251]).toEqual([3, 1, 2, 3]);
 });
 
-it("drops a cancelled call's sentences, and goes on with a batch that another still wants", async () => {
+it("drops a cancelled call's sentences, waiting or under way, and goes on with another's", async () => {
   const [scheduler, controller] = [new Scheduler(), new AbortController()];
-  const model = echoingModel(async () => controller.abort(new Error("enough")));
-  const cancelled = ask(scheduler, model, new Array(40).fill(9), { signal: controller.signal });
-  const kept = ask(scheduler, model, [1]);
+  const model = echoingModel(() => controller.abort(new Error("enough")));
+  const cancelled = ask(scheduler, model, many(9), { signal: controller.signal });
+  const kept = ask(scheduler, model, [2]);
   await expect(cancelled).rejects.toThrow("enough");
-  expect(await kept).toEqual([1]);
+  expect(await kept).toEqual([2]);
   await scheduler.idle();
-  expect(model.batches).toEqual([[9, 1, 9, 9]]);
+  expect([model.steps.join(" "), model.held.size]).toEqual(["2,9 2", 0]);
 });
 
-it("stops a batch that nobody wants, and outlives it", async () => {
-  const [scheduler, controller] = [new Scheduler(), new AbortController()];
-  const model = echoingModel(async () => controller.abort());
-  await expect(ask(scheduler, model, [2], { signal: controller.signal })).rejects.toThrow("aborted");
-  expect(await ask(scheduler, model, [1])).toEqual([1]);
+it("starts again with half the rows when memory runs out", async () => {
+  const model = echoingModel((step) => {
+    if (step.length > 2) throw new OutOfMemory(1);
+  });
+  expect(await ask(new Scheduler(), model, [2, 2, 1, 1])).toEqual([2, 2, 1, 1]);
+  expect(model.steps.join(" ")).toBe("2,2,1,1 2,2 2,2 1,1");
 });
+
+it.each([new OutOfMemory(1), new Error("broken")])(
+  "fails a sentence that cannot run alone, and outlives it",
+  async (error) => {
+    const scheduler = new Scheduler();
+    const model = echoingModel((step) => {
+      if (step.includes(3)) throw error;
+    });
+    await expect(ask(scheduler, model, [3])).rejects.toBe(error);
+    expect(await ask(scheduler, model, [1])).toEqual([1]);
+  },
+);

@@ -1,102 +1,39 @@
-/** Gathers the sentences of all calls into batches. */
-import { nextTurn } from "../base/pacing.ts";
+/** Continuous batching: admit, step, retire. A finished sentence's rows go to a waiting one at the next step. */
+import { OutOfMemory } from "../backends/backend.ts";
+import { briefTurn, nextTurn } from "../base/pacing.ts";
 import type { Hypothesis } from "../search/beam.ts";
-import type { SentenceSearch } from "./searcher.ts";
+import { type Running, rowsOf, type SentenceSearch } from "./searcher.ts";
+import { type Searches, type Sentence, SentenceQueue } from "./sentence-queue.ts";
 
-/** A model, as far as scheduling goes. */
-interface Searches {
-  search(sources: (readonly number[])[], settings: SentenceSearch & { signal: AbortSignal }): Promise<Hypothesis[][]>;
-  /** How many sources fill a batch, given the longest. */
-  batchSize(longest: readonly number[], search: SentenceSearch): number;
+/** Source tokens that are encoded before one step, for each row that it may have. More would hold up those under way. */
+const TOKENS_A_ROW = 2;
+
+interface Admitted {
+  readonly sentence: Sentence;
+  readonly running: Running;
 }
 
-interface Sentence {
-  readonly source: readonly number[];
-  resolve(hypotheses: Hypothesis[]): void;
-  reject(error: unknown): void;
-}
-
-/** Sentences that wait for the same search. */
-interface Lane {
-  readonly search: SentenceSearch;
-  readonly sentences: Sentence[];
-  sorted: boolean;
-}
-
-const keyOf = (search: SentenceSearch): string => JSON.stringify(search, Object.keys(search).sort());
-
-/** The sentences that one call has waiting. An abort drops them. */
-export class SentenceQueue {
-  /** Set by the scheduler that admits the queue. */
-  onWaiting?: () => void;
-  private readonly lanes = new Map<string, Lane>();
-
-  constructor(
-    readonly model: Searches,
-    readonly signal: AbortSignal,
-    /** Called when the results of a batch have been taken in. */
-    readonly afterBatch: () => void,
-  ) {
-    signal.addEventListener("abort", () => {
-      for (const { sentences } of this.lanes.values()) for (const { reject } of sentences) reject(signal.reason);
-      this.lanes.clear();
-    });
-  }
-
-  search(source: readonly number[], search: SentenceSearch): Promise<Hypothesis[]> {
-    return new Promise((resolve, reject) => {
-      this.signal.throwIfAborted();
-      const key = keyOf(search);
-      const lane = this.lanes.get(key) ?? { search, sentences: [], sorted: false };
-      this.lanes.set(key, lane);
-      lane.sentences.push({ source, resolve, reject });
-      lane.sorted = false;
-      this.onWaiting?.();
-    });
-  }
-
-  /** The search that was asked for first. It is finished before the next, so that second tries gather into batches. */
-  get next(): { readonly key: string; readonly search: SentenceSearch } | undefined {
-    for (const [key, { search }] of this.lanes) return { key, search };
-    return undefined;
-  }
-
-  /** The longest sentence that waits for this search, if there is one and it `fits`. */
-  take(key: string, fits: (source: readonly number[]) => boolean): Sentence | undefined {
-    const lane = this.lanes.get(key);
-    if (!lane) return undefined;
-    const { sentences } = lane;
-    if (!lane.sorted) sentences.sort((a, b) => a.source.length - b.source.length);
-    lane.sorted = true;
-    if (!fits(sentences[sentences.length - 1].source)) return undefined;
-    if (sentences.length === 1) this.lanes.delete(key);
-    return sentences.pop();
-  }
-}
-
-interface Batch {
-  readonly model: Searches;
-  readonly search: SentenceSearch;
-  readonly sentences: readonly Sentence[];
-  readonly queues: ReadonlySet<SentenceQueue>;
-}
+const rowsIn = (sentences: readonly Admitted[]): number =>
+  sentences.reduce((sum, { sentence }) => sum + rowsOf(sentence), 0);
 
 /**
- * Runs one batch at a time. The call that has waited longest chooses the model and the search, and the batch is dealt
- * out, a sentence at a time, among all the calls that agree with it. So a small call never waits for a huge one to end,
- * and a call that is alone gets full batches of like length.
+ * Short calls and long ones each have a batch's worth of rows, which the calls of a kind take in turn. While a short
+ * call runs, the long ones step only as many rows as the short ones do, and their other sentences sit out. So a short
+ * call takes at most twice its own time, and a long one is never stopped.
  */
 export class Scheduler {
   /** In the order of their turns. */
   private readonly waiting = new Set<SentenceQueue>();
+  /** In the order of their admission. */
+  private admitted: Admitted[] = [];
   private running?: Promise<void>;
 
-  admit(queue: SentenceQueue): void {
+  take(queue: SentenceQueue): void {
     queue.onWaiting = () => {
       this.waiting.add(queue);
       this.running ??= this.run();
     };
-    queue.onWaiting();
+    if (queue.next) queue.onWaiting();
   }
 
   async idle(): Promise<void> {
@@ -105,59 +42,116 @@ export class Scheduler {
 
   private async run(): Promise<void> {
     await nextTurn();
-    for (let batch = this.deal(); batch; batch = this.deal()) {
-      await searchBatch(batch);
-      await nextTurn();
-      for (const queue of batch.queues) {
-        // To the back of the line, behind those that came meanwhile.
-        if (this.waiting.delete(queue)) this.waiting.add(queue);
-        queue.afterBatch();
+    while (this.waiting.size + this.admitted.length > 0) {
+      const queues = [...this.admitted.map(({ sentence }) => sentence.queue), ...this.waiting];
+      for (const model of new Set(queues.map((queue) => queue.model))) {
+        const answered = this.advance(model);
+        await (answered.size > 0 ? nextTurn() : briefTurn());
+        for (const queue of answered) queue.onResults?.();
       }
     }
     this.running = undefined;
   }
 
-  private deal(): Batch | undefined {
-    for (const queue of this.waiting) if (!queue.next) this.waiting.delete(queue);
-    const [leader] = this.waiting;
-    if (!leader?.next) return undefined;
-    const { model } = leader;
-    const { key, search } = leader.next;
-
-    const sentences: Sentence[] = [];
-    const queues = new Set<SentenceQueue>();
-    let room = Infinity;
-    const fits = (source: readonly number[]): boolean =>
-      sentences.length < room && sentences.length < model.batchSize(source, search);
-    // A call that gives a sentence is asked again after the others.
-    const askers = [...this.waiting].filter((queue) => queue.model === model);
-    for (const queue of askers) {
-      const sentence = queue.take(key, fits);
-      if (!sentence) continue;
-      sentences.push(sentence);
-      room = Math.min(room, model.batchSize(sentence.source, search));
-      queues.add(queue);
-      askers.push(queue);
+  /** One step of one model. Gives the calls that got a result. */
+  private advance(model: Searches): Set<SentenceQueue> {
+    this.retire(({ sentence }) => sentence.queue.signal?.aborted === true);
+    const fresh: Sentence[] = [];
+    try {
+      const short = this.fill(model, true, model.rows, fresh);
+      const hurried = rowsIn(this.admitted.filter(({ sentence }) => sentence.queue.isShort));
+      const long = this.fill(model, false, Math.min(hurried || Infinity, model.rows), fresh);
+      if (short.length + long.length > 0) model.step([...short, ...long].map(({ running }) => running));
+    } catch (error) {
+      this.recover(model, fresh, error);
     }
-    return { model, search, sentences, queues };
+    return this.retire(({ running }) => running.beam.alive.length === 0);
+  }
+
+  /** The sentences of one kind of call that take the next step: those under way first, and at least one. */
+  private fill(model: Searches, isShort: boolean, rows: number, fresh: Sentence[]): Admitted[] {
+    const isOfKind = (queue: SentenceQueue): boolean => queue.model === model && queue.isShort === isShort;
+    const members: Admitted[] = [];
+    let room = rows;
+    const fits = (sentence: Sentence): boolean => room === rows || rowsOf(sentence) <= room;
+    for (const each of this.admitted) {
+      if (!isOfKind(each.sentence.queue)) continue;
+      if (!fits(each.sentence)) return members;
+      members.push(each);
+      room -= rowsOf(each.sentence);
+    }
+
+    // A call that gives a sentence goes to the back of the line, where this loop meets it again.
+    let tokens = 0;
+    for (const queue of this.waiting) {
+      const sentence = queue.next;
+      if (!sentence) this.waiting.delete(queue);
+      if (!sentence || !isOfKind(queue)) continue;
+      // Nobody passes a sentence that has to wait for room, or a stream of smaller ones would starve it.
+      if (!fits(sentence) || tokens >= TOKENS_A_ROW * rows) break;
+      queue.shift();
+      this.waiting.delete(queue);
+      if (queue.next) this.waiting.add(queue);
+      fresh.push(sentence);
+      room -= rowsOf(sentence);
+      tokens += sentence.source.length;
+    }
+    if (fresh.length === 0) return members;
+    const started = model.admit(fresh).map((running, i) => ({ running, sentence: fresh[i] }));
+    fresh.length = 0;
+    this.admitted.push(...started);
+    return [...members, ...started];
+  }
+
+  private retire(hasEnded: (each: Admitted) => boolean): Set<SentenceQueue> {
+    const answered = new Set<SentenceQueue>();
+    this.admitted = this.admitted.filter((each) => {
+      if (!hasEnded(each)) return true;
+      const { sentence, running } = each;
+      const { model, signal } = sentence.queue;
+      model.retire(running);
+      if (signal?.aborted) sentence.reject(signal.reason);
+      else sentence.resolve(running.beam.results);
+      answered.add(sentence.queue);
+      return false;
+    });
+    return answered;
+  }
+
+  /** A failure ends all the model's searches. If memory ran out, they start again in batches of half the size. */
+  private recover(model: Searches, fresh: readonly Sentence[], error: unknown): void {
+    const isLost = ({ sentence }: Admitted): boolean => sentence.queue.model === model;
+    const lost = [...this.admitted.filter(isLost).map(({ sentence }) => sentence), ...fresh];
+    this.admitted = this.admitted.filter((each) => !isLost(each));
+    model.dispose();
+    if (error instanceof OutOfMemory && lost.length > 1 && model.rows >= 1) {
+      model.rows =
+        Math.min(
+          model.rows,
+          lost.map(rowsOf).reduce((sum, rows) => sum + rows),
+        ) / 2;
+      for (const sentence of lost) sentence.queue.add(sentence);
+    } else {
+      for (const { reject } of lost) reject(error);
+    }
   }
 }
 
-/** The search stops early only when nobody wants any of it. */
-async function searchBatch({ model, search, sentences, queues }: Batch): Promise<void> {
-  const abandoned = new AbortController();
-  const signals = Array.from(queues, ({ signal }) => signal);
-  const onAbort = (): void => {
-    if (signals.every(({ aborted }) => aborted)) abandoned.abort();
-  };
-  for (const signal of signals) signal.addEventListener("abort", onAbort);
+/** Each source's hypotheses, best first, where nothing else uses the model. Its working memory is then returned. */
+export async function searchAll(
+  model: Searches,
+  sources: readonly (readonly number[] | Int32Array)[],
+  search: SentenceSearch,
+  signal?: AbortSignal,
+): Promise<Hypothesis[][]> {
+  const [scheduler, queue] = [new Scheduler(), new SentenceQueue(model, signal)];
+  const found = sources.map((source) => queue.search(source, search));
+  scheduler.take(queue);
   try {
-    const sources = sentences.map(({ source }) => source);
-    const found = await model.search(sources, { ...search, signal: abandoned.signal });
-    for (const [i, { resolve }] of sentences.entries()) resolve(found[i]);
-  } catch (error) {
-    for (const { reject } of sentences) reject(error);
+    return await Promise.all(found);
   } finally {
-    for (const signal of signals) signal.removeEventListener("abort", onAbort);
+    await scheduler.idle();
+    queue.close();
+    model.dispose();
   }
 }

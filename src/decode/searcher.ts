@@ -1,69 +1,90 @@
-import { OutOfMemory } from "../backends/backend.ts";
-import { giveWay } from "../base/pacing.ts";
-import { CachedDecoder } from "../model/decoder.ts";
+import { Decoder, type Decoding } from "../model/decoder.ts";
 import type { Transformer } from "../model/transformer.ts";
-import { beamSearch, type Hypothesis, type SearchOptions } from "../search/beam.ts";
+import { Beam, type SearchOptions } from "../search/beam.ts";
 import type { Subwords } from "../subwords/subwords.ts";
 
 /** The paper allows an output of the input's length and this many more tokens. */
 const EXTRA_TOKENS = 50;
 
-/** The device's number of hypotheses holds up to this length. Longer ones come in smaller batches, to bound the caches. */
-const USUAL_LIMIT = 80;
+/** A sentence takes a row of a batch for each hypothesis, or for so many source tokens if that is more. */
+const TOKENS_A_ROW = 16;
 
-/** With `lowMemory`. Most of the memory beyond the weights is a batch's caches, and most of the speed comes with its first rows. */
-const SMALL_BATCH = 5 / 32;
-
-/** Sentences may share a batch if they agree in all of this. */
 export interface SentenceSearch extends Omit<SearchOptions, "endToken"> {
   /** The most output tokens. */
   readonly maxLength?: number;
   /** How many of each source's ids only tell the model its languages. */
   readonly addedTokens?: number;
-  readonly lowMemory?: boolean;
 }
 
-export interface SearchSettings extends SentenceSearch {
-  readonly signal?: AbortSignal;
+export interface Wanted {
+  /** With its end token. */
+  readonly source: ArrayLike<number>;
+  readonly search: SentenceSearch;
 }
 
-/** Beam search over any number of sentences, in batches of like length. One search at a time. */
+/** The search for a sentence, under way. */
+export interface Running {
+  readonly beam: Beam;
+  readonly sentence: Decoding;
+}
+
+/** Gives the only tokens that a sentence's translation may have, ascending, or nothing to allow all. */
+interface Shortlist {
+  candidates(source: ArrayLike<number>, forced?: readonly number[]): Int32Array | undefined;
+}
+
+/** How much of a batch a sentence takes. That bounds both a step's time and the caches. */
+export const rowsOf = ({ source, search }: Wanted): number => Math.max(search.beam, source.length / TOKENS_A_ROW);
+
+/** Joins beam search to a model. The scheduler says which sentences start, and which take each step. */
 export class Searcher {
-  private readonly decoder: CachedDecoder;
-  /** Hypotheses in a batch. It is halved whenever the device runs out of memory. */
-  private rows: number;
+  /** The rows of a full batch. */
+  rows: number;
+  private readonly decoder: Decoder;
 
   constructor(
     private readonly model: Transformer,
     private readonly subwords: Pick<Subwords, "endToken" | "bannedTokens">,
+    private readonly shortlist?: Shortlist,
   ) {
-    this.decoder = new CachedDecoder(model, subwords.bannedTokens);
+    this.decoder = new Decoder(model, subwords.bannedTokens);
     this.rows = model.backend.sizes.searchRows;
   }
 
-  /** Each source has its end token. Returns each one's hypotheses, best first. */
-  async search(sources: readonly ArrayLike<number>[], settings: SearchSettings): Promise<Hypothesis[][]> {
-    const longestFirst = sources.map((_, i) => i).sort((a, b) => sources[b].length - sources[a].length);
-    const results: Hypothesis[][] = new Array(sources.length);
-    for (let first = 0; first < sources.length; ) {
-      const members = longestFirst.slice(first, first + this.batchSize(sources[longestFirst[first]], settings));
-      try {
-        const found = await this.searchBatch(
-          members.map((i) => sources[i]),
-          settings,
-        );
-        for (const [i, hypotheses] of found.entries()) results[members[i]] = hypotheses;
-        first += members.length;
-      } catch (error) {
-        if (!(error instanceof OutOfMemory) || members.length === 1) throw error;
-        this.decoder.dispose();
-        this.rows /= 2;
-      }
-    }
-    return results;
+  admit(wanted: readonly Wanted[]): Running[] {
+    const sentences = this.decoder.admit(
+      wanted.map(({ source }) => source),
+      wanted.map((each) => this.candidatesFor(each)),
+    );
+    return wanted.map((each, i) => ({
+      sentence: sentences[i],
+      beam: new Beam(this.model.startToken, this.limitOf(each), { ...each.search, endToken: this.subwords.endToken }),
+    }));
   }
 
-  private limitOf(source: ArrayLike<number>, { maxLength, addedTokens = 0, forced = [] }: SearchSettings): number {
+  /** Takes each search a token further. */
+  step(searches: readonly Running[]): void {
+    const ordered = searches.toSorted((a, b) => Number(!!a.sentence.shortlist) - Number(!!b.sentence.shortlist));
+    const count = ordered.reduce((most, { beam }) => Math.max(most, beam.candidates), 0);
+    const moves = ordered.map(({ sentence, beam }) => ({ sentence, hypotheses: beam.alive }));
+    const candidates = this.decoder.step(moves, count);
+    let firstRow = 0;
+    for (const [i, { beam }] of ordered.entries()) {
+      beam.advance(candidates, count, firstRow);
+      firstRow += moves[i].hypotheses.length;
+    }
+  }
+
+  retire({ sentence }: Running): void {
+    this.decoder.retire(sentence);
+  }
+
+  /** Ends every search, and returns the working memory. The searcher can be used again. */
+  dispose(): void {
+    this.decoder.dispose();
+  }
+
+  private limitOf({ source, search: { maxLength, addedTokens = 0, forced = [] } }: Wanted): number {
     const length = source.length - addedTokens;
     // A vocabulary of many languages serves some far worse: T5 spends half as many tokens again on French.
     const extra = addedTokens > 0 ? Math.max(EXTRA_TOKENS, length + 20) : EXTRA_TOKENS;
@@ -71,32 +92,9 @@ export class Searcher {
     return Math.min(Math.max(limit, forced.length + 1), this.model.config.maxPositions);
   }
 
-  /** How many sources fill a batch, given the longest. */
-  batchSize(longest: ArrayLike<number>, settings: SearchSettings): number {
-    // Encoding a token takes about as much memory as four rows of the caches.
-    const rowsEach = Math.max(
-      settings.beam * Math.max(USUAL_LIMIT, this.limitOf(longest, settings)),
-      4 * longest.length,
-    );
-    const rows = settings.lowMemory ? SMALL_BATCH * this.rows : this.rows;
-    return Math.max(1, Math.floor((rows * USUAL_LIMIT) / rowsEach));
-  }
-
-  private async searchBatch(batch: readonly ArrayLike<number>[], settings: SearchSettings): Promise<Hypothesis[][]> {
-    const limits = batch.map((source) => this.limitOf(source, settings));
-    const capacity = settings.beam * limits.reduce((sum, limit) => sum + limit);
-    await giveWay(settings.signal);
-    const steps = beamSearch(this.decoder.start(batch, capacity), limits, {
-      ...settings,
-      endToken: this.subwords.endToken,
-    });
-    let state = steps.next();
-    for (; !state.done; state = steps.next()) await giveWay(settings.signal);
-    return state.value;
-  }
-
-  /** Returns the working memory. The searcher can be used again. */
-  dispose(): void {
-    this.decoder.dispose();
+  private candidatesFor({ source, search }: Wanted): Int32Array | undefined {
+    const { endToken } = this.subwords;
+    const tokens = this.shortlist?.candidates(source, search.forced);
+    return !tokens || tokens.includes(endToken) ? tokens : Int32Array.from([endToken, ...tokens]).sort();
   }
 }

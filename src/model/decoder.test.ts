@@ -18,7 +18,7 @@ import {
 } from "../../test/support/models.ts";
 import { Random } from "../base/random.ts";
 import { PAPER_SEARCH, penaltyOf } from "../search/beam.ts";
-import { CachedDecoder } from "./decoder.ts";
+import { Decoder, type Decoding } from "./decoder.ts";
 import type { Transformer } from "./transformer.ts";
 
 const variants = await cpuVariants();
@@ -27,27 +27,48 @@ const ALL_BUT_TWO_WORDS = Array.from({ length: vocabSize - 3 }, (_, i) => i + 3)
 const sourcesOf = (seed: number, count: number): Int32Array[] =>
   randomExamples(seed, count).map(({ source }) => source);
 
-/** Step by step, rows are copied, reordered, interleaved with another sentence's, and dropped. */
-const PARENTS = [[0, 1, 2], [0, 0, 1, 2, 2, 2], [1, 0, 5, 3, 3], [4, 0, 2, 1], [2, 2, 0], [1]];
+/**
+ * By step, and then by sentence: its hypotheses' parents. They are copied, reordered and dropped. Sentences join, sit
+ * steps out, and leave their memory to later ones.
+ */
+const PARENTS: Record<number, number[]>[] = [
+  { 0: [0], 1: [0] },
+  { 0: [0, 0], 1: [0], 2: [0] },
+  { 2: [0, 0, 0], 0: [1, 0] },
+  { 1: [0, 0], 2: [2, 0, 0], 3: [0] },
+  { 3: [0, 0], 2: [1], 4: [0] },
+  { 4: [0], 2: [0, 0], 3: [1] },
+];
 
 function expectStepsToEqualTeacherForcing(model: Transformer, tolerance: number): void {
-  const decoder = new CachedDecoder(model, []);
+  const decoder = new Decoder(model, []);
   const random = new Random(1);
-  // The second batch finds the first one's numbers in its memory.
-  for (const sources of [sourcesOf(1, 3), sourcesOf(2, 3)]) {
-    const stepper = decoder.start(sources, PARENTS.flat().length);
-    let rows = sources.map((source) => ({ source, fed: [] as number[] }));
-    for (const [step, parents] of PARENTS.entries()) {
-      const tokens = Int32Array.from(parents, () => (step === 0 ? stepper.startToken : random.below(vocabSize)));
-      rows = parents.map((parent, row) => ({ ...rows[parent], fed: [...rows[parent].fed, tokens[row]] }));
-      const candidates = stepper.step(tokens, Int32Array.from(parents), vocabSize);
-      const forced = rows.map(({ source, fed }) =>
-        logSoftmax(logitsOf(model, [{ source, target: [...fed.slice(1), END] }])[step]),
-      );
-      const expected = Array.from(candidates.tokens, (token, place) => forced[Math.floor(place / vocabSize)][token]);
-      expect(expected).toHaveLength(rows.length * vocabSize);
-      expectClose(candidates.logProbabilities, expected, tolerance, `step ${step}`);
+  const sources = sourcesOf(1, 5);
+  const held = new Map<number, { sentence: Decoding; fed: number[][] }>();
+  for (const [step, parents] of PARENTS.entries()) {
+    for (const [i, { sentence }] of held) {
+      if (PARENTS.slice(step).some((later) => i in later)) continue;
+      decoder.retire(sentence);
+      held.delete(i);
     }
+    const forced: number[][] = [];
+    const moves = Object.entries(parents).map(([key, list]) => {
+      const source = sources[Number(key)];
+      const { sentence, fed } = held.get(Number(key)) ?? { sentence: decoder.admit([source])[0], fed: [[]] };
+      const hypotheses = list.map((parent) => ({
+        parent,
+        token: fed[0].length ? random.below(vocabSize) : model.startToken,
+      }));
+      const rows = hypotheses.map(({ parent, token }) => [...fed[parent], token]);
+      held.set(Number(key), { sentence, fed: rows });
+      for (const row of rows)
+        forced.push(logSoftmax(logitsOf(model, [{ source, target: [...row.slice(1), END] }]).at(-1)));
+      return { sentence, hypotheses };
+    });
+    const candidates = decoder.step(moves, vocabSize);
+    const expected = Array.from(candidates.tokens, (token, place) => forced[Math.floor(place / vocabSize)][token]);
+    expect(expected).toHaveLength(forced.length * vocabSize);
+    expectClose(candidates.logProbabilities, expected, tolerance, `step ${step}`);
   }
 }
 
@@ -65,9 +86,9 @@ it.each([
   const { model } = toyLearner(changes);
   const [source] = sourcesOf(1, 1);
   const start = model.startToken;
-  const found = new CachedDecoder(model, [start])
-    .start([source], 1)
-    .step(Int32Array.of(start), Int32Array.of(0), vocabSize - 1);
+  const decoder = new Decoder(model, [start]);
+  const [sentence] = decoder.admit([source]);
+  const found = decoder.step([{ sentence, hypotheses: [{ token: start, parent: 0 }] }], vocabSize - 1);
   const [logits] = logitsOf(model, [{ source, target: [END] }]);
   const expected = logSoftmax(isLeftOut ? logits.with(start, -Infinity) : logits);
   expect(Array.from(found.tokens)).not.toContain(start);

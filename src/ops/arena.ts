@@ -4,7 +4,7 @@ import { bytesOf, type ElementType, type Indices, type Matrix, powerOfTwoFrom } 
 const ALIGNMENT = 64;
 const SMALLEST_CHUNK = 2 ** 16;
 /** Room to spare after a reset, so that a slightly longer batch still fits. */
-export const HEADROOM = 1.25;
+const HEADROOM = 1.25;
 
 const sizeOf = (type: ElementType, count: number): number => Math.ceil(bytesOf(type, count) / ALIGNMENT) * ALIGNMENT;
 

@@ -1,5 +1,5 @@
 import type { DistanceBias } from "../backends/kernels.ts";
-import { columnsOf, type Indices, type Matrix, rowsOf } from "../backends/matrix.ts";
+import { columnsOf, type Indices, type Matrix } from "../backends/matrix.ts";
 import { addGradient, gradientOf, matrixLike, type Parameter, type Tensor } from "./pass.ts";
 
 export interface HeadShape {
@@ -22,7 +22,7 @@ export interface Scoring extends HeadShape {
   readonly relative?: RelativePositions;
 }
 
-const distanceBiasOf = ({ relative }: Scoring): DistanceBias | undefined =>
+export const distanceBiasOf = ({ relative }: Scoring): DistanceBias | undefined =>
   relative && { table: relative.table.value, buckets: relative.buckets };
 
 /** Which keys each query may see. */
@@ -35,9 +35,9 @@ export interface Visibility {
 export const keyValueWidth = ({ heads, dK, dV }: HeadShape): number => heads * (dK + dV);
 
 /** Queries are a projection's first columns, and keys and values its last, so that one matrix can hold all three. */
-const queriesIn = (projected: Matrix, { heads, dK }: HeadShape): Matrix => columnsOf(projected, 0, heads * dK);
+export const queriesIn = (projected: Matrix, { heads, dK }: HeadShape): Matrix => columnsOf(projected, 0, heads * dK);
 
-function keysAndValuesIn(projected: Matrix, shape: HeadShape): { keys: Matrix; values: Matrix } {
+export function keysAndValuesIn(projected: Matrix, shape: HeadShape): { keys: Matrix; values: Matrix } {
   const { heads, dK, dV } = shape;
   const first = projected.columns - keyValueWidth(shape);
   return {
@@ -96,33 +96,6 @@ export function attention(
     addGradient(asking, askingGradient);
     if (answering !== asking) addGradient(answering, answeringGradient);
     pass.arena.release(gradientOf(mixed));
-  });
-  return mixed;
-}
-
-/**
- * Self-attention while decoding. The keys and values of `projected` are stored in the cache from row `firstRow` on,
- * and each query then sees the cache rows that its history lists.
- */
-export function cachedAttention(
-  projected: Tensor,
-  cache: Matrix,
-  shape: Scoring,
-  { firstRow, history }: { firstRow: number; history: Indices },
-): Tensor {
-  const { pass, value } = projected;
-  const { heads, dV } = shape;
-  const fresh = columnsOf(value, value.columns - cache.columns, cache.columns);
-  pass.kernels.blend(rowsOf(cache, firstRow, value.rows), 0, fresh, 1);
-  const mixed = pass.tensor(value.rows, heads * dV);
-  pass.kernels.attendCache({
-    heads,
-    scale: shape.scale,
-    distanceBias: distanceBiasOf(shape),
-    queries: queriesIn(value, shape),
-    ...keysAndValuesIn(cache, shape),
-    history,
-    out: mixed.value,
   });
   return mixed;
 }

@@ -1,6 +1,8 @@
-/** The output layer, which shares its matrix with the embeddings, and the two things that are done with its logits. */
+/** The output layer, which shares its matrix with the embeddings, and what is done with its logits. */
 import { read } from "../backends/backend.ts";
+import type { TopTokens } from "../backends/kernels.ts";
 import { columnsOf, type FloatType, type Matrix, rowsOf } from "../backends/matrix.ts";
+import type { PackedMatrix, TokenList } from "../backends/packed.ts";
 import { addGradient, asFactor, gradientOf, matrixLike, type Parameter, type Tensor } from "./pass.ts";
 
 /** Rows of logits start at multiples of this, whatever the vocabulary's size, as tensor cores need. */
@@ -59,24 +61,47 @@ export function crossEntropy(x: Tensor, layer: OutputLayer, targets: Int32Array,
   return losses;
 }
 
+/** The tokens that the last rows choose among, in place of the whole vocabulary. */
+export interface Shortlisted {
+  /** The layer's matrix, by rows. */
+  readonly weights: PackedMatrix;
+  readonly lists: readonly TokenList[];
+}
+
 /** The `count` likeliest tokens of each row, and their log-probabilities: both [rows, count], on the host. */
 export function topTokens(
   x: Tensor,
   layer: OutputLayer,
   bans: Matrix,
   count: number,
+  shortlisted?: Shortlisted,
 ): { tokens: ArrayLike<number>; logProbabilities: ArrayLike<number> } {
-  const { arena, kernels } = x.pass;
-  const tokens = arena.matrix(x.value.rows, count, "int32");
-  const logProbabilities = arena.reals(x.value.rows, count);
+  const { pass, value } = x;
+  const { arena, kernels } = pass;
+  const tokens = arena.matrix(value.rows, count, "int32");
+  const logProbabilities = arena.reals(value.rows, count);
+  const choiceOf = (first: number, rows: number): Omit<TopTokens, "logits"> => ({
+    bans,
+    tokens: rowsOf(tokens, first, rows),
+    logProbabilities: rowsOf(logProbabilities, first, rows),
+  });
   if (layer.weight.packed) {
-    const product = { x: x.value, weights: layer.weight.packed, bias: layer.bias?.value };
-    x.pass.packedKernels.topTokens(product, { bans, tokens, logProbabilities });
+    const [bias, listed] = [layer.bias?.value, shortlisted?.lists.reduce((sum, { rows }) => sum + rows, 0) ?? 0];
+    const free = value.rows - listed;
+    if (free > 0) {
+      pass.packedKernels.topTokens(
+        { x: rowsOf(value, 0, free), weights: layer.weight.packed, bias },
+        choiceOf(0, free),
+      );
+    }
+    if (shortlisted && listed > 0) {
+      const product = { x: rowsOf(value, free, listed), weights: shortlisted.weights, bias };
+      pass.packedKernels.topListed(product, shortlisted.lists, choiceOf(free, listed));
+    }
   } else {
-    inChunks(x, layer, arena.backend.real, (logits, first) => {
-      const these = (matrix: Matrix): Matrix => rowsOf(matrix, first, logits.rows);
-      kernels.topTokens({ logits, bans, tokens: these(tokens), logProbabilities: these(logProbabilities) });
-    });
+    inChunks(x, layer, arena.backend.real, (logits, first) =>
+      kernels.topTokens({ logits, ...choiceOf(first, logits.rows) }),
+    );
   }
   return { tokens: read(arena.backend, tokens), logProbabilities: read(arena.backend, logProbabilities) };
 }

@@ -1,6 +1,7 @@
 /** A few sentences as the model now translates them, with the attention that it pays while doing so. */
 
 import { cropAttention } from "../decode/crop-attention.ts";
+import { searchAll } from "../decode/scheduler.ts";
 import { Searcher } from "../decode/searcher.ts";
 import type { Frame } from "../languages/frame.ts";
 import { attentionMaps } from "../model/attention-maps.ts";
@@ -46,9 +47,7 @@ export async function samplesOf(
   const searcher = new Searcher(model, subwords.target);
   // A model that has yet to learn when to stop would take the most time, and show the least.
   const maxLength = 2 * Math.max(...examples.map(({ target }) => target.length));
-  const found = await searcher
-    .search(sources, { ...PAPER_SEARCH, beam: 1, nBest: 1, forced, maxLength })
-    .finally(() => searcher.dispose());
+  const found = await searchAll(searcher, sources, { ...PAPER_SEARCH, beam: 1, nBest: 1, forced, maxLength });
 
   let room = MOST_WEIGHTS;
   return examples.map(({ source, target }, i) => {

@@ -1,8 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { END, logSoftmax, normals, resultOf } from "../../test/support/models.ts";
+import { END, logSoftmax, normals } from "../../test/support/models.ts";
 import { Random } from "../base/random.ts";
-import { beamSearch, type Hypothesis, PAPER_SEARCH, type SearchOptions } from "./beam.ts";
-import type { Stepper } from "./stepper.ts";
+import { Beam, type Hypothesis, PAPER_SEARCH, type SearchOptions } from "./beam.ts";
 
 /** The log-probability of each next token. */
 type Language = (prefix: readonly number[]) => number[];
@@ -15,23 +14,22 @@ const randomLanguage =
 const randomLanguages = (count: number, vocabulary: number): Language[] =>
   Array.from({ length: count }, (_, seed) => randomLanguage(seed, vocabulary));
 
-/** Searches a batch with a language for each sentence, and counts the rows that it asks about. */
-function searchAll(languages: Language[], limits: number[], changes: Partial<SearchOptions> = {}) {
-  let rows = languages.map((language) => ({ language, fed: [] as number[] }));
+/** Searches a sentence in each language, and counts the hypotheses that it asks about. */
+function searchAll(languages: Language[], limits: number[], changes: Partial<SearchOptions> = {}, extra = 0) {
   let work = 0;
-  const stepper: Stepper = {
-    startToken: -1,
-    step(tokens, parents, count) {
-      rows = Array.from(parents, (parent, row) => ({ ...rows[parent], fed: [...rows[parent].fed, tokens[row]] }));
-      work += rows.length;
-      const places = rows.flatMap(({ language, fed }) => {
+  const results = languages.map((language, i) => {
+    const beam = new Beam(-1, limits[i], { ...PAPER_SEARCH, nBest: 1, endToken: END, ...changes });
+    const count = beam.candidates + extra;
+    for (let rows: number[][] = [[]]; beam.alive.length > 0; work += rows.length) {
+      rows = beam.alive.map(({ parent, token }) => [...rows[parent], token]);
+      const places = rows.flatMap((fed) => {
         const ranked = [...language(fed.slice(1)).entries()].sort((a, b) => b[1] - a[1]);
         return Array.from({ length: count }, (_, place) => ranked[place] ?? [-1, -Infinity]);
       });
-      return { tokens: places.map(([token]) => token), logProbabilities: places.map(([, logP]) => logP) };
-    },
-  };
-  const results = resultOf(beamSearch(stepper, limits, { ...PAPER_SEARCH, nBest: 1, endToken: END, ...changes }));
+      beam.advance({ tokens: places.map(([token]) => token), logProbabilities: places.map(([, p]) => p) }, count, 0);
+    }
+    return beam.results;
+  });
   return { results, work };
 }
 
@@ -132,11 +130,11 @@ describe("with the penalty n^alpha", () => {
   });
 });
 
-it("gives each sentence of a batch what it gets alone", () => {
+it("finds the same when a wider beam beside it has asked for more candidates", () => {
   const languages = randomLanguages(12, 6);
   const limits = languages.map((_, i) => 1 + ((i * 5) % 12));
   const alone = languages.map((language, i) => searchOne(language, limits[i], { nBest: 3 }));
-  expect(searchAll(languages, limits, { nBest: 3 }).results).toEqual(alone);
+  expect(searchAll(languages, limits, { nBest: 3 }, 7).results).toEqual(alone);
 });
 
 it.each([1, 4])("gives %i non-empty translations when the model favours the end token first", (beam) => {

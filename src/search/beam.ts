@@ -1,4 +1,4 @@
-import type { Candidates, Stepper } from "./stepper.ts";
+import type { Candidates } from "./candidates.ts";
 
 export interface SearchStyle {
   /** 1 is greedy search. */
@@ -45,8 +45,8 @@ interface Prefix {
   readonly token: number;
   readonly before?: Prefix;
   readonly logProbability: number;
-  /** The row that `before` had in the last step. */
-  readonly parentRow: number;
+  /** The place that `before` had in the beam. */
+  readonly parent: number;
 }
 
 function tokensOf(prefix: Prefix | undefined): number[] {
@@ -61,47 +61,61 @@ function logProbabilitiesOf(prefix: Prefix): number[] {
   return each.reverse();
 }
 
-/** The search for one sentence. Nothing in it depends on the other sentences of the batch. */
-class Beam {
+/** The search for one sentence. Nothing in it depends on the other sentences of a batch. */
+export class Beam {
+  /** Best first. The search has ended when there is none. */
+  alive: Prefix[];
   /** Best first. */
-  readonly finished: Hypothesis[] = [];
+  private readonly finished: Hypothesis[] = [];
+  private length = 0;
 
+  /** `limit` is the most tokens that a hypothesis may have. */
   constructor(
-    /** Best first. */
-    public alive: Prefix[],
+    startToken: number,
     private readonly limit: number,
     private readonly options: SearchOptions,
-  ) {}
+  ) {
+    this.alive = [{ token: startToken, logProbability: 0, parent: 0 }];
+  }
 
-  /** Takes the hypotheses, whose candidates start at `firstRow`, to `length` tokens. */
-  advance(candidates: Candidates, count: number, firstRow: number, length: number): void {
+  /** How many candidates a hypothesis needs: one may be the end token, and a full beam may come from the others. */
+  get candidates(): number {
+    return this.options.beam + 1;
+  }
+
+  /** Best first. */
+  get results(): Hypothesis[] {
+    return this.finished.slice(0, this.options.nBest);
+  }
+
+  /** Adds a token to the hypotheses, whose `count` candidates each start at `firstRow`. */
+  advance(candidates: Candidates, count: number, firstRow: number): void {
     const { beam, endToken, lengthPenalty, forced = [] } = this.options;
+    const length = ++this.length;
     if (length <= forced.length) {
-      this.alive = [{ token: forced[length - 1], logProbability: 0, parentRow: firstRow }];
+      this.alive = [{ token: forced[length - 1], logProbability: 0, parent: 0 }];
       return;
     }
-    const extensions = this.extensions(candidates, count, firstRow);
+    const parents = this.alive;
+    // Each hypothesis's candidates are in order, so the best extension is at the head of one of them.
+    const taken = parents.map(() => 0);
     this.alive = [];
-    for (const [rank, prefix] of extensions.entries()) {
-      if (this.alive.length === beam) break;
-      if (prefix.token !== endToken) this.alive.push(prefix);
+    for (let rank = 0; this.alive.length < beam; rank++) {
+      let [parent, logProbability] = [-1, -Infinity];
+      for (let i = 0; i < parents.length; i++) {
+        if (taken[i] === this.candidates) continue;
+        const offered = parents[i].logProbability + candidates.logProbabilities[(firstRow + i) * count + taken[i]];
+        if (offered > logProbability) [parent, logProbability] = [i, offered];
+      }
+      if (parent < 0) break;
+      const token = candidates.tokens[(firstRow + parent) * count + taken[parent]++];
+      const prefix = { token, before: parents[parent], logProbability, parent };
+      if (token !== endToken) this.alive.push(prefix);
       // A translation is never empty.
       else if (length > forced.length + 1 && (lengthPenalty === "paper" || rank < beam)) this.finish(prefix, length);
     }
     if (length >= this.limit) for (const prefix of this.alive) this.finish(prefix, length);
     if (length >= this.limit || this.isDecided(length)) this.alive = [];
-  }
-
-  private extensions({ tokens, logProbabilities }: Candidates, count: number, firstRow: number): Prefix[] {
-    const extensions: Prefix[] = [];
-    for (const [i, before] of this.alive.entries()) {
-      const parentRow = firstRow + i;
-      for (let place = parentRow * count; place < (parentRow + 1) * count; place++) {
-        const logProbability = before.logProbability + logProbabilities[place];
-        if (logProbability > -Infinity) extensions.push({ token: tokens[place], before, logProbability, parentRow });
-      }
-    }
-    return extensions.sort((a, b) => b.logProbability - a.logProbability);
   }
 
   private finish(prefix: Prefix, length: number): void {
@@ -126,37 +140,4 @@ class Beam {
     if (earlyStopping && lengthPenalty === "power") return true;
     return this.alive[0].logProbability / penaltyOf(finalLength, this.options) <= this.finished[wanted - 1].score;
   }
-}
-
-/**
- * Searches a batch in which sentence s may have `limits[s]` tokens, and returns each one's hypotheses, best first.
- * It yields after every step, so that its caller can let other work run, or give up.
- */
-export function* beamSearch(
-  model: Stepper,
-  limits: readonly number[],
-  options: SearchOptions,
-): Generator<void, Hypothesis[][]> {
-  const beams = limits.map(
-    (limit, sentence) =>
-      new Beam([{ token: model.startToken, logProbability: 0, parentRow: sentence }], limit, options),
-  );
-  // One of a row's candidates may be the end token, and a full beam may have to come from that row.
-  const count = options.beam + 1;
-  for (let length = 1, active = beams; active.length > 0; length++) {
-    const rows: Prefix[] = [];
-    for (const beam of active) rows.push(...beam.alive);
-    const tokens = new Int32Array(rows.map((prefix) => prefix.token));
-    const parents = new Int32Array(rows.map((prefix) => prefix.parentRow));
-    const candidates = model.step(tokens, parents, count);
-    let firstRow = 0;
-    for (const beam of active) {
-      const size = beam.alive.length;
-      beam.advance(candidates, count, firstRow, length);
-      firstRow += size;
-    }
-    active = active.filter((beam) => beam.alive.length > 0);
-    yield;
-  }
-  return beams.map((beam) => beam.finished.slice(0, options.nBest));
 }

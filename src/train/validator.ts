@@ -1,4 +1,5 @@
 import type { Pair } from "../corpus/pair.ts";
+import { searchAll } from "../decode/scheduler.ts";
 import { Searcher } from "../decode/searcher.ts";
 import { addedTokens, type Frame } from "../languages/frame.ts";
 import { bleu } from "../metrics/bleu.ts";
@@ -49,16 +50,8 @@ export class Validator {
     const loss = await learner.crossEntropy(examples, signal);
     const searcher = new Searcher(learner.model, subwords.target);
     const sources = examples.map(({ source }) => source);
-    const found = await searcher
-      .search(sources, {
-        ...PAPER_SEARCH,
-        beam: 1,
-        nBest: 1,
-        forced: frame.forced,
-        addedTokens: addedTokens(frame),
-        signal,
-      })
-      .finally(() => searcher.dispose());
+    const search = { ...PAPER_SEARCH, beam: 1, nBest: 1, forced: frame.forced, addedTokens: addedTokens(frame) };
+    const found = await searchAll(searcher, sources, search, signal);
     const hypotheses = found.map(([best]) => subwords.target.decode(best?.tokens ?? []));
     return { loss, bleu: bleu(hypotheses, references, { tokenize }).score };
   }

@@ -2,8 +2,9 @@ import type { Backend } from "../backends/backend.ts";
 import { loadWhereItFits } from "../backends/fall-back.ts";
 import { DragomanError } from "../base/errors.ts";
 import { startAll } from "../base/pacing.ts";
-import { Scheduler, SentenceQueue } from "../decode/scheduler.ts";
+import { Scheduler } from "../decode/scheduler.ts";
 import { Searcher } from "../decode/searcher.ts";
+import { SentenceQueue } from "../decode/sentence-queue.ts";
 import type { Passage } from "../formats/format.ts";
 import { translatePassage } from "../formats/translate-passage.ts";
 import { ModelLanguages, statedLanguages } from "../languages/model-languages.ts";
@@ -117,7 +118,7 @@ export class WorkerServer {
       for (const [i, stored] of found.entries()) {
         watchers.signal?.throwIfAborted();
         const transformer = await loadTransformer(stored, backend);
-        const searcher = new Searcher(transformer, stored.subwords.target);
+        const searcher = new Searcher(transformer, stored.subwords.target, stored.shortlist);
         this.models[i] = { stored, transformer, searcher, languages: new ModelLanguages(statedLanguages(stored)) };
       }
     });
@@ -150,8 +151,8 @@ export class WorkerServer {
       }
     }
     const translations = await startAll(texts, translateOne, { between: 1, signal });
-    // Only now, so that the first batches are sorted and full too.
-    this.scheduler.admit(queue);
+    // Only now, so that the longest sentences start first, and a long call is not taken for a short one.
+    this.scheduler.take(queue);
     return Promise.all(translations);
   }
 }
@@ -167,7 +168,7 @@ function sentenceModel({ stored, languages, transformer }: LoadedModel, queue: S
       throw new DragomanError(`${name} computes numbers that are not finite. Train it again.`);
     },
     async attention(source, target, only) {
-      queue.signal.throwIfAborted();
+      queue.signal?.throwIfAborted();
       return attentionMaps(transformer, { source: Int32Array.from(source), target: Int32Array.from(target) }, only);
     },
   };

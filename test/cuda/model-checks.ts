@@ -3,13 +3,13 @@ import { type Backend, read } from "../../src/backends/backend.ts";
 import { cardOf } from "../../src/backends/cuda/backend.ts";
 import { openBackend } from "../../src/backends/devices.ts";
 import { createReferenceBackend } from "../../src/backends/reference/backend.ts";
-import { CachedDecoder } from "../../src/model/decoder.ts";
 import { viewOf } from "../../src/model/layout.ts";
 import { loadTransformer, type WeightSource } from "../../src/model/load.ts";
 import type { Transformer } from "../../src/model/transformer.ts";
-import { beamSearch, type Hypothesis, PAPER_SEARCH, penaltyOf } from "../../src/search/beam.ts";
+import { type Hypothesis, PAPER_SEARCH, penaltyOf } from "../../src/search/beam.ts";
 import type { Learner } from "../../src/train/step/learner.ts";
 import { ARCHITECTURES } from "../support/architectures.ts";
+import { searchTogether } from "../support/lock-step.ts";
 import { marianOptions } from "../support/marian-options.ts";
 import { copier, copies, END, gradientError, learnToCopy, type Settings } from "./copying.ts";
 import { NotTried } from "./not-tried.ts";
@@ -141,12 +141,7 @@ const weightsOf = ({ backend, buffers, layout, model }: Learner): WeightSource =
 });
 
 function bestOf(model: Transformer, sources: readonly Int32Array[]): Hypothesis[] {
-  const limits = sources.map((source) => source.length + 3);
-  const capacity = SEARCH.beam * limits.reduce((sum, limit) => sum + limit);
-  const steps = beamSearch(new CachedDecoder(model, [7]).start(sources, capacity), limits, SEARCH);
-  let state = steps.next();
-  while (!state.done) state = steps.next();
-  return state.value.map(([best]) => best);
+  return searchTogether(model, sources, SEARCH, [7]).map(([best]) => best);
 }
 
 async function scoreOf(learner: Learner, source: Int32Array, { tokens, cut }: Hypothesis): Promise<number> {

@@ -116,8 +116,16 @@ describe.each(variants)("on $name, a sentence has equal bits alone and in a batc
       const out = stage.working.output("out", ROWS, 3 * 13);
       const seen = tabulate(ROWS, 19, (row, step) => (row + 7 * step) % ROWS);
       return ({ of, first, count }) => {
-        const history = stage.indices("history", seen.slice(first, first + count));
-        stage.kernels.attendCache({ heads: 3, queries: of(queries), keys, values, history, out: of(out) });
+        const these = seen.slice(first, first + count);
+        const keyRows = stage.indices(
+          "keyRows",
+          these.flat().map((row) => [row]),
+        );
+        const lists = stage.indices(
+          "lists",
+          these.map(({ length }, i) => [i * length, length]),
+        );
+        stage.kernels.attendCache({ heads: 3, queries: of(queries), keys, values, keyRows, lists, out: of(out) });
       };
     });
   });

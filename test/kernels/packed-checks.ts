@@ -1,13 +1,13 @@
 /** The packed kernels against their formulas, for any backend that has them. */
 import assert from "node:assert/strict";
-import type { Backend } from "../../src/backends/backend.ts";
+import { allocateMatrix, type Backend } from "../../src/backends/backend.ts";
 import { NO_DROPOUT } from "../../src/backends/kernels.ts";
 import type { PackedType } from "../../src/backends/packed.ts";
 import { toFloats, toInt8 } from "../../src/backends/quantize.ts";
 import { createReferenceBackend } from "../../src/backends/reference/backend.ts";
 import { Random } from "../../src/base/random.ts";
 import { assertAgreement, runCase } from "./harness.ts";
-import type { Numbers, Stage } from "./stage.ts";
+import { type Numbers, roundedToBfloat16, type Stage } from "./stage.ts";
 
 /** [rows, outputs, inputs]: the edges of vectors, quads, tiles, panels, row blocks and the vocabulary's parts. */
 const SIZES = [
@@ -40,7 +40,7 @@ function weightsFor(type: PackedType, outputs: number, inputs: number) {
   return type === "int8" ? toInt8(floats, outputs) : floats;
 }
 
-export function checkPackedKernels(backend: Backend, type: PackedType): void {
+function checkProducts(backend: Backend, type: PackedType): void {
   const reference = createReferenceBackend();
   for (const [i, [rows, outputs, inputs]] of SIZES.entries()) {
     const numbers = weightsFor(type, outputs, inputs);
@@ -84,4 +84,96 @@ export function checkPackedKernels(backend: Backend, type: PackedType): void {
     assert.equal(weights?.type, type);
     assert.doesNotThrow(compare, `${rows} x ${inputs} to ${outputs}`);
   }
+}
+
+/** A list of tokens must give what a matrix of only their rows gives. */
+function checkListedTokens(backend: Backend, type: PackedType): void {
+  const reference = createReferenceBackend();
+  for (const [i, [rows, outputs, inputs]] of [...SIZES.filter(([rows]) => rows < 100), [11, 900, 70]].entries()) {
+    const numbers = weightsFor(type, outputs, inputs);
+    const floats = toFloats(numbers);
+    const weights = backend.packed?.byRows(backend.packed.pack(numbers, outputs));
+    const listed = Array.from({ length: outputs }, (_, token) => token).filter((token) => token % 3 !== 2);
+    const isBanned = (token: number): boolean => token % 5 === 1;
+
+    const run = (stage: Stage) => {
+      const x = stage.real.input("x", rows, inputs, exactInputs(inputs));
+      const b = stage.real.input("b", outputs, inputs, (_, r, c) => floats[r * inputs + c]);
+      const packed = stage.kernels === backend.kernels ? backend.packed : undefined;
+      // The reference leaves a token out by its bias.
+      const bias = stage.real.input("bias", 1, outputs, (noise, _, token) =>
+        !packed && token % 3 === 2 ? -1e30 : noise,
+      );
+      const choice = {
+        bans: stage.real.input("bans", 1, outputs, (_, _row, t) => (isBanned(t) || t % 3 === 2 ? -Infinity : 0)),
+        tokens: stage.integerOutput("tokens", rows, 5),
+        logProbabilities: stage.real.output("logProbabilities", rows, 5, { scale: Math.sqrt(inputs), tolerance: 2e-5 }),
+      };
+      const tokens = stage.indices("listed", [listed]);
+      if (packed && weights) {
+        const sizes = rows > 1 && i % 2 ? [1, rows - 1] : [rows];
+        packed.topListed(
+          { x, weights, bias },
+          sizes.map((size) => ({ rows: size, tokens })),
+          choice,
+        );
+      } else {
+        const out = allocateMatrix(reference, rows, outputs);
+        stage.kernels.multiply({ a: x, b, transposeB: true, bias, out });
+        stage.kernels.topTokens({ logits: out, ...choice });
+      }
+    };
+    const compare = () => assertAgreement(runCase({ run }, backend, "strided"), runCase({ run }, reference, "dense"));
+    assert.doesNotThrow(compare, `${rows} x ${inputs} to a list of ${outputs}`);
+  }
+}
+
+/** A narrow cache must give what a cache of the rounded numbers gives. */
+function checkNarrowCache(backend: Backend): void {
+  const reference = createReferenceBackend();
+  for (const [heads, dK, dV, length] of [
+    [1, 32, 32, 1],
+    [3, 64, 64, 17],
+    [2, 32, 96, 40],
+    [2, 128, 32, 5],
+  ]) {
+    const run = (stage: Stage) => {
+      const packed = stage.kernels === backend.kernels ? backend.packed : undefined;
+      const rows = stage.indices(
+        "rows",
+        Array.from({ length }, (_, row) => [length - 1 - row]),
+      );
+      const [keys, values] = [dK, dV].map((width, i) => {
+        const x = stage.real.input(`x${i}`, length, heads * width, (noise) =>
+          packed ? noise : roundedToBfloat16([noise])[0],
+        );
+        const cache = allocateMatrix(packed ? backend : reference, length, x.columns / (packed ? 2 : 1));
+        if (packed) packed.scatterNarrow(cache, rows, x);
+        else stage.kernels.scatterRows(cache, rows, x);
+        return cache;
+      });
+      const attention = {
+        ...{ heads, keys, values, keyRows: rows, queries: stage.real.input("queries", 2, heads * dK) },
+        lists: stage.indices("lists", [
+          [0, length],
+          [length >> 1, length - (length >> 1)],
+        ]),
+        distanceBias: {
+          table: stage.real.input("table", 3, heads),
+          buckets: stage.indices("buckets", [[2, 1, 0, 0, 0]]),
+        },
+        out: stage.real.output("out", 2, heads * dV, { scale: 1, tolerance: 1e-5 }),
+      };
+      if (packed) packed.attendNarrow(attention);
+      else stage.kernels.attendCache(attention);
+    };
+    const compare = () => assertAgreement(runCase({ run }, backend, "strided"), runCase({ run }, reference, "dense"));
+    assert.doesNotThrow(compare, `${heads} heads of ${dK} and ${dV} over ${length} keys`);
+  }
+}
+
+export function checkPackedKernels(backend: Backend, type: PackedType): void {
+  checkProducts(backend, type);
+  checkListedTokens(backend, type);
+  if (type === "int8") checkNarrowCache(backend);
 }

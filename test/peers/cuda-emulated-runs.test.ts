@@ -1,6 +1,7 @@
 // Training and translating on the stand-in for CUDA, whose stream runs nothing until the host waits for it.
 import { afterEach, describe, expect, it, type TestContext, vi } from "vitest";
 import { SWITCHES } from "../../src/backends/cuda/switches.ts";
+import { searchAll } from "../../src/decode/scheduler.ts";
 import { Searcher } from "../../src/decode/searcher.ts";
 import { PAPER_SEARCH } from "../../src/search/beam.ts";
 import { copier, copies, END, gradientError } from "../cuda/copying.ts";
@@ -139,11 +140,15 @@ describe("on a card with little memory", () => {
     async function search() {
       const searcher = new Searcher(model, { endToken: END, bannedTokens: [] });
       const before = emulatorCounts().allocatedBytes;
-      const searchBatch = vi.spyOn(searcher, "searchBatch");
-      const found = await searcher.search(sources, { ...PAPER_SEARCH, nBest: 1, maxLength: 6 });
-      const batches = searchBatch.mock.settledResults.filter(({ type }) => type === "fulfilled").length;
-      const after = emulatorCounts().allocatedBytes;
-      searcher.dispose();
+      const step = vi.spyOn(searcher, "step");
+      // What it holds is measured before it is returned.
+      const [dispose, held] = [searcher.dispose.bind(searcher), [0]];
+      searcher.dispose = () => {
+        held.push(emulatorCounts().allocatedBytes);
+        dispose();
+      };
+      const found = await searchAll(searcher, sources, { ...PAPER_SEARCH, nBest: 1, maxLength: 6 });
+      const [batches, after] = [step.mock.calls.length, Math.max(...held)];
       return { found, batches, before, after };
     }
 

@@ -4,15 +4,15 @@ import type { Matrix } from "../../src/backends/matrix.ts";
 import { createReferenceBackend } from "../../src/backends/reference/backend.ts";
 import { Random } from "../../src/base/random.ts";
 import type { ModelConfig } from "../../src/model/config.ts";
-import { CachedDecoder } from "../../src/model/decoder.ts";
 import { viewOf } from "../../src/model/layout.ts";
 import type { Example } from "../../src/model/loss.ts";
 import type { Transformer } from "../../src/model/transformer.ts";
 import { Arena } from "../../src/ops/arena.ts";
 import { packSentences } from "../../src/ops/packing.ts";
 import { asFactor, Pass } from "../../src/ops/pass.ts";
-import { beamSearch, type Hypothesis, PAPER_SEARCH, type SearchOptions } from "../../src/search/beam.ts";
+import { type Hypothesis, PAPER_SEARCH, type SearchOptions } from "../../src/search/beam.ts";
 import { Learner, type LearnerSettings } from "../../src/train/step/learner.ts";
+import { searchTogether } from "./lock-step.ts";
 import { marianOptions } from "./marian-options.ts";
 import { withNoisyWeights } from "./noisy-weights.ts";
 
@@ -109,26 +109,13 @@ export function logProbabilityOf(model: Transformer, source: Int32Array, target:
   return logitsOf(model, [{ source, target }]).reduce((sum, row, i) => sum + logSoftmax(row)[target[i]], 0);
 }
 
-export function resultOf<Result>(steps: Generator<void, Result>): Result {
-  for (;;) {
-    const step = steps.next();
-    if (step.done) return step.value;
-  }
-}
-
 /** Each sentence may have three tokens more than its source. */
 export function search(
   model: Transformer,
   sources: readonly Int32Array[],
   { banned = [], ...changes }: Partial<SearchOptions> & { banned?: number[] } = {},
 ): Hypothesis[][] {
-  const options = { ...PAPER_SEARCH, nBest: 1, endToken: END, ...changes };
-  const limits = sources.map((source) => source.length + 3);
-  const capacity = limits.reduce((sum, limit) => sum + limit * options.beam, 0);
-  const decoder = new CachedDecoder(model, banned);
-  const results = resultOf(beamSearch(decoder.start(sources, capacity), limits, options));
-  decoder.dispose();
-  return results;
+  return searchTogether(model, sources, { ...PAPER_SEARCH, nBest: 1, endToken: END, ...changes }, banned);
 }
 
 /** Every difference is below the tolerance; NaN never is. */

@@ -1,6 +1,7 @@
 /** Dragoman's side of the beam search benchmark: from ids to ids, with random weights. */
 import { text } from "node:stream/consumers";
 import { openBackend } from "../../../src/backends/devices.ts";
+import { searchAll } from "../../../src/decode/scheduler.ts";
 import { Searcher } from "../../../src/decode/searcher.ts";
 import type { ModelConfig } from "../../../src/model/config.ts";
 import { initialize } from "../../../src/model/initialize.ts";
@@ -40,7 +41,7 @@ const searcher = new Searcher(new Transformer(backend, settings, layout.tree(bac
 
 async function lap(): Promise<number> {
   const started = performance.now();
-  const found = await searcher.search(sources, {
+  const found = await searchAll(searcher, sources, {
     beam,
     alpha: 0.6,
     lengthPenalty: "paper" as const,

@@ -1,6 +1,7 @@
 import { checked } from "../checks.ts";
 import {
   type Attention,
+  type CacheAttention,
   CURVES,
   correctedAdam,
   type Dropout,
@@ -43,6 +44,10 @@ function attentionArguments(a: Attention): Argument[] {
 }
 
 const ssruArguments = ({ x, forget, bias, cells }: Omit<Ssru, "out">): Argument[] => [x, forget, bias, cells];
+export function cacheArguments(a: CacheAttention): Argument[] {
+  for (let row = 0; row < a.lists.rows; row++) checkAtMost(a.lists.values[2 * row + 1], MOST_KEYS, "keys");
+  return [...headArguments(a), a.out, a.keyRows, a.lists];
+}
 
 function checkAtMost(count: number, limit: number, what: string): void {
   if (count > limit) throw new RangeError(`The CPU kernels take at most ${limit} ${what}, not ${count}`);
@@ -72,6 +77,7 @@ export function bindKernels(call: CallKernel): Kernels {
   const kernels: Kernels = {
     fill: (out, value) => call("fill", out, value),
     blend: (out, keep, x, weight) => call("blend", out, x, keep, weight),
+    scatterRows: (out, rows, x) => call("scatter_rows", out, rows, x),
     addColumnSums(out, x) {
       checkAtMost(x.columns, MOST_COLUMNS, "columns");
       call("add_column_sums", out, x);
@@ -104,15 +110,12 @@ export function bindKernels(call: CallKernel): Kernels {
       const gradients = [a.outGradient, a.queryGradient, a.keyGradient, a.valueGradient, a.biasShares];
       call("attend_backward", ...attentionArguments(a), ...gradients);
     },
-    attendCache(a) {
-      checkAtMost(a.history.columns, MOST_KEYS, "keys");
-      call("attend_cache", ...headArguments(a), a.out, a.history);
-    },
     ssruScan: (s) => call("ssru_scan", ...ssruArguments(s), s.out, s.positions),
     ssruBackward(s) {
       call("ssru_backward", ...ssruArguments(s), s.outGradient, s.xGradient, s.forgetGradient, s.positions);
     },
     ssruStep: (s) => call("ssru_step", ...ssruArguments(s), s.out, s.before, s.parents),
+    attendCache: (a) => call("attend_cache", ...cacheArguments(a)),
     crossEntropy({ logits, targets, losses, smoothing, gradientScale }) {
       call("cross_entropy", logits, targets, losses, smoothing, gradientScale !== undefined, gradientScale ?? 0);
     },

@@ -1,13 +1,22 @@
 /** The packed kernels over kernels/cpu/packed.h. */
 import type { Backend } from "../backend.ts";
-import { Check } from "../checks.ts";
-import type { Matrix } from "../matrix.ts";
-import type { PackedKernels, PackedMatrix, PackedProduct, PackedType } from "../packed.ts";
+import { Check, checkCacheAttention } from "../checks.ts";
+import type { TopTokens } from "../kernels.ts";
+import type { Indices, Matrix } from "../matrix.ts";
+import {
+  NARROW_UNIT,
+  type PackedKernels,
+  type PackedMatrix,
+  type PackedProduct,
+  type PackedType,
+  type TokenList,
+} from "../packed.ts";
 import type { HostWeights } from "../quantize.ts";
-import { type Argument, type CallKernel, embeddingArguments } from "./bindings.ts";
+import { type Argument, type CallKernel, cacheArguments, embeddingArguments } from "./bindings.ts";
 
 /** A multiple of every instruction set's panel. */
 const PANEL_ROWS = 64;
+const MOST_LANES = 16;
 /** Weights go to the device about this many words at a time, so that no second copy of them is ever whole. */
 const WORDS_AT_A_TIME = 2 ** 17;
 
@@ -64,10 +73,35 @@ function pack(call: CallKernel, memory: Memory, numbers: HostWeights, rows: numb
 export function bindPackedKernels(call: CallKernel, memory: Memory, type?: PackedType): PackedKernels {
   const check = new Check("packed", "float32", "float32");
 
-  function productArguments({ x, weights, bias }: PackedProduct): Argument[] {
+  const soundLists = new WeakSet<Indices>();
+
+  function productArguments({ x, weights, bias }: PackedProduct, isByRows?: true): Argument[] {
+    if (weights.isByRows !== isByRows) check.fail("weights", "have the other layout");
     check.shape("x", x, x.rows, weights.columns);
     if (bias) check.shape("bias", bias, 1, weights.rows);
     return [x, ...argumentsOf(weights), bias];
+  }
+
+  function choiceArguments({ x, weights }: PackedProduct, choice: Omit<TopTokens, "logits">): Argument[] {
+    const { bans, tokens, logProbabilities } = choice;
+    check.choice(choice, x.rows, weights.rows);
+    if (tokens.columns > MOST_CANDIDATES) check.fail("tokens", `has more than ${MOST_CANDIDATES} columns`);
+    return [bans, tokens, logProbabilities];
+  }
+
+  /** For each list: the address and number of its tokens, and its first row and number of rows. */
+  function tableOf(lists: readonly TokenList[], { x, weights }: PackedProduct): Float64Array {
+    const table = new Float64Array(4 * lists.length);
+    let first = 0;
+    for (const [i, { rows, tokens }] of lists.entries()) {
+      // A list serves every step of its sentence.
+      if (!soundLists.has(tokens)) check.indices("list", tokens, 1, tokens.columns, 0, weights.rows);
+      soundLists.add(tokens);
+      table.set([tokens.address, tokens.columns, first, rows], 4 * i);
+      first += rows;
+    }
+    if (first !== x.rows) check.fail("lists", `cover ${first} rows, not ${x.rows}`);
+    return table;
   }
 
   return {
@@ -83,10 +117,36 @@ export function bindPackedKernels(call: CallKernel, memory: Memory, type?: Packe
       call("embed_packed", ...embeddingArguments(embedding), ...argumentsOf(table), positionTable, out);
     },
     topTokens(product, choice) {
-      const { bans, tokens, logProbabilities } = choice;
-      check.choice(choice, product.x.rows, product.weights.rows);
-      if (tokens.columns > MOST_CANDIDATES) check.fail("tokens", `has more than ${MOST_CANDIDATES} columns`);
-      call("top_tokens_packed", ...productArguments(product), bans, tokens, logProbabilities);
+      call("top_tokens_packed", ...productArguments(product), ...choiceArguments(product, choice));
+    },
+    byRows(weights) {
+      const { type, rows, columns } = weights;
+      const words = Math.ceil(columns / (type === "int8" ? 4 : 1) / MOST_LANES) * MOST_LANES;
+      const address = memory.allocate(4 * rows * (words + 2));
+      call("unpack_rows", ...argumentsOf(weights), address);
+      return { ...weights, address, isByRows: true };
+    },
+    topListed(product, lists, choice) {
+      const given = [...productArguments(product, true), ...choiceArguments(product, choice)];
+      const table = tableOf(lists, product);
+      const address = memory.allocate(table.byteLength);
+      memory.upload(address, table);
+      call("top_listed", ...given, address, lists.length);
+      memory.free(address);
+    },
+    scatterNarrow(out, rows, x) {
+      check.shape("out", out, out.rows, (NARROW_UNIT * Math.floor(x.columns / NARROW_UNIT)) / 2);
+      check.shape("x", x, x.rows, 2 * out.columns);
+      check.indices("rows", rows, x.rows, 1, 0, out.rows);
+      call("scatter_narrow", out, rows, x);
+    },
+    attendNarrow(attention) {
+      const [keys, values] = [attention.keys, attention.values].map((words) => {
+        if ((2 * words.columns) % (attention.heads * NARROW_UNIT) !== 0) check.fail("heads", "are not in whole units");
+        return { ...words, columns: 2 * words.columns, stride: 2 * words.stride };
+      });
+      checkCacheAttention(check, { ...attention, keys, values });
+      call("attend_narrow", ...cacheArguments(attention));
     },
   };
 }

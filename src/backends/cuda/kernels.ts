@@ -94,6 +94,10 @@ export class CudaKernels implements Kernels {
     this.elementwise(this.given(out, x).reals(keep, weight), "blend", x, out);
   }
 
+  scatterRows(out: Matrix, rows: Indices, x: Matrix): void {
+    this.elementwise(this.given(out, x, rows), "scatter_rows", x, out);
+  }
+
   reluBackward(gradient: Matrix, output: Matrix): void {
     this.elementwise(this.given(gradient, output), "relu_backward", output, gradient);
   }
@@ -263,8 +267,8 @@ export class CudaKernels implements Kernels {
   }
 
   attendCache(attention: CacheAttention): void {
-    const { heads, queries, keys, values, out, history } = attention;
-    const given = this.given(queries, keys, values, out, history).integers(heads).scoring(attention);
+    const { heads, queries, keys, values, out, keyRows, lists } = attention;
+    const given = this.given(queries, keys, values, out, keyRows, lists).integers(heads).scoring(attention);
     this.launchWarps(
       given,
       rowAttentionVariant("cache_attention.cu", attention, packOf(queries, keys)),

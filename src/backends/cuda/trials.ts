@@ -58,7 +58,9 @@ const products: Trial = (bench, kernels) => {
 const elements: Trial = (bench, kernels) => {
   const [x, weights, copy, gradient] = [bench.working(), bench.real(ROWS, WIDTH), bench.working(), bench.working()];
   const sums = bench.real(1, WIDTH);
+  const [reversed, rows] = [bench.working(), bench.indices(ROWS, 1, (i) => ROWS - 1 - i)];
   return () => {
+    kernels.scatterRows(reversed, rows, x);
     kernels.blend(copy, 0, weights, 1);
     kernels.reluBackward(gradient, x);
     kernels.addColumnSums(sums, x);
@@ -117,11 +119,12 @@ const attention =
     const spans = bench.indices(2, 4, (i) => SPANS[i]);
     const forward = { ...heads, spans, causal: !isBiased, dropout, out, logSumExp: bench.real(ROWS, 2) };
     const biasShares = distanceBias && bench.real(ROWS, 5 * 2);
-    const history = bench.indices(ROWS, 5, (i) => (2 * i) % ROWS);
+    const keyRows = bench.indices(2 * ROWS, 1, (i) => (2 * i) % ROWS);
+    const lists = bench.indices(ROWS, 2, (i) => (i % 2 === 0 ? i / 2 : 1 + (i % 5)));
     return () => {
       kernels.attend(forward);
       kernels.attendBackward({ ...forward, outGradient, queryGradient, keyGradient, valueGradient, biasShares });
-      kernels.attendCache({ ...heads, history, out: cached });
+      kernels.attendCache({ ...heads, keyRows, lists, out: cached });
     };
   };
 

@@ -1,5 +1,5 @@
 import type { Product } from "../kernels.ts";
-import type { Matrix } from "../matrix.ts";
+import type { Indices, Matrix } from "../matrix.ts";
 import { addRow, dotRows } from "./grid.ts";
 import type { Memory } from "./memory.ts";
 
@@ -12,6 +12,14 @@ export function blend(memory: Memory, outMatrix: Matrix, keep: number, xMatrix: 
       const kept = keep === 0 ? 0 : keep * out.get(r, c);
       out.set(r, c, kept + weight * x.get(r, c));
     }
+  }
+}
+
+export function scatterRows(memory: Memory, outMatrix: Matrix, rows: Indices, xMatrix: Matrix): void {
+  const out = memory.grid(outMatrix);
+  const x = memory.grid(xMatrix);
+  for (let r = 0; r < x.rows; r++) {
+    for (let c = 0; c < x.columns; c++) out.set(rows.values[r], c, x.get(r, c));
   }
 }
 

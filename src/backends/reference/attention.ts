@@ -118,13 +118,14 @@ export function attendBackward(memory: Memory, attention: AttentionBackward): vo
 }
 
 export function attendCache(memory: Memory, attention: CacheAttention): void {
-  const history = memory.grid(attention.history);
+  const lists = memory.grid(attention.lists);
   for (let h = 0; h < attention.heads; h++) {
     const head = headOf(memory, attention, h);
     const out = memory.grid(attention.out).head(h, attention.heads);
     out.fill(0);
     for (let query = 0; query < out.rows; query++) {
-      const keyRows = history.copyRow(query);
+      const [first, length] = lists.copyRow(query);
+      const keyRows = Float64Array.from(attention.keyRows.values.subarray(first, first + length));
       const scores = scoresOf(head, query, { position: keyRows.length - 1, keyRows });
       const logDenominator = logSumExp(scores);
       for (let j = 0; j < keyRows.length; j++) {

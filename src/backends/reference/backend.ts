@@ -3,7 +3,7 @@ import { checked } from "../checks.ts";
 import type { Kernels } from "../kernels.ts";
 import { activate, activateBackward } from "./activation.ts";
 import { adam } from "./adam.ts";
-import { addColumnSums, blend, multiply, reluBackward, sumOfSquares } from "./arithmetic.ts";
+import { addColumnSums, blend, multiply, reluBackward, scatterRows, sumOfSquares } from "./arithmetic.ts";
 import { attend, attendBackward, attendCache } from "./attention.ts";
 import { embed, embedBackward } from "./embedding.ts";
 import { crossEntropy, topTokens } from "./logits.ts";
@@ -17,6 +17,7 @@ export function createReferenceBackend(): Backend {
   const kernels: Kernels = {
     fill: (out, value) => memory.grid(out).fill(value),
     blend: blend.bind(null, memory),
+    scatterRows: scatterRows.bind(null, memory),
     addColumnSums: addColumnSums.bind(null, memory),
     sumOfSquares: sumOfSquares.bind(null, memory),
     multiply: multiply.bind(null, memory),

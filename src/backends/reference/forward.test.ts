@@ -119,7 +119,7 @@ describe("attention", () => {
 
   it("follows each query's history in a cache", () => {
     const out = blank(2, 2);
-    kernels.attendCache({ ...heads, history: indices([1, 0], [1, 1]), out });
+    kernels.attendCache({ ...heads, keyRows: indices([1], [1], [0]), lists: indices([1, 2], [0, 2]), out });
     expectRows(out, both, [8, 20]);
   });
 });

@@ -31,7 +31,6 @@ export class SteeredModel {
     this.frame = frameOf(model.subwords, direction);
     this.room = model.maxPositions - addedTokens(this.frame) - 1;
     this.search = {
-      ...(options.lowMemory && { lowMemory: true }),
       ...{ beam, alpha, lengthPenalty, earlyStopping, maxLength, nBest: alternatives + 1 },
       ...{ forced: this.frame.forced, addedTokens: addedTokens(this.frame) },
     };

@@ -243,7 +243,15 @@ export const attendCache = casesOf<HeadOptions & { rows: number; length: number 
     stage.kernels.attendCache({
       ...headsOf(stage, options, rows, history.flat()),
       ...scoringOf(stage, options),
-      history: stage.indices("history", history),
+      keyRows: stage.indices(
+        "keyRows",
+        history.flat().map((row) => [row]),
+      ),
+      // Later lists are shorter, and the third query shares the second's.
+      lists: stage.indices(
+        "lists",
+        history.map((_, row) => (row === 2 ? 1 : row)).map((list) => [list * length, Math.max(1, length - list)]),
+      ),
       out: stage.working.output("out", rows, heads * dV, accuracyOf(stage, options)),
     });
   },

@@ -41,6 +41,21 @@ export const blend = casesOf<Shape & { keep: number; weight: number; x?: Kind; o
   },
 );
 
+export const scatterRows = casesOf<Shape & { out?: Kind }>(
+  [...SHAPES, ...crossed(ODD_AND_ALIGNED, [{ out: "real" as const }])],
+  (stage, { rows, columns, out = "working" }) => {
+    const places = stage.indices(
+      "rows",
+      Array.from({ length: rows }, (_, row) => [2 * (rows - row) - 1]),
+    );
+    stage.kernels.scatterRows(
+      stage[out].updated("out", 2 * rows, columns, EXACT),
+      places,
+      stage[out].input("x", rows, columns),
+    );
+  },
+);
+
 export const addColumnSums = casesOf<Shape & { x?: Kind }>(
   [
     ...SHAPES,

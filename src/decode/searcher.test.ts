@@ -1,0 +1,63 @@
+import { describe, expect, it } from "vitest";
+import { cpuVariants } from "../../test/support/backends.ts";
+import { END, forThisTest, randomExamples, TOY, toyLearner } from "../../test/support/models.ts";
+import { read } from "../backends/backend.ts";
+import { viewOf } from "../model/layout.ts";
+import { loadTransformer } from "../model/load.ts";
+import { PAPER_SEARCH } from "../search/beam.ts";
+import { Scheduler, searchAll } from "./scheduler.ts";
+import { Searcher } from "./searcher.ts";
+import { SentenceQueue } from "./sentence-queue.ts";
+
+const SUBWORDS = { endToken: END, bannedTokens: [5] };
+const SEARCH = { ...PAPER_SEARCH, nBest: 2, maxLength: 9 };
+const SOURCES = randomExamples(1, 30).map(({ source }) => source);
+
+/** A sentence of even length may use its own tokens only. */
+const OWN_TOKENS = {
+  candidates: (source) => (source.length % 2 ? undefined : Int32Array.from(new Set(source.slice(0, -1))).sort()),
+};
+
+/** With heads that are wide enough for a narrow cache. */
+function packedModel(backend, precision) {
+  const { model, layout, buffers } = toyLearner({ dK: 32, dV: 32 });
+  const readWeights = async (take) => {
+    for (const slot of layout.slots) take(slot, Float32Array.from(read(model.backend, viewOf(buffers.weights, slot))));
+  };
+  return loadTransformer({ config: model.config, precision, readWeights }, backend);
+}
+
+describe.each(await cpuVariants())("on $name", ({ open }) => {
+  describe.each(["float32", "int8"])("in %s", (precision) => {
+    it("translates a sentence exactly alike alone and admitted into a running batch", async () => {
+      const model = await packedModel(forThisTest(await open(2)), precision);
+      const searcher = new Searcher(model, SUBWORDS, OWN_TOKENS);
+      const searches = SOURCES.map((_, i) => ({ ...SEARCH, beam: 1 + (i % 5) }));
+      const alone = [];
+      for (const [i, source] of SOURCES.entries()) alone.push(...(await searchAll(searcher, [source], searches[i])));
+
+      searcher.rows = 24;
+      const scheduler = new Scheduler();
+      const [long, short] = [new SentenceQueue(searcher), new SentenceQueue(searcher)];
+      for (const queue of [long, short]) scheduler.take(queue);
+      const found = SOURCES.slice(3).map((source, i) => long.search(source, searches[i + 3]));
+      await Promise.race(found);
+      found.unshift(...SOURCES.slice(0, 3).map((source, i) => short.search(source, searches[i])));
+      expect(await Promise.all(found)).toEqual(alone);
+    });
+
+    it("keeps to a shortlist, and with every token listed finds what it does without one", async () => {
+      const model = await packedModel(forThisTest(await open(1)), precision);
+      const search = (shortlist) => searchAll(new Searcher(model, SUBWORDS, shortlist), SOURCES, SEARCH);
+      const isOwn = (found) => found.map(([{ tokens }], i) => tokens.every((token) => SOURCES[i].includes(token)));
+      const [free, listed] = [await search(undefined), await search(OWN_TOKENS)];
+      expect(isOwn(listed)).toEqual(isOwn(free).map((was, i) => was || SOURCES[i].length % 2 === 0));
+      expect(isOwn(listed)).not.toEqual(isOwn(free));
+
+      const all = await search({ candidates: () => Int32Array.from({ length: TOY.vocabSize }, (_, i) => i) });
+      expect(all).toMatchObject(
+        free.map((each) => each.map(({ tokens, score }) => ({ tokens, score: expect.closeTo(score, 2) }))),
+      );
+    });
+  });
+});

@@ -1,0 +1,70 @@
+import { allocateMatrix, write } from "../backends/backend.ts";
+import type { Indices, Matrix } from "../backends/matrix.ts";
+import type { PackedMatrix, TokenList } from "../backends/packed.ts";
+import { type OutputLayer, topTokens } from "../ops/output.ts";
+import type { Tensor } from "../ops/pass.ts";
+import type { Candidates } from "../search/candidates.ts";
+import type { Transformer } from "./transformer.ts";
+
+/** A logit with no probability. */
+const LEFT_OUT = -1e30;
+
+/** The output layer as decoding uses it: with banned tokens, and on a CPU with shortlists. */
+export class TokenChooser {
+  private readonly held = new Set<Matrix>();
+  private ready?: { readonly layer: OutputLayer; readonly bans: Matrix };
+  private byRows?: PackedMatrix;
+
+  constructor(
+    private readonly model: Transformer,
+    private readonly bannedTokens: readonly number[],
+  ) {}
+
+  /** Puts a sentence's tokens on the device. A GPU is as fast with the whole vocabulary, so it takes none. */
+  list(values: Int32Array | undefined): Indices | undefined {
+    const { backend, weights } = this.model;
+    if (!values || !weights.output.weight.packed) return undefined;
+    this.byRows ??= backend.packed?.byRows(weights.output.weight.packed);
+    return this.hold({ ...allocateMatrix(backend, 1, values.length, "int32"), values }, values);
+  }
+
+  release(list: Indices | undefined): void {
+    if (list && this.held.delete(list)) this.model.backend.free(list.address);
+  }
+
+  /** The lists are those of the last rows. */
+  choose(top: Tensor, count: number, lists: readonly TokenList[]): Candidates {
+    this.ready ??= { layer: this.outputLayer(), bans: this.vectorWith(this.bannedTokens, -Infinity) };
+    return topTokens(top, this.ready.layer, this.ready.bans, count, this.byRows && { weights: this.byRows, lists });
+  }
+
+  /** Ends every list. It can be used again. */
+  dispose(): void {
+    for (const { address } of this.held) this.model.backend.free(address);
+    this.held.clear();
+    this.ready = undefined;
+  }
+
+  /** Marian's start token is a row that was added after training, so its logit must take no share of the softmax. */
+  private outputLayer(): OutputLayer {
+    const { backend, weights, architecture, startToken } = this.model;
+    const { weight, bias } = weights.output;
+    if (architecture.learnStartToken || !this.bannedTokens.includes(startToken)) return weights.output;
+    const value = this.vectorWith([startToken], LEFT_OUT);
+    if (bias) backend.kernels.blend(value, 1, bias.value, 1);
+    return { weight, bias: { value } };
+  }
+
+  /** [1, vocabulary]: 0 for all other tokens. */
+  private vectorWith(tokens: readonly number[], value: number): Matrix {
+    const values = new Float32Array(this.model.config.vocabSize);
+    for (const token of tokens) values[token] = value;
+    return this.hold(allocateMatrix(this.model.backend, 1, values.length), values);
+  }
+
+  private hold<Held extends Matrix>(matrix: Held, values: ArrayLike<number>): Held {
+    this.held.add(matrix);
+    write(this.model.backend, matrix, values);
+    return matrix;
+  }
+}
