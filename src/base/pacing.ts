@@ -49,3 +49,42 @@ export async function startAll<Item, Result>(
   }
   return started;
 }
+
+/** The first weighs half as much, so that two parts which share a model do not end together. */
+function* partsOf<Item>(items: readonly Item[], weightOf: (item: Item) => number): Generator<Item[]> {
+  for (let start = 0, end = 0; start < items.length; start = end) {
+    for (let weight = start === 0 ? 0.5 : 0; end < items.length && weight < 1; ) weight += weightOf(items[end++]);
+    yield items.slice(start, end);
+  }
+}
+
+/**
+ * Works through a list in parts of weight 1, two at a time, so that one keeps a model's batches full while the last
+ * sentences of the other end. After a failure no part is begun, and it is thrown once none is running.
+ */
+export async function inOverlappingParts<Item>(
+  items: readonly Item[],
+  weightOf: (item: Item) => number,
+  work: (part: Item[]) => Promise<void>,
+): Promise<void> {
+  // A loop that is left by an error closes the generator, for the other loop too.
+  const parts = partsOf(items, weightOf);
+  async function takeParts(): Promise<void> {
+    for (const part of parts) await work(part);
+  }
+  for (const result of await Promise.allSettled([takeParts(), takeParts()])) {
+    if (result.status === "rejected") throw result.reason;
+  }
+}
+
+/** Progress that is made in several parts at once. Each gets a function, by which it tells how much of it is done. */
+export function summedProgress(report: (done: number) => void): () => (done: number) => void {
+  let sum = 0;
+  return () => {
+    let own = 0;
+    return (done) => {
+      [sum, own] = [sum + done - own, done];
+      report(sum);
+    };
+  };
+}

@@ -1,5 +1,6 @@
 /** Translating a file's spans: each text once, from a memory if it can be, and never with a code lost. */
 
+import { inOverlappingParts, summedProgress } from "../base/pacing.ts";
 import { standardCode } from "../languages/language.ts";
 import { TextFault } from "../text/fault.ts";
 import type { TextOptions } from "../text/options.ts";
@@ -38,10 +39,8 @@ export interface Outcome {
   readonly isFromMemory?: boolean;
 }
 
-/** A call's results are held until it ends, and it needs enough texts to sort into batches of like length. */
-const TEXTS_A_CALL = 512;
-/** With `lowMemory`, where a text may be a long paragraph, and a batch is small. */
-const CHARACTERS_A_CALL = 30_000;
+/** A text on its way takes over 100 times its size, so a call has at most so many texts, or so many characters. */
+const CALL = { texts: 512, characters: 30_000 };
 /** A second try searches more widely, and looks at every result. */
 const RETRY = { beam: 6, alternatives: 5 };
 
@@ -130,16 +129,6 @@ function ambiguousTexts(spans: readonly Span[]): Set<string> {
   return ambiguous;
 }
 
-/** How many of these texts go into one call. */
-function fillingOneCall(spans: readonly Span[], lowMemory?: boolean): number {
-  let characters = 0;
-  const last = spans.findIndex(({ text }) => {
-    characters += writeRich(text).length;
-    return lowMemory && characters >= CHARACTERS_A_CALL;
-  });
-  return last < 0 ? spans.length : last + 1;
-}
-
 /** One outcome for each span. Progress counts the texts that differ. */
 export async function translateSpans(
   translator: PassageTranslator,
@@ -150,13 +139,13 @@ export async function translateSpans(
   const distinct = [...new Map(identities.map((identity, i) => [identity, spans[i]]))];
   const ambiguous = memory && ambiguousTexts(spans);
   const outcomes = new Map<string, Outcome>();
-  const report = (done: number): void => onProgress?.({ done, total: distinct.length });
+  const newProgress = summedProgress((done) => onProgress?.({ done, total: distinct.length }));
+  const weightOf = ([, { text }]: [string, Span]): number =>
+    Math.max(1 / CALL.texts, writeRich(text).length / CALL.characters);
 
-  for (let first = 0, count = 0; first < distinct.length; first += count) {
+  await inOverlappingParts(distinct, weightOf, async (part) => {
     options.signal?.throwIfAborted();
-    const waiting = distinct.slice(first, first + TEXTS_A_CALL).map(([, span]) => span);
-    count = fillingOneCall(waiting, options.lowMemory);
-    const part = distinct.slice(first, first + count);
+    const report = newProgress();
     const passages = part.map(([, span]) => passageOf(span));
     const translations = await withMemory(
       passages,
@@ -168,15 +157,15 @@ export async function translateSpans(
           {
             ...options,
             ...(memory && { alternatives: CHOICES }),
-            onProgress: ({ done }) => report(first + part.length - indices.length + done),
+            onProgress: ({ done }) => report(part.length - indices.length + done),
           },
         ),
       (similar) => translateEach(translator, similar, options),
     );
     const results = await withSecondTries(translator, passages, translations, options);
     for (const [i, [identity]] of part.entries()) outcomes.set(identity, results[i]);
-    report(first + part.length);
-  }
+    report(part.length);
+  });
   const { source = translator.languages?.source ?? "en", target = translator.languages?.target ?? "" } = options;
   const texts = spans.map(({ text }) => text);
   const names = calendarNames(texts, standardCode(source), standardCode(target));

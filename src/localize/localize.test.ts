@@ -220,7 +220,7 @@ describe("an interruption", () => {
     await expect(run({ signal: stop.signal, translator: shouting(() => stop.abort()) })).rejects.toThrow(/abort/);
     expect(has("de.json")).toBe(false);
     const onProgress = vi.fn();
-    expect((await run({ onProgress })).asked).toHaveLength(200 - 96);
+    expect((await run({ onProgress })).asked).toHaveLength(200 - 32);
     expect(onProgress).toHaveBeenLastCalledWith({ output: expect.stringContaining("de.json"), done: 200, total: 200 });
     expect([Object.keys(JSON.parse(read("de.json"))).length, has("dragoman.journal")]).toEqual([200, false]);
   });

@@ -1,5 +1,6 @@
 /** The model of each language, loaded only when a string needs it, and asked for nothing that the journal has. */
 import { createHash } from "node:crypto";
+import { inOverlappingParts, summedProgress } from "../base/pacing.ts";
 import type { Passage } from "../formats/format.ts";
 import type { PassageTranslator } from "../formats/translate-spans.ts";
 import { writeRich } from "../text/rich.ts";
@@ -8,8 +9,8 @@ import type { Translator } from "../translate/translator.ts";
 import type { Journal } from "./journal.ts";
 import type { LocalizeOptions } from "./options.ts";
 
-/** An interruption loses at most this many. They are of like length, so they still make full batches. */
-const TEXTS_A_STEP = 96;
+/** An interruption loses the steps that are under way, which are four at most. */
+const TEXTS_A_STEP = 64;
 
 const lengthOf = (text: string | Passage): number => (typeof text === "string" ? text : writeRich(text.text)).length;
 
@@ -32,16 +33,21 @@ export class Models {
         );
         const waiting = [...texts.keys()].filter((i) => !this.journal.get(identities[i]));
         waiting.sort((a, b) => lengthOf(texts[a]) - lengthOf(texts[b]));
-        while (waiting.length > 0) {
-          options.signal?.throwIfAborted();
-          const before = texts.length - waiting.length;
-          const step = waiting.splice(0, TEXTS_A_STEP);
-          const translations = await (await this.load(target)).translatePassages(
-            step.map((i) => texts[i]),
-            { ...options, onProgress: ({ done }) => onProgress?.({ done: before + done, total: texts.length }) },
-          );
-          this.journal.add(step.map((i, n) => [identities[i], { ...translations[n], sentences: [] }]));
-        }
+        const known = texts.length - waiting.length;
+        const newProgress = summedProgress((done) => onProgress?.({ done: known + done, total: texts.length }));
+        await inOverlappingParts(
+          waiting,
+          () => 1 / TEXTS_A_STEP,
+          async (step) => {
+            const [translator, report] = [await this.load(target), newProgress()];
+            options.signal?.throwIfAborted();
+            const translations = await translator.translatePassages(
+              step.map((i) => texts[i]),
+              { ...options, onProgress: ({ done }) => report(done) },
+            );
+            this.journal.add(step.map((i, n) => [identities[i], { ...translations[n], sentences: [] }]));
+          },
+        );
         return identities.map((identity) => this.journal.get(identity) as RichTranslation);
       },
     };
@@ -53,17 +59,18 @@ export class Models {
 
   /** One model is held at a time. */
   private async load(target: string): Promise<PassageTranslator> {
-    const { translator, model, shortlist, source, device, precision, threads, signal, onNotice } = this.options;
-    if (translator) return translator;
-    if (this.loaded?.target === target) return this.loaded.translator;
-    const earlier = await this.loaded?.translator.catch(() => undefined);
+    if (this.options.translator) return this.options.translator;
+    if (this.loaded?.target !== target)
+      this.loaded = { target, translator: this.after(this.loaded?.translator, target) };
+    return this.loaded.translator;
+  }
+
+  private async after(held: Promise<Translator> | undefined, target: string): Promise<Translator> {
+    const { model, shortlist, source, device, precision, threads, signal, onNotice } = this.options;
+    const earlier = await held?.catch(() => undefined);
     if (earlier?.targets.includes(target) && (model ?? "auto") !== "auto") return earlier;
     await earlier?.dispose();
     const { Translator } = await import("../translate/translator.ts");
-    this.loaded = {
-      target,
-      translator: Translator.load(model, { source, target, shortlist, device, precision, threads, signal, onNotice }),
-    };
-    return this.loaded.translator;
+    return Translator.load(model, { source, target, shortlist, device, precision, threads, signal, onNotice });
   }
 }

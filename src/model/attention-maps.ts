@@ -1,7 +1,7 @@
 /** The attention weights of one sentence pair. The kernels never store them, so they are worked out again from Q and K. */
 import { read } from "../backends/backend.ts";
 import { type Attention, bucketAt, scoreScaleOf } from "../backends/kernels.ts";
-import type { Matrix } from "../backends/matrix.ts";
+import { columnsOf } from "../backends/matrix.ts";
 import { Arena } from "../ops/arena.ts";
 import { packSentences } from "../ops/packing.ts";
 import { Pass } from "../ops/pass.ts";
@@ -41,36 +41,33 @@ export function attentionMaps(model: Transformer, { source, target }: Example, o
   return maps;
 }
 
-function copyOf(view: Matrix, arena: Arena): ArrayLike<number> {
-  const dense = arena.reals(view.rows, view.columns);
-  arena.backend.kernels.blend(dense, 0, view, 1);
-  return read(arena.backend, dense);
-}
-
 /** softmax(scale * Q K^T + bias) for each head. */
 function weightsOf(attention: Attention, arena: Arena): Float32Array[] {
   const { heads, queries, keys, causal, distanceBias } = attention;
   const [scale, table] = [scoreScaleOf(attention), distanceBias && read(arena.backend, distanceBias.table)];
-  const [q, k] = [copyOf(queries, arena), copyOf(keys, arena)];
-  const width = queries.columns;
-  const dK = width / heads;
+  const [dK, products] = [queries.columns / heads, arena.reals(queries.rows, keys.rows)];
   return Array.from({ length: heads }, (_, head) => {
-    const weights = new Float32Array(queries.rows * keys.rows);
+    const [q, k] = [queries, keys].map((all) => columnsOf(all, head * dK, dK));
+    arena.backend.kernels.multiply({ a: q, b: k, transposeB: true, out: products });
+    const weights = Float32Array.from(read(arena.backend, products));
     for (let query = 0; query < queries.rows; query++) {
-      const scores = Array.from({ length: causal ? query + 1 : keys.rows }, (_, key) => {
-        let dot = 0;
-        for (let i = head * dK; i < (head + 1) * dK; i++) dot += q[query * width + i] * k[key * width + i];
-        return scale * dot + (table ? table[bucketAt(attention, key - query) * heads + head] : 0);
-      });
-      weights.set(softmax(scores), query * keys.rows);
+      const row = weights.subarray(query * keys.rows, (query + 1) * keys.rows);
+      for (let key = 0; key < keys.rows; key++) {
+        const bias = table ? table[bucketAt(attention, key - query) * heads + head] : 0;
+        row[key] = causal && key > query ? -Infinity : scale * row[key] + bias;
+      }
+      softmaxInPlace(row);
     }
     return weights;
   });
 }
 
-function softmax(scores: readonly number[]): number[] {
-  const largest = Math.max(...scores);
-  const exponentials = scores.map((score) => Math.exp(score - largest));
-  const total = exponentials.reduce((sum, each) => sum + each);
-  return exponentials.map((each) => each / total);
+function softmaxInPlace(row: Float32Array): void {
+  let [largest, total] = [-Infinity, 0];
+  for (let i = 0; i < row.length; i++) largest = Math.max(largest, row[i]);
+  for (let i = 0; i < row.length; i++) {
+    row[i] = Math.exp(row[i] - largest);
+    total += row[i];
+  }
+  for (let i = 0; i < row.length; i++) row[i] /= total;
 }

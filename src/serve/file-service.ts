@@ -46,7 +46,8 @@ export class FileService {
       throw invalid(`file format not supported. Send one of ${FORMAT_ENDINGS.join(", ")}`);
     }
     const target = service.language(request.target);
-    let source = request.source === "auto" ? undefined : service.source(request.source, target);
+    const stated = request.source === "auto" ? undefined : service.source(request.source, target);
+    let detected: ReturnType<Service["detectSources"]> | undefined;
     downloads.makeRoom(file.size);
 
     const job = { bytes: new Uint8Array(await file.arrayBuffer()), name, target };
@@ -57,7 +58,8 @@ export class FileService {
           .map(wordsOf)
           .sort((a, b) => b.length - a.length)
           .join(" ");
-      source ??= (await service.detectSources([sample()], "text", target))[0].language;
+      if (stated === undefined) detected ??= service.detectSources([sample()], "text", target);
+      const source = (await detected)?.[0].language ?? (stated as string);
       const translations = await service.translateTexts(texts, source, target, { ...search, protect, signal });
       return { translations, source };
     };

@@ -21,7 +21,12 @@ export type FinishedFile = Omit<TranslatedFile, "strings">;
 type Search = Pick<TextOptions, "beam" | "alternatives">;
 
 export type FromFileWorker =
-  | { readonly kind: "texts"; readonly texts: readonly (string | Passage)[]; readonly options: Search }
+  | {
+      readonly kind: "texts";
+      readonly id: number;
+      readonly texts: readonly (string | Passage)[];
+      readonly options: Search;
+    }
   | { readonly kind: "file"; readonly file: FinishedFile }
   | { readonly kind: "failure"; readonly error: PackedError };
 
@@ -31,7 +36,7 @@ export interface FileTexts {
   readonly source: string;
 }
 
-export type ToFileWorker = FileTexts | { readonly error: PackedError };
+export type ToFileWorker = { readonly id: number } & (FileTexts | { readonly error: PackedError });
 
 export async function translateInThread(
   job: FileJob,
@@ -55,8 +60,11 @@ export async function translateInThread(
         if (message.kind === "file") resolve(message.file);
         else if (message.kind === "failure") reject(blamingFile(unpackError(message.error)));
         else {
-          translate(message.texts, message.options).then(answer, (error: unknown) =>
-            error instanceof TextRefused ? answer({ error: packError(error) }) : reject(error),
+          const { id, texts, options } = message;
+          translate(texts, options).then(
+            (translated) => answer({ id, ...translated }),
+            (error: unknown) =>
+              error instanceof TextRefused ? answer({ id, error: packError(error) }) : reject(error),
           );
         }
       });

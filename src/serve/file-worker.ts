@@ -1,5 +1,4 @@
 /** The entry point of a thread that takes one file apart and puts it together. The models are its parent's. */
-import { once } from "node:events";
 import { parentPort, workerData } from "node:worker_threads";
 import type { Passage } from "../formats/format.ts";
 import { translateFile } from "../formats/translate-file.ts";
@@ -13,15 +12,19 @@ const send = (message: FromFileWorker): void => port.postMessage(message);
 
 const { bytes, name, target } = workerData as FileJob;
 let languages: PassageTranslator["languages"];
+let lastId = 0;
+const waiting = new Map<number, (answer: ToFileWorker) => void>();
+port.on("message", (answer: ToFileWorker) => waiting.get(answer.id)?.(answer));
 
-/** A file's calls come one at a time. */
 const translator: PassageTranslator = {
   get languages() {
     return languages;
   },
   async translatePassages(texts: readonly (string | Passage)[], { beam, alternatives }) {
-    send({ kind: "texts", texts, options: { beam, alternatives } });
-    const [answer] = (await once(port, "message")) as [ToFileWorker];
+    const id = ++lastId;
+    send({ kind: "texts", id, texts, options: { beam, alternatives } });
+    const answer = await new Promise<ToFileWorker>((resolve) => waiting.set(id, resolve));
+    waiting.delete(id);
     if ("error" in answer) throw unpackError(answer.error);
     languages = { source: answer.source, target };
     return answer.translations;

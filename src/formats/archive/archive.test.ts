@@ -59,12 +59,12 @@ it("asks for small batches, unless it is told not to", async () => {
   expect(search.mock.calls.map(([, { lowMemory }]) => lowMemory)).toEqual([true, undefined]);
 });
 
-it("with small batches, gives a long document to the model in parts", async () => {
+it("gives a long document to the model in parts", async () => {
   const model = scripted(() => "Wort");
   const calls = vi.spyOn(model, "translatePassages");
-  const body = ["One", "Two", "Three"].map((word) => `<text:p>${word} ${"-".repeat(16_000)}</text:p>`).join("");
-  expect((await translateFile(model, odtOf(body), { format: "odt" })).strings).toHaveLength(3);
-  expect(calls.mock.calls.map(([texts]) => texts.length)).toEqual([2, 1]);
+  const body = ["One", "Two", "Three", "Four"].map((word) => `<text:p>${word} ${"-".repeat(16_000)}</text:p>`).join("");
+  expect((await translateFile(model, odtOf(body), { format: "odt" })).strings).toHaveLength(4);
+  expect(calls.mock.calls.map(([texts]) => texts.length)).toEqual([1, 2, 1]);
 });
 
 const COMPOUND = Uint8Array.of(0xd0, 0xcf, 0x11, 0xe0, 0xa1, 0xb1);
