@@ -11,7 +11,7 @@ export type Copy = (stretch: Stretch) => string;
 export interface Unit extends Stretch {
   readonly text: RichText;
   /** What takes the stretch's place. */
-  write(text: RichText, copy: Copy): string;
+  write(text: RichText, copy: Copy, target?: string): string;
 }
 
 /** Replacements by their keys. */
@@ -41,11 +41,11 @@ function isSame(a: RichText, b: RichText): boolean {
 }
 
 /** The changes that `texts` ask of the units. One that is given its own text is left as it was written. */
-export function rewritesOf(units: readonly Unit[], texts: Texts, member?: string): Rewrite[] {
+export function rewritesOf(units: readonly Unit[], texts: Texts, member?: string, target?: string): Rewrite[] {
   return units.flatMap((unit, index) => {
     const text = texts.get(keyOf(index, member));
     if (!text || isSame(text, unit.text)) return [];
-    return [{ start: unit.start, end: unit.end, text: (copy: Copy) => unit.write(text, copy) }];
+    return [{ start: unit.start, end: unit.end, text: (copy: Copy) => unit.write(text, copy, target) }];
   });
 }
 

@@ -22,7 +22,8 @@ export const xmlPart =
       spans: (member) => spansOf(file, units, member),
       spliced(texts, target, member) {
         const languageEdits = target ? elements.flatMap((element) => reader.languageEdits(element, target)) : [];
-        return file.edited(new Rewritten(file.text, [...rewritesOf(units, texts, member), ...languageEdits]).edits());
+        const rewrites = [...rewritesOf(units, texts, member, target), ...languageEdits];
+        return file.edited(new Rewritten(file.text, rewrites).edits());
       },
     };
   };

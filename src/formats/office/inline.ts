@@ -12,6 +12,8 @@ export interface Look {
   readonly key: string;
   readonly before: Markup;
   readonly after: Markup;
+  /** In place of `before`, in a format whose runs must say that they go from right to left. */
+  readonly beforeRightToLeft?: () => Markup;
   /**
    * Words in the style of source code or in a font of symbols are not translated, nor are those that are hidden.
    * A typewriter's font is code only beside another, since a whole screenplay may be set in one.
@@ -36,6 +38,9 @@ export interface Kept extends Piece, Pick<Code, "kind" | "sample"> {
 }
 
 export type Inline = Words | Kept;
+
+export const isWords = (piece: Kept["content"][number]): piece is Words =>
+  typeof piece !== "string" && "words" in piece;
 
 export const startTagOf = ({ start, contentStart }: XmlElement): Stretch => ({ start, end: contentStart });
 export const endTagOf = ({ contentEnd, end }: XmlElement): Stretch => ({ start: contentEnd, end });

@@ -118,7 +118,7 @@ function languageEditsOf(file: XmlFile, element: XmlElement, target: string): Ed
 }
 
 function directionEditsOf(file: XmlFile, element: XmlElement, target: string): Edit[] {
-  if (!/^(p|bidi|rtl|(lvl\d)?pPr)$/.test(localName(element))) return [];
+  if (!/^(p|bidi|rtl|b|i|sz|(lvl\d)?pPr)$/.test(localName(element))) return [];
   return (isWords(element) ? turnedInWord : turnedInDrawing)(file, element, officeLanguage(target).isRightToLeft);
 }
 

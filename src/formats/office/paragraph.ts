@@ -8,7 +8,9 @@ import { type Code, type RichText, tidy } from "../../text/rich.ts";
 import { initialOf, isInitial } from "../drop-cap.ts";
 import { isProse } from "../prose.ts";
 import type { Copy, Unit } from "../units.ts";
-import type { Inline, Kept, Look, Markup, Words } from "./inline.ts";
+import { type Inline, isWords, type Kept, type Look, type Markup, type Words } from "./inline.ts";
+import { officeLanguage } from "./language.ts";
+import { inDirectedRuns } from "./right-to-left.ts";
 import { asRead, withWholeWords } from "./runs.ts";
 
 /** Gives the XML for a run's words. `before` is the character that precedes them in the paragraph, if one does. */
@@ -107,7 +109,7 @@ export function paragraphUnits(
   const { text } = passageOf(inlines, apart);
   if (!isProse(text.filter((part) => typeof part === "string").join(""))) return [];
 
-  function write(translation: RichText, copy: Copy): string {
+  function write(translation: RichText, copy: Copy, target?: string): string {
     const { meanings, look, dropCap } = passageOf(read(), apart);
     const looks = [look];
     const pieces: Kept["content"][number][] = [];
@@ -131,13 +133,13 @@ export function paragraphUnits(
       if (part.kind === "open") looks.push(meaning.look);
       if (part.kind === "close") looks.pop();
     }
-    return written(pieces, copy, writeWords);
+    const isRightToLeft = target !== undefined && officeLanguage(target).isRightToLeft;
+    return written(isRightToLeft ? inDirectedRuns(pieces) : pieces, copy, writeWords);
   }
   return [{ start: stretch.start, end: stretch.end, text, write }];
 }
 
 function written(pieces: Kept["content"], copy: Copy, writeWords: WriteWords): string {
-  const isWords = (piece: Kept["content"][number]): piece is Words => typeof piece !== "string" && "words" in piece;
   const xmlOf = (markup: Markup): string =>
     markup.map((each) => (typeof each === "string" ? each : copy(each))).join("");
   let before: string | undefined;

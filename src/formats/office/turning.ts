@@ -2,6 +2,7 @@
 import { childNamed } from "../archive/xml-part.ts";
 import type { Edit } from "../edits.ts";
 import { attributeOf, childrenOf, localName, prefixOf, type XmlElement, type XmlFile } from "../xml.ts";
+import { withComplexTwin } from "./right-to-left.ts";
 import { isCodeParagraph, isOn } from "./word.ts";
 
 /** Word refuses properties that are out of the schema's order. */
@@ -23,6 +24,7 @@ export function turnedInWord(file: XmlFile, element: XmlElement, isRightToLeft: 
   const [name, w] = [localName(element), prefixOf(element)];
   if (!isRightToLeft)
     return /^(bidi|rtl)$/.test(name) && isOn(element) ? [file.withAttribute(element, `${w}val`, "0")] : [];
+  if (/^(b|i|sz)$/.test(name)) return withComplexTwin(file, element);
   if (name !== "p" || isCodeParagraph(element)) return [];
   const [properties, bidi] = [childNamed(element, "pPr"), `<${w}bidi/>`];
   if (!properties) return [withFirstChild(file, element, `<${w}pPr>${bidi}</${w}pPr>`)];

@@ -145,3 +145,14 @@ it.each([
   const paragraph = (properties: string) => p(`<w:pPr>${properties}</w:pPr>`, r("GO"));
   expect(bodyOf(changed(ooxml, docxOf(paragraph(before)), loudly, target)[MAIN])).toBe(paragraph(after));
 });
+
+it("marks the runs that go from right to left, and keeps them bold", () => {
+  const [look, lang] = ['<w:b/><w:sz w:val="30"/>', '<w:lang w:val="he-IL" w:bidi="he-IL"/>'];
+  const twins = '<w:b/><w:bCs/><w:sz w:val="30"/><w:szCs w:val="30"/>';
+  const file = docxOf(p(r("Open MS Word.", `${look}<w:lang w:val="en-US"/>`)) + p(r("Open")));
+  const hebrew = (words: string) => words.replace("Open", "פתח");
+  const [turned, bidi] = [`${twins}<w:rtl/>${lang}`, "<w:pPr><w:bidi/></w:pPr>"];
+  expect(bodyOf(changed(ooxml, file, hebrew, "he")[MAIN])).toBe(
+    p(bidi, r("פתח ", turned), r("MS Word", twins + lang), r(".", turned)) + p(bidi, r("פתח", "<w:rtl/>")),
+  );
+});

@@ -16,6 +16,7 @@ import {
   wrapped,
 } from "./inline.ts";
 import { paragraphUnits } from "./paragraph.ts";
+import { rightToLeftStartOf } from "./right-to-left.ts";
 import { type FieldPiece, showsProse, withFields } from "./word-fields.ts";
 
 /** Properties of a run that spelling checkers, keyboards and converters from PDF set, and that a reader does not notice. */
@@ -53,7 +54,13 @@ function lookOf(run: XmlElement): Look {
     .filter((property) => !property.endsWith("rFonts"))
     .join();
   const before = properties ? [startTagOf(run), properties] : [startTagOf(run)];
-  return { key, before, after: [endTagOf(run)], role: roleOf(properties) };
+  return {
+    key,
+    before,
+    after: [endTagOf(run)],
+    role: roleOf(properties),
+    beforeRightToLeft: () => rightToLeftStartOf(run),
+  };
 }
 
 function piecesOfRun(run: XmlElement): FieldPiece[] {
