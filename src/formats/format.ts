@@ -70,7 +70,7 @@ export interface Format {
   /** In the file's order. Given a target, plurals have that language's forms. */
   spans(file: Uint8Array, target?: string): Span[];
   /** The file with those spans replaced, escaped for where they land. With none, and no target, the same bytes. */
-  splice(file: Uint8Array, replacements: readonly Replacement[], target?: string): Uint8Array;
+  splice(file: Uint8Array, replacements: readonly Replacement[], target?: string, source?: string): Uint8Array;
   /** Those that a bilingual file names. */
   languages?(file: Uint8Array): { readonly source?: string; readonly target?: string };
   /** Where the words decide what makes a span, as in subtitles: the spans of a translation, cut as its source's are. */

@@ -126,7 +126,8 @@ export async function translateFile(
     ...options,
   });
   const replacements = spans.map(({ key }, i) => ({ key, text: outcomes[i].text }));
-  const bytes = naming(name, () => format.splice(original, replacements, target));
+  const language = options.source ?? translator.languages?.source;
+  const bytes = naming(name, () => format.splice(original, replacements, target, language));
 
   const strings: TranslatedString[] = [];
   const leftOut: LeftOut[] = [];

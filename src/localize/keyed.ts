@@ -49,7 +49,7 @@ export function planKeyed(situation: Situation): Plan {
 
   function write(wordings: ReadonlyMap<Row, Wording>): Written {
     const replacements = rows.filter((row) => row.source).map((row) => replacementOf(row, wordings));
-    const fresh = format.splice(source.bytes, replacements, language);
+    const fresh = format.splice(source.bytes, replacements, language, source.language);
     const isUntouched = !target || Buffer.compare(target.bytes, source.bytes) === 0;
     const kept = isUntouched ? undefined : inPlace(target.bytes, fresh, wordings);
     const bytes = kept ?? fresh;

@@ -67,7 +67,7 @@ export type OutdatedPolicy = "keep" | "accept" | "replace";
 export interface Situation {
   readonly format: Format;
   readonly language: string;
-  readonly source: { readonly name: string; readonly bytes: Uint8Array };
+  readonly source: { readonly name: string; readonly bytes: Uint8Array; readonly language?: string };
   readonly target?: { readonly name: string; readonly bytes: Uint8Array };
   readonly entries: readonly LockEntry[];
   readonly outdated: OutdatedPolicy;

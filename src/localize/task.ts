@@ -164,7 +164,7 @@ export class Task {
     const plan = PLANNERS[format.layout]({
       ...{ format, language: language.tag, settings, entries: project.known(this.name).entries },
       ...{ redo: options.redo ?? false, outdated: options.outdated ?? "keep" },
-      source: { name: source.name, bytes: this.sourceBytes },
+      source: { name: source.name, bytes: this.sourceBytes, language: options.source },
       target: this.present && { name: output, bytes: this.present },
       hintFor: (span) => (this.outcomes.size > 0 ? this.outcomes.get(identityOf(span))?.text : undefined),
       ...changed,

@@ -91,13 +91,19 @@ export interface Piece<Flaw extends Fault = Fault> {
 export const confidenceOfAll = (parts: readonly { readonly confidence: number }[]): number =>
   parts.reduce((least, { confidence }) => Math.min(least, confidence), 1);
 
+type Measures = Pick<Alternative, "score" | "confidence">;
+
+export const measuresOfAll = (parts: readonly Measures[]): Measures => ({
+  score: parts.reduce((sum, { score }) => sum + score, 0),
+  confidence: confidenceOfAll(parts),
+});
+
 function inARow<Flaw extends Fault>(candidates: readonly Candidate<Flaw>[]): Candidate<Flaw> {
   // A line gets each message once, however many parts it has.
   const faults = new Map(candidates.flatMap(({ faults }) => faults.map((fault) => [JSON.stringify(fault), fault])));
   return {
     text: candidates.map(({ text }) => text).join(""),
-    score: candidates.reduce((sum, { score }) => sum + score, 0),
-    confidence: confidenceOfAll(candidates),
+    ...measuresOfAll(candidates),
     faults: [...faults.values()],
   };
 }
@@ -105,18 +111,22 @@ function inARow<Flaw extends Fault>(candidates: readonly Candidate<Flaw>[]): Can
 const distinct = <Each extends Candidate>(candidates: readonly Each[]): Each[] =>
   candidates.filter(({ text }, rank) => candidates.findIndex((other) => other.text === text) === rank);
 
-/** The best of each piece in a row, and then at most `alternatives` that each change one piece. */
-export function combined<Flaw extends Fault>(pieces: readonly Piece<Flaw>[], alternatives: number): Candidate<Flaw>[] {
-  const best = pieces.map(({ candidates }) => candidates[0]);
+/** Each piece has its choices, best first. Gives the best of all, and then at most `others` that each change one piece. */
+export function picksAmong<Choice extends { readonly score: number }>(
+  pieces: readonly (readonly Choice[])[],
+  others: number,
+): Choice[][] {
+  const best = pieces.map(([first]) => first);
   const changes = pieces
-    .flatMap(({ candidates }, piece) =>
-      distinct(candidates)
-        .slice(1)
-        .map((candidate) => ({ piece, candidate, loss: best[piece].score - candidate.score })),
-    )
+    .flatMap(([first, ...rest], piece) => rest.map((other) => ({ piece, other, loss: first.score - other.score })))
     .sort((a, b) => a.loss - b.loss)
-    .slice(0, alternatives);
-  return [inARow(best), ...changes.map(({ piece, candidate }) => inARow(best.with(piece, candidate)))];
+    .slice(0, others);
+  return [best, ...changes.map(({ piece, other }) => best.with(piece, other))];
+}
+
+export function combined<Flaw extends Fault>(pieces: readonly Piece<Flaw>[], alternatives: number): Candidate<Flaw>[] {
+  const choices = pieces.map(({ candidates }) => distinct(candidates));
+  return picksAmong(choices, alternatives).map(inARow);
 }
 
 const published = ({ text, score, confidence, faults }: Candidate<Warning>): Alternative => ({

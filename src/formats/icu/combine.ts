@@ -1,5 +1,5 @@
 /** One translation out of several that were made apart: a message's branches, or a text's messages and other lines. */
-import type { Alternative, RichTranslation } from "../../text/translation.ts";
+import { type Alternative, measuresOfAll, picksAmong, type RichTranslation } from "../../text/translation.ts";
 
 type Candidate = RichTranslation["alternatives"][number];
 
@@ -13,23 +13,13 @@ export function combined(
     const warnings = picks.flatMap(({ warnings }) =>
       warnings.map((each) => [`${each.line} ${each.message}`, each] as const),
     );
-    return {
-      ...write(picks),
-      score: picks.reduce((sum, { score }) => sum + score, 0),
-      confidence: picks.reduce((least, { confidence }) => Math.min(least, confidence), 1),
-      warnings: [...new Map(warnings).values()],
-    };
+    return { ...write(picks), ...measuresOfAll(picks), warnings: [...new Map(warnings).values()] };
   }
-  const alternatives = pieces
-    .flatMap(({ alternatives, score }, piece) =>
-      alternatives.map((other) => ({ piece, other, loss: score - other.score })),
-    )
-    .sort((a, b) => a.loss - b.loss)
-    .slice(0, mostAlternatives)
-    .map(({ piece, other }) => together(pieces.map((each, i) => (i === piece ? other : each))));
+  const choices = pieces.map((piece) => [piece, ...piece.alternatives]);
+  const [best, ...alternatives] = picksAmong<Candidate>(choices, mostAlternatives).map(together);
   const hasAttention = pieces.some(({ attention }) => attention);
   return {
-    ...{ ...together(pieces), alternatives },
+    ...{ ...best, alternatives },
     ...(hasAttention && { attention: pieces.flatMap(({ attention = [] }) => attention) }),
   };
 }

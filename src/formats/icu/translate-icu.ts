@@ -10,11 +10,8 @@ import type { Passage } from "../format.ts";
 import { translateWrapped } from "../wrapped.ts";
 import { combined, moved } from "./combine.ts";
 import { type Message, parseMessage } from "./parse.ts";
-import { CHOICE } from "./sign.ts";
+import { CHOICE, untilBalanced } from "./sign.ts";
 import { type Job, translateMessage } from "./translate-message.ts";
-
-/** How far a message that is laid out over several lines is followed. */
-const LONGEST_LAYOUT = 10_000;
 
 export async function translateIcu(
   input: string | Passage,
@@ -54,7 +51,7 @@ function blocksOf(text: string): Block[] {
   let taken = 0;
   for (const { 0: line, index: start } of text.matchAll(/[^\r\n]+/g)) {
     if (start < taken || !CHOICE.test(line)) continue;
-    for (const candidate of [line, untilBalanced(text.slice(start, start + LONGEST_LAYOUT))]) {
+    for (const candidate of [line, untilBalanced(text, start)]) {
       const message = start >= taken && CHOICE.test(candidate) && parseMessage({ text: [candidate] });
       if (!message) continue;
       blocks.push({ text: text.slice(taken, start) }, { text: candidate, message });
@@ -62,16 +59,6 @@ function blocksOf(text: string): Block[] {
     }
   }
   return [...blocks, { text: text.slice(taken) }].filter((block) => block.text !== "");
-}
-
-/** Up to the first line end at which no brace is open. */
-function untilBalanced(text: string): string {
-  let depth = 0;
-  for (const { 0: sign, index } of text.matchAll(/[{}\r\n]/g)) {
-    if (sign === "{" || sign === "}") depth += sign === "{" ? 1 : -1;
-    else if (depth <= 0) return text.slice(0, index);
-  }
-  return text;
 }
 
 function joined(

@@ -18,7 +18,7 @@ export function readAndroid(bytes: Uint8Array): Catalogue {
   return {
     file,
     root: { name: "", start: root.start, end: root.end, members },
-    relabel: (target) => (locale ? [file.withAttribute(root, "tools:locale", target.split("-")[0])] : []),
+    relabel: ({ target }) => (locale ? [file.withAttribute(root, "tools:locale", target.split("-")[0])] : []),
   };
 }
 

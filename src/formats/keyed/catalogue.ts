@@ -1,4 +1,5 @@
 /** What the reader of a keyed format makes of a file: a tree of named strings that know where they stand. */
+import type { Languages } from "../../languages/language.ts";
 import type { Span as Stretch } from "../../text/marked.ts";
 import type { RichText } from "../../text/rich.ts";
 import type { Edit, TextFile } from "../edits.ts";
@@ -38,5 +39,5 @@ export interface Catalogue {
   /** Whether a `zero` form is shown for 0 in every language. */
   readonly keepsZero?: boolean;
   /** Makes the file say which language it is in. `isEmpty`: the root has no members left. */
-  relabel?(target: string, isEmpty: boolean): Edit[];
+  relabel?(languages: Languages, isEmpty: boolean): Edit[];
 }

@@ -1,5 +1,5 @@
 /** What JSON and YAML have in common: values that are no language, and a root that names the file's language. */
-import { nameOf, standardCode } from "../../languages/language.ts";
+import { mayBeSame, nameOf, standardCode } from "../../languages/language.ts";
 import type { RichText } from "../../text/rich.ts";
 import { withBars } from "../bars.ts";
 import type { TextFile } from "../edits.ts";
@@ -42,12 +42,16 @@ function namesLanguage({ name, members, isList }: Member): boolean {
   );
 }
 
+/** Codes that are as likely to be the name of a section. */
+const mayBeWord = (name: string): boolean => /^(a[mns]|be|h[ei]|i[dost]|lg|my|no|o[rs]|s[mo]|to|[a-z]{3})$/.test(name);
+
 /** Rails puts a file's strings under the name of their language, which is no part of their keys. */
 export function dataCatalogue(file: TextFile, root: Member): Catalogue {
   const { members = [] } = root;
   const plurals = { hasNamedPlurals: true, keepsZero: true };
   if (members.length === 0 || !members.every(namesLanguage)) return { file, root, ...plurals };
   if (members.length > 1) {
+    if (members.every(({ name }) => mayBeWord(name))) return { file, root, ...plurals };
     const names = members.slice(0, 5).map(({ name }) => name);
     throw file.malformed(
       `holds several languages (${names.join(", ")}). Give each a file of its own.`,
@@ -55,6 +59,9 @@ export function dataCatalogue(file: TextFile, root: Member): Catalogue {
     );
   }
   const [{ name, rename }] = members;
-  const relabel = (target: string) => (rename && standardCode(name) !== standardCode(target) ? [rename(target)] : []);
+  const relabel: Catalogue["relabel"] = ({ source, target }) => {
+    const isLanguage = !mayBeWord(name) || mayBeSame(name, source);
+    return rename && isLanguage && standardCode(name) !== standardCode(target) ? [rename(target)] : [];
+  };
   return { file, root: members[0], ...plurals, relabel };
 }

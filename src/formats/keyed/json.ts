@@ -3,6 +3,7 @@ import type { Node } from "jsonc-parser";
 import { type RichText, writeRich } from "../../text/rich.ts";
 import { type Edit, TextFile } from "../edits.ts";
 import type { Format, Passage } from "../format.ts";
+import { TYPED_ARGUMENT } from "../icu/sign.ts";
 import { jsonTreeOf, type Property, propertiesOf, stretchOf, valueIn } from "../json-tree.ts";
 import type { Catalogue, Member, Value } from "./catalogue.ts";
 import { dataCatalogue, readString } from "./data.ts";
@@ -15,7 +16,6 @@ export const arb: Format = keyedFormat((bytes) => readJson(bytes, "arb"));
 export const icu: Format = keyedFormat((bytes) => readJson(bytes, "icu"));
 export const i18next: Format = keyedFormat((bytes) => readJson(bytes, "i18next"));
 
-const TYPED_ARGUMENT = /(?<!\{)\{\s*\w+\s*,\s*(plural|select|selectordinal|number|date|time)\s*[,}]/;
 const DOUBLED_APOSTROPHE = /\p{L}''[\p{L}{]/u;
 const MESSAGE_FIELDS = ["message", "defaultMessage", "messageformat"];
 const BESIDE_MESSAGE = /^(description|placeholders|example|meaning|hash|comments?|file|start|end|line|col|id)$/;
@@ -69,7 +69,11 @@ export function readJson(bytes: Uint8Array, dialect?: "arb" | "icu" | "i18next")
 
   const root = memberOf("", tree, "");
   if (isArb)
-    return { file, root, relabel: (target, isEmpty) => withLocale(file, tree, target.replaceAll("-", "_"), isEmpty) };
+    return {
+      file,
+      root,
+      relabel: ({ target }, isEmpty) => withLocale(file, tree, target.replaceAll("-", "_"), isEmpty),
+    };
   return messageField ? { file, root } : dataCatalogue(file, root);
 }
 

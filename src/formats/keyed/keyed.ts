@@ -13,7 +13,7 @@ export function keyedFormat(read: (bytes: Uint8Array) => Catalogue): Format {
     layout: "keyed",
     outline: (bytes) => read(bytes),
     spans: (bytes, target) => spansOf(read(bytes), target),
-    splice(bytes, replacements, target) {
+    splice(bytes, replacements, target, source = "en") {
       const catalogue = read(bytes);
       const { edits, isEmpty = false } = spliced(
         catalogue,
@@ -22,7 +22,7 @@ export function keyedFormat(read: (bytes: Uint8Array) => Catalogue): Format {
       );
       return catalogue.file.edited([
         ...edits,
-        ...((target !== undefined && catalogue.relabel?.(target, isEmpty)) || []),
+        ...((target !== undefined && catalogue.relabel?.({ source, target }, isEmpty)) || []),
       ]);
     },
   };

@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { bytesOf, HOSTILE, shouted, spliced, testFormat } from "../../../test/support/format-suite.ts";
+import { bytesOf, HOSTILE, shouted, spliced, testFormat, textOf } from "../../../test/support/format-suite.ts";
+import { shouting } from "../../../test/support/shouting.ts";
+import { translateFile } from "../translate-file.ts";
 import { yaml } from "./yaml.ts";
 
 const FILE = `# A note
@@ -73,8 +75,24 @@ test("an anchor is translated once, and symbols, patterns and settings not at al
   expect(spliced(yaml, "a: &ok Saved\nb: *ok\nc: Gone\n", () => undefined, "de")).toBe("a: &ok Saved\nb: *ok\n");
 });
 
-test.each(["nav", "app", "ui"])("a root named %s is no language", (root) => {
+test("a bare yes, no, on or off is a setting, unless it is spelt as a label", () => {
+  const settings = "a: yes\nb: [no, on]\nc: off\n";
+  expect(spliced(yaml, `${settings}d: "yes"\ne: On\noff: off\n`, () => "x", "de")).toBe(
+    `${settings}d: "x"\ne: x\noff: x\n`,
+  );
+});
+
+test.each(["nav", "app", "ui", "my", "id", "new", "id:\n  b: 1\nmy"])("a root named %j is no language", (root) => {
   expect(spliced(yaml, `${root}:\n  a: x\n`, shouted, "de")).toBe(`${root}:\n  a: X\n`);
+});
+
+test("such a root is a language in a file that is translated from it", async () => {
+  const { bytes } = await translateFile(shouting(), bytesOf("id:\n  a: x\n"), {
+    format: "yaml",
+    source: "id-ID",
+    target: "de",
+  });
+  expect(textOf(bytes)).toBe("de:\n  a: X\n");
 });
 
 test("plural forms come and go in the file's layout", () => {

@@ -52,7 +52,7 @@ function stretchOf({ text }: TextFile, node: Node): { start: number; end: number
 
 function memberOf(file: TextFile, name: string, node: Node, path: readonly string[], inFlow: boolean): Member {
   const own = { name, ...stretchOf(file, node), isNeeded: isAlias(node) || node.anchor !== undefined };
-  if (isScalar(node) && isWords(node)) {
+  if (isScalar(node) && isWords(node) && !isSwitch(name, node)) {
     return { ...own, value: stringOf(file, node, path.join("."), inFlow) };
   }
   if (!isCollection(node)) return own;
@@ -103,3 +103,7 @@ function stringOf(file: TextFile, node: Scalar, path: string, inFlow: boolean): 
 /** Not one with a tag of its own, nor what Ruby reads as a symbol. A bare "!" only says that a string follows. */
 const isWords = ({ value, tag, type }: Scalar): boolean =>
   typeof value === "string" && /^!$|2002:str$/.test(tag ?? "!") && !(type === "PLAIN" && value.startsWith(":"));
+
+/** YAML 1.1's booleans, as settings spell them. `Yes` and `yes: yes` are labels in a file for a reader of YAML 1.2. */
+const isSwitch = (name: string, { value, type, tag }: Scalar): boolean =>
+  type === "PLAIN" && !tag && /^(yes|no|on|off)$/.test(value as string) && value !== name;
