@@ -1,9 +1,8 @@
 /** Keeping a project in step, and the memory of `translate --attention`. docs/benchmarks.md has the parts and the figures. */
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { DragomanError } from "../../src/base/errors.ts";
+import { inScratchFolder } from "../scratch.ts";
 import { attention } from "./attention.ts";
 import { edits } from "./edits.ts";
 import { kills } from "./kills.ts";
@@ -23,10 +22,9 @@ const { values: flags, positionals } = parseArgs({
 });
 
 const [part, ...files] = positionals;
-const folder = mkdtempSync(join(tmpdir(), "dragoman-bench-"));
-// The parts that load no model need nothing from the usual cache.
-if (part !== "attention" && part !== "kills") process.env.DRAGOMAN_CACHE = join(folder, "cache");
-try {
+await inScratchFolder(async (folder) => {
+  // The parts that load no model need nothing from the usual cache.
+  if (part !== "attention" && part !== "kills") process.env.DRAGOMAN_CACHE = join(folder, "cache");
   if (!Object.hasOwn(PARTS, part) || (part !== "attention" && files.length === 0)) {
     throw new DragomanError("Name a part: reruns FILE..., edits FILE..., kills FILE... or attention.");
   }
@@ -36,10 +34,4 @@ try {
     files: files.map((file) => resolve(file)),
     megabytes: Number(flags.megabytes),
   });
-} catch (error) {
-  if (!(error instanceof DragomanError)) throw error;
-  console.error(`error: ${error.message}`);
-  process.exitCode = 1;
-} finally {
-  rmSync(folder, { recursive: true, force: true });
-}
+});

@@ -13,6 +13,7 @@ test.for([
   ["a.tsv", "Words\tTranslations\ndog\tKöter\ncat\tMieze\n"],
   ["a.json", JSON.stringify(TERMS)],
   ["a.txt", `\ufeff${JSON.stringify(TERMS, null, 2).replaceAll("\n", "\r\n")}`],
+  ["a.json", `// Animals\n${JSON.stringify(TERMS, null, 2).replace(",", ", /* more */ // {")}`],
   ["a.json", JSON.stringify(ENTRIES, null, 2)],
   ["a.json", JSON.stringify(ENTRIES.map(([en, de]) => ({ de, en })))],
   ["a.jsonl", ENTRIES.map(([term, translation]) => JSON.stringify({ term, translation })).join("\n")],

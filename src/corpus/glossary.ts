@@ -85,7 +85,7 @@ async function* readTerms(file: TextFile, options: CorpusOptions): AsyncGenerato
   if (/^\s*<(\?xml|!DOCTYPE|tmx)/i.test(file.start)) return yield* readPairs(file, options);
   let lines: string[] = [];
   for await (const batch of file.lines()) lines = lines.concat(batch);
-  const json = jsonOf(file.name, lines);
+  const json = await jsonOf(file.name, lines);
   const pairs = json ? mappedPairs(file.name, json, options) : equatedPairs(file.name, lines);
   if (pairs) return yield { pairs };
   async function* again(): AsyncGenerator<string[]> {
@@ -96,9 +96,11 @@ async function* readTerms(file: TextFile, options: CorpusOptions): AsyncGenerato
 }
 
 /** Undefined for JSON Lines, and for what is no JSON at all. */
-function jsonOf(name: string, lines: readonly string[]): object | undefined {
-  const text = lines.join("\n").trim();
-  if (text === "" || !(/\.json$/i.test(name) || /^(\{\s*["}]|\[\s*["[{\]])/.test(text))) return undefined;
+async function jsonOf(name: string, lines: readonly string[]): Promise<object | undefined> {
+  let text = lines.join("\n").trim();
+  const isNamed = /\.jsonc?$/i.test(name);
+  if (isNamed || /^([{[]|\/[/*])/.test(text)) text = (await import("jsonc-parser")).stripComments(text, " ").trim();
+  if (text === "" || !(isNamed || /^(\{\s*["}]|\[\s*["[{\]])/.test(text))) return undefined;
   try {
     const json: unknown = JSON.parse(text);
     return typeof json === "object" && json !== null ? json : undefined;

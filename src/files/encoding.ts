@@ -1,6 +1,8 @@
 /** Which encoding a text file has: that of its byte-order mark, the named one, UTF-8, or else Windows-1252. */
+
 import { isAscii, isUtf8 } from "node:buffer";
 import { codeOf, DragomanError } from "../base/errors.ts";
+import { XML_ENCODING } from "../base/xml-declaration.ts";
 import { nameOf, peek, readBytes, type Source } from "./bytes.ts";
 import { binaryFault, count, LineFault } from "./text-faults.ts";
 
@@ -43,7 +45,7 @@ export async function openEncoded(source: Source, options: TextOptions, declared
   }
   if (utf16 && !isMarked && !namesUtf16) options.onNotice?.(guessed(name, utf16.toUpperCase()));
   // Many a file states UTF-8 or UTF-16 out of habit. As in a browser, a name that is not known counts for nothing.
-  const label = declared ?? /^\s*<\?xml[^>]*encoding\s*=\s*["']([\w-]+)/.exec(start)?.[1];
+  const label = declared ?? XML_ENCODING.exec(start)?.[2];
   const stated = label && !/^utf/i.test(label) ? await decoderFor(label).catch(() => undefined) : undefined;
   const decoder = utf16 || isMarked || named?.encoding === "utf-8" ? UTF8 : namesUtf16 ? stated : (named ?? stated);
   const decode = lineDecoder(name, decoder, { ...options, isSoleFile: options.isSoleFile && decoder === named });

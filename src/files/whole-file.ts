@@ -1,6 +1,7 @@
 /** A file that is read whole, for a format. */
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { DragomanError } from "../base/errors.ts";
+import { XML_ENCODING } from "../base/xml-declaration.ts";
 import { nameOf, readBytes, type Source } from "./bytes.ts";
 import { decoderFor } from "./encoding.ts";
 
@@ -19,8 +20,8 @@ export async function readWholeFile(source: Source): Promise<Uint8Array> {
   return Buffer.concat(chunks);
 }
 
-/** Where XML or a PO file's header states an encoding. */
-const DECLARATION = /(^\s*<\?xml[^>]*encoding\s*=\s*["']|^"Content-Type:[^"\n]*charset=)[\w-]+/m;
+/** Where a PO file's header states an encoding. */
+const PO_ENCODING = /(^"Content-Type:[^"\n]*charset=)[\w-]+/m;
 
 /** A file in a named encoding becomes UTF-8, which can hold any translation. A byte-order mark overrules the name. */
 export async function asUtf8(name: string, bytes: Uint8Array, encoding: string | undefined): Promise<Uint8Array> {
@@ -28,7 +29,7 @@ export async function asUtf8(name: string, bytes: Uint8Array, encoding: string |
   const decoder = await decoderFor(encoding);
   if (getBOMEncoding(bytes) || decoder.encoding === "utf-8") return bytes;
   try {
-    return Buffer.from(decoder.decode(bytes).replace(DECLARATION, "$1UTF-8"));
+    return Buffer.from(decoder.decode(bytes).replace(XML_ENCODING, "$1UTF-8").replace(PO_ENCODING, "$1UTF-8"));
   } catch {
     throw new DragomanError(`${name} is not valid ${decoder.encoding}. Name another --encoding, or save it as UTF-8.`);
   }

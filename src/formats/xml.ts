@@ -1,6 +1,7 @@
 /** XML as a light tree that knows where each node stands in its file. It is strict, and expands no declared entity. */
 import { SaxesParser } from "saxes";
 import { counted } from "../base/wording.ts";
+import { XML_ENCODING } from "../base/xml-declaration.ts";
 import { withoutControls } from "../text/controls.ts";
 import type { Span as Stretch } from "../text/marked.ts";
 import { type Edit, TextFile } from "./edits.ts";
@@ -40,7 +41,6 @@ export interface XmlLeaf extends Stretch {
 export type XmlNode = XmlElement | XmlLeaf;
 type OpenElement = { -readonly [K in keyof XmlElement]: XmlElement[K] } & { children: XmlNode[] };
 
-const DECLARED_ENCODING = /^(<\?xml\s[^>]*?encoding\s*=\s*["'])([\w.:-]+)/;
 /** No XML can hold it, so it is free to stand round the name of a declared entity. */
 const FENCE = "\uffff";
 
@@ -48,7 +48,7 @@ export class XmlFile extends TextFile {
   readonly root: XmlElement;
 
   constructor(bytes: Uint8Array) {
-    super(bytes, DECLARED_ENCODING.exec(String.fromCharCode(...bytes.subarray(0, 200)))?.[2]);
+    super(bytes, XML_ENCODING.exec(String.fromCharCode(...bytes.subarray(0, 200)))?.[2]);
     this.root = treeOf(this);
   }
 
@@ -87,7 +87,7 @@ export class XmlFile extends TextFile {
 }
 
 export function declaringUtf8(xml: string): Edit[] {
-  const [, before, name] = DECLARED_ENCODING.exec(xml) ?? [];
+  const [, before, name] = XML_ENCODING.exec(xml) ?? [];
   return before ? [{ start: before.length, end: before.length + name.length, text: "UTF-8" }] : [];
 }
 

@@ -1,4 +1,5 @@
 /** A string as its wording, apart from what may change without a new translation. */
+import { CHOICE } from "../formats/icu/sign.ts";
 import { withoutOverlaps } from "../text/marked.ts";
 import { findPatterns } from "../text/protect/patterns.ts";
 
@@ -57,7 +58,7 @@ export function rewritten(
 export const goesByPosition = (written: string): boolean => /^(%[^$({]+|\{\})$/.test(written);
 
 /** An ICU message with branches holds words, so it is no mere placeholder. */
-export const hasBranches = (text: string): boolean => /\{\s*\w+\s*,\s*(plural|select)/.test(text);
+export const hasBranches = (text: string): boolean => CHOICE.test(text);
 
 export function shapeOf(text: string): Shape {
   const variables = variablesOf(text);

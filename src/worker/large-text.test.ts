@@ -70,6 +70,7 @@ it.each([
   ["a paragraph", "One\nline.\r\n\r\n", /\r\n\r\n$/],
   ["a line, with both halves of its break", `${"a".repeat(LONGEST_PIECE - 1)}\r\n`, /\r\n$/],
   ["a sentence, and not an abbreviation", "We met Dr. Smith and Mrs. Jones yesterday. ", /yesterday\. $/],
+  ["an ICU message", "Ann has {n, plural,\n  one {a cat}\n\n  other {# cats}\n} now.\n", /\} now\.\n$/],
   ["a Chinese sentence", "我饿了。", /。$/],
   ["a word", "without end ", / $/],
   ["a character", "ae\u0301\u0301😀b", /[ab😀]$/u],

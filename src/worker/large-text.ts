@@ -1,6 +1,7 @@
 /** A large text goes to the worker piece by piece, since a sentence on its way takes over 100 times its size. */
+import { startOfMessageAt } from "../formats/icu/sign.ts";
 import { lineBreaksIn, needsNoSpaces } from "../text/letters.ts";
-import { type Alternative, confidenceOfAll, type Translation } from "../text/translation.ts";
+import { type Alternative, measuresOfAll, picksAmong, type Translation } from "../text/translation.ts";
 import { PackedSentences } from "./packed-sentences.ts";
 
 /** In UTF-16 units. A piece holds enough sentences to sort into batches of like length. */
@@ -24,7 +25,7 @@ function endOfPiece(text: string, start: number): number {
   for (const pattern of ENDS) {
     let end = 0;
     for (const { index, 0: found } of window.matchAll(pattern)) end = index + found.length;
-    if (end > 0) return least + end;
+    if (end > 0) return startOfMessageAt(text, least + end);
   }
   return most;
 }
@@ -52,24 +53,13 @@ interface Piece extends Omit<Translation, "sentences"> {
   readonly gap: string;
 }
 
-function joined(pieces: readonly Piece[], pick: (piece: Piece) => Alternative): Alternative {
-  const picks = pieces.map(pick);
+function joined(pieces: readonly Piece[], picks: readonly Alternative[]): Alternative {
   return {
     // Unlike `join`, adding strings copies none of them.
     text: picks.reduce((all, { text }, i) => all + text + pieces[i].gap, ""),
-    score: picks.reduce((sum, { score }) => sum + score, 0),
-    confidence: confidenceOfAll(picks),
+    ...measuresOfAll(picks),
     warnings: picks.flatMap(({ warnings }) => warnings),
   };
-}
-
-/** Each changes one piece. */
-function alternativesOf(pieces: readonly Piece[], most: number): Alternative[] {
-  return pieces
-    .flatMap((piece) => piece.alternatives.map((other) => ({ piece, other, loss: piece.score - other.score })))
-    .sort((a, b) => a.loss - b.loss)
-    .slice(0, most)
-    .map(({ piece, other }) => joined(pieces, (each) => (each === piece ? other : each)));
 }
 
 export async function translateInPieces(
@@ -92,9 +82,9 @@ export async function translateInPieces(
     lines += lineBreaksIn(source);
     written += piece.text.length + gap.length;
   }
-  const whole = joined(pieces, (piece) => piece);
+  const choices = pieces.map((piece) => [piece, ...piece.alternatives]);
+  const [whole, ...alternatives] = picksAmong(choices, mostAlternatives).map((picks) => joined(pieces, picks));
   const attention = pieces[0].attention && pieces.flatMap((piece) => piece.attention ?? []);
-  const alternatives = alternativesOf(pieces, mostAlternatives);
   let sentences: Translation["sentences"] | undefined;
   const translation = {
     ...{ ...whole, alternatives, ...(attention && { attention }) },

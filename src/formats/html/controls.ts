@@ -7,7 +7,7 @@ import { escapeText } from "../xml-escapes.ts";
 import type { Element, Token } from "./tokens.ts";
 import type { Wishes } from "./wishes.ts";
 
-const CONTROL = /^(button|select|textarea|output|meter|progress)$/;
+const CONTROL = /^(button|label|select|textarea|output|meter|progress)$/;
 
 /** The indices of a control's start tag and end tag among the tokens. */
 export type Controls = ReadonlyMap<Element, { readonly first: number; readonly last: number }>;
@@ -26,7 +26,8 @@ export function controlsInSentences(source: string, tokens: readonly Token[], wi
     const first = kind === "end" ? starts.get(element) : undefined;
     if (first === undefined) continue;
     const [before, after] = [wordsOf(tokens[first - 1]), wordsOf(tokens[last + 1])];
-    if (/^\p{Ll}/u.test(after) || (/\p{L}/u.test(before.slice(-1)) && /^[.,;!?]/.test(after)))
+    const goesOnInside = element.name === "label" && /^\p{Ll}/u.test(wordsOf(tokens[first + 1]));
+    if (/^\p{Ll}/u.test(after) || (/\p{L}/u.test(before.slice(-1)) && (goesOnInside || /^[.,;!?]/.test(after))))
       controls.set(element, { first, last });
   }
   return controls;

@@ -1,5 +1,6 @@
 /** The encoding that a page declares. */
 import sniffEncoding from "html-encoding-sniffer";
+import { XML_ENCODING } from "../../base/xml-declaration.ts";
 
 /** A meta tag, or what may hold the like of one as text. */
 const METAS = /<meta[\s/][^<>]*>|<!--.*?(?:-->|$)|<(script|style|title|textarea)[\s>].*?(?:<\/\1|$)/gis;
@@ -11,5 +12,5 @@ export function declaredEncoding(page: string): string | undefined {
       /^<meta.*charset/is.test(tag) && sniffEncoding(new TextEncoder().encode(tag), { defaultEncoding: "" });
     if (encoding) return encoding;
   }
-  return /^\s*<\?xml[^>]*encoding\s*=\s*["']([\w-]+)/.exec(page)?.[1];
+  return XML_ENCODING.exec(page)?.[2];
 }
