@@ -2,7 +2,7 @@ import { characterEnd } from "./spelling.ts";
 
 // Far above NFKC's rules. They keep the work and the result in proportion to the text, whatever the map holds.
 const MAX_RULE_LENGTH = 64;
-const MAX_REPLACEMENT_LENGTH = 64;
+const LONG_REPLACEMENT = /(?:^|\0)[^\0]{65}/;
 
 // A unit of a darts-clone double array is a value (top bit set) or a node: a label, a flag and an offset to its children.
 const isValue = (unit: number): boolean => unit < 0;
@@ -96,6 +96,6 @@ export class NormalizationMap {
   /** Two spaces within one replacement would stay two in SentencePiece, though any other run becomes one. */
   private replacementsAreSound(): boolean {
     const all = utf8.decode(this.replacements);
-    return !all.includes("  ") && all.split("\0").every(({ length }) => length <= MAX_REPLACEMENT_LENGTH);
+    return !all.includes("  ") && !LONG_REPLACEMENT.test(all);
   }
 }

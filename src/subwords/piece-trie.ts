@@ -1,27 +1,22 @@
 import { ABSENT } from "./string-table.ts";
 
 export const ROOT = 0;
+/** A little more than real vocabularies have, since their pieces share their starts. */
+const NODES_A_PIECE = 3;
 
 /** Finds the pieces that start at a place in a text, in one step for each UTF-16 unit. */
 export class PieceTrie {
   // A hash table of edges, at most three quarters full. A node is the slot of the edge that leads to it.
-  private readonly parents: Int32Array;
-  private readonly units: Uint16Array;
-  private readonly ids: Int32Array;
-  private readonly shift: number;
+  private parents = new Int32Array();
+  private units = new Uint16Array();
+  private ids = new Int32Array();
+  private shift = 0;
+  /** A text that an earlier one equals, or ABSENT. */
+  repeated = ABSENT;
 
   /** `texts` is by id. Empty ones are left out. */
   constructor(texts: readonly string[]) {
-    const mostNodes = texts.reduce((sum, text) => sum + text.length, 2);
-    this.shift = Math.clz32((4 / 3) * mostNodes);
-    const slots = 2 ** (32 - this.shift);
-    this.parents = new Int32Array(slots).fill(ABSENT);
-    this.units = new Uint16Array(slots);
-    this.ids = new Int32Array(slots).fill(ABSENT);
-    this.parents[ROOT] = slots; // taken, but no node's child
-    texts.forEach((text, id) => {
-      if (text !== "") this.ids[this.add(text)] = id;
-    });
+    for (let nodes = NODES_A_PIECE * texts.length + 2; !this.fill(texts, nodes); ) nodes *= 2;
   }
 
   /** The node one unit further, or ABSENT. */
@@ -46,16 +41,36 @@ export class PieceTrie {
     return longest;
   }
 
-  private add(text: string): number {
+  /** The id of text[start .. end], or ABSENT. */
+  find(text: string, start: number, end: number): number {
     let node = ROOT;
-    for (let i = 0; i < text.length; i++) {
-      const unit = text.charCodeAt(i);
-      const slot = this.slotOf(node, unit);
-      this.parents[slot] = node;
-      this.units[slot] = unit;
-      node = slot;
+    for (let i = start; i < end && node !== ABSENT; i++) node = this.child(node, text.charCodeAt(i));
+    return node === ABSENT ? ABSENT : this.ids[node];
+  }
+
+  /** False if the table, which holds at least so many nodes, is too small. */
+  private fill(texts: readonly string[], nodes: number): boolean {
+    this.shift = Math.clz32((4 / 3) * nodes);
+    const slots = 2 ** (32 - this.shift);
+    const [parents, units, ids] = [new Int32Array(slots).fill(ABSENT), new Uint16Array(slots), new Int32Array(slots)];
+    [this.parents, this.units, this.ids] = [parents, units, ids.fill(ABSENT)];
+    parents[ROOT] = slots; // taken, but no node's child
+    let room = Math.floor((3 / 4) * slots) - 1;
+    for (let id = 0; id < texts.length; id++) {
+      const text = texts[id];
+      let node = ROOT;
+      for (let i = 0; i < text.length; i++) {
+        const unit = text.charCodeAt(i);
+        const slot = this.slotOf(node, unit);
+        if (parents[slot] === ABSENT && room-- === 0) return false;
+        parents[slot] = node;
+        units[slot] = unit;
+        node = slot;
+      }
+      if (ids[node] !== ABSENT) this.repeated = id;
+      if (node !== ROOT) ids[node] = id;
     }
-    return node;
+    return true;
   }
 
   /** The slot that holds the edge, or the empty one where it belongs. */

@@ -2,6 +2,8 @@ import { PbfReader } from "pbf";
 
 const WireType = { varint: 0, fixed64: 1, bytes: 2, fixed32: 5 } as const;
 
+const SPACE = 0x20;
+
 /** A byte order mark at the start of a piece is part of the piece. */
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
@@ -24,10 +26,6 @@ export class ProtobufMessage {
 
   integer(field: number): number | undefined {
     return this.seekLast(field, WireType.varint)?.readVarint(true);
-  }
-
-  float(field: number): number | undefined {
-    return this.seekLast(field, WireType.fixed32)?.readFloat();
   }
 
   boolean(field: number): boolean | undefined {
@@ -56,6 +54,63 @@ export class ProtobufMessage {
       this.advance(length);
     }
     return messages;
+  }
+
+  /** The message without the values of this field that it starts with. Its other fields are then found sooner. */
+  after(field: number): ProtobufMessage {
+    const { reader, end } = this;
+    let start = this.start;
+    for (reader.pos = start; start < end && reader.readVarint() === 8 * field + WireType.bytes; start = reader.pos) {
+      this.advance(reader.readVarint());
+    }
+    return new ProtobufMessage(reader, start, end);
+  }
+
+  /**
+   * For the messages of a field, each with a string, a float and an integer as its fields 1 to 3. A vocabulary is tens of
+   * thousands of them, so they are read in one pass, and their strings are decoded in one call.
+   */
+  triples<Item>(field: number, make: (text: string, float?: number, integer?: number) => Item): Item[] {
+    const { reader } = this;
+    const { buf: bytes } = reader;
+    // Each string is followed by a space, so that none completes a character of another.
+    const joined = new Uint8Array(this.end - this.start);
+    const ends: number[] = [];
+    const [floats, integers]: (number | undefined)[][] = [[], []];
+    let [used, units] = [0, 0];
+    for (reader.pos = this.start; this.seekNext(field, WireType.bytes); ) {
+      const length = reader.readVarint();
+      const end = reader.pos + length;
+      this.advance(length);
+      let from = 0;
+      let to = 0;
+      let float: number | undefined;
+      let integer: number | undefined;
+      for (reader.pos = end - length; reader.pos < end; ) {
+        const key = reader.readVarint();
+        if (key === 8 + WireType.bytes) {
+          const size = reader.readVarint();
+          from = reader.pos;
+          this.advance(size);
+          to = reader.pos;
+        } else if (key === 16 + WireType.fixed32 && reader.pos + 4 <= end) float = reader.readFloat();
+        else if (key === 24 + WireType.varint) integer = reader.readVarint(true);
+        else if (key < 32) throw new Error(`field ${key >>> 3} of an entry is malformed`);
+        else this.skipValue(key & 7);
+      }
+      if (reader.pos > end) throw new Error("a field runs past the end");
+      for (let i = from; i < to; i++) {
+        const byte = bytes[i];
+        joined[used++] = byte;
+        if ((byte & 0xc0) !== 0x80) units += byte < 0xf0 ? 1 : 2;
+      }
+      joined[used++] = SPACE;
+      ends.push(units++);
+      floats.push(float);
+      integers.push(integer);
+    }
+    const text = utf8.decode(joined.subarray(0, used));
+    return ends.map((end, i) => make(text.slice(i === 0 ? 0 : ends[i - 1] + 1, end), floats[i], integers[i]));
   }
 
   /** The reader, standing at the field's value. The last value counts, if there are several. */

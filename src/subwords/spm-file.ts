@@ -69,19 +69,19 @@ export const BYTE_PIECES: readonly string[] = Array.from(
 
 /** Throws if the bytes are not a whole file. */
 export function readSpm(bytes: Uint8Array): SpmFile {
-  return { ...readSpmSettings(bytes), pieces: ProtobufMessage.of(bytes).messages(ModelField.pieces).map(readPiece) };
+  return { ...readSpmSettings(bytes), pieces: readPieces(bytes) };
 }
 
 /** At least `count` of the pieces, evenly spread, or all of them. */
 export function readSomePieces(bytes: Uint8Array, count: number): Piece[] {
-  const all = ProtobufMessage.of(bytes).messages(ModelField.pieces);
+  const all = readPieces(bytes);
   const step = Math.max(1, Math.floor(all.length / count));
-  return all.filter((_, id) => id % step === 0).map(readPiece);
+  return all.filter((_, id) => id % step === 0);
 }
 
 /** Much quicker than `readSpm`, and it too notices a file that was cut off. */
 export function readSpmSettings(bytes: Uint8Array): SpmSettings {
-  const model = ProtobufMessage.of(bytes);
+  const model = ProtobufMessage.of(bytes).after(ModelField.pieces);
   const trainer = model.message(ModelField.trainer);
   const normalizer = model.message(ModelField.normalizer);
   // Protobuf has no end marker. The settings follow the pieces, so a file cut between two fields lacks them.
@@ -102,13 +102,12 @@ export function readSpmSettings(bytes: Uint8Array): SpmSettings {
   };
 }
 
-function readPiece(piece: ProtobufMessage): Piece {
-  return {
-    text: piece.string(PieceField.text) ?? "",
-    score: piece.float(PieceField.score) ?? 0,
-    type: piece.integer(PieceField.type) ?? PieceType.normal,
-  };
-}
+const readPieces = (bytes: Uint8Array): Piece[] =>
+  ProtobufMessage.of(bytes).triples(ModelField.pieces, (text, score = 0, type = PieceType.normal) => ({
+    text,
+    score,
+    type,
+  }));
 
 export function writeSpm(file: SpmFile): Uint8Array {
   const writer = new PbfWriter();

@@ -1,4 +1,4 @@
-import { PieceTrie, ROOT } from "./piece-trie.ts";
+import { ROOT } from "./piece-trie.ts";
 import { bytesOf, characterEnd } from "./spelling.ts";
 import { type Piece, PieceType } from "./spm-file.ts";
 import { ABSENT } from "./string-table.ts";
@@ -9,26 +9,26 @@ const UNKNOWN_PENALTY = 10;
 const USER_DEFINED_BONUS_PER_BYTE = 0.1;
 const RECENTRING_THRESHOLD = 100_000;
 
+/** NaN for a piece that text never gives. */
 function scoreOf({ text, score, type }: Piece): number {
-  return type === PieceType.userDefined ? USER_DEFINED_BONUS_PER_BYTE * (bytesOf(text).length - 1) : score;
+  if (type === PieceType.normal) return score;
+  return type === PieceType.userDefined ? USER_DEFINED_BONUS_PER_BYTE * (bytesOf(text).length - 1) : Number.NaN;
 }
 
 /** Splits text into the pieces with the highest sum of log-probabilities (Kudo, 2018), by Viterbi's algorithm. */
 export class UnigramSplitter {
-  private readonly trie: PieceTrie;
   private readonly scores: Float32Array;
   private readonly unknownScore: number;
 
   constructor(private readonly vocabulary: Vocabulary) {
     const { pieces } = vocabulary;
-    this.trie = new PieceTrie(
-      pieces.map(({ text, type }) => (type === PieceType.normal || type === PieceType.userDefined ? text : "")),
-    );
-    this.scores = new Float32Array(pieces.map(scoreOf));
-    const lowest = pieces.reduce(
-      (low, { score, type }) => (type === PieceType.normal && score < low ? score : low),
-      Infinity,
-    );
+    this.scores = new Float32Array(pieces.length);
+    let lowest = Infinity;
+    for (let id = 0; id < pieces.length; id++) {
+      const piece = pieces[id];
+      this.scores[id] = scoreOf(piece);
+      if (piece.type === PieceType.normal && piece.score < lowest) lowest = piece.score;
+    }
     this.unknownScore = Math.fround(lowest - UNKNOWN_PENALTY);
   }
 
@@ -48,7 +48,7 @@ export class UnigramSplitter {
 
   /** For each place in the text, the last piece of the best split up to there. Among equals, the longest. */
   private bestPaths(text: string): { lastIds: Int32Array; lastLengths: Uint16Array } {
-    const { trie, scores } = this;
+    const [{ trie }, scores] = [this.vocabulary, this.scores];
     const sums = new Float32Array(text.length + 1);
     const lastIds = new Int32Array(text.length + 1);
     const lastLengths = new Uint16Array(text.length + 1);
@@ -72,7 +72,7 @@ export class UnigramSplitter {
         node = trie.child(node, text.charCodeAt(end++));
         if (node === ABSENT) break;
         const id = trie.idAt(node);
-        if (id === ABSENT) continue;
+        if (id === ABSENT || Number.isNaN(scores[id])) continue;
         offer(start, end, id, scores[id]);
         characterIsPiece ||= end === next;
       }

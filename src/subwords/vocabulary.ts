@@ -1,6 +1,7 @@
+import { PieceTrie } from "./piece-trie.ts";
 import { breaksOutput, bytesOf, entryOf, type Surface, spell } from "./spelling.ts";
 import { BYTE_PIECES, type Piece, PieceType, type SpmFile } from "./spm-file.ts";
-import { ABSENT, StringTable } from "./string-table.ts";
+import { ABSENT } from "./string-table.ts";
 import { WORD_MARK } from "./words.ts";
 
 /** The most that SentencePiece's trainer allows. It bounds the work for each character of a text. */
@@ -9,24 +10,27 @@ export const MAX_PIECE_LENGTH = 512;
 /** The pieces of a SentencePiece model: which id a stretch of text has, and which text a list of ids has. */
 export class Vocabulary {
   readonly pieces: readonly Piece[];
+  /** Of the pieces of every type. */
+  readonly trie: PieceTrie;
   readonly endToken: number;
   readonly unknownToken: number;
   private readonly unknownSurface: string;
   /** By byte; empty without byte fallback. */
   private readonly byteTokens: readonly number[];
   private readonly bytesByToken: ReadonlyMap<number, number>;
-  private readonly ids = new StringTable();
 
   /** Throws if the pieces do not make a whole vocabulary. */
   constructor({ pieces, byteFallback, endPiece, unknownSurface }: SpmFile) {
     this.pieces = pieces;
     this.unknownSurface = unknownSurface;
     const types: number[] = Object.values(PieceType);
-    pieces.forEach(({ text, score, type }, id) => {
+    const texts = pieces.map(({ text, score, type }, id) => {
       if (text === "" || !Number.isFinite(score) || !types.includes(type)) throw new Error(`piece ${id} is malformed`);
       if (text.length > MAX_PIECE_LENGTH) throw new Error(`piece ${id} has over ${MAX_PIECE_LENGTH} characters`);
-      if (this.ids.add(text, 0, text.length) !== id) throw new Error(`piece ${id} repeats an earlier one`);
+      return text;
     });
+    this.trie = new PieceTrie(texts);
+    if (this.trie.repeated !== ABSENT) throw new Error(`piece ${this.trie.repeated} repeats an earlier one`);
     this.unknownToken = pieces.findIndex(({ type }) => type === PieceType.unknown);
     if (this.unknownToken < 0) throw new Error("it lacks the unknown token");
     this.endToken = this.requiredId(endPiece, PieceType.control);
@@ -40,7 +44,7 @@ export class Vocabulary {
 
   /** The id of text[start .. end], or ABSENT. The names of special tokens and bytes are ordinary text, and have none. */
   find(text: string, start: number, end: number): number {
-    const id = this.ids.find(text, start, end);
+    const id = this.trie.find(text, start, end);
     return id !== ABSENT && this.pieces[id].type === PieceType.normal ? id : ABSENT;
   }
 
@@ -81,7 +85,7 @@ export class Vocabulary {
 
   /** The id of a piece of any type, or ABSENT. */
   idOf(name: string): number {
-    return this.ids.find(name, 0, name.length);
+    return this.trie.find(name, 0, name.length);
   }
 
   surfaceOf(token: number): Surface {
