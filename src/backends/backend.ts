@@ -46,6 +46,8 @@ export interface Backend {
   readonly kernels: Kernels;
   /** Only on a CPU. */
   readonly packed?: PackedKernels;
+  /** Backends that give the same name pack weights into the same bytes. */
+  readonly packing?: string;
   /** The address of new memory, aligned to 64 bytes. Its contents are undefined. */
   allocate(bytes: number): number;
   free(address: number): void;

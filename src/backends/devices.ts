@@ -8,15 +8,12 @@ import { createNativeBackend } from "./cpu/native.ts";
 import { loadNativeLibrary } from "./cpu/native-library.ts";
 import { startNodeHelper } from "./cpu/start-node-helper.ts";
 import { createWasmBackend } from "./cpu/wasm.ts";
-import { createCudaBackend } from "./cuda/backend.ts";
-import { NoGpu } from "./cuda/load.ts";
+import { NoGpu, startDriver } from "./cuda/load.ts";
+import { DEVICES, type Device, PRECISIONS, type Precision } from "./device-names.ts";
 import type { Replaceable } from "./fall-back.ts";
+import { fingerprint } from "./sources.ts";
 
-export const DEVICES = ["auto", "cpu", "wasm", "cuda"] as const;
-export type Device = (typeof DEVICES)[number];
-
-export const PRECISIONS = ["float32", "bfloat16", "int8"] as const;
-export type Precision = (typeof PRECISIONS)[number];
+export type { Device, Precision };
 
 const MOST_THREADS = 1024;
 
@@ -50,11 +47,14 @@ async function openWasm({ threads = defaultThreads(), precision }: DeviceOptions
     throw new DragomanError(`${WASM_FILE} is missing; run \`npm run build\``);
   });
   const options = { threads, cores: usableCores(), precision, startHelper: startNodeHelper };
-  return createWasmBackend(await WebAssembly.compile(bytes), options);
+  const backend = await createWasmBackend(await WebAssembly.compile(bytes), options);
+  return { ...backend, packing: fingerprint(bytes.toString("base64")) };
 }
 
 async function openCuda({ precision = "bfloat16", place, onNotice }: Opening): Promise<Backend> {
   if (precision === "int8") throw new NoGpu("it has no int8; use another precision or device");
+  await startDriver(); // so that a machine with no GPU loads no more
+  const { createCudaBackend } = await import("./cuda/backend.ts");
   return createCudaBackend(precision, place, onNotice).catch((error: unknown) => {
     throw error instanceof OutOfMemory
       ? new DragomanError("its memory is full; free some, or use --device cpu")

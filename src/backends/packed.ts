@@ -42,6 +42,8 @@ export interface PackedKernels {
   readonly type?: PackedType;
   /** The result has the type of the numbers, and lasts as long as the backend. */
   pack(numbers: HostWeights, rows: number): PackedMatrix;
+  /** All of such a matrix lies in so many bytes from its address, and means the same at any other. */
+  bytesOf(shape: Omit<PackedMatrix, "address">): number;
   multiply(product: PackedProduct, activation: Activation, out: Matrix): void;
   /** Without dropout. */
   embed(embedding: Embedding, table: PackedMatrix, positionTable: Matrix | undefined, out: Matrix): void;

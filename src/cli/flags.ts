@@ -1,6 +1,7 @@
 /** Flags that several commands share. */
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { DEVICES, type DeviceOptions, PRECISIONS } from "../backends/devices.ts";
+import { DEVICES, PRECISIONS } from "../backends/device-names.ts";
+import type { DeviceOptions } from "../backends/devices.ts";
 import { TOKENIZERS } from "../metrics/tokenizers.ts";
 
 /** The library checks the range. */

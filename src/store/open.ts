@@ -10,7 +10,7 @@ import { openAutomatically } from "./auto.ts";
 import { diskFolder } from "./disk-folder.ts";
 import { isHubName } from "./hub/cache.ts";
 import { describeFound, type Found, openHubModel } from "./hub/open.ts";
-import { withInt8Cache } from "./int8-cache.ts";
+import { withPackedCache } from "./packed-cache.ts";
 import { readModel } from "./read-model.ts";
 import { BUNDLED_NAME, CONFIG_FILE, type OpenOptions, type StoredModel } from "./stored-model.ts";
 
@@ -59,7 +59,7 @@ export async function openModel(model: string | undefined, options: OpenOptions 
   if (shortlist !== undefined && shortlist !== false && (typeof shortlist !== "string" || shortlist === "")) {
     throw wrongArgument("shortlist must be the path of a file, or false", shortlist);
   }
-  const found = withInt8Cache(await findModel(model, options), options);
+  const found = withPackedCache(await findModel(model, options), options);
   if (!shortlist) return found;
   const { withShortlist } = await import("./shortlist-file.ts");
   return withShortlist(found, diskFolder(dirname(shortlist)), basename(shortlist), options);

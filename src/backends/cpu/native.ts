@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { DragomanError } from "../../base/errors.ts";
 import { counted } from "../../base/wording.ts";
 import { type Backend, CPU_SIZES, OutOfMemory } from "../backend.ts";
@@ -70,6 +71,8 @@ export function createNativeBackend(
     memoryBytes: machineMemory(),
     kernels: bindKernels(call),
     packed: rounds ? undefined : bindPackedKernels(call, memory, precision),
+    // The file is named after its sources.
+    packing: `${basename(library.path)} ${instructionSet}`,
     ...memory,
     download(address, into) {
       checkOpen();

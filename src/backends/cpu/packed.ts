@@ -45,6 +45,11 @@ function asWords(values: Int8Array, rows: number): Int32Array {
   return new Int32Array(padded.buffer);
 }
 
+function bytesOf({ type, rows, columns }: Omit<PackedMatrix, "address">): number {
+  const words = type === "int8" ? Math.ceil(columns / 4) : columns;
+  return 4 * Math.ceil(rows / PANEL_ROWS) * PANEL_ROWS * (words + 2);
+}
+
 function pack(call: CallKernel, memory: Memory, numbers: HostWeights, rows: number): PackedMatrix {
   const { values, scales } = numbers instanceof Float32Array ? { values: numbers, scales: undefined } : numbers;
   const columns = values.length / rows;
@@ -53,7 +58,7 @@ function pack(call: CallKernel, memory: Memory, numbers: HostWeights, rows: numb
   }
   const words = values instanceof Int8Array ? asWords(values, rows) : values;
   const width = words.length / rows;
-  const address = memory.allocate(4 * Math.ceil(rows / PANEL_ROWS) * PANEL_ROWS * (width + 2));
+  const address = memory.allocate(bytesOf({ type: scales ? "int8" : "float32", rows, columns }));
   const packed: PackedMatrix = { type: scales ? "int8" : "float32", address, rows, columns };
 
   const step = PANEL_ROWS * Math.ceil(Math.min(rows, WORDS_AT_A_TIME / width) / PANEL_ROWS);
@@ -107,6 +112,7 @@ export function bindPackedKernels(call: CallKernel, memory: Memory, type?: Packe
   return {
     type,
     pack: (numbers, rows) => pack(call, memory, numbers, rows),
+    bytesOf,
     multiply(product, activation, out) {
       check.shape("out", out, product.x.rows, product.weights.rows);
       call("multiply_packed", ...productArguments(product), activation === "relu", out);
