@@ -19,7 +19,7 @@ interface Figures {
 /** Learning includes reading the files. Encoding includes writing the ids to disk and to the cache. */
 async function ours(stem: string, { pair, threads, vocabSize, folder }: Setup): Promise<Figures> {
   // The built code, since threads that had to compile their sources would be timed doing so.
-  const built = pathToFileURL(join(PACKAGE_FOLDER, "dist/train/data/preparer.js")).href;
+  const built = pathToFileURL(join(PACKAGE_FOLDER, "dist/node/preparer.js")).href;
   const { CorpusPreparer }: typeof import("../../src/train/data/preparer.ts") = await import(built);
   const notify = (): void => {};
   const preparer = new CorpusPreparer(folder, { threads }, notify);

@@ -1,7 +1,8 @@
 /** How numbers and names stand in messages. */
 
-/** 12,345 */
-export const formatNumber = (n: number): string => Math.round(n).toLocaleString("en");
+/** 12,345. Intl takes 15 ms to start, which a small number is spared. */
+export const formatNumber = (n: number): string =>
+  Math.abs(n) < 999 ? String(Math.round(n)) : Math.round(n).toLocaleString("en");
 
 /** "1 pair", "2,000 pairs" */
 export const counted = (n: number, noun: string): string => `${formatNumber(n)} ${noun}${n === 1 ? "" : "s"}`;

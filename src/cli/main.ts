@@ -1,7 +1,8 @@
 #!/usr/bin/env node
-import { Command } from "commander";
+import type { Command } from "commander";
 import { DragomanError } from "../base/errors.ts";
 import { VERSION } from "../base/version.ts";
+import { startThreadEarly } from "../worker/node-thread.ts";
 import { warnOfRepeats } from "./repeats.ts";
 import { failToPrint, print, say } from "./terminal.ts";
 
@@ -25,8 +26,12 @@ const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   doctor: async () => (await import("./doctor.ts")).doctorCommand(),
 };
 
-const program = new Command("dragoman").description("Transformer machine translation.").version(VERSION);
 const named = process.argv[2];
+if (named === "translate") startThreadEarly();
+
+const program = new (await import("commander")).Command("dragoman")
+  .description("Transformer machine translation.")
+  .version(VERSION);
 for (const load of Object.hasOwn(COMMANDS, named) ? [COMMANDS[named]] : Object.values(COMMANDS)) {
   program.addCommand(warnOfRepeats(await load()));
 }

@@ -1,2 +1,2 @@
-/** The package takes 9 MB installed, so the build puts a bundle of these parts in this module's place. */
+/** The package takes 9 MB installed, so the build bundles these parts. */
 export { ERR_EOCDR_NOT_FOUND, type FileEntry, Reader, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";

@@ -71,13 +71,14 @@ export function standardCode(given: string): string {
     .join("-");
 }
 
-const ENGLISH_NAMES = new Intl.DisplayNames("en", { type: "language", languageDisplay: "standard" });
+let englishNames: Intl.DisplayNames | undefined;
 
 /** "German" for "de" or ">>deu<<". A language without a name goes by its code. */
 export function nameOf(given: string): string {
   const code = standardCode(given);
+  englishNames ??= new Intl.DisplayNames("en", { type: "language", languageDisplay: "standard" });
   try {
-    return code === "tl" ? "Tagalog" : code === "tw" ? "Twi" : (ENGLISH_NAMES.of(code) ?? code);
+    return code === "tl" ? "Tagalog" : code === "tw" ? "Twi" : (englishNames.of(code) ?? code);
   } catch {
     return code;
   }

@@ -11,9 +11,14 @@ export function codeNamed(name: string): string | undefined {
   return codes.get(name.toLowerCase());
 }
 
-const ENGLISH_NAMES = new Intl.DisplayNames("en", { type: "language", fallback: "none" });
+let englishNames: Intl.DisplayNames | undefined;
 
-export const hasName = (code: string): boolean => ENGLISH_NAMES.of(code) !== undefined;
+function englishName(code: string): string | undefined {
+  englishNames ??= new Intl.DisplayNames("en", { type: "language", fallback: "none" });
+  return englishNames.of(code);
+}
+
+export const hasName = (code: string): boolean => englishName(code) !== undefined;
 
 /** Those whose names are not just a language's: "Brazilian Portuguese", "Traditional Chinese". */
 const VARIETIES = ["pt-BR", "pt-PT", "zh-Hans", "zh-Hant", "en-GB", "en-US", "fr-CA", "es-419", "es-MX", "yue"];
@@ -22,7 +27,7 @@ const VARIETIES = ["pt-BR", "pt-PT", "zh-Hans", "zh-Hant", "en-GB", "en-US", "fr
 function listNames(): Map<string, string> {
   const names = new Map<string, string>();
   for (const code of [...TWO_LETTER_CODES, ...VARIETIES]) {
-    const name = ENGLISH_NAMES.of(code);
+    const name = englishName(code);
     if (name === undefined) continue;
     const [standard] = Intl.getCanonicalLocales(code);
     const ownName = new Intl.DisplayNames([code, "en"], { type: "language" }).of(code) ?? name;

@@ -1,2 +1,2 @@
-/** The package takes 9 MB installed, so the build puts a bundle of its smallest database in this module's place. */
+/** The package takes 9 MB installed, so the build bundles its smallest database. */
 export { eld } from "eld/extrasmall";

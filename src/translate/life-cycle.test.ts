@@ -9,7 +9,7 @@ import { OWN_MODEL } from "../../test/support/marian.ts";
 import { refusal } from "../../test/support/runs.ts";
 import { Translator } from "./translator.ts";
 
-const BUILT = new URL("../../dist/translate/translator.js", import.meta.url);
+const BUILT = new URL("../../dist/index.js", import.meta.url);
 const TEXT = "The dog sees the cat.";
 
 /** Runs a program that has `load()` and `text`, on the built library, to its natural end. Gives what it printed. */

@@ -1,4 +1,4 @@
-import { SHARE_ENV, type WorkerOptions } from "node:worker_threads";
+import { SHARE_ENV, type Worker, type WorkerOptions } from "node:worker_threads";
 import { startWorker } from "../base/threads.ts";
 import type { StartThread } from "./thread.ts";
 
@@ -8,15 +8,35 @@ const OPTIONS: WorkerOptions = {
   resourceLimits: { maxYoungGenerationSizeMb: 12 },
 };
 
-export const startNodeThread: StartThread = (onMessage, onEnd) => {
+interface Started {
+  readonly worker: Worker;
+  /** Gives the error, if there was one. */
+  readonly ended: Promise<unknown>;
+}
+
+function start(): Started {
   const worker = startWorker("node-worker", import.meta.url, OPTIONS);
   let cause: unknown;
-  let stopping = false;
-  worker.on("message", onMessage);
   worker.on("error", (error) => {
     cause = error;
   });
-  worker.on("exit", () => onEnd(cause));
+  return { worker, ended: new Promise((resolve) => worker.on("exit", () => resolve(cause))) };
+}
+
+let early: Started | undefined;
+
+/** For a program that is about to load a model: the worker loads its code while this thread loads its own. */
+export function startThreadEarly(): void {
+  early ??= start();
+  early.worker.unref();
+}
+
+export const startNodeThread: StartThread = (onMessage, onEnd) => {
+  const { worker, ended } = early ?? start();
+  early = undefined;
+  let stopping = false;
+  worker.on("message", onMessage).ref();
+  ended.then(onEnd);
   return {
     port: worker,
     hold: (held) => (held || stopping ? worker.ref() : worker.unref()),

@@ -6,7 +6,7 @@ import { CASE_TABLE } from "../kernels/cases/table.ts";
 import { checkPackedKernels } from "../kernels/packed-checks.ts";
 
 const installed = (file: string) =>
-  import(pathToFileURL(join(import.meta.dirname, "node_modules/dragoman/dist/backends/cpu", file)).href);
+  import(pathToFileURL(join(import.meta.dirname, "node_modules/dragoman/dist/node", file)).href);
 const { loadNativeLibrary } = await installed("native-library.js");
 const { createNativeBackend } = await installed("native.js");
 

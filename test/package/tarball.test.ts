@@ -13,7 +13,7 @@ test("the prebuilt kernels agree with the reference", async () => {
 });
 
 test("the bundled part of the hub's client needs no other package", async () => {
-  await execute(process.execPath, ["node_modules/dragoman/dist/store/hub/hub-library.js"], { cwd: project });
+  await execute(process.execPath, ["node_modules/dragoman/dist/node/hub-library.js"], { cwd: project });
 });
 
 test("publint finds no fault", async () => {

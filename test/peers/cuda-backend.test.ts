@@ -178,7 +178,7 @@ describe("shutting down", () => {
     expect(read(backends[1], matrices[1])[0]).toBe(4);
   });
 
-  const BUILT = new URL("../../dist/backends", import.meta.url);
+  const BUILT = new URL("../../dist/node", import.meta.url);
   const WORK = `
     const { allocateMatrix, read } = await import("${BUILT}/backend.js");
     const { openBackend } = await import("${BUILT}/devices.js");
