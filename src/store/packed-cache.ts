@@ -104,7 +104,7 @@ export function withPackedCache(model: StoredModel, { onNotice, signal }: OpenOp
   if (!stamps || new Layout(config).parameterCount < FEWEST_PARAMETERS) return model;
   const folder = join(cacheFolder(), "int8");
   // Where the model lies, and what it is now.
-  const name = `${fingerprint(stamps.map(({ path }) => path))}-${fingerprint(stamps, config)}`;
+  const name = `${fingerprint(...stamps.map(({ path }) => path))}-${fingerprint(stamps, config)}`;
   const pathFor = ({ packing }: Backend): string => join(folder, `${name}-${fingerprint(packing, VERSION)}.packed`);
   const cache: PackedCache = {
     async restore(backend, bytes) {
