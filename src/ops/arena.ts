@@ -35,7 +35,7 @@ export class Arena {
     const address = this.take(sizeOf("int32", powerOfTwoFrom(values.length)));
     const matrix: Matrix = { type: "int32", address, rows: values.length / columns, columns, stride: columns };
     write(this.backend, matrix, values);
-    return { ...matrix, values };
+    return { values, ...matrix };
   }
 
   /** Lets a later matrix of the same size have this one's memory. */

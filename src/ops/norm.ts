@@ -29,13 +29,14 @@ export function addAndNorm(
     sum: sum.value,
     statistics: pass.arena.reals(value.rows, 2),
   };
+  // An object that starts with a spread and then gains keys gets new hidden classes at every call.
   pass.kernels.addNorm({
-    ...kept,
     residual: value,
     branch: branch?.value,
     bias: bias?.value,
     epsilon,
     normed: normed.value,
+    ...kept,
   });
   pass.carryOn(sum, normed);
 

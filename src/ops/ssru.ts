@@ -38,6 +38,6 @@ export function ssruStep(
 ): Tensor {
   const { pass } = projected;
   const y = pass.tensor(state.cells.rows, state.cells.columns);
-  pass.kernels.ssruStep({ ...gatesOf(projected, bias), ...state, out: y.value });
+  pass.kernels.ssruStep({ out: y.value, ...gatesOf(projected, bias), ...state });
   return y;
 }
