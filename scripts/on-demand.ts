@@ -17,6 +17,7 @@ const SPELLERS = "cs-CZ da-DK de-DE en-US es-ES fr-FR it-IT nb-NO nl-NL pl-PL pt
 const ON_DEMAND: Readonly<Record<string, string>> = {
   html: join(SOURCES, "formats/html/translate-html.ts"),
   icu: join(SOURCES, "formats/icu/translate-icu.ts"),
+  shortlist: join(SOURCES, "store/shortlist-file.ts"),
   zip: join(SOURCES, "files/zip-library.ts"),
   ...Object.fromEntries(SPELLERS.split(" ").map((tag) => [`numbers-${tag.slice(0, 2)}`, `n2words/${tag}`])),
 };
