@@ -29,8 +29,11 @@ export const SHAPES = {
   },
   /** OPUS-MT from English to German */
   opus: { activation: "swish", positions: "sinusoidal-halves", logitBias: true, vocabSize: 58_101 },
-  /** Mozilla's tiny students, but with self-attention in the decoder */
-  student: { encoderLayers: 6, decoderLayers: 2, dModel: 256, dFF: 1536, dK: 32, dV: 32, vocabSize: 32_000 },
+  /** Mozilla's tiny students */
+  student: {
+    ...ARCHITECTURES.student,
+    ...{ encoderLayers: 6, decoderLayers: 2, dModel: 256, dFF: 1536, dK: 32, dV: 32, vocabSize: 32_000 },
+  },
 } as const satisfies Record<string, Shape>;
 
 export type ShapeName = keyof typeof SHAPES;

@@ -19,8 +19,8 @@ const OWN_TOKENS = {
 };
 
 /** With heads that are wide enough for a narrow cache. */
-function packedModel(backend, precision) {
-  const { model, layout, buffers } = toyLearner({ dK: 32, dV: 32 });
+function packedModel(backend, precision, ssru = false) {
+  const { model, layout, buffers } = toyLearner({ dK: 32, dV: 32, ssru });
   const readWeights = async (take) => {
     for (const slot of layout.slots) take(slot, Float32Array.from(read(model.backend, viewOf(buffers.weights, slot))));
   };
@@ -29,22 +29,25 @@ function packedModel(backend, precision) {
 
 describe.each(await cpuVariants())("on $name", ({ open }) => {
   describe.each(["float32", "int8"])("in %s", (precision) => {
-    it("translates a sentence exactly alike alone and admitted into a running batch", async () => {
-      const model = await packedModel(forThisTest(await open(2)), precision);
-      const searcher = new Searcher(model, SUBWORDS, OWN_TOKENS);
-      const searches = SOURCES.map((_, i) => ({ ...SEARCH, beam: 1 + (i % 5) }));
-      const alone = [];
-      for (const [i, source] of SOURCES.entries()) alone.push(...(await searchAll(searcher, [source], searches[i])));
+    it.each([false, true])(
+      "translates exactly alike alone and admitted into a running batch, SSRU: %s",
+      async (ssru) => {
+        const model = await packedModel(forThisTest(await open(2)), precision, ssru);
+        const searcher = new Searcher(model, SUBWORDS, OWN_TOKENS);
+        const searches = SOURCES.map((_, i) => ({ ...SEARCH, beam: 1 + (i % 5) }));
+        const alone = [];
+        for (const [i, source] of SOURCES.entries()) alone.push(...(await searchAll(searcher, [source], searches[i])));
 
-      searcher.rows = 24;
-      const scheduler = new Scheduler();
-      const [long, short] = [new SentenceQueue(searcher), new SentenceQueue(searcher)];
-      for (const queue of [long, short]) scheduler.take(queue);
-      const found = SOURCES.slice(3).map((source, i) => long.search(source, searches[i + 3]));
-      await Promise.race(found);
-      found.unshift(...SOURCES.slice(0, 3).map((source, i) => short.search(source, searches[i])));
-      expect(await Promise.all(found)).toEqual(alone);
-    });
+        searcher.rows = 24;
+        const scheduler = new Scheduler();
+        const [long, short] = [new SentenceQueue(searcher), new SentenceQueue(searcher)];
+        for (const queue of [long, short]) scheduler.take(queue);
+        const found = SOURCES.slice(3).map((source, i) => long.search(source, searches[i + 3]));
+        await Promise.race(found);
+        found.unshift(...SOURCES.slice(0, 3).map((source, i) => short.search(source, searches[i])));
+        expect(await Promise.all(found)).toEqual(alone);
+      },
+    );
 
     it("keeps to a shortlist, and with every token listed finds what it does without one", async () => {
       const model = await packedModel(forThisTest(await open(1)), precision);

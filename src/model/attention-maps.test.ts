@@ -39,6 +39,13 @@ test.for([...NORMS.map((norm) => ({ norm })), ARCHITECTURES.t5])(
   },
 );
 
+test("an SSRU has one map of cross-attention for each layer, and none of self-attention", () => {
+  const { encoder, decoder, cross } = attentionMaps(toyLearner({ ssru: true, decoderLayers: 3 }).model, example);
+  expect(encoder).toHaveLength(TOY.encoderLayers);
+  expect(decoder).toEqual([]);
+  expect(cross.map((heads) => heads.map((map) => map.length))).toEqual(Array(3).fill([5 * 7, 5 * 7]));
+});
+
 test("the decoder is fed the target one step late, and sees nothing ahead", () => {
   const { model } = toyLearner();
   const { decoder, cross } = attentionMaps(model, example);

@@ -105,8 +105,8 @@ describe.each(NORMS)("with %s-norm", (norm) => {
     expectStepsToEqualTeacherForcing(model, 1e-12);
   });
 
-  it("gives every hypothesis the score that rescoring gives it", () => {
-    const { model } = toyLearner({ norm });
+  it.each([false, true])("gives every hypothesis the score that rescoring gives it, SSRU: %s", (ssru) => {
+    const { model } = toyLearner({ norm, ssru });
     const sources = sourcesOf(1, 4);
     // With two words the beam holds every second token, so some hypotheses end however unlikely that is.
     const results = search(model, sources, { beam: 6, nBest: Infinity, banned: ALL_BUT_TWO_WORDS });
@@ -124,8 +124,8 @@ describe.each(NORMS)("with %s-norm", (norm) => {
 });
 
 describe.each(variants)("on $name", ({ open }) => {
-  it("decodes step by step as it does teacher-forced", async () => {
-    expectStepsToEqualTeacherForcing(toyLearner({}, forThisTest(await open(1))).model, 1e-4);
+  it.each([false, true])("decodes step by step as it does teacher-forced, SSRU: %s", async (ssru) => {
+    expectStepsToEqualTeacherForcing(toyLearner({ ssru }, forThisTest(await open(1))).model, 1e-4);
   });
 
   it("translates a sentence exactly alike alone, among others and beside a very long one", async () => {

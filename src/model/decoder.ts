@@ -7,6 +7,7 @@ import { ForgetfulPass } from "../ops/pass.ts";
 import type { Candidates } from "../search/candidates.ts";
 import { AttentionState, cacheFor } from "./attention-state.ts";
 import { type DecoderState, NO_PAST } from "./decoder-state.ts";
+import { SsruState } from "./ssru-state.ts";
 import { TokenChooser } from "./token-chooser.ts";
 import type { Transformer } from "./transformer.ts";
 
@@ -40,7 +41,7 @@ export class Decoder {
   ) {
     this.arena = new Arena(model.backend);
     this.sources = cacheFor(model);
-    this.state = new AttentionState(model);
+    this.state = model.architecture.ssru ? new SsruState(model) : new AttentionState(model);
     this.chooser = new TokenChooser(model, bannedTokens);
   }
 

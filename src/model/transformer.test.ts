@@ -42,7 +42,7 @@ it.each<Partial<Settings>>([
   { norm: "post", positions: "sinusoidal", encoderLayers: 1, decoderLayers: 2 },
   { norm: "post", positions: "learned", encoderLayers: 2, decoderLayers: 1 },
   { norm: "pre", positions: "learned", encoderLayers: 1, decoderLayers: 2 },
-  { ssru: true, decoderLayers: 2 },
+  { ssru: true, norm: "pre", biases: false },
   { ...MARIAN, encoderLayers: 1, decoderLayers: 1 },
   ...Object.values(ARCHITECTURES).map((architecture) => ({ ...architecture, decoderLayers: 2 })),
 ])("has gradients that agree with finite differences, under dropout: %o", (changes) => {

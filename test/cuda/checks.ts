@@ -14,7 +14,7 @@ export interface GpuCheck {
   run(open: (precision: Precision) => Promise<Backend>): Promise<string>;
 }
 
-const { t5, flan, m2m100, mbart } = ARCHITECTURES;
+const { t5, flan, m2m100, mbart, student } = ARCHITECTURES;
 
 const PRECISIONS = ["float32", "bfloat16"] as const;
 
@@ -32,7 +32,13 @@ const CHECKS: Record<string, (gpu: Backend) => string | Promise<string>> = {
   "beam search with Marian's options": (gpu) => checkBeamSearch(gpu, MARIAN),
 };
 
-for (const [family, shape] of Object.entries({ T5: t5, "Flan-T5": flan, M2M100: m2m100, mBART: mbart })) {
+for (const [family, shape] of Object.entries({
+  T5: t5,
+  "Flan-T5": flan,
+  M2M100: m2m100,
+  mBART: mbart,
+  "the student": student,
+})) {
   CHECKS[`training in graphs with ${family}'s shape`] = (gpu) => checkGraphs(gpu, shape);
   CHECKS[`beam search with ${family}'s shape`] = (gpu) => checkBeamSearch(gpu, shape);
 }

@@ -105,6 +105,16 @@ test("the keyboard reads the curves and reaches every map", async (context) => {
   expect(faults).toEqual([]);
 });
 
+test("a recurrent decoder's self-attention is not offered, even if the address asks for it", async (context) => {
+  const samples = DATA.samples.map((sample) => ({ ...sample, attention: { ...sample.attention, decoder: [] } }));
+  const { page, faults } = await open(context, { ...DATA, samples });
+  await page.goto(`${page.url()}#kind=decoder`);
+  await page.reload();
+  expect(await page.locator(".kinds label").allTextContents()).toEqual(["Cross-attention", "Encoder"]);
+  expect(await page.getByRole("radio", { name: "Cross-attention" }).isChecked()).toBe(true);
+  expect(faults).toEqual([]);
+});
+
 test("the final model is plotted, the tiles' figures stand under the charts, and the corpus is named", async (context) => {
   const { page, faults } = await open(context, {
     ...DATA,

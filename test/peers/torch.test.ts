@@ -40,6 +40,7 @@ const MODELS: Settings[] = [
   { ...SHARED, norm: "post", positions: "sinusoidal" },
   { ...SHARED, norm: "pre", positions: "sinusoidal" },
   { ...SHARED, norm: "post", positions: "learned", encoderLayers: 3, decoderLayers: 1 },
+  { ...SHARED, norm: "post", positions: "sinusoidal-tensor2tensor", ssru: true },
 ];
 
 const STEPS = [0.01, 0.02, 0.005].map((rate, i) => ({ rate, batch: randomExamples(i, 7, 11) }));

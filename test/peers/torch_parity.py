@@ -4,7 +4,7 @@ import json
 import math
 import sys
 from collections.abc import Callable
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import torch
 from torch import Tensor, nn
@@ -23,6 +23,7 @@ class Settings(TypedDict):
     norm: str
     normEpsilon: float
     positions: str
+    ssru: NotRequired[bool]
     maxPositions: int
     labelSmoothing: float
     adamBeta1: float
@@ -52,6 +53,33 @@ def sinusoids(length: int, width: int) -> Tensor:
     return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
 
 
+def timing_signal(length: int, width: int) -> Tensor:
+    """As tensor2tensor has it."""
+    increment = math.log(10000) / (width // 2 - 1)
+    angles = torch.outer(torch.arange(length), torch.exp(-increment * torch.arange(width // 2)))
+    return torch.cat([angles.sin(), angles.cos()], dim=1)
+
+
+class Ssru(nn.Module):
+    """Stands where a decoder layer has its nn.MultiheadAttention."""
+
+    batch_first = True
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.both = nn.Linear(width, 2 * width, bias=False)
+        self.forget_bias = nn.Parameter(torch.zeros(width))
+
+    def forward(self, y: Tensor, *_keys_and_values: Tensor, **_masks: object) -> tuple[Tensor, None]:
+        w, w_f = self.both.weight.chunk(2)
+        cell, cells = torch.zeros_like(y[:, 0]), []
+        for x in y.unbind(1):
+            f = torch.sigmoid(F.linear(x, w_f, self.forget_bias))
+            cell = f * cell + (1 - f) * F.linear(x, w)
+            cells.append(cell)
+        return torch.stack(cells, dim=1).relu(), None
+
+
 def padded(sentences: list[list[int]]) -> Tensor:
     rows = [torch.tensor(sentence) for sentence in sentences]
     return nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=PAD)
@@ -64,8 +92,9 @@ class Model(nn.Module):
         self.width = width
         self.pre_norm = settings["norm"] == "pre"
         self.embedding = nn.Embedding(settings["vocabSize"], width)
+        waves = timing_signal if settings["positions"] == "sinusoidal-tensor2tensor" else sinusoids
         self.positions = nn.Parameter(
-            sinusoids(settings["maxPositions"], width),
+            waves(settings["maxPositions"], width),
             requires_grad=settings["positions"] == "learned",
         )
 
@@ -88,6 +117,9 @@ class Model(nn.Module):
 
         self.encoder = stack(nn.TransformerEncoderLayer, settings["encoderLayers"])
         self.decoder = stack(nn.TransformerDecoderLayer, settings["decoderLayers"])
+        if settings.get("ssru"):
+            for each in self.decoder:
+                each.add_module("self_attn", Ssru(width))
         self.encoder_top, self.decoder_top = top(), top()
 
     def embed(self, tokens: Tensor) -> Tensor:
@@ -132,8 +164,13 @@ def places_of(model: Model) -> dict[str, Place]:
         their_norms: list[str] = []
         for i, _ in enumerate(model.get_submodule(side).children()):
             ours, theirs = f"{side}.layers.{i}", f"{side}.{i}"
-            linear(f"{ours}.self.input", f"{theirs}.self_attn.in_proj_")
-            linear(f"{ours}.self.output", f"{theirs}.self_attn.out_proj.")
+            first = model.get_submodule(f"{theirs}.self_attn")
+            if isinstance(first, Ssru):
+                places[f"{ours}.self.input.weight"] = (first.both.weight, ALL)
+                places[f"{ours}.self.forget.bias"] = (first.forget_bias, ALL)
+            else:
+                linear(f"{ours}.self.input", f"{theirs}.self_attn.in_proj_")
+                linear(f"{ours}.self.output", f"{theirs}.self_attn.out_proj.")
             linear(f"{ours}.feedForward.inner", f"{theirs}.linear1.")
             linear(f"{ours}.feedForward.outer", f"{theirs}.linear2.")
             if "cross" in sublayers:

@@ -15,4 +15,5 @@ export const ARCHITECTURES = {
   m2m100: { norm: "pre", positions: "sinusoidal-fairseq", startToken: 0, learnStartToken: true },
   mbart: { ...BART, norm: "pre", activation: "gelu", logitBias: true },
   bart: { ...BART, norm: "post", activation: "gelu", scaleEmbedding: false },
+  student: { ssru: true, norm: "post", normEpsilon: 1e-6, positions: "sinusoidal-tensor2tensor" },
 } as const satisfies Record<string, Partial<ModelConfig>>;

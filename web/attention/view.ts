@@ -17,6 +17,9 @@ const say = (note: string): void => maps.replaceChildren(element("p", { class: "
 const OTHER_WORDS =
   "The model was given other words than yours. Stand-ins hold the place of text that is copied unchanged, for example.";
 
+const NO_SELF_ATTENTION =
+  "This model's decoder does not attend to its earlier words. It carries them along in a recurrent state, an SSRU.";
+
 /** Only letters and digits are compared, in one case and form, since a model's subwords may change the rest. */
 function hasOtherWords({ source }: PackedAttention, sentence: string): boolean {
   const plain = (text: string): string =>
@@ -86,6 +89,10 @@ export class AttentionView {
     const { job, parts, kind } = this;
     if (!job || parts.length === 0) return;
     const layers = parts[0][kind.key];
+    if (layers.length === 0) {
+      say(NO_SELF_ATTENTION);
+      return;
+    }
     const diagrams = parts.map((each) => new Links(...kind.sidesOf(each, job)));
     const title = element("span");
     const choose = (head: Head): void => {

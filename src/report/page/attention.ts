@@ -80,7 +80,9 @@ export function attentionSection(samples: readonly Sample[]): HTMLElement | unde
     ...mapped.map(({ source }) => element("option", {}, source)),
   );
   sentences.selectedIndex = chosen("sentence", mapped.length, 0);
-  const kindNow = (): AttentionKind => KIND_NAMES.find((kind) => kind === choices.get("kind")) ?? "cross";
+  // A recurrent decoder has no self-attention.
+  const offered = KIND_NAMES.filter((kind) => mapped[0].attention[kind].length > 0);
+  const kindNow = (): AttentionKind => offered.find((kind) => kind === choices.get("kind")) ?? "cross";
   const maps = element("div", { class: "maps" });
   const draw = (): void => maps.replaceChildren(...mapsOf(mapped[sentences.selectedIndex].attention, kindNow()));
   function choose(key: string, value: string): void {
@@ -88,7 +90,7 @@ export function attentionSection(samples: readonly Sample[]): HTMLElement | unde
     draw();
   }
   sentences.addEventListener("change", () => choose("sentence", String(sentences.selectedIndex + 1)));
-  const kinds = KIND_NAMES.map((kind) => {
+  const kinds = offered.map((kind) => {
     const { name } = KINDS[kind];
     return element(
       "label",

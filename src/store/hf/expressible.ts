@@ -7,14 +7,16 @@ export type TheirFormat = "marian" | "huggingface";
 
 /** Names all that stands in the way at once, since each try takes a training run. */
 export function refuseInexpressible(name: string, config: ModelConfig, format: TheirFormat): void {
-  const { norm, positions, normEpsilon, dModel, heads, dK, dV, sourceVocabSize } = config;
+  const { norm, positions, normEpsilon, dModel, heads, dK, dV, sourceVocabSize, ssru } = config;
   const width = dModel / heads;
   const widths = Number.isInteger(width)
     ? `--set dK=${width} --set dV=${width}`
     : "--set heads=N, an N that divides dModel";
   const checks = [
     [norm === "pre" && (format === "marian" || sourceVocabSize !== undefined), "pre-norm", "--set norm=post"],
+    [ssru === true, "an SSRU decoder", "--set ssru=false"],
     [positions === "learned", "learned positions", "--set positions=sinusoidal"],
+    [positions === "sinusoidal-tensor2tensor", "tensor2tensor's sinusoids", "--set positions=sinusoidal"],
     [normEpsilon !== NORM_EPSILON, `a normEpsilon of ${normEpsilon}`, `--set normEpsilon=${NORM_EPSILON}`],
     [dK !== width || dV !== width, "heads whose dK or dV is not dModel / heads", widths],
   ] as const;
@@ -29,7 +31,7 @@ export function refuseInexpressible(name: string, config: ModelConfig, format: T
 
 /** The `model_type` to write. `ofTokenizer` is the one that the model's subwords belong to. */
 export function typeFor(name: string, config: ModelConfig, ofTokenizer: string, format: TheirFormat): string {
-  if (ofTokenizer === "marian") {
+  if (ofTokenizer === "marian" || config.ssru) {
     refuseInexpressible(name, config, format);
     return config.norm === "pre" ? "pegasus" : "marian";
   }

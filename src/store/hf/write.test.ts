@@ -49,6 +49,8 @@ it("leaves behind the tokenizer.json that a converter put beside Marian's files"
 it.each([
   [{ norm: "pre" }, /has pre-norm, which.*Train with --set norm=post,/],
   [{ positions: "learned" }, /learned positions.*--set positions=sinusoidal/],
+  [{ ssru: true }, /has an SSRU decoder, which.*--set ssru=false, or export with --format dragoman/],
+  [{ positions: "sinusoidal-tensor2tensor" }, /tensor2tensor's sinusoids.*--set positions=sinusoidal/],
   [{ normEpsilon: 1e-6 }, /normEpsilon of 0\.000001.*--set normEpsilon=0\.00001/],
   [{ dK: 3 }, /dK or dV.*--set dK=5 --set dV=5/],
   [{ heads: 3 }, /--set heads=N/],

@@ -1,5 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { ARCHITECTURES } from "../../../test/support/architectures.ts";
+import { Layout } from "../../model/layout.ts";
 import { planModel, planTraining } from "./plan.ts";
 import { flopsPerToken } from "./presets.ts";
 import { learningRateAt } from "./schedule.ts";
@@ -28,6 +30,26 @@ describe.each([
   });
 });
 
+describe("the preset student", () => {
+  const resources = { targetTokens: 1e5, nominalFlops: 1e11 };
+
+  it("has the architecture of Firefox's tiny models, and their 16.9M parameters less the output's bias", () => {
+    const settings = plan({ preset: "student" }, resources);
+    expect(settings).toMatchObject({ ...ARCHITECTURES.student, encoderLayers: 6, decoderLayers: 2, heads: 8 });
+    expect((new Layout(settings).parameterCount + settings.vocabSize) / 1e6).toBeCloseTo(16.9, 1);
+  });
+
+  it("lets one depth be set apart from the other", () => {
+    const depthsOf = (choices) => {
+      const { encoderLayers, decoderLayers } = plan({ preset: "student", ...choices }, resources);
+      return [encoderLayers, decoderLayers];
+    };
+    expect(depthsOf({ decoderLayers: 4 })).toEqual([6, 4]);
+    expect(depthsOf({ layers: 3 })).toEqual([3, 3]);
+    expect(depthsOf({ layers: 3, decoderLayers: 1 })).toEqual([3, 1]);
+  });
+});
+
 describe("the automatic recipe", () => {
   const RUNS = { seed: 1, numRuns: 1000 };
   const powerOfTen = (min, max) => fc.integer({ min: 100 * min, max: 100 * max }).map((n) => 10 ** (n / 100));
@@ -37,7 +59,7 @@ describe("the automatic recipe", () => {
   const budget = { steps: whole(0, 6), minutes: powerOfTen(-3, 4) };
   const choices = someOf({
     ...budget,
-    preset: fc.constantFrom("tiny", "small", "base", "big"),
+    preset: fc.constantFrom("tiny", "small", "student", "base", "big"),
     batchTokens: whole(2, 5),
     vocabSize: whole(3, 5),
     dModel: fc.constantFrom(16, 64, 2048),

@@ -33,6 +33,12 @@ const COMPACT = { ...SHARED, heads: 4, norm: "pre", cooldown: 0.5, clipNorm: 1, 
 const PRESETS = {
   tiny: { ...COMPACT, encoderLayers: 4, decoderLayers: 4, dModel: 128, dFF: 256 },
   small: { ...COMPACT, encoderLayers: 3, decoderLayers: 3, dModel: 256, dFF: 1024 },
+  /** The smallest of Firefox's models, in the one architecture that its engine runs. */
+  student: {
+    ...COMPACT,
+    ...{ encoderLayers: 6, decoderLayers: 2, dModel: 256, dFF: 1536, heads: 8, vocabSize: 32_000 },
+    ...{ ssru: true, norm: "post", normEpsilon: 1e-6, positions: "sinusoidal-tensor2tensor" },
+  },
   base: {
     ...PAPER,
     dModel: 512,
@@ -74,10 +80,9 @@ export function applyPreset(preset: PresetName, explicit: Partial<Settings>): Pr
 
 /** Of training, for a target token and a source token: 2 for each weight going forward, and 4 going back. */
 export function flopsPerToken(shape: Preset, vocabSize: number): number {
-  const { dModel, dFF, heads, dK, dV, encoderLayers, decoderLayers } = shape;
+  const { dModel, dFF, heads, dK, dV, encoderLayers, decoderLayers, ssru } = shape;
   const attention = 2 * dModel * heads * (dK + dV);
   const feedForward = 2 * dModel * dFF;
-  return (
-    6 * (encoderLayers * (attention + feedForward) + decoderLayers * (2 * attention + feedForward) + vocabSize * dModel)
-  );
+  const decoderLayer = (ssru ? 2 * dModel * dModel : attention) + attention + feedForward;
+  return 6 * (encoderLayers * (attention + feedForward) + decoderLayers * decoderLayer + vocabSize * dModel);
 }

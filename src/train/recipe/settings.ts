@@ -4,7 +4,7 @@ import { departuresSchema } from "../../model/architecture.ts";
 import { modelSchema, shapeSchema } from "../../model/config.ts";
 import { MIN_VOCABULARY_SIZE } from "../../subwords/learn-bpe.ts";
 
-export const PRESET_NAMES = ["tiny", "small", "base", "big"] as const;
+export const PRESET_NAMES = ["tiny", "small", "student", "base", "big"] as const;
 
 const stepCount = wholeNumber(1, 1e9);
 const share = z.number({ error: "must be a number from 0 to 1" }).check(z.gte(0), z.lte(1));
@@ -60,13 +60,17 @@ const choosableSchema = z.extend(
   z.pick(departuresSchema, {
     norm: true,
     normEpsilon: true,
+    ssru: true,
     scaleEmbedding: true,
     tieOutput: true,
     logitBias: true,
     sourceVocabSize: true,
     startToken: true,
   }),
-  { positions: oneOf("sinusoidal", "sinusoidal-halves", "learned"), activation: oneOf("relu", "swish") },
+  {
+    positions: oneOf("sinusoidal", "sinusoidal-halves", "sinusoidal-tensor2tensor", "learned"),
+    activation: oneOf("relu", "swish"),
+  },
 );
 
 export type Settings = Readonly<z.infer<typeof settingsSchema>>;
