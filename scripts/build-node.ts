@@ -11,10 +11,9 @@ import { licencesIn } from "./licences.ts";
 /** As deep as src/backends, so PACKAGE_FOLDER holds there, and flat, so each worker lies beside what starts it. */
 const outdir = join(PACKAGE_FOLDER, "dist", "node");
 
-/** The entries of a group share their code. The more they are, the smaller its pieces, so the common starts stand alone. */
+/** The entries of a group share their code. The more they are, the smaller its pieces, so the command stands alone. */
 const GROUPS = [
   ["cli/main"],
-  ["worker/node-worker"],
   ["index", "serve/file-worker", "train/data/worker", "collective/heartbeat", "backends/cpu/node-helper"],
   // Not public. Tests and benchmarks reach them in a build, or in an installed package.
   ["backends/backend", "backends/devices", "backends/cpu/native", "backends/cpu/native-library", "train/data/preparer"],
@@ -73,9 +72,30 @@ async function bundle(entries: readonly string[], more: BuildOptions): Promise<M
   return metafile;
 }
 
+/** A translator's worker is a plain script, since V8 can keep the bytecode of one. See worker/node-start.ts. */
+const AS_SCRIPT: BuildOptions = {
+  format: "cjs",
+  outExtension: { ".js": ".cjs" },
+  external: ["koffi", "undici"],
+  supported: { "dynamic-import": false },
+  define: { "import.meta.url": "moduleUrl" },
+  plugins: [withoutUnused],
+  // V8 holds the source for good.
+  ...{ minifyWhitespace: true, minifySyntax: true, lineLimit: 120 },
+};
+
 rmSync(outdir, { recursive: true, force: true });
 const builds = await Promise.all([
   bundle(LIBRARIES, { plugins: [withoutUnused], minify: true, charset: "utf8" }),
+  bundle(["worker/node-worker"], {
+    ...AS_SCRIPT,
+    banner: { js: "(function (require, moduleUrl) {" },
+    footer: { js: "})" },
+  }),
+  bundle(["worker/node-start"], {
+    ...AS_SCRIPT,
+    banner: { js: '"use strict"; const moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
+  }),
   ...GROUPS.map((entries, group) =>
     bundle(entries, {
       splitting: true,

@@ -3,9 +3,9 @@ import { extname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Worker, type WorkerOptions } from "node:worker_threads";
 
-/** Starts the module `name` that lies beside the module at `besideUrl`, built or as source. */
+/** Starts the module `name` that lies beside the module at `besideUrl`, built or as source. A name may have its own ending. */
 export function startWorker(name: string, besideUrl: string, given: WorkerOptions = {}): Worker {
-  const file = new URL(name + extname(besideUrl), besideUrl);
+  const file = new URL(extname(name) ? name : name + extname(besideUrl).replace(".cjs", ".js"), besideUrl);
   // The program's own flags, such as --input-type, may not suit a worker.
   const options = { ...given, execArgv: [] };
   if (!file.pathname.endsWith(".ts")) return new Worker(file, options);

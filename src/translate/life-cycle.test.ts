@@ -1,12 +1,12 @@
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, renameSync } from "node:fs";
+import { cpSync, readdirSync, renameSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, it } from "vitest";
 import { scratchFolder } from "../../test/support/folders.ts";
 import { OWN_MODEL } from "../../test/support/marian.ts";
-import { refusal } from "../../test/support/runs.ts";
+import { changeFile, refusal } from "../../test/support/runs.ts";
 import { Translator } from "./translator.ts";
 
 const BUILT = new URL("../../dist/index.js", import.meta.url);
@@ -34,6 +34,25 @@ it("lets a program exit in the middle of a search", async () => {
   const body = `const onProgress = () => { console.log("leaving"); process.exit(0); };
     await (await load()).translate(Array(5000).fill(text), { onProgress });`;
   expect(await program(body)).toBe("leaving");
+});
+
+it("starts from the bytecode that it kept, unless that is damaged or cannot be kept", async () => {
+  const cache = scratchFolder();
+  const translate = (folder: string) =>
+    program(`process.env.DRAGOMAN_CACHE = ${JSON.stringify(folder)};
+      const translator = await Translator.load(${JSON.stringify(OWN_MODEL)}, { device: "wasm", threads: 1 });
+      console.log((await translator.translate(text)).text);
+      await translator.dispose();`);
+  const first = await translate(cache);
+  const [file] = readdirSync(join(cache, "bytecode")).map((name) => join(cache, "bytecode", name));
+  utimesSync(file, 0, 0);
+  expect([await translate(cache), statSync(file).mtimeMs]).toEqual([first, 0]);
+
+  changeFile(file, (bytes) => bytes.fill(7, bytes.length >> 1));
+  utimesSync(file, 0, 0);
+  expect(await translate(cache)).toBe(first);
+  expect(statSync(file).mtimeMs).toBeGreaterThan(0);
+  expect(await translate(file)).toBe(first);
 });
 
 it.runIf(process.platform === "linux")("returns its threads when disposed of", async () => {

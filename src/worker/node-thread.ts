@@ -2,6 +2,8 @@ import { SHARE_ENV, type Worker, type WorkerOptions } from "node:worker_threads"
 import { startWorker } from "../base/threads.ts";
 import type { StartThread } from "./thread.ts";
 
+const ENTRY = import.meta.url.endsWith(".js") ? "node-start.cjs" : "node-worker";
+
 const OPTIONS: WorkerOptions = {
   env: SHARE_ENV,
   // By default the young generation grows to 48 MB, though nearly all in it is dead after one step of a search.
@@ -15,7 +17,7 @@ interface Started {
 }
 
 function start(): Started {
-  const worker = startWorker("node-worker", import.meta.url, OPTIONS);
+  const worker = startWorker(ENTRY, import.meta.url, OPTIONS);
   let cause: unknown;
   worker.on("error", (error) => {
     cause = error;
