@@ -16,7 +16,7 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     for name in ("converted", "model", "precision", "prefix"):
         parser.add_argument(name)
-    for name in ("workers", "threads", "batch", "max_length"):
+    for name in ("workers", "threads", "batch", "max_length", "beam"):
         parser.add_argument(name, type=int)
     flags = parser.parse_args()
     names = ["spiece.model"] if Path(flags.model, "spiece.model").exists() else ["source.spm", "target.spm"]
@@ -29,7 +29,7 @@ def main() -> None:
         texts = [flags.prefix + text for text in json.loads(line)]
         pieces = [[*each, "</s>"] for each in source.encode(texts, out_type=str)]
         results = translator.translate_batch(
-            pieces, beam_size=4, max_batch_size=flags.batch, max_decoding_length=flags.max_length
+            pieces, beam_size=flags.beam, max_batch_size=flags.batch, max_decoding_length=flags.max_length
         )
         for result in results:
             print(target.decode(result.hypotheses[0]).replace("\n", " "))

@@ -51,10 +51,32 @@ inline void scatter_narrow(Team* team, Arguments in) {
   });
 }
 
+// Fetches listed rows a cache line at a time. Memory gives whole rows twice as fast as one head's part of each.
+struct RowFetcher {
+  Matrix rows;  // keys and values lie side by side
+  const int *next, *end;
+  Offset step;
+  const float *at = nullptr, *row_end = nullptr;
+
+  template <int LINES>
+  INLINE void fetch() {
+    if (at >= row_end) {
+      if (next >= end) return;
+      at = rows[*next], row_end = at + rows.columns, next += step;
+    }
+#pragma GCC unroll 32
+    for (int line = 0; line < LINES; line++) __builtin_prefetch(at + 16 * line, 0, 2);
+    at += 16 * LINES;
+  }
+};
+
 template <class Cache>
 struct CacheAttention : Heads {
   Matrix out;
   Indices key_rows, lists;
+
+  // Cache lines in two vectors of a row, rounded up.
+  static constexpr int LINES = divide_up(2 * LANES, 16 * Cache::PER_WORD);
 
   // Where a query's keys and values lie, and what each adds to its scores. The last is repeated to fill a vector.
   struct Listed {
@@ -76,9 +98,16 @@ struct CacheAttention : Heads {
     return these;
   }
 
-  // weights[t] = scale * query . key t + bias. Meanwhile the values are fetched.
-  INLINE void score(int row, int head, const Listed& list, float* weights) const {
-    const int d_k = queries.columns / heads, value_words = values.columns / heads;
+  // The list that follows a query's own is likely to be the thread's next. A query that shares its list has no part.
+  INLINE RowFetcher upcoming(int row) const {
+    const int first = lists[row][0], after = first + lists[row][1];
+    const int end = row > 0 && lists[row - 1][0] == first ? after : lesser(2 * after - first, key_rows.rows);
+    return {{keys.data, keys.rows, keys.columns + values.columns, keys.stride}, key_rows[after], key_rows[end], key_rows.stride};
+  }
+
+  // weights[t] = scale * query . key t + bias
+  INLINE void score(int row, int head, const Listed& list, float* weights, RowFetcher& fetcher) const {
+    const int d_k = queries.columns / heads;
     for (int t = 0; t < list.length; t += LANES) {
       Floats sums[LANES];
 #pragma GCC unroll 16
@@ -91,27 +120,25 @@ struct CacheAttention : Heads {
         for (int i = 0; i < LANES; i++) {
           const TwoVectors k = Cache::read(list.keys[t + i] + word, d_k - column);
           sums[i] = multiply_add(second, k.second, multiply_add(first, k.first, sums[i]));
-          __builtin_prefetch(list.values[t + i] + head * value_words + column / Cache::PER_WORD);
         }
+        fetcher.fetch<LANES * LINES>();
       }
       store(weights + t, sums_of_each(sums));
     }
   }
 
-  // Meanwhile the next head's keys are fetched.
-  INLINE void mix(int row, int head, const Listed& list, const float* weights, float share) const {
-    const int d_v = out.columns / heads, key_words = keys.columns / heads;
+  INLINE void mix(int row, int head, const Listed& list, const float* weights, float share, RowFetcher& fetcher) const {
+    const int d_v = out.columns / heads;
     for (int column = 0; column < d_v; column += 2 * LANES) {
-      const Offset word = (head * d_v + column) / Cache::PER_WORD, ahead = (head + 1) * key_words + column / Cache::PER_WORD;
+      const Offset word = (head * d_v + column) / Cache::PER_WORD;
       TwoVectors even{}, odd{};  // sums that do not wait for one another
       const auto add = [&](TwoVectors& sums, int t) __attribute__((always_inline)) {
         const TwoVectors value = Cache::read(list.values[t] + word, d_v - column);
         const Floats weight = splat(weights[t]);
         sums = {multiply_add(weight, value.first, sums.first), multiply_add(weight, value.second, sums.second)};
-        __builtin_prefetch(list.keys[t] + ahead);
       };
       int t = 0;
-      for (; t + 1 < list.length; t += 2) add(even, t), add(odd, t + 1);
+      for (; t + 1 < list.length; t += 2) add(even, t), add(odd, t + 1), fetcher.fetch<2 * LINES>();
       if (t < list.length) add(even, t);
       const TwoVectors mixed{(even.first + odd.first) * share, (even.second + odd.second) * share};
       Cache::Plain::write(out[row] + head * d_v + column, mixed, d_v - column);
@@ -126,10 +153,11 @@ struct CacheAttention : Heads {
       const int row = index / parts;
       const Range these = share_of(a.heads, 1, parts, index % parts);
       const Listed list = a.listed(row, scratch.block);
+      RowFetcher fetcher = a.upcoming(row);
       float* const weights = scratch.work;
       for (int head = these.begin; head < these.end; head++) {
-        a.score(row, head, list, weights);
-        a.mix(row, head, list, weights, 1 / exponentiate(weights, list.length, largest_of(weights, list.length)));
+        a.score(row, head, list, weights, fetcher);
+        a.mix(row, head, list, weights, 1 / exponentiate(weights, list.length, largest_of(weights, list.length)), fetcher);
       }
     });
   }

@@ -15,15 +15,17 @@ struct QuantizedRows {
   Offset stride() const { return PLANES * words + LANES; }
   float* operator[](int row) const { return data + row * stride(); }
   float& scale(int row) const { return (*this)[row][PLANES * words]; }
+  Word& has_negatives(int row) const { return reinterpret_cast<Word*>((*this)[row])[PLANES * words + 1]; }
 };
 
 // The largest magnitude becomes 127.
 inline void quantize_row(const float* x, int depth, QuantizedRows rows, int row) {
   constexpr float ROUNDER = 12582912;  // 1.5 * 2^23: adding it leaves the nearest integer in the lowest bits
-  Floats magnitudes{};
-  across(depth, [&](auto at) { magnitudes = larger(Floats(Bits(at.load(x)) & 0x7fffffff), magnitudes); });
-  const float largest = largest_lane(magnitudes), factor = largest > 1e-30f ? 127 / largest : 0;
+  Floats above{}, below{};
+  across(depth, [&](auto at) { above = larger(at.load(x), above), below = larger(-at.load(x), below); });
+  const float largest = largest_lane(larger(above, below)), factor = largest > 1e-30f ? 127 / largest : 0;
   rows.scale(row) = largest / 127;
+  rows.has_negatives(row) = any(below > 0.f);
 
   float* const quads = rows[row];
   store(quads + rows.words - LANES, Floats{});
@@ -40,7 +42,7 @@ inline void quantize_row(const float* x, int depth, QuantizedRows rows, int row)
 struct QuadTile : Tile {
   int plane_words;
   const float *scales, *sums_at_zero;  // of its columns
-  const Ints* runs;                    // only for runs.h
+  const Ints* plan;                    // what `plan_tile` made, if anything
 
   template <int ROWS>
   INLINE void finish(const Ints (&sums)[ROWS][TILE_VECTORS]) const {

@@ -64,25 +64,27 @@ INLINE void multiply_quad_tile(const QuadTile& tile, int rows, Sequence<I...>) {
 
 // Some rows, ready to meet any of the weights' panels.
 struct PackedProduct {
-  static constexpr int WORK = WORK_FLOATS / 2;  // the part of a thread's scratch that it uses
+  static constexpr int WORK = WORK_FLOATS / 4 * 3;  // the part of a thread's scratch that it uses
 
-  static constexpr int MOST_ROWS = 256;
+  static constexpr int MOST_ROWS = 1024;
 
   const Packed& w;
   const Matrix a;
   const QuantizedRows quantized;
-  const Ints* runs[divide_up(MOST_ROWS, QUAD_ROWS)];  // by tile
+  const Ints* plans[divide_up(MOST_ROWS, QUAD_ROWS)];  // by tile; null for one that needs none
 
-  // As many as stay in the level-2 cache beside a panel. Plans are about as large as their rows, and at most 4 times.
+  // As many as the scratch holds, in whole tiles.
   static int most_rows(const Packed& w) {
-    const int each = w.int8 ? QuantizedRows::floats_per_row(w.inputs) * (HAS_PLANS ? 2 : 1) : w.inputs;
-    const int cached = lesser(MOST_ROWS, WORK / 4 / each);
-    return cached < TILE_ROWS ? TILE_ROWS : cached;
+    if (!w.int8) return MOST_ROWS;
+    const int each = QUAD_ROWS * QuantizedRows::floats_per_row(w.inputs) + LANES * plan_vectors(round_up(w.words(), LANES));
+    return QUAD_ROWS * lesser(MOST_ROWS / QUAD_ROWS, WORK / each);
   }
 
   PackedProduct(const Packed& w, Matrix a, Scratch& scratch) : w(w), a(a), quantized(scratch.work, w.inputs) {}
 
-  int tiles() const { return divide_up(a.rows, w.int8 ? QUAD_ROWS : TILE_ROWS); }
+  int tile_rows() const { return w.int8 ? QUAD_ROWS : TILE_ROWS; }
+  int tiles() const { return divide_up(a.rows, tile_rows()); }
+  Range rows_of(Range tiles) const { return {tiles.begin * tile_rows(), lesser(a.rows, tiles.end * tile_rows())}; }
 
   // Must come before `write`, for every tile. Each range of tiles has its own memory.
   void prepare(Range these) {
@@ -91,14 +93,15 @@ struct PackedProduct {
     for (int tile = these.begin; tile < these.end; tile++) {
       const int first = tile * QUAD_ROWS, count = lesser(QUAD_ROWS, a.rows - first);
       for (int row = first; row < first + count; row++) quantize_row(a[row], a.columns, quantized, row);
-      runs[tile] = plan;
-      plan = plan_runs(quantized, first, count, plan);
+      Ints* const end = plan_tile(quantized, first, count, plan);
+      plans[tile] = end > plan ? plan : nullptr;
+      plan = end;
     }
   }
 
-  // Writes the outputs from `first` on, which starts a panel.
-  void write(Matrix out, int first, const float* bias, bool relu) const {
-    const int height = w.int8 ? QUAD_ROWS : TILE_ROWS, words = w.words(), tiles = this->tiles();
+  // Writes the rows of these tiles, and the outputs from `first` on, which starts a panel.
+  void write(Range these, Matrix out, int first, const float* bias, bool relu) const {
+    const int height = tile_rows(), words = w.words();
     QuadTile tile{};
     tile.a_row = w.int8 ? quantized.stride() : a.stride;
     tile.a_step = 1;
@@ -108,7 +111,7 @@ struct PackedProduct {
     tile.relu = relu;
     tile.plane_words = quantized.words;
     // The weights come from memory, so while one panel is used, each of its tiles fetches a share of the next.
-    tile.upcoming_step = divide_up(TILE_COLUMNS, tiles);
+    tile.upcoming_step = divide_up(TILE_COLUMNS, these.size());
     for (int column = 0; column < out.columns; column += TILE_COLUMNS) {
       const int output = first + column;
       tile.b = w.start_of(output);
@@ -116,12 +119,12 @@ struct PackedProduct {
       tile.bias = bias ? bias + output : nullptr;
       tile.scales = w.scales() + output;
       tile.sums_at_zero = w.sums_at_zero() + output;
-      for (int index = 0; index < tiles; index++) {
-        const int row = index * height, rows = lesser(height, a.rows - row);
+      for (int i = 0; i < these.size(); i++) {
+        const int row = (these.begin + i) * height, rows = lesser(height, a.rows - row);
         tile.a = w.int8 ? quantized[row] : a[row];
-        tile.runs = w.int8 ? runs[index] : nullptr;
-        tile.out = out[row] + column;
-        tile.upcoming = tile.b + Offset(words) * (TILE_COLUMNS + index * tile.upcoming_step);
+        tile.plan = w.int8 ? plans[these.begin + i] : nullptr;
+        tile.out = out[i * height] + column;
+        tile.upcoming = tile.b + Offset(words) * (TILE_COLUMNS + i * tile.upcoming_step);
         if (w.int8) multiply_quad_tile(tile, rows, CountTo<QUAD_ROWS>{});
         else multiply_tile<Singles>(tile, rows);
       }
@@ -129,78 +132,74 @@ struct PackedProduct {
   }
 };
 
-// Calls body(rows, product) for nearly equal blocks of these rows. The product is not yet prepared.
-template <class Body>
-void for_each_row_block(const Packed& w, Matrix a, Range rows, Scratch& scratch, const Body& body) {
-  const int blocks = divide_up(rows.size(), PackedProduct::most_rows(w));
+// Calls body(product, first_row, tiles, part, scratch) for each band of rows and each of `parts` parts of the outputs.
+// A thread keeps to one band if it can, since reading what another core wrote costs more than reading the weights
+// again. The parts let a free core help a slow one. `done(rows)` follows each block of at most `most_rows`.
+template <class Body, class Done>
+void for_each_band(Team* team, const Packed& w, Matrix a, int most_rows, int parts, const Body& body, const Done& done) {
+  constexpr int FEWEST_IN_A_BAND = 24, CACHED_FLOATS = 1 << 16;
+  const int threads = team_size(team), blocks = divide_up(a.rows, lesser(most_rows, PackedProduct::most_rows(w)));
   for (int block = 0; block < blocks; block++) {
-    const Range part = share_of(rows.size(), 1, blocks, block), these{rows.begin + part.begin, rows.begin + part.end};
-    PackedProduct product(w, a.part(these.begin, these.size(), 0, a.columns), scratch);
-    body(these, product);
+    const Range rows = share_of(a.rows, 1, blocks, block);
+    PackedProduct product(w, a.part(rows.begin, rows.size(), 0, a.columns), team_scratch(team));
+    const int tiles = product.tiles(), sharing = lesser(threads, rows.size() / FEWEST_IN_A_BAND);
+    // A band stays in the level-2 cache beside a panel.
+    const int fitting = divide_up(rows.size() * w.words() * (w.int8 ? PLANES : 1), CACHED_FLOATS);
+    const int bands = lesser(tiles, round_up(fitting, sharing > 0 ? sharing : 1)), preparers = lesser(tiles, 4 * threads);
+    if (w.int8) in_parallel(team, preparers, [&](int index, Scratch&) { product.prepare(share_of(tiles, 1, preparers, index)); });
+    in_parallel(team, bands * parts, [&](int index, Scratch& scratch) {
+      body(product, rows.begin, share_of(tiles, 1, bands, index / parts), index % parts, scratch);
+    });
+    done(rows);
   }
 }
 
-// Plans cost too much for each thread to make its own. Once they are shared, small tasks let a free core help a slow one.
-inline void multiply_by_shared_plans(Team* team, const Packed& w, Matrix a, const float* bias, bool relu, Matrix out) {
-  const int threads = team_size(team), tasks = lesser(8 * threads, divide_up(out.columns, 2 * TILE_COLUMNS));
-  for_each_row_block(w, a, {0, a.rows}, team_scratch(team), [&](Range rows, PackedProduct& product) {
-    in_parallel(team, threads, [&](int index, Scratch&) { product.prepare(share_of(product.tiles(), 1, threads, index)); });
-    in_parallel(team, tasks, [&](int index, Scratch&) {
-      const Range along = share_of(out.columns, TILE_COLUMNS, tasks, index);
-      product.write(out.part(rows.begin, rows.size(), along.begin, along.size()), along.begin, bias, relu);
-    });
-  });
-}
-
 inline void multiply_packed(Team* team, Arguments in) {
+  constexpr float MULTIPLICATIONS_PER_TASK = 400000;
   const Matrix a = in.matrix();
   const Packed w = Packed::read(in);
   const float* const bias = in.matrix().data;
   const bool relu = in.flag();
   const Matrix out = in.matrix();
-  if (w.int8 && HAS_PLANS && a.rows > 2 * QUAD_ROWS) return multiply_by_shared_plans(team, w, a, bias, relu, out);
-  for_each_part(team, out.rows, out.columns, w.words(), [&](Range down, Range along, Scratch& scratch) {
-    for_each_row_block(w, a, down, scratch, [&](Range rows, PackedProduct& product) {
-      product.prepare({0, product.tiles()});
-      product.write(out.part(rows.begin, rows.size(), along.begin, along.size()), along.begin, bias, relu);
-    });
-  });
+  const float worthwhile = 1 + float(a.rows + 16) * w.outputs * w.words() / MULTIPLICATIONS_PER_TASK;
+  const int most = lesser(8 * team_size(team), divide_up(w.outputs, TILE_COLUMNS)), parts = worthwhile < most ? int(worthwhile) : most;
+  const auto write = [&](const PackedProduct& product, int first_row, Range tiles, int part, Scratch&) {
+    const Range rows = product.rows_of(tiles), along = share_of(w.outputs, TILE_COLUMNS, parts, part);
+    product.write(tiles, out.part(first_row + rows.begin, rows.size(), along.begin, along.size()), along.begin, bias, relu);
+  };
+  for_each_band(team, w, a, a.rows, parts, write, [](Range) {});
 }
 
 // The output layer, log-softmax and top-k in one: logits exist only a block at a time, in the cache. Each task ranks
 // one part of the vocabulary. The parts depend on its size alone, so the result does not depend on the threads.
 inline void top_tokens_packed(Team* team, Arguments in) {
-  constexpr int LOGIT_COLUMNS = 256, MOST_PARTS = 8;
+  constexpr int LOGIT_COLUMNS = 256, MOST_PARTS = 16, MOST_ROWS = 480;
+  static_assert(MOST_ROWS * (LOGIT_COLUMNS + LANES) <= BLOCK_DEPTH * BLOCK_COLUMNS);
   const Matrix x = in.matrix();
   const Packed w = Packed::read(in);
   const float *const bias = in.matrix().data, *const bans = in.matrix().data;
   const Indices tokens = in.indices();
   const Matrix log_probabilities = in.matrix();
 
-  const int parts = lesser(MOST_PARTS, divide_up(w.outputs, 2048)), count = tokens.columns;
-  const int floats_each = Ranking::floats_for(count), most_rows = (WORK_FLOATS - PackedProduct::WORK) / floats_each / parts;
+  const int parts = lesser(MOST_PARTS, divide_up(w.outputs, 1024)), count = tokens.columns, floats_each = Ranking::floats_for(count);
+  const int most_rows = lesser(lesser(MOST_ROWS, x.rows), (WORK_FLOATS - PackedProduct::WORK) / floats_each / parts);
   float* const rankings = team_scratch(team).work + PackedProduct::WORK;
-  for (int first = 0; first < x.rows; first += most_rows) {
-    const int height = lesser(most_rows, x.rows - first), bands = lesser(height, divide_up(team_size(team), parts));
-    const Matrix these = x.part(first, height, 0, x.columns);
-    const auto ranking = [&](int part, int row) { return Ranking{rankings + (part * height + row) * floats_each, count}; };
-    in_parallel(team, parts * bands, [&](int index, Scratch& scratch) {
-      const int part = index / bands;
-      const Range along = share_of(w.outputs, TILE_COLUMNS, parts, part);
-      for_each_row_block(w, these, share_of(height, 1, bands, index % bands), scratch, [&](Range rows, auto& product) {
-        product.prepare({0, product.tiles()});
-        for (int row = rows.begin; row < rows.end; row++) ranking(part, row).clear();
-        for (int token = along.begin; token < along.end; token += LOGIT_COLUMNS) {
-          const Matrix logits{scratch.block, rows.size(), lesser(LOGIT_COLUMNS, along.end - token), LOGIT_COLUMNS + LANES};
-          product.write(logits, token, bias, false);
-          for (int i = 0; i < logits.rows; i++)
-            ranking(part, rows.begin + i).absorb(logits[i], logits.columns, bans, [=](int t) { return token + t; });
-        }
-      });
-    });
-    for (int row = 0; row < height; row++) {
-      for (int part = 1; part < parts; part++) ranking(0, row).absorb(ranking(part, row));
-      ranking(0, row).report(tokens[first + row], log_probabilities[first + row]);
+  const auto ranking = [=](int part, int row) { return Ranking{rankings + (part * most_rows + row) * floats_each, count}; };
+
+  const auto rank = [&](const PackedProduct& product, int, Range tiles, int part, Scratch& scratch) {
+    const Range rows = product.rows_of(tiles), along = share_of(w.outputs, TILE_COLUMNS, parts, part);
+    for (int row = rows.begin; row < rows.end; row++) ranking(part, row).clear();
+    for (int token = along.begin; token < along.end; token += LOGIT_COLUMNS) {
+      const Matrix logits{scratch.block, rows.size(), lesser(LOGIT_COLUMNS, along.end - token), LOGIT_COLUMNS + LANES};
+      product.write(tiles, logits, token, bias, false);
+      for (int i = 0; i < logits.rows; i++)
+        ranking(part, rows.begin + i).absorb(logits[i], logits.columns, bans, [=](int t) { return token + t; });
     }
-  }
+  };
+  for_each_band(team, w, x, most_rows, parts, rank, [&](Range rows) {
+    for_each_row(team, rows.size(), 32 * parts, [&](int row) {
+      for (int part = 1; part < parts; part++) ranking(0, row).absorb(ranking(part, row));
+      ranking(0, row).report(tokens[rows.begin + row], log_probabilities[rows.begin + row]);
+    });
+  });
 }

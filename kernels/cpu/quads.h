@@ -6,8 +6,10 @@ using Shorts = short __attribute__((vector_size(4 * LANES)));
 typedef char Bytes __attribute__((vector_size(LANES), aligned(1), may_alias));
 
 INLINE Bytes lowest_bytes(Ints x) {
-#if defined(__AVX2__) && !defined(__AVX512F__)
   // GCC would take the lanes out one by one.
+#if defined(__AVX512F__)
+  return Bytes(_mm512_cvtepi32_epi8(__m512i(x)));
+#elif defined(__AVX2__)
   const __m256i halves = _mm256_shuffle_epi8(__m256i(x), _mm256_set1_epi32(0x0c080400));
   return Bytes(_mm_unpacklo_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1))[0]);
 #else

@@ -14,8 +14,6 @@ constexpr short MOST_IN_A_RUN = 32767 / 127;
 // which their weights lie in a panel. A head with no steps ends the plan.
 constexpr int COUNT_OR_PLACE = QUAD_ROWS;
 
-constexpr bool HAS_PLANS = true;
-
 // The most that a tile's plan takes: a word may be halved, and may start a run.
 constexpr int plan_vectors(int words) { return 3 * words + 1; }
 
@@ -30,7 +28,7 @@ INLINE Shorts pair_magnitudes(Ints quads) { return pair_sums(Ints(_mm256_abs_epi
 INLINE bool is_zero(Ints x) { return _mm256_testz_si256(__m256i(x), __m256i(x)); }
 
 // Plans `count` rows from `first` on, and returns the plan's end.
-inline Ints* plan_runs(QuantizedRows rows, int first, int count, Ints* plan) {
+inline Ints* plan_tile(QuantizedRows rows, int first, int count, Ints* plan) {
   Ints* head = plan++;
   Shorts magnitudes{}, sums{};
   const auto end_run = [&]() __attribute__((always_inline)) {
@@ -78,7 +76,7 @@ void multiply_quad_tile(const QuadTile& tile) {
     asm("" : "+x"(zero));  // or GCC clears them with a string instruction, which is slow to start
     sums[i / TILE_VECTORS][i % TILE_VECTORS] = zero;
   }
-  const Word* step = reinterpret_cast<const Word*>(tile.runs);
+  const Word* step = reinterpret_cast<const Word*>(tile.plan);
   const char* const b = reinterpret_cast<const char*>(tile.b);
   const float* upcoming = tile.upcoming;
   const Offset upcoming_step = tile.upcoming_step;
