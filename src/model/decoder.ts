@@ -9,7 +9,7 @@ import { AttentionState, cacheFor } from "./attention-state.ts";
 import { type DecoderState, NO_PAST } from "./decoder-state.ts";
 import { SsruState } from "./ssru-state.ts";
 import { TokenChooser } from "./token-chooser.ts";
-import type { Transformer } from "./transformer.ts";
+import type { DecoderView, Transformer } from "./transformer.ts";
 
 /** A sentence that the decoder holds. */
 export interface Decoding {
@@ -51,12 +51,14 @@ export class Decoder {
     if (this.held === 0) model.weights.refresh();
     arena.reset();
     const packed = packSentences(new ForgetfulPass(arena), sources);
-    const memory = model.encode(packed);
-    const rows = arena.indices(this.sources.pool.take(memory.value.rows, arena));
-    for (let layer = 0; layer < model.config.decoderLayers; layer++) {
-      this.sources.store(layer, rows, model.keysAndValues(memory, layer));
-      packed.pass.carryOn(memory);
-    }
+    const rows = arena.indices(this.sources.pool.take(packed.tokens.rows, arena));
+    this.together(() => {
+      const memory = model.encode(packed);
+      for (let layer = 0; layer < model.config.decoderLayers; layer++) {
+        this.sources.store(layer, rows, model.keysAndValues(memory, layer));
+        packed.pass.carryOn(memory);
+      }
+    });
     this.held += sources.length;
     return packed.sentences.map(({ first, count }, i) => ({
       sourceRows: rows.values.slice(first, first + count),
@@ -87,10 +89,12 @@ export class Decoder {
 
     const { pasts, attend } = state.extend(pass, parents);
     const [seen, scoring] = [this.sourceLists(moves, rows), model.blocks.scoring("cross")];
-    const top = model.decode({ pass, tokens: arena.indices(tokens), positions: arena.indices(positions) }, (layer) => ({
+    const target = { pass, tokens: arena.indices(tokens), positions: arena.indices(positions) };
+    const viewOf = (layer: number): DecoderView => ({
       past: attend(layer),
       source: (q) => this.sources.attend(layer, q, scoring, seen),
-    }));
+    });
+    const top = this.together(() => model.decode(target, viewOf));
 
     row = 0;
     for (const { sentence, hypotheses } of moves) {
@@ -114,6 +118,11 @@ export class Decoder {
   dispose(): void {
     for (const part of [this.arena, this.sources.pool, this.state, this.chooser]) part.dispose();
     this.held = 0;
+  }
+
+  private together<Result>(work: () => Result): Result {
+    const { packed } = this.model.backend;
+    return packed ? packed.together(work) : work();
   }
 
   private forget({ pasts, position }: Decoding): void {

@@ -25,7 +25,11 @@ type RunKernel = (name: string, slots: Float64Array) => void;
 /** An absent matrix is `undefined`. */
 export type Argument = number | boolean | Matrix | undefined;
 
-export type CallKernel = (name: string, ...values: Argument[]) => void;
+export interface CallKernel {
+  (name: string, ...values: Argument[]): void;
+  /** See `PackedKernels.together`. */
+  together<Result>(work: () => Result): Result;
+}
 
 const dropoutArguments = ({ rate, key }: Dropout): Argument[] => [rate, key >>> 0];
 
@@ -53,23 +57,42 @@ function checkAtMost(count: number, limit: number, what: string): void {
   if (count > limit) throw new RangeError(`The CPU kernels take at most ${limit} ${what}, not ${count}`);
 }
 
-/** Writes the arguments as kernels/cpu/arguments.h reads them. */
-export function callerOf(run: RunKernel): CallKernel {
-  const slots = new Float64Array(ARGUMENT_SLOTS);
-  return (name, ...values) => {
-    let next = 0;
-    for (const value of values) {
-      if (typeof value === "number" || typeof value === "boolean") {
-        slots[next++] = Number(value);
-      } else {
-        slots[next++] = value?.address ?? 0;
-        slots[next++] = value?.rows ?? 0;
-        slots[next++] = value?.columns ?? 0;
-        slots[next++] = value?.stride ?? 0;
-      }
+/** As kernels/cpu/arguments.h reads them. */
+function writeArguments(slots: Float64Array, values: readonly Argument[]): void {
+  let next = 0;
+  for (const value of values) {
+    if (typeof value === "number" || typeof value === "boolean") {
+      slots[next++] = Number(value);
+    } else {
+      slots[next++] = value?.address ?? 0;
+      slots[next++] = value?.rows ?? 0;
+      slots[next++] = value?.columns ?? 0;
+      slots[next++] = value?.stride ?? 0;
     }
-    run(name, slots);
-  };
+  }
+}
+
+export function callerOf(run: RunKernel): CallKernel {
+  const slots: Float64Array[] = [];
+  let held: string[] | undefined;
+  function call(name: string, ...values: Argument[]): void {
+    const place = held ? held.push(name) - 1 : 0;
+    slots[place] ??= new Float64Array(ARGUMENT_SLOTS);
+    writeArguments(slots[place], values);
+    if (!held) run(name, slots[place]);
+  }
+  function together<Result>(work: () => Result): Result {
+    const names: string[] = [];
+    held = names;
+    try {
+      const result = work();
+      for (let i = 0; i < names.length; i++) run(names[i], slots[i]);
+      return result;
+    } finally {
+      held = undefined;
+    }
+  }
+  return Object.assign(call, { together });
 }
 
 /** The kernel contract, for the native and WebAssembly builds. */

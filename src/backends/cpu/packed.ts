@@ -111,6 +111,7 @@ export function bindPackedKernels(call: CallKernel, memory: Memory, type?: Packe
 
   return {
     type,
+    together: call.together,
     pack: (numbers, rows) => pack(call, memory, numbers, rows),
     bytesOf,
     multiply(product, activation, out) {
