@@ -17,6 +17,8 @@ const WORD_WITH_GAP = /[\p{L}\p{M}]{0,60}\ufffd[\p{L}\p{M}\ufffd]*/gu;
 const ATTESTED = { guess: 3, sure: 4 };
 /** A word that starts with this many letters of a name is made from it, as "Ägypter" is from "Ägypten". */
 const NAME_STEM = 5;
+/** Each gap multiplies the ways in which a word can match. */
+const MOST_GAPS = 6;
 
 export interface Spelt {
   readonly text: string;
@@ -76,22 +78,24 @@ function runsUnknownTo(repertoire: Repertoire, word: string): string[] {
   return masked.join("").split(" ").filter(Boolean);
 }
 
+/** Patterns are tried on these, since one with a Unicode property takes milliseconds to compile. */
+const wordsOf = (source: string): string[] => source.match(/[\p{L}\p{M}]+/gu) ?? [];
+
 /** The word with what the source has in its gap, if the model could not read that: "Peñas" from "Peña's". */
 function withSourceLetters(word: string, source: string, repertoire: Repertoire): string | undefined {
   const [before, after, ...more] = word.split(GAP);
-  const stem = new RegExp(
-    `(?<!\\p{L})${before}((?![a-zA-Z])\\p{L})${after.slice(0, Math.max(1, 3 - before.length))}`,
-    "u",
-  );
-  const letter = more.length === 0 && word.length > 2 ? stem.exec(source)?.[1] : undefined;
+  if (more.length > 0 || word.length <= 2) return undefined;
+  const stem = new RegExp(`^${before}([^a-zA-Z])${after.slice(0, Math.max(1, 3 - before.length))}`, "u");
+  const letter = wordsOf(source).map((each) => stem.exec(each)?.[1]).find((found) => found && /\p{L}/u.test(found));
   return letter && !repertoire.knows(letter) ? before + letter + after : undefined;
 }
 
 /** The source's word that has the same letters round the gaps: "Peña" for "Pe_a". */
 function sourceWord(word: string, source: string): string | undefined {
-  if (word.replaceAll(GAP, "").length < 2) return undefined;
-  const letters = word.replaceAll(GAP, "(?:\\p{L}|(?:(?![a-zA-Z])[\\p{L}\\p{M}]){2,4})");
-  return new RegExp(`(?<!\\p{L})${letters}(?!\\p{L})`, "u").exec(source)?.[0];
+  const gaps = word.split(GAP).length - 1;
+  if (word.length - gaps < 2 || gaps > MOST_GAPS) return undefined;
+  const letters = new RegExp(`^${word.replaceAll(GAP, "(?:.|[^a-zA-Z]{2,4})")}$`, "u");
+  return wordsOf(source).find((each) => letters.test(each));
 }
 
 /** The word with each letter that could stand in its first gap. One with more gaps is beyond guessing. */
