@@ -15,6 +15,7 @@ export interface Setup {
   /** For T5. */
   readonly target?: string;
   readonly threads: number;
+  readonly beam: number;
   /** Whether Dragoman's handling of text is on. */
   readonly split: boolean;
   /** Only for random weights. */
@@ -32,15 +33,20 @@ export function convert({ folder, model }: Setup): void {
 }
 
 /** The command line, as a user runs it. */
-export function dragoman({ model, target, threads, split, maxLength }: Setup, precision: Precision): Filter {
+export function dragoman(
+  { model, target, threads, beam, split, maxLength }: Setup,
+  precision: Precision,
+  shortlist?: string,
+): Filter {
   const flags = [
-    ...`--device cpu --beam 4 --threads ${threads} --precision ${precision}`.split(" "),
+    ...`--device cpu --beam ${beam} --threads ${threads} --precision ${precision}`.split(" "),
+    ...(shortlist ? ["--shortlist", shortlist] : []),
     ...(split ? [] : ["--no-split"]),
     ...(target ? ["--target", target] : []),
     ...(maxLength ? ["--max-length", String(maxLength)] : []),
   ];
   return {
-    name: "Dragoman",
+    name: shortlist ? "Dragoman, with the shortlist" : "Dragoman",
     command: [process.execPath, join(PACKAGE_FOLDER, "dist/cli/main.js"), "translate", "--model", model, ...flags],
     request: (sentences) => `${sentences.join("\n")}\n`,
   };
@@ -59,14 +65,14 @@ const LIBRARIES: Record<string, Record<string, string>> = {
 
 /** With each library, and with a batch for each core or all cores in each op. */
 export function ctranslate2(setup: Setup, precision: Precision, batch: number): Filter[] {
-  const { folder, model, threads, maxLength = 256 } = setup;
+  const { folder, model, threads, beam, maxLength = 256 } = setup;
   return Object.entries(LIBRARIES).flatMap(([library, environment]) =>
     [threads, 1].map((workers) => ({
       name: `CTranslate2 (${library}, ${workers} x ${threads / workers} threads, batches of ${batch})`,
       command: [
         ...pythonCommand("ctranslate2_lines"),
         ...[join(folder, `ctranslate2-${precision}`), model, precision, prefixOf(setup)],
-        ...[workers, threads / workers, batch, maxLength].map(String),
+        ...[workers, threads / workers, batch, maxLength, beam].map(String),
       ],
       environment,
       request: (sentences: readonly string[]) => `${JSON.stringify(sentences)}\n`,

@@ -1,4 +1,4 @@
-/** Beam 4 beside CTranslate2, with the same weights. docs/benchmarks.md has the method and the figures. */
+/** Translating beside CTranslate2, with the same weights. docs/benchmarks.md has the method and the figures. */
 import { mkdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -10,10 +10,13 @@ import { folderOf } from "../published.ts";
 import { DATA_FOLDER } from "../workloads.ts";
 import { convert, ctranslate2, dragoman, type Precision, type Setup } from "./contenders.ts";
 import { type Filter, type Measures, measure } from "./filter.ts";
+import { profile } from "./profile.ts";
 
 /** Random weights never end a sentence, so both sides write this many tokens: newstest2014's mean. */
 const FIXED_LENGTH = 28;
-const BATCHES = [16, 32, 64];
+const SINGLE_ROUNDS = 3;
+const PROFILED_LINES = 600;
+const BATCHES = [8, 16, 32, 64];
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -26,6 +29,11 @@ const { values: flags, positionals } = parseArgs({
     "no-split": { type: "boolean" },
     source: { type: "string", default: join(DATA_FOLDER, "newstest/en-fr/newstest2014.fr") },
     threads: { type: "string", default: "2" },
+    beam: { type: "string", default: "4" },
+    /** Also times Dragoman with this one. */
+    shortlist: { type: "string" },
+    /** Of `single`, `bulk` and `profile`. */
+    only: { type: "string", default: "single,bulk,profile" },
     /** Takes every nth line. */
     every: { type: "string", default: "1" },
     /** Sentences on which CTranslate2's settings are tried. */
@@ -43,6 +51,7 @@ const setup: Setup = {
   target: flags.target,
   split: flags.model !== undefined && !flags["no-split"],
   threads: Number(flags.threads),
+  beam: Number(flags.beam),
   maxLength: flags.model ? undefined : FIXED_LENGTH,
 };
 const chosenLines = async (path: string): Promise<string[]> =>
@@ -50,6 +59,8 @@ const chosenLines = async (path: string): Promise<string[]> =>
 const lines = await chosenLines(flags.source);
 const references = flags.reference && (await chosenLines(flags.reference));
 const spread = (count: number): string[] => lines.filter((_, i) => i % Math.ceil(lines.length / count) === 0);
+
+const parts = flags.only.split(",");
 
 type Result = Measures & { readonly filter: Filter };
 
@@ -74,7 +85,7 @@ const least = (results: readonly Result[], key: "bulkSeconds" | "latencySeconds"
 async function tune(precision: Precision): Promise<{ bulk: Filter; single: Filter }> {
   const trial = Number(flags.trial);
   const [libraries, sizes]: Result[][] = [[], []];
-  const filters = ctranslate2(setup, precision, BATCHES[0]);
+  const filters = ctranslate2(setup, precision, BATCHES[1]);
   for (const filter of filters) {
     // MKL's int8 is some thirty times slower on AMD's processors, and two sentences are enough to show that.
     const { latencySeconds } = await measure(filter, spread(2), []);
@@ -84,42 +95,52 @@ async function tune(precision: Precision): Promise<{ bulk: Filter; single: Filte
   }
   const leader = filters.indexOf(least(libraries, "bulkSeconds").filter);
   // Large batches need more sentences, or a core would be left idle at the end.
-  for (const batch of BATCHES)
+  for (const batch of parts.includes("bulk") ? BATCHES : BATCHES.slice(0, 1))
     sizes.push(await run(ctranslate2(setup, precision, batch)[leader], spread(2), spread(4 * trial)));
   return { bulk: least(sizes, "bulkSeconds").filter, single: least(libraries, "latencySeconds").filter };
 }
 
-type Figure = "bulkSeconds" | "latencySeconds" | "peakBytes";
+type Figure = "bulkSeconds" | "latencySeconds" | "firstSeconds" | "peakBytes";
 
-/** The two take turns, since the machine's speed drifts. Gives the median of the peer's figure over ours. */
+/** They take turns, since the machine's speed drifts. Gives the median of one's figure over the first one's. */
 async function race(
-  ours: Filter,
-  peer: Filter,
+  filters: readonly Filter[],
   singles: readonly string[],
   bulk: readonly string[],
-): Promise<(figure: Figure) => number> {
-  const rounds: Result[][] = [];
-  while (rounds.length < Number(flags.rounds))
-    rounds.push([await run(ours, singles, bulk), await run(peer, singles, bulk)]);
-  return (figure) => rounds.map(([a, b]) => b[figure] / a[figure]).sort((a, b) => a - b)[rounds.length >> 1];
+  count: number,
+): Promise<(figure: Figure, of: number) => number> {
+  const rounds: Result[][] = Array.from({ length: count }, () => []);
+  for (const round of rounds) for (const filter of filters) round.push(await run(filter, singles, bulk));
+  return (figure, of) => rounds.map((round) => round[of][figure] / round[0][figure]).sort((a, b) => a - b)[count >> 1];
 }
 
+const times = (ratio: number): string => `${ratio.toFixed(2)}x`;
+
 async function compare(precision: Precision): Promise<void> {
-  console.log(`${precision}, ${setup.threads} threads`);
+  console.log(`${precision}, beam ${setup.beam}, ${setup.threads} threads`);
   const ours = dragoman(setup, precision);
   await measure(ours, spread(1), []); // its first start quantises the weights, as converting did for the peer
-  const peer = flags.batch ? { bulk: ctranslate2(setup, precision, Number(flags.batch))[0] } : await tune(precision);
-  const memory = (ratio: (figure: Figure) => number): string => `in ${(1 / ratio("peakBytes")).toFixed(2)}x its memory`;
-  if ("single" in peer) {
-    const ratio = await race(ours, peer.single, spread(41), []);
+  // One sentence has no batch to give each core, so the peer's threads then share each op.
+  const [bulk, single] = ctranslate2(setup, precision, Number(flags.batch));
+  const peer = flags.batch ? { bulk, single } : await tune(precision);
+  if (parts.includes("single")) {
+    const ratio = await race([ours, peer.single], spread(41), [], SINGLE_ROUNDS);
     console.log(
-      `  One sentence at a time: ${ratio("latencySeconds").toFixed(2)}x CTranslate2's speed, ${memory(ratio)}.`,
+      `  One sentence at a time: ${times(ratio("latencySeconds", 1))} CTranslate2's speed, in ` +
+        `${times(1 / ratio("peakBytes", 1))} its memory. The first comes in ${times(1 / ratio("firstSeconds", 1))} its time.`,
     );
   }
-  const ratio = await race(ours, peer.bulk, spread(2), lines);
-  console.log(
-    `  ${formatNumber(lines.length)} sentences: ${ratio("bulkSeconds").toFixed(2)}x CTranslate2's speed, ${memory(ratio)}.`,
-  );
+  if (parts.includes("bulk")) {
+    const listed = flags.shortlist ? [dragoman(setup, precision, flags.shortlist)] : [];
+    const ratio = await race([...listed, ours, peer.bulk], spread(2), lines, Number(flags.rounds));
+    const [own, peers] = [listed.length, listed.length + 1];
+    const against = (figure: Figure): number => ratio(figure, peers) / ratio(figure, own);
+    console.log(
+      `  ${formatNumber(lines.length)} sentences: ${times(against("bulkSeconds"))} CTranslate2's speed, in ${times(1 / against("peakBytes"))} its memory.`,
+    );
+    if (flags.shortlist) console.log(`  With the shortlist: ${times(ratio("bulkSeconds", own))} that again.`);
+  }
+  if (parts.includes("profile") && precision === "int8") await profile(setup, spread(PROFILED_LINES));
 }
 
 mkdirSync(folder, { recursive: true });

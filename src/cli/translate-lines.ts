@@ -1,4 +1,5 @@
 /** `translate` for plain text, which streams. */
+import { Readable } from "node:stream";
 import { DragomanError } from "../base/errors.ts";
 import { nameOf } from "../files/bytes.ts";
 import { openText, type Source, type TextOptions } from "../files/lines.ts";
@@ -22,6 +23,15 @@ export interface Job {
 /** The weights of a sentence take thousands of times the room of its text, so only this much is asked for at once. */
 const CHARACTERS_WITH_ATTENTION = 1000;
 const CHARACTERS_A_WRITE = 65_536;
+/** Later lines fill the batch while the last second tries of earlier ones end. */
+const GROUPS_AT_ONCE = 4;
+
+/** Lines that were read together, with their ends and without. */
+interface Group {
+  readonly lines: readonly string[];
+  readonly texts: readonly string[];
+  readonly linesBefore: number;
+}
 
 /** Attention weights become plain lists, with no more digits than anyone can use. */
 const asJson = (value: object): string =>
@@ -38,22 +48,30 @@ function* groupsOf(texts: readonly string[], characters: number): Generator<stri
   }
 }
 
-/** Translates texts that start on successive lines after `linesBefore`, and prints their warnings. */
-export async function translated(job: Job, texts: readonly string[], linesBefore: number): Promise<Translation[]> {
-  const { translator, input, progress } = job;
+/** The texts start on successive lines after `linesBefore`. */
+function started(job: Job, texts: readonly string[], linesBefore: number): Promise<Translation[]> {
+  const { translator, input } = job;
   const isLong = texts.some((text) => text.length > CHARACTERS_WITH_ATTENTION);
   const options = { ...job.options, attention: job.options.attention && !(isLong && job.options.split) };
-  const translations = await translator.translate(texts, options).catch((error: unknown) => {
+  return translator.translate(texts, options).catch((error: unknown) => {
     if (!(error instanceof TextRefused)) throw error;
     const line = options.format === "html" ? "" : `, line ${linesBefore + error.index + 1}`;
     throw new DragomanError(`${nameOf(input)}${line} ${error.fault}`);
   });
+}
+
+function withWarningsSaid({ input, progress }: Job, translations: Translation[], linesBefore: number): Translation[] {
   return translations.map((translation, index) => {
     const warnings = translation.warnings.map((warning) => ({ ...warning, line: linesBefore + index + warning.line }));
     for (const { line, message } of warnings) progress.say(`warning: ${nameOf(input)}, line ${line}: ${message}`);
     // A copy would unpack all the sentences of a large text.
     return Object.assign(translation, { warnings });
   });
+}
+
+/** Translates one text, and prints its warnings. */
+export async function translated(job: Job, text: string): Promise<Translation> {
+  return withWarningsSaid(job, await started(job, [text], 0), 0)[0];
 }
 
 /** A long text came without its attention weights. Its sentences go through the model again, a few at a time. */
@@ -96,17 +114,38 @@ export async function writeJson(job: Job, source: string, translation: Translati
   await job.write(`${waiting}}\n`);
 }
 
+async function* groupsIn({ input, reading, options }: Job): AsyncGenerator<Group> {
+  let linesBefore = 0;
+  for await (const batch of (await openText(input, reading)).linesWithEnds()) {
+    for (const lines of groupsOf(batch, options.attention ? CHARACTERS_WITH_ATTENTION : Infinity)) {
+      yield { lines, texts: lines.map((line) => line.replace(/\r?\n?$/, "")), linesBefore };
+      linesBefore += lines.length;
+    }
+  }
+}
+
 export async function translateLines(job: Job, showsProgress: boolean): Promise<void> {
   const { input, options, write, progress } = job;
-  let [linesBefore, end] = [0, "\n"];
-  const onProgress = ({ done }: { done: number }): void =>
-    progress.show(nameOf(input), "lines", { done: linesBefore + done });
-  const watched = showsProgress ? { ...job, options: { ...options, onProgress } } : job;
+  const failed = new AbortController();
+  const signal = AbortSignal.any([failed.signal, ...(options.signal ? [options.signal] : [])]);
+  let [doneInAll, end] = [0, "\n"];
+  async function translate(group: Group): Promise<[Group, Translation[]]> {
+    let reported = 0;
+    const onProgress = ({ done }: { done: number }): void => {
+      [doneInAll, reported] = [doneInAll + done - reported, done];
+      progress.show(nameOf(input), "lines", { done: doneInAll });
+    };
+    const watched = { ...options, signal, ...(showsProgress && { onProgress }) };
+    return [group, await started({ ...job, options: watched }, group.texts, group.linesBefore)];
+  }
 
-  for await (const batch of (await openText(input, job.reading)).linesWithEnds()) {
-    for (const lines of groupsOf(batch, options.attention ? CHARACTERS_WITH_ATTENTION : Infinity)) {
-      const texts = lines.map((line) => line.replace(/\r?\n?$/, ""));
-      const translations = await translated(watched, texts, linesBefore);
+  const groups = Readable.from(groupsIn(job), { highWaterMark: 0 });
+  const results: AsyncIterable<[Group, Translation[]]> = groups.map(translate, {
+    concurrency: options.attention ? 1 : GROUPS_AT_ONCE,
+  });
+  try {
+    for await (const [{ lines, texts, linesBefore }, found] of results) {
+      const translations = withWarningsSaid(job, found, linesBefore);
       progress.clear();
       if (job.json) for (const [i, text] of texts.entries()) await writeJson(job, text, translations[i]);
       else {
@@ -116,7 +155,11 @@ export async function translateLines(job: Job, showsProgress: boolean): Promise<
         });
         await write(printed.join(""));
       }
-      linesBefore += texts.length;
     }
+  } catch (error) {
+    failed.abort();
+    // A read that waits for more input would keep the process alive.
+    if (typeof input !== "string") process.stdin.destroy();
+    throw error;
   }
 }

@@ -61,7 +61,7 @@ async function memoryOf(flags: TranslateFlags, { languages }: Translator): Promi
 
 async function translatePage(job: Job): Promise<void> {
   const { html, mark } = await (await import("./html-file.ts")).readPage(job.input, job.reading);
-  const [page] = await translated(job, [html], 0);
+  const page = await translated(job, html);
   await (job.json ? writeJson(job, html, page) : job.write(mark + page.text));
 }
 

@@ -75,15 +75,11 @@ it("starts a short call at the next step, and slows a long one to its size meanw
   expect([await short, model.steps.slice(0, 4).join(" ")]).toEqual([[2], "5,5,5,5 2,5 2,5 5,5,5,5"]);
 });
 
-it("lets long calls take turns, and no stream of small sentences starve a large one", async () => {
+it("gives the oldest long call most turns, and lets no stream of small sentences starve a large one", async () => {
   const [scheduler, model] = [new Scheduler(), echoingModel()];
-  await Promise.all([
-    ask(scheduler, model, many(1)),
-    ask(scheduler, model, [250, ...many(2)]),
-    ask(scheduler, model, many(3)),
-  ]);
-  expect(model.steps.findIndex((step) => step.includes(250))).toBe(1);
-  expect(model.steps[251]).toEqual([3, 1, 2, 3]);
+  await Promise.all([many(1), [250, ...many(2)], many(3)].map((lengths) => ask(scheduler, model, lengths)));
+  expect(model.steps.slice(0, 2).join(" ")).toBe("1,1,1,1 250");
+  expect(model.steps[251]).toEqual([1, 1, 1, 3]);
 });
 
 it("drops a cancelled call's sentences, waiting or under way, and goes on with another's", async () => {

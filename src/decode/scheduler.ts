@@ -8,6 +8,8 @@ import { type Searches, type Sentence, SentenceQueue } from "./sentence-queue.ts
 /** Source tokens that are encoded before one step, for each row that it may have. More would hold up those under way. */
 const TOKENS_A_ROW = 2;
 
+const TURNS_TO_A_SHARED_ONE = 4;
+
 interface Admitted {
   readonly sentence: Sentence;
   readonly running: Running;
@@ -26,6 +28,7 @@ export class Scheduler {
   private readonly waiting = new Set<SentenceQueue>();
   /** In the order of their admission. */
   private admitted: Admitted[] = [];
+  private longTurns = 0;
   private running?: Promise<void>;
 
   take(queue: SentenceQueue): void {
@@ -43,6 +46,7 @@ export class Scheduler {
   private async run(): Promise<void> {
     await nextTurn();
     while (this.waiting.size + this.admitted.length > 0) {
+      for (const queue of this.waiting) if (!queue.next) this.waiting.delete(queue);
       const queues = [...this.admitted.map(({ sentence }) => sentence.queue), ...this.waiting];
       for (const model of new Set(queues.map((queue) => queue.model))) {
         const answered = this.advance(model);
@@ -81,17 +85,15 @@ export class Scheduler {
       room -= rowsOf(each.sentence);
     }
 
-    // A call that gives a sentence goes to the back of the line, where this loop meets it again.
     let tokens = 0;
-    for (const queue of this.waiting) {
+    for (let queue = this.nextOf(isOfKind); queue?.next; queue = this.nextOf(isOfKind)) {
       const sentence = queue.next;
-      if (!sentence) this.waiting.delete(queue);
-      if (!sentence || !isOfKind(queue)) continue;
       // Nobody passes a sentence that has to wait for room, or a stream of smaller ones would starve it.
       if (!fits(sentence) || tokens >= TOKENS_A_ROW * rows) break;
       queue.shift();
       this.waiting.delete(queue);
       if (queue.next) this.waiting.add(queue);
+      if (!isShort) this.longTurns++;
       fresh.push(sentence);
       room -= rowsOf(sentence);
       tokens += sentence.source.length;
@@ -101,6 +103,17 @@ export class Scheduler {
     fresh.length = 0;
     this.admitted.push(...started);
     return [...members, ...started];
+  }
+
+  /** Whose turn it is. Among long calls the oldest has most turns, so that they end one by one and not all at once. */
+  private nextOf(isOfKind: (queue: SentenceQueue) => boolean): SentenceQueue | undefined {
+    let oldest: SentenceQueue | undefined;
+    for (const queue of this.waiting) {
+      if (!isOfKind(queue)) continue;
+      if (queue.isShort || this.longTurns % TURNS_TO_A_SHARED_ONE === 0) return queue;
+      if (!oldest || queue.number < oldest.number) oldest = queue;
+    }
+    return oldest;
   }
 
   private retire(hasEnded: (each: Admitted) => boolean): Set<SentenceQueue> {

@@ -15,6 +15,9 @@ const MOST_WHEN_SHORT = 8;
 
 /** The sentences that one call has waiting. An abort drops them. */
 export class SentenceQueue {
+  private static made = 0;
+  /** Older calls have lower ones. */
+  readonly number = SentenceQueue.made++;
   /** Set by the scheduler that takes the queue. */
   onWaiting?: () => void;
   /** By length. The longest go first, so that none is left to run alone at the end. */

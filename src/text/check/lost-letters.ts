@@ -86,7 +86,9 @@ function withSourceLetters(word: string, source: string, repertoire: Repertoire)
   const [before, after, ...more] = word.split(GAP);
   if (more.length > 0 || word.length <= 2) return undefined;
   const stem = new RegExp(`^${before}([^a-zA-Z])${after.slice(0, Math.max(1, 3 - before.length))}`, "u");
-  const letter = wordsOf(source).map((each) => stem.exec(each)?.[1]).find((found) => found && /\p{L}/u.test(found));
+  const letter = wordsOf(source)
+    .map((each) => stem.exec(each)?.[1])
+    .find((found) => found && /\p{L}/u.test(found));
   return letter && !repertoire.knows(letter) ? before + letter + after : undefined;
 }
 

@@ -71,7 +71,7 @@ export function withCopiedCapitals(translation: string, title: string): string {
   const words = title.split(" ").map((word) => /^\p{Lu}\p{L}{2,}/u.exec(word)?.[0]);
   return words.reduce((text: string, word, i) => {
     const next = words[i + 1];
-    if (!word || !next) return text;
+    if (!word || !next || !text.toLowerCase().includes(`${word} ${next}`.toLowerCase())) return text;
     return text.replace(new RegExp(`(?<!\\p{L})${word} ${next}(?!\\p{L})`, "giu"), `${word} ${next}`);
   }, translation);
 }
