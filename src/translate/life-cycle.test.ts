@@ -75,7 +75,7 @@ it("fails the calls in flight when its worker dies, and replaces it, even after 
   const [worker] = await started;
   const before = await translator.translate(TEXT);
 
-  const many = Array.from({ length: 5000 }, (_, i) => `${TEXT} ${i}`);
+  const many = Array.from({ length: 5000 }, (_, i) => `I see ${i} dogs.`);
   const calls = [translator.translate(many, { onProgress: () => worker.terminate() }), translator.translate(many)];
   for (const message of await Promise.all(calls.map(refusal))) expect(message).toContain("stopped");
 
