@@ -1,14 +1,22 @@
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { SlowestFirst } from "./test/support/slowest-first.ts";
+
+const builtThreads = fileURLToPath(new URL("test/support/built-threads.ts", import.meta.url));
+const alias = [{ find: /^.*\/base\/threads\.ts$/, replacement: builtThreads }];
 
 export default defineConfig({
   test: {
     // By default one core is left idle, which on two cores doubles the time.
     maxWorkers: "100%",
+    globalSetup: "test/support/build-first.ts",
+    sequence: { sequencer: SlowestFirst },
     projects: [
       // Needs Node alone.
       {
         test: {
           name: "unit",
+          alias,
           include: ["{src,demo,test}/**/*.test.ts"],
           exclude: ["test/{peers,package,platforms}/**"],
           testTimeout: 120_000,
@@ -16,7 +24,15 @@ export default defineConfig({
         },
       },
       // Needs the Python peers and ../shared; a test says so when it is skipped for want of them.
-      { test: { name: "peers", include: ["test/peers/**/*.test.ts"], testTimeout: 600_000, hookTimeout: 600_000 } },
+      {
+        test: {
+          name: "peers",
+          alias,
+          include: ["test/peers/**/*.test.ts"],
+          testTimeout: 600_000,
+          hookTimeout: 600_000,
+        },
+      },
       // Needs npm's registry, git and a compiler.
       { test: { name: "package", include: ["test/package/*.test.ts"], testTimeout: 600_000, hookTimeout: 600_000 } },
       // Too slow for CI: other systems under emulation, other package managers, Next.js and the Dockerfile.

@@ -2,9 +2,9 @@
  * Bundles what runs in Node into dist/node, since loading hundreds of small modules was half of every start. What the
  * sources reach by `import()` stays in files of its own.
  */
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
-import { type BuildOptions, build, type Metafile, type Plugin } from "esbuild";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { type BuildOptions, build, type Metafile, type OutputFile, type Plugin } from "esbuild";
 import { PACKAGE_FOLDER } from "../src/backends/sources.ts";
 import { licencesIn } from "./licences.ts";
 
@@ -55,8 +55,11 @@ const librariesApart: Plugin = {
     }),
 };
 
-async function bundle(entries: readonly string[], more: BuildOptions): Promise<Metafile> {
-  const { metafile } = await build({
+async function bundle(
+  entries: readonly string[],
+  more: BuildOptions,
+): Promise<{ metafile: Metafile; outputFiles: OutputFile[] }> {
+  return build({
     absWorkingDir: PACKAGE_FOLDER,
     entryPoints: entries.map((entry) => `src/${entry}.ts`),
     outdir,
@@ -68,8 +71,8 @@ async function bundle(entries: readonly string[], more: BuildOptions): Promise<M
     external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
     ...more,
     metafile: true,
+    write: false,
   });
-  return metafile;
 }
 
 /** A translator's worker is a plain script, since V8 can keep the bytecode of one. See worker/node-start.ts. */
@@ -84,7 +87,6 @@ const AS_SCRIPT: BuildOptions = {
   ...{ minifyWhitespace: true, minifySyntax: true, lineLimit: 120 },
 };
 
-rmSync(outdir, { recursive: true, force: true });
 const builds = await Promise.all([
   bundle(LIBRARIES, { plugins: [withoutUnused], minify: true, charset: "utf8" }),
   bundle(["worker/node-worker"], {
@@ -106,9 +108,23 @@ const builds = await Promise.all([
     }),
   ),
 ]);
-writeFileSync(join(outdir, "LICENSES.txt"), licencesIn(builds, PACKAGE_FOLDER));
 
-// Where earlier releases had them.
-mkdirSync(join(outdir, "..", "cli"), { recursive: true });
-writeFileSync(join(outdir, "..", "cli", "main.js"), '#!/usr/bin/env node\nimport "../node/main.js";\n');
-writeFileSync(join(outdir, "..", "index.js"), 'export * from "./node/index.js";\n');
+const files = new Map([
+  ...builds.flatMap(({ outputFiles }) => outputFiles.map(({ path, text }) => [path, text] as const)),
+  [
+    join(outdir, "LICENSES.txt"),
+    licencesIn(
+      builds.map(({ metafile }) => metafile),
+      PACKAGE_FOLDER,
+    ),
+  ],
+  // Where earlier releases had them.
+  [join(outdir, "..", "cli", "main.js"), '#!/usr/bin/env node\nimport "../node/main.js";\n'],
+  [join(outdir, "..", "index.js"), 'export * from "./node/index.js";\n'],
+]);
+// Every run of the tests builds, so what has not changed is left alone: another program may be loading it.
+for (const [path, text] of files) {
+  mkdirSync(dirname(path), { recursive: true });
+  if (!existsSync(path) || readFileSync(path, "utf8") !== text) writeFileSync(path, text);
+}
+for (const name of readdirSync(outdir)) if (!files.has(join(outdir, name))) rmSync(join(outdir, name));

@@ -20,7 +20,7 @@ const failureOf = (args: string[], cwd?: string) =>
     execFile(process.execPath, args, { cwd }, (error, stdout) => done(error && error.message + stdout)),
   );
 
-it("a program for the first release type-checks against the source", async () => {
+it("a program for the first release type-checks against the build", async () => {
   expect(await failureOf([resolve("typescript/bin/tsc"), "-p", here("tsconfig.json")])).toBeNull();
 });
 
