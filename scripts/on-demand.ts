@@ -19,6 +19,7 @@ const ON_DEMAND: Readonly<Record<string, string>> = {
   icu: join(SOURCES, "formats/icu/translate-icu.ts"),
   shortlist: join(SOURCES, "store/shortlist-file.ts"),
   zip: join(SOURCES, "files/zip-library.ts"),
+  bergamot: join(SOURCES, "store/bergamot/read.ts"),
   ...Object.fromEntries(SPELLERS.split(" ").map((tag) => [`numbers-${tag.slice(0, 2)}`, `n2words/${tag}`])),
 };
 

@@ -2,16 +2,18 @@ import { DragomanError, messageOf } from "../base/errors.ts";
 import { localeOf } from "../languages/language.ts";
 import { ModelLanguages, statedLanguages } from "../languages/model-languages.ts";
 import { loadSpellers } from "../languages/number-words.ts";
+import { type Folder, pathOf } from "../store/folder.ts";
 import { readModel } from "../store/read-model.ts";
 import { CONFIG_FILE, type OpenOptions, SHORTLIST_FILE, type StoredModel } from "../store/stored-model.ts";
 import type { Watchers } from "../worker/messages.ts";
 import { blobFolder } from "./blob-folder.ts";
 import { type Files, keepFiles, keptFiles } from "./cache.ts";
 import { type Absence, type Download, download, isUnchanged, Unreachable } from "./download.ts";
-import { type Place, urlOf } from "./locate.ts";
+import { firstFileOf, type Place, urlOf } from "./locate.ts";
 
 /** Progress follows these alone. They are nearly all of a model, and a folder's URL tells no total beforehand. */
-const isWeights = (file: string): boolean => /\.(safetensors|bin)$/.test(file) && file !== SHORTLIST_FILE;
+const isWeights = (file: string): boolean =>
+  /\.(safetensors|bin)(\.gz)?$/.test(file) && !/^(shortlist|lex)\./.test(file);
 
 /** A model's files as its reader asks for them: each from the cache if it is unchanged, or else from the server. */
 class Fetcher {
@@ -19,21 +21,21 @@ class Fetcher {
   private readonly absent = new Map<string, Absence>();
 
   constructor(
-    private readonly place: Place,
+    readonly place: Place,
     private readonly kept: Files,
     private readonly watchers: Watchers,
     /** Then the kept files serve without being checked. */
     private readonly offline: boolean,
   ) {}
 
-  /** The first file decides whether there is a model. */
-  async start(): Promise<void> {
-    await this.find(CONFIG_FILE);
-    const absence = this.absent.get(CONFIG_FILE);
+  async start(first: string): Promise<void> {
+    await this.find(first);
+    const absence = this.absent.get(first);
     if (!absence) return;
     throw new DragomanError(
-      `There is no model at ${this.place.url}: asked for ${CONFIG_FILE}, ${absence.answer}. ` +
-        "Check the URL, and that the model's folder is among the site's static files (in Vite, under public/).",
+      `There is no model at ${this.place.url}: asked for ${first}, ${absence.answer}. ` +
+        "Check the URL, and that the model's folder is among the site's static files (in Vite, under public/). " +
+        "One of Firefox's models goes by the URL of its model.*.bin file.",
     );
   }
 
@@ -68,10 +70,26 @@ function fetchScriptsFor(model: StoredModel): Promise<unknown> {
   return loadSpellers(new Set(spellings.map((spelling) => localeOf(spelling)?.language)));
 }
 
+async function readFirefoxModel(
+  folder: Folder,
+  modelFile: string,
+  { files }: Place,
+  options: OpenOptions,
+): Promise<StoredModel> {
+  const { readBergamotModel } = await import("../store/bergamot/read.ts");
+  return readBergamotModel(
+    { folder, modelFile, listed: files && Object.keys(files), name: pathOf(folder, modelFile) },
+    options,
+  );
+}
+
 async function readThrough(fetcher: Fetcher, url: string, options: Watchers & OpenOptions): Promise<StoredModel> {
-  await fetcher.start();
+  const first = firstFileOf(fetcher.place);
+  await fetcher.start(first);
   const folder = blobFolder(url.replace(/[^/]*(\?.*)?$/, ""), (file) => fetcher.find(file));
-  let model = await readModel(folder, options);
+  let model = await (first === CONFIG_FILE
+    ? readModel(folder, options)
+    : readFirefoxModel(folder, first, fetcher.place, options));
   if (options.shortlist) {
     const [, where, name] = /(.*)\/([^?]*)/.exec(options.shortlist.replace(/\?.*/, "")) ?? [];
     const given = blobFolder(where, () => fetcher.find(SHORTLIST_FILE));

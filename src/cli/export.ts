@@ -6,12 +6,12 @@ import { say } from "./terminal.ts";
 
 export function exportCommand(): Command {
   return withShortlistFlags(new Command("export").addOption(modelOption()))
-    .description("write a model as a compact folder, as a web page, or for transformers and CTranslate2")
+    .description("write a model as a compact folder, as a web page, or for transformers, CTranslate2 or Firefox")
     .option("--source <language>", "with --target, picks a published model")
     .option("--target <language>", "picks a published model, if none is named")
     .requiredOption("--out <folder>", "a new or empty folder")
     .addOption(
-      new Option("--format <name>", "web is a page that translates in the browser")
+      new Option("--format <name>", "web is a page that translates in the browser; bergamot is for Firefox's engine")
         .choices(EXPORT_FORMATS)
         .default("dragoman"),
     )
@@ -20,6 +20,7 @@ export function exportCommand(): Command {
         EXPORT_PRECISIONS,
       ),
     )
+    .option("--calibration <file>", "for bergamot: source sentences on which to tune the engine's rounding")
     .action(async (flags: ExportOptions) => {
       // No later export clears away what this one leaves.
       const signal = abortOnSignal();

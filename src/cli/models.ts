@@ -8,6 +8,11 @@ import { printLines, say } from "./terminal.ts";
 
 const AUTO_NOTES = { remembered: "auto's choice", first: "auto tries it first", next: "auto's fallback" };
 
+/** They are not on the Hub, so they cannot be fetched by name. */
+const FIREFOX =
+  "Firefox's models, of 17 to 43 MB, open too: download one's files into a folder from " +
+  "https://mozilla.github.io/translations/model-registry/, and name that.";
+
 function languagesOf({ sources, targets }: ListedModel): string {
   if (!sources || !targets) return "see its page";
   return sources.length > 5 ? `among ${sources.length}` : `${sources.join(" ")} to ${targets.join(" ")}`;
@@ -40,6 +45,7 @@ async function printModels({ json, ...languages }: ListModelsOptions & { json?: 
   }
   await printLines(inColumns([["Model", "Languages", "Size", "Licence", ""], ...rows], { left: [0, 1, 3, 4] }));
   say(advice(models, languages));
+  say(FIREFOX);
 }
 
 export function modelsCommand(): Command {

@@ -2,6 +2,7 @@
 import { DragomanError } from "../base/errors.ts";
 import { keyOf } from "../base/random.ts";
 import { counted, formatNumber } from "../base/wording.ts";
+import { gunzipped } from "../files/gunzip.ts";
 import type { Steering } from "../languages/steering.ts";
 import type { SubwordPair, Subwords } from "../subwords/subwords.ts";
 import { readLexicon } from "./binary.ts";
@@ -38,20 +39,6 @@ export const vocabularyOf = ({ source, target }: SubwordPair): string =>
 export const sharesIds = ({ source, target }: SubwordPair): boolean =>
   source === target || fingerprint(source) === fingerprint(target);
 
-async function gunzipped(bytes: Uint8Array): Promise<Uint8Array> {
-  let size = 0;
-  const limit = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller) {
-      size += chunk.length;
-      if (size > MOST_UNPACKED_BYTES)
-        throw new Error(`it unpacks to over the limit of ${MOST_UNPACKED_BYTES >> 20} MB`);
-      controller.enqueue(chunk);
-    },
-  });
-  const stream = new Blob([bytes.slice()]).stream().pipeThrough(new DecompressionStream("gzip")).pipeThrough(limit);
-  return new Uint8Array(await new Response(stream).arrayBuffer());
-}
-
 /** Why the lexicon cannot be this model's. */
 function mismatch({ firstIds, offsets, targets, scope }: Lexicon, { subwords, steering }: Model): string | undefined {
   const { source, target } = subwords;
@@ -70,7 +57,7 @@ function mismatch({ firstIds, offsets, targets, scope }: Lexicon, { subwords, st
 
 /** The bytes may be gzipped. A plain Error says how they are damaged. `path` is for messages. */
 export async function openShortlist(bytes: Uint8Array, model: Model, path = "The shortlist"): Promise<Shortlist> {
-  const lexicon = readLexicon(bytes[0] === 0x1f && bytes[1] === 0x8b ? await gunzipped(bytes) : bytes);
+  const lexicon = readLexicon(await gunzipped(bytes, MOST_UNPACKED_BYTES));
   const fault = mismatch(lexicon, model);
   if (fault) throw new DragomanError(`${path} is not for ${model.name}: ${fault}. ${REMEDY}`);
   return new Shortlist(lexicon, model.subwords.target.size, sharesIds(model.subwords));

@@ -86,8 +86,8 @@ export async function readRange(file: OpenFile, position: number, count: number)
   return bytes;
 }
 
-export async function readWhole(file: OpenFile): Promise<Uint8Array> {
-  if (file.size > MOST_WHOLE_BYTES) throw new Error(`it is larger than the limit of ${MOST_WHOLE_BYTES >> 20} MB`);
+export async function readWhole(file: OpenFile, mostBytes = MOST_WHOLE_BYTES): Promise<Uint8Array> {
+  if (file.size > mostBytes) throw new Error(`it is larger than the limit of ${mostBytes >> 20} MB`);
   return readRange(file, 0, file.size);
 }
 

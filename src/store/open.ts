@@ -75,7 +75,9 @@ async function findModel(model: string | undefined, options: OpenOptions): Promi
   if (existsSync(join(model, CONFIG_FILE))) return readModel(diskFolder(model), options);
   if (model === "auto") return openAutomatically(options);
   if (existsSync(model)) {
-    const fault = statSync(model).isDirectory() ? `has no ${CONFIG_FILE}` : "is a file";
+    const place = await (await import("./bergamot/on-disk.ts")).findOnDisk(model);
+    if (place) return (await import("./bergamot/read.ts")).readBergamotModel(place, options);
+    const fault = statSync(model).isDirectory() ? `has no ${CONFIG_FILE}, nor Firefox's model.*.bin` : "is a file";
     throw new DragomanError(`The model ${model} ${fault}. ${WHAT_A_MODEL_IS}`);
   }
   if (!isHubName(model)) {

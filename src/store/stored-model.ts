@@ -63,13 +63,19 @@ export const stoppable = (model: StoredModel, signal?: AbortSignal): StoredModel
 });
 
 /** An id beyond the embedding matrix, or a row that has no id, would fail in the middle of a translation. */
-export function checkVocabulary(name: string, config: ModelConfig, subwords: SubwordPair, remedy: string): void {
+export function checkVocabulary(
+  name: string,
+  config: ModelConfig,
+  subwords: SubwordPair,
+  remedy: string,
+  configFile = CONFIG_FILE,
+): void {
   const { vocabSize, sourceVocabSize = vocabSize, startToken = 0 } = config;
   const rows = { target: vocabSize, source: sourceVocabSize };
   for (const side of ["target", "source"] as const) {
     if (subwords[side].size === rows[side]) continue;
     const found = `${counted(subwords[side].size, "subword")} for the ${side}`;
-    throw new DragomanError(`${name} has ${found}, but its ${CONFIG_FILE} says ${formatNumber(rows[side])}. ${remedy}`);
+    throw new DragomanError(`${name} has ${found}, but its ${configFile} says ${formatNumber(rows[side])}. ${remedy}`);
   }
   if (startToken >= vocabSize) {
     throw new DragomanError(`${name} starts its decoder with the token ${startToken}, which it lacks. ${remedy}`);

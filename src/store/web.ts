@@ -34,11 +34,11 @@ async function copyBuilt(from: string, to: string, isWanted = (_name: string): b
 export async function saveWebFolder(path: string, model: StoredModel, precision: StoredPrecision): Promise<void> {
   await copyBuilt(DEVICE_PAGE_FOLDER, path);
   // The workers and what they fetch. The library's entry points and their parts are not needed, since the page has its
-  // own, nor is the reader of PyTorch's files.
+  // own, nor are the readers of PyTorch's and Firefox's files.
   await copyBuilt(
     join(PACKAGE_FOLDER, "dist", "bundle"),
     path,
-    (name) => !/^(index|bundled|files|parts|zip)\b/.test(name),
+    (name) => !/^(index|bundled|files|parts|zip|bergamot)\b/.test(name),
   );
   await writeFile(join(path, "_headers"), HEADERS);
   // Not its name, which may be a path on this machine.

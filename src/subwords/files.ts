@@ -15,6 +15,8 @@ import { openWordPieces } from "./wordpiece.ts";
 export type SubwordFiles = Readonly<Record<string, Uint8Array>>;
 
 export const SENTENCEPIECE_FILE = "subwords.spm";
+/** A SentencePiece model for each side, each with its own ids. */
+export const SEPARATE_FILES = { source: "srcvocab.spm", target: "trgvocab.spm" };
 export const WORDPIECE_FILE = "tokenizer.json";
 export const MARIAN_FILES = {
   source: "source.spm",
@@ -25,8 +27,9 @@ export const MARIAN_FILES = {
 
 const REMEDY = "Copy or download the model again.";
 
-function kindOf(files: SubwordFiles): "sentencepiece" | "marian" | "wordpiece" | undefined {
+function kindOf(files: SubwordFiles): "sentencepiece" | "separate" | "marian" | "wordpiece" | undefined {
   if (SENTENCEPIECE_FILE in files) return "sentencepiece";
+  if (SEPARATE_FILES.source in files) return "separate";
   if (Object.values(MARIAN_FILES).some((name) => name in files)) return "marian";
   return WORDPIECE_FILE in files ? "wordpiece" : undefined;
 }
@@ -58,6 +61,12 @@ function openByNames(
     const others = `${MARIAN_FILES.source} or ${WORDPIECE_FILE}`;
     throw new DragomanError(`${folder}/${SENTENCEPIECE_FILE} is missing, with no ${others} in its place. ${REMEDY}`);
   }
+  if (kind === "separate") {
+    const [source, target] = Object.values(SEPARATE_FILES)
+      .map(named)
+      .map(({ bytes, name }) => readSubwords(bytes, name));
+    return { source, target };
+  }
   if (kind === "marian") {
     const targetIds = MARIAN_FILES.targetIds in files ? named(MARIAN_FILES.targetIds) : undefined;
     return openMarian(
@@ -82,6 +91,11 @@ function openByNames(
 export function marianFilesOf(files: SubwordFiles): SubwordFiles {
   const kind = kindOf(files);
   if (kind === "marian") return files;
+  if (kind === "separate") {
+    throw new DragomanError(
+      "The formats for transformers cannot hold this model's two vocabularies. Export as `--format bergamot` or `--format dragoman`.",
+    );
+  }
   if (kind !== "sentencepiece") {
     throw new DragomanError(
       "Marian's format cannot hold word-piece subwords. Train with `--set subwords=bpe`, or export as `--format dragoman`.",

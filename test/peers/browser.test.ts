@@ -9,12 +9,13 @@ import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
 import { translateFile } from "../../src/formats/translate-file.ts";
 import { exportModel } from "../../src/store/export.ts";
 import { Translator } from "../../src/translate/translator.ts";
+import { gzipped, MODEL_FILE, seededFiles, withFiles } from "../support/bergamot.ts";
 import { inAnyEngine, suiteBrowser } from "../support/chromium.ts";
 import { marianFolder } from "../support/marian.ts";
 import { PAIRS, suiteFolder, trainSmall, weightsOf } from "../support/runs.ts";
 
 const folder = suiteFolder();
-const [model, other, marian] = ["model", "other", "marian"].map((name) => join(folder, name));
+const [model, other, marian, firefox] = ["model", "other", "marian", "firefox"].map((name) => join(folder, name));
 const openBrowser = suiteBrowser();
 const TEXTS = PAIRS.slice(0, 8).map(([source]) => source);
 const OPTIONS = { maxLength: 12 };
@@ -45,7 +46,8 @@ beforeAll(async () => {
   await trainSmall(model, { norm: "post" });
   await exportModel({ model, out: other });
   await exportModel({ model, out: marian, format: "marian" });
-  for (const path of [model, marian]) {
+  withFiles(firefox, gzipped(seededFiles({ type: "intgemm8" })));
+  for (const path of [model, marian, firefox]) {
     const translator = await Translator.load(path, { device: "wasm", threads: 1, precision: "int8" });
     inNode[path] = inAnyEngine(await translator.translate(TEXTS, OPTIONS));
     await translator.dispose();
@@ -55,7 +57,7 @@ beforeAll(async () => {
 /** A page under the strict policy, with the site's log of requests and the policy's reports of violations. */
 async function openSite(context: TestContext, headers = {}) {
   const browser = await openBrowser(context);
-  const folders = { dragoman: BUNDLE_FOLDER, model, marian };
+  const folders = { dragoman: BUNDLE_FOLDER, model, marian, firefox };
   const policy = `${STRICT_POLICY["Content-Security-Policy"]}; report-uri /violation`;
   const site = await serveSite(folders, { "Content-Security-Policy": policy, ...headers });
   const page = await browser.newPage();
@@ -72,7 +74,7 @@ async function openSite(context: TestContext, headers = {}) {
   await page.goto(site.url, { timeout: 0 });
 
   /** `more` is the source of further options, and `extra` that of the arguments of a further call. */
-  const load = (url: string, more = "", extra = '""') =>
+  const load = (url: string | object, more = "", extra = '""') =>
     page.evaluate(`(async () => {
       const { Translator } = await import("/dragoman/index.js");
       const [seen, stop] = [{ progress: [], notices: [] }, new AbortController()];
@@ -107,6 +109,20 @@ test("an isolated page has threads, and gives Node's results for both formats of
   expect(await load("/marian/", "threads: 1")).toMatchObject({ translations: inNode[marian] });
   expect(requests).not.toContain("POST /violation");
   expect(requests.filter((line) => isOnDemand(line.replace("GET /dragoman/", "")))).toEqual([]);
+});
+
+test("one of Firefox's models opens by its file's URL, or by the URL of each file, and is kept", async (context) => {
+  const { load, requests, answerWith } = await openSite(context);
+  const [url, expected] = [`/firefox/${MODEL_FILE}.gz`, { translations: inNode[firefox] }];
+  expect(await load(url)).toMatchObject(expected);
+  expect(requests).toContain("GET /dragoman/bergamot.js");
+  expect(await load({ [MODEL_FILE]: `${url}?2`, "vocab.deen.spm": "/firefox/vocab.ende.spm.gz" })).toMatchObject(
+    expected,
+  );
+  expect((await load("/firefox")).error).toMatch(/goes by the URL of its model\.\*\.bin file/);
+  answerWith(({ url }, response) => url.startsWith("/firefox") && !!response.writeHead(503).end());
+  expect(await load(url)).toMatchObject(expected);
+  expect(requests).not.toContain("POST /violation");
 });
 
 test("a parser is fetched when it is first needed, and its refusals keep their class", async (context) => {

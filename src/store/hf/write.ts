@@ -4,8 +4,8 @@ import { toFloats } from "../../backends/quantize.ts";
 import { writeDurably } from "../../files/atomic.ts";
 import { jsonText } from "../../files/json.ts";
 import { Layout, type Slot } from "../../model/layout.ts";
-import { columnInHalves } from "../../model/variants/sinusoids-in-halves.ts";
 import { marianFilesOf, openSubwords } from "../../subwords/files.ts";
+import { inHalves } from "../in-halves.ts";
 import { CONFIG_FILE, type StoredModel, WEIGHTS_FILE } from "../stored-model.ts";
 import type { TensorType } from "../tensors.ts";
 import { writeTensors } from "../write-tensors.ts";
@@ -18,24 +18,6 @@ import { tokenizerFilesOf } from "./tokenizers/write.ts";
 
 /** A logit bias that leaves a token no probability, and is small enough for float16 and for a smoothed loss. */
 const NEVER = -100;
-
-/**
- * Moves the dimensions of the residual stream to where Marian's sinusoids have them. Every layer reads and writes that
- * stream through a matrix, so moving them in all the parameters at once leaves the model as it was.
- */
-function inHalves({ name, shape }: Slot, numbers: Float32Array, dModel: number): Float32Array {
-  const writesStream = /\.(output|outer)\.|Norm\./.test(name);
-  if (!writesStream && shape.length === 1) return numbers;
-  const run = writesStream ? numbers.length / dModel : 1; // the elements that move together: a row, or one of a row
-  const moved = new Float32Array(numbers.length);
-  for (let first = 0; first < numbers.length; first += dModel * run) {
-    for (let dimension = 0; dimension < dModel; dimension++) {
-      const [from, to] = [first + dimension * run, first + columnInHalves(dimension, dModel) * run];
-      for (let i = 0; i < run; i++) moved[to + i] = numbers[from + i];
-    }
-  }
-  return moved;
-}
 
 /** `vocabSize` counts the `<pad>` that Dragoman's own subwords gain, whose row of zeros starts the decoder. */
 async function writeWeights(path: string, family: Family, model: StoredModel, vocabSize: number): Promise<void> {
@@ -65,7 +47,7 @@ async function writeWeights(path: string, family: Family, model: StoredModel, vo
       const padded =
         name === "output.bias" ? bias : floats.length === slot.count ? floats : new Float32Array(slot.count);
       if (padded !== floats) padded.set(floats);
-      const numbers = config.positions === "sinusoidal" ? inHalves(slot, padded, config.dModel) : padded;
+      const numbers = config.positions === "sinusoidal" ? inHalves(slot, padded, config) : padded;
       const { names } = partsOf(family, config, slot, tables);
       const count = slot.count / names.length;
       for (const [i, part] of names.entries()) put(part, numbers.subarray(i * count, (i + 1) * count));
