@@ -4,7 +4,7 @@ import { type Attention, bucketAt, scoreScaleOf } from "../backends/kernels.ts";
 import { columnsOf } from "../backends/matrix.ts";
 import { Arena } from "../ops/arena.ts";
 import { packSentences } from "../ops/packing.ts";
-import { Pass } from "../ops/pass.ts";
+import { ForgetfulPass } from "../ops/pass.ts";
 import { type Example, shiftRight } from "./loss.ts";
 import type { Transformer } from "./transformer.ts";
 
@@ -24,17 +24,17 @@ export interface AttentionMaps {
 /** With `only`, the other maps are left empty. */
 export function attentionMaps(model: Transformer, { source, target }: Example, only?: "cross"): AttentionMaps {
   const arena = new Arena(model.backend);
-  const pass = new Pass(arena);
+  const [encoding, decoding] = [new ForgetfulPass(arena), new ForgetfulPass(arena)];
   const maps: AttentionMaps = { encoder: [], decoder: [], cross: [] };
   let seen = 0;
-  pass.onAttention = (attention) => {
+  encoding.onAttention = decoding.onAttention = (attention) => {
     // The encoder runs first.
     const kind = seen++ < model.config.encoderLayers ? "encoder" : attention.causal ? "decoder" : "cross";
     if (kind === (only ?? kind)) maps[kind].push(weightsOf(attention, arena));
   };
   try {
     model.weights.refresh();
-    model.forward(packSentences(pass, [source]), packSentences(pass, [shiftRight(target, model.startToken)]));
+    model.forward(packSentences(encoding, [source]), packSentences(decoding, [shiftRight(target, model.startToken)]));
   } finally {
     arena.dispose();
   }
