@@ -46,7 +46,8 @@ for (const [family, shape] of Object.entries({
 export const GPU_CHECKS: readonly GpuCheck[] = Object.entries(CHECKS).flatMap(([name, check]) =>
   PRECISIONS.map((precision) => ({
     name: `${name}, ${precision}`,
-    isLarge: check === checkBaseSize,
+    // The SSRU has both types of number only in bfloat16, so that is the telling one.
+    isLarge: check === checkBaseSize || (name.includes("student") && precision === "float32"),
     async run(open) {
       const gpu = await open(precision);
       try {
