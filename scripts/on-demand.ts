@@ -59,7 +59,10 @@ export async function buildWorker(
 ): Promise<Metafile[]> {
   const { absWorkingDir, outdir } = settings;
   const core = await build({ ...settings, entryPoints: ["worker.ts"], plugins: [onDemand], write: false });
-  const held = Object.keys(core.metafile.inputs).map((path) => resolve(absWorkingDir, path));
+  // Of a shared module the worker keeps every export, which for a package such as zod is far too much.
+  const held = Object.keys(core.metafile.inputs)
+    .filter((path) => !path.includes("node_modules"))
+    .map((path) => resolve(absWorkingDir, path));
   const idOf = (path: string): string => `./${relative(SOURCES, path).replaceAll("\\", "/")}`;
   const parts = await build({
     ...settings,
