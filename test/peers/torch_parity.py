@@ -72,7 +72,8 @@ class Ssru(nn.Module):
 
     def forward(self, y: Tensor, *_keys_and_values: Tensor, **_masks: object) -> tuple[Tensor, None]:
         w, w_f = self.both.weight.chunk(2)
-        cell, cells = torch.zeros_like(y[:, 0]), []
+        cell = torch.zeros_like(y[:, 0])
+        cells: list[Tensor] = []
         for x in y.unbind(1):
             f = torch.sigmoid(F.linear(x, w_f, self.forget_bias))
             cell = f * cell + (1 - f) * F.linear(x, w)
