@@ -30,7 +30,7 @@ function callsOf(corpus: string, out: string) {
   const [lines, pairs] = [["Hi."], [["Hi.", "Hallo."]]];
   const memory = new TranslationMemory(pairs);
   const { ablate, bleu, chrf, evaluate, exportModel, inspect, listModels, pairedBootstrap } = dragoman;
-  const { localize, readMemory, serve, train, translateFile } = dragoman;
+  const { learnShortlist, localize, readMemory, serve, train, translateFile } = dragoman;
   return {
     Translator: [
       [(...all) => translator.translate(...all), ["Hi.", {}], `${text} memory`],
@@ -62,7 +62,8 @@ function callsOf(corpus: string, out: string) {
     chrf: [[chrf, [lines, lines, {}], "lowercase"]],
     pairedBootstrap: [[pairedBootstrap, [lines, lines, lines, {}], "tokenize"]],
     listModels: [[listModels, [{}], "source target"]],
-    exportModel: [[exportModel, [{ model: OWN_MODEL, out }], "model out format precision signal onNotice"]],
+    exportModel: [[exportModel, [{ model: OWN_MODEL, out }], "model out format precision shortlist signal onNotice"]],
+    learnShortlist: [[learnShortlist, [{ corpus, out }], `model text out pair size sentences ${reading} ${watchers}`]],
     serve: [[serve, [{ port: 0 }], "models port glossary glossaryFiles doNotTranslate protect signal onNotice"]],
     train: [[train, [{ corpus, out }], `out pair from steps device onNotice ${watchers}`]],
     ablate: [[ablate, [{ corpus, out }], "out rows seeds onResult"]],

@@ -29,6 +29,8 @@ export { type ListedModel, type ListModelsOptions, listModels } from "./store/li
 export type { Alternative, SentenceAttention, TranslatedSentence, Translation, Warning } from "./text/translation.ts";
 export type { TrainingProgress } from "./train/progress.ts";
 export type { Settings } from "./train/recipe/settings.ts";
+export { type LearnedShortlist, learnShortlist } from "./train/shortlist/learn.ts";
+export type { ShortlistOptions } from "./train/shortlist/options.ts";
 export { type TrainOptions, type TrainResult, train } from "./train/train.ts";
 export { type EvaluateOptions, evaluate } from "./translate/evaluate.ts";
 export { type LoadOptions, type TranslateOptions, Translator } from "./translate/translator.ts";

@@ -20,6 +20,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   inspect: async () => (await import("./inspect.ts")).inspectCommand(),
   tokenize: async () => (await import("./tokenize.ts")).tokenizeCommand(),
   models: async () => (await import("./models.ts")).modelsCommand(),
+  shortlist: async () => (await import("./shortlist.ts")).shortlistCommand(),
   export: async () => (await import("./export.ts")).exportCommand(),
   ablate: async () => (await import("./ablate.ts")).ablateCommand(),
   serve: async () => (await import("./serve.ts")).serveCommand(),

@@ -13,6 +13,7 @@ const ids = z.array(z.int().check(z.nonnegative()));
 const scopeSchema = z.object({
   languages: z.optional(z.object({ source: z.string(), target: z.string() })),
   vocabulary: z.string(),
+  seen: z.optional(z.string()),
   ...{ before: ids, after: ids, forced: ids },
 });
 

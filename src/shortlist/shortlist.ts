@@ -10,6 +10,8 @@ export interface Scope {
   readonly before: readonly number[];
   readonly after: readonly number[];
   readonly forced: readonly number[];
+  /** For each source id, "1" if the text that was learned from had it. The lists of the others are guesses. */
+  readonly seen?: string;
 }
 
 /** A list of target ids for each source id. */
@@ -21,6 +23,9 @@ export interface Lexicon {
   readonly targets: Uint32Array;
   readonly scope?: Scope;
 }
+
+/** A sentence with a larger share of unseen tokens is unlike the text that was learned from, so gets no shortlist. */
+const MOST_UNSEEN = 0.1;
 
 const holdsAt = (ids: ArrayLike<number>, start: number, part: readonly number[]): boolean =>
   part.every((id, i) => ids[start + i] === id);
@@ -58,9 +63,13 @@ export class Shortlist {
   private serves(source: ArrayLike<number>, forced: readonly number[]): boolean {
     const { scope } = this.lexicon;
     if (!scope) return true;
+    const [start, end] = [scope.before.length, source.length - scope.after.length];
+    let unseen = 0;
+    for (let i = start; i < end; i++) if (scope.seen?.[source[i]] === "0") unseen++;
     return (
+      unseen <= MOST_UNSEEN * (end - start) &&
       holdsAt(source, 0, scope.before) &&
-      holdsAt(source, source.length - scope.after.length, scope.after) &&
+      holdsAt(source, end, scope.after) &&
       holdsAt(forced, 0, scope.forced)
     );
   }

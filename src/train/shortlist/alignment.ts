@@ -2,7 +2,7 @@
  * How often each source token accounts for each target token, by IBM model 1 with a pull towards the diagonal (Dyer et
  * al. 2013). A target token's posterior needs only its own column of the table, so no hash table is needed.
  */
-import { giveWay } from "../base/pacing.ts";
+import { giveWay } from "../../base/pacing.ts";
 
 export type IdPair = readonly [source: readonly number[], target: readonly number[]];
 
@@ -12,14 +12,15 @@ export interface Column {
   readonly counts: Float32Array;
 }
 
-const ROUNDS = +(process.env.R ?? 4);
+/** More rounds would sharpen the counts, and lose the rarer translations that a shortlist is there to keep. */
+const ROUNDS = 2;
 /** A link's weight is exp(-PULL * the distance between its relative places). */
-const PULL = +(process.env.PULL ?? 3);
+const PULL = 3;
 /** Lets a link that was dropped, or is new in this block, come back. */
 const LEAST_PROBABILITY = 1e-5;
 /** Links that make less than this share of a source token's count are dropped, which bounds the table. */
 const LEAST_SHARE = 2e-4;
-const LINKS_BETWEEN_PAUSES = 2 ** 20;
+const TOKENS_IN_A_BLOCK = 5_000_000;
 
 const EMPTY: Column = { sources: new Int32Array(), counts: new Float32Array() };
 
@@ -49,7 +50,9 @@ const NEARNESS = Float32Array.from({ length: 65 }, (_, step) => Math.exp((-PULL 
 
 /** It learns from one block of pairs after another, and keeps none of them. */
 export class Alignment {
+  /** By target token. */
   columns: readonly Column[];
+  pairCount = 0;
   /** How often each token has occurred. */
   readonly sourceCounts: Float64Array;
   readonly targetCounts: Float64Array;
@@ -57,7 +60,15 @@ export class Alignment {
   private readonly probabilities: Float32Array;
   private readonly sums: Float64Array;
 
-  constructor(sourceSize: number, targetSize: number) {
+  private block: IdPair[] = [];
+  private tokensWaiting = 0;
+
+  constructor(
+    sourceSize: number,
+    targetSize: number,
+    private readonly signal?: AbortSignal,
+    private readonly tokensInABlock = TOKENS_IN_A_BLOCK,
+  ) {
     this.columns = new Array(targetSize).fill(EMPTY);
     this.sourceCounts = new Float64Array(sourceSize);
     this.targetCounts = new Float64Array(targetSize);
@@ -65,11 +76,20 @@ export class Alignment {
     this.sums = new Float64Array(sourceSize);
   }
 
-  async learn(block: readonly IdPair[], signal?: AbortSignal): Promise<void> {
-    for (const [source, target] of block) {
-      for (const token of source) this.sourceCounts[token]++;
-      for (const token of target) this.targetCounts[token]++;
-    }
+  async add(pair: IdPair): Promise<void> {
+    const [source, target] = pair;
+    for (const token of source) this.sourceCounts[token]++;
+    for (const token of target) this.targetCounts[token]++;
+    this.pairCount++;
+    this.block.push(pair);
+    this.tokensWaiting += source.length + target.length;
+    if (this.tokensWaiting >= this.tokensInABlock) await this.finish();
+  }
+
+  /** Brings the columns up to date with the pairs that have been added. */
+  async finish(): Promise<void> {
+    const { block, signal } = this;
+    [this.block, this.tokensWaiting] = [[], 0];
     const occurrences = occurrencesIn(block, this.columns.length);
     const columns = [...this.columns];
     for (let round = 0; round < ROUNDS; round++) {
@@ -80,14 +100,14 @@ export class Alignment {
         for (let i = 0; i < sources.length; i++) this.probabilities[sources[i]] = counts[i] / totals[sources[i]];
         columns[token] = this.recount(token, block, occurrences);
         for (const source of sources) this.probabilities[source] = 0;
-        if (token % 64 === 0) await giveWay(signal);
+        await giveWay(signal);
       }
     }
     this.columns = columns;
   }
 
   private totalsOf(columns: readonly Column[]): Float64Array {
-    const totals = new Float64Array(this.sourceCounts.length).fill(+(process.env.SM ?? 0));
+    const totals = new Float64Array(this.sourceCounts.length);
     for (const { sources, counts } of columns) for (let i = 0; i < sources.length; i++) totals[sources[i]] += counts[i];
     return totals;
   }
@@ -112,7 +132,9 @@ export class Alignment {
         sums[source[i]] += weights[i] / total;
       }
     }
-    const sources = Int32Array.from(touched.filter((source) => sums[source] >= LEAST_SHARE * this.sourceCounts[source]));
+    const sources = Int32Array.from(
+      touched.filter((source) => sums[source] >= LEAST_SHARE * this.sourceCounts[source]),
+    );
     const counts = Float32Array.from(sources, (source) => sums[source]);
     for (const source of touched) sums[source] = 0;
     return { sources, counts };

@@ -1,5 +1,5 @@
 /** Translating is the slow part of learning, so it is spent on the sentences that have most to teach. */
-import { giveWay } from "../base/pacing.ts";
+import { giveWay } from "../../base/pacing.ts";
 
 /** The chance that a token's next translation is a new one falls about as this power of its count. */
 const NOVELTY_POWER = 0.7;
