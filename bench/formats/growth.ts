@@ -9,6 +9,7 @@ const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     entries: { type: "string", default: "500" },
+    rounds: { type: "string", default: "9" },
     model: { type: "string" },
     target: { type: "string", default: "ro" },
     threads: { type: "string", default: "2" },
@@ -58,24 +59,33 @@ const shouter: PassageTranslator = {
 };
 const model = flags.model ? await Translator.load(flags.model, { threads: Number(flags.threads) }) : undefined;
 
-async function millisecondsFor(format: string, count: number): Promise<number> {
+function fileOf(format: string, count: number): Uint8Array {
   const [entry, whole] = FILES[format];
-  const file = new TextEncoder().encode(whole(Array.from({ length: count }, (_, i) => entry(i, sentence(i)))));
-  let least = Number.POSITIVE_INFINITY;
-  for (let round = 0; round < (model ? 1 : 5); round++) {
-    const start = performance.now();
-    await translateFile(model ?? shouter, file, { format, target: flags.target });
-    least = Math.min(least, performance.now() - start);
-  }
-  return least;
+  return new TextEncoder().encode(whole(Array.from({ length: count }, (_, i) => entry(i, sentence(i)))));
 }
 
+/** Of the processor, in all threads, so that the garbage collector counts and other programs do not. */
+async function millisecondsFor(format: string, file: Uint8Array, repeats: number): Promise<number> {
+  const started = process.cpuUsage();
+  for (let i = 0; i < repeats; i++) await translateFile(model ?? shouter, file, { format, target: flags.target });
+  const { user, system } = process.cpuUsage(started);
+  return (user + system) / 1000 / repeats;
+}
+
+const median = (values: readonly number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
+
 for (const format of positionals.length > 0 ? positionals : Object.keys(FILES)) {
-  const usual = Number(flags.entries);
-  await millisecondsFor(format, model ? 10 : usual);
-  const [once, tenfold] = [await millisecondsFor(format, usual), await millisecondsFor(format, 10 * usual)];
-  console.log(
-    `${format.padEnd(10)} ${once.toFixed(0)} ms, ten times ${tenfold.toFixed(0)} ms: ${(tenfold / once).toFixed(1)}x`,
-  );
+  const [usual, large] = [1, 10].map((times) => fileOf(format, times * Number(flags.entries)));
+  // The compiler's work would be laid to the usual file, and flatter the ratio.
+  await millisecondsFor(format, usual, model ? 1 : 10);
+  if (!model) await millisecondsFor(format, large, 1);
+  // Both sizes take turns at the same amount of work, since one short run may meet no collection at all.
+  const rounds: number[][] = [];
+  while (rounds.length < (model ? 1 : Number(flags.rounds))) {
+    rounds.push([await millisecondsFor(format, usual, model ? 1 : 10), await millisecondsFor(format, large, 1)]);
+  }
+  const [once, tenfold] = [0, 1].map((size) => median(rounds.map((round) => round[size])).toFixed(0));
+  const ratio = median(rounds.map(([short, long]) => long / short)).toFixed(1);
+  console.log(`${format.padEnd(10)} ${once} ms, ten times ${tenfold} ms: ${ratio}x`);
 }
 await model?.dispose();

@@ -53,7 +53,7 @@ describe("wrapped lines", () => {
     "This line is a heading of some length\nMore here",
     "add   Adds the files that you name here\nremove   Removes them",
   ])("%j has none", async (text) => {
-    const model = scripted(copy);
+    const model = scripted(reverse);
     await translated([text], model);
     expect(model.shown.filter((sentence) => /\w (and more|More|remove)/.test(sentence))).toEqual([]);
   });
@@ -81,18 +81,4 @@ test("a list of days, months or units of time has the target's own names, and a 
     "dim. lun. mar. mer. jeu. Ciel janv. févr. avr. mai juin août Ciel mars avril mai juin juillet Ciel AM PM Ciel " +
       "Secondes minute heure jour Année Ciel Ciel Soleil",
   );
-});
-
-test("a label that comes back as it was gives way to a translation that is nearly as likely", async () => {
-  const scores = { Top: [-0.45, -0.7], Proxy: [-0.2, -1], Server: [-0.05, -0.2] };
-  const translatePassages = async (passages, { alternatives = 0 }) =>
-    passages.map(({ text: [text] }) => {
-      const [copied, other] = scores[text].map((score) => ({ text, score, confidence: 0.5, warnings: [] }));
-      const others = [
-        { ...copied, text: `${text.toLowerCase()}.` },
-        { ...other, text: "Oben" },
-      ];
-      return { ...copied, sentences: [], alternatives: others.slice(0, alternatives) };
-    });
-  expect(await translated(Object.keys(scores), { translatePassages })).toEqual(["Oben", "Proxy", "Server"]);
 });

@@ -5,7 +5,7 @@ import { standardCode } from "../languages/language.ts";
 import { writeRich } from "../text/rich.ts";
 import type { Warning } from "../text/translation.ts";
 import { type Format, Malformed, type Span } from "./format.ts";
-import { formatOf, isArchive, loadFormat } from "./registry.ts";
+import { formatOf, loadFormat } from "./registry.ts";
 import { type PassageTranslator, type SpanOptions, translateSpans } from "./translate-spans.ts";
 
 export interface TranslateFileOptions extends SpanOptions {
@@ -121,10 +121,7 @@ export async function translateFile(
   }
 
   const spans = naming(name, () => format.spans(original, target)).filter((span) => !hasTranslation(span));
-  const outcomes = await translateSpans(translator, spans, {
-    ...(isArchive(formatName) && { lowMemory: true }),
-    ...options,
-  });
+  const outcomes = await translateSpans(translator, spans, options);
   const replacements = spans.map(({ key }, i) => ({ key, text: outcomes[i].text }));
   const language = options.source ?? translator.languages?.source;
   const bytes = naming(name, () => format.splice(original, replacements, target, language));

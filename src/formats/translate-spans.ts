@@ -8,7 +8,6 @@ import { type RichText, writeRich } from "../text/rich.ts";
 import type { RichTranslation, Warning } from "../text/translation.ts";
 import { calendarNames } from "./calendar.ts";
 import { faultOf } from "./codes.ts";
-import { insteadOfCopy, isUnsureCopy } from "./copies.ts";
 import type { Passage, Span } from "./format.ts";
 import { CHOICE } from "./icu/sign.ts";
 import { CHOICES, type Memory, type Recollection, withMemory } from "./remembered.ts";
@@ -94,7 +93,7 @@ async function translateEach(
   }
 }
 
-/** A text gets a second try if its translation may not be written, or is only a copy. */
+/** A text gets a second try if its translation may not be written. */
 async function withSecondTries(
   translator: PassageTranslator,
   passages: readonly Passage[],
@@ -102,15 +101,12 @@ async function withSecondTries(
   options: CallOptions,
 ): Promise<Outcome[]> {
   const outcomes = translations.map((translation, i) => outcomeOf(passages[i], translation));
-  const doubted = translations.flatMap((translation, i) =>
-    typeof translation !== "string" && (outcomes[i].fault || isUnsureCopy(passages[i].text, translation)) ? i : [],
+  const faulty = translations.flatMap((translation, i) =>
+    typeof translation !== "string" && outcomes[i].fault ? i : [],
   );
-  const again = doubted.map((i) => passages[i]);
+  const again = faulty.map((i) => passages[i]);
   for (const [n, wider] of (await translateEach(translator, again, { ...options, ...RETRY })).entries()) {
-    const [i, passage] = [doubted[n], again[n]];
-    const other = outcomes[i].fault || typeof wider === "string" ? wider : insteadOfCopy(passage.text, wider);
-    const outcome = other && outcomeOf(passage, other);
-    if (outcome && (outcome.text || outcomes[i].fault)) outcomes[i] = outcome;
+    outcomes[faulty[n]] = outcomeOf(again[n], wider);
   }
   return outcomes;
 }

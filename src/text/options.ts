@@ -20,8 +20,6 @@ export interface TextOptions {
   readonly alternatives?: number;
   /** The most output tokens for a sentence. By default, the input's length + 50, or more for a multilingual model. */
   readonly maxLength?: number;
-  /** Smaller batches: the same translations, a little more slowly. It is the default for docx, pptx, odt and epub. */
-  readonly lowMemory?: boolean;
   /** With `false`, each text goes to the model, and its output comes back, as they stand. */
   readonly split?: boolean;
   /** `html` takes a fragment or a whole document, and gives HTML back. */
@@ -46,7 +44,6 @@ const terms = z.optional(z.unknown());
 export const textOptionsSchema = z.extend(z.partial(searchSchema), {
   alternatives: z.optional(wholeNumber(0, 100)),
   maxLength: z.optional(wholeNumber(1, 1_000_000)),
-  lowMemory: z.optional(trueOrFalse),
   split: z.optional(trueOrFalse),
   format: z.optional(oneOf("text", "html")),
   doNotTranslate: terms,

@@ -21,7 +21,6 @@ it("translates a sentence alike alone, in a batch, and in calls that overlap", a
   const batched = await translator.translate([...SOURCES, SOURCES.join(" ")]);
   expect(new Set(batched.map(({ text }) => text)).size).toBeGreaterThan(2);
   expect(await Promise.all(SOURCES.map((source) => translator.translate(source)))).toEqual(batched.slice(0, -1));
-  expect(await translator.translate(SOURCES, { lowMemory: true })).toEqual(batched.slice(0, -1));
 });
 
 it("keeps line breaks, indentation and empty lines", async () => {

@@ -51,14 +51,6 @@ it.each([{ zip64: true }, { dataDescriptor: true }, { level: 0 }])(
   },
 );
 
-it("asks for small batches, unless it is told not to", async () => {
-  const model = scripted(reverse);
-  const search = vi.spyOn(model.model, "search");
-  await translateFile(model, ODT, { format: "odt" });
-  await translateFile(model, ODT, { format: "odt", lowMemory: false });
-  expect(search.mock.calls.map(([, { lowMemory }]) => lowMemory)).toEqual([true, undefined]);
-});
-
 it("gives a long document to the model in parts", async () => {
   const model = scripted(() => "Wort");
   const calls = vi.spyOn(model, "translatePassages");

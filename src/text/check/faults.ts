@@ -4,7 +4,7 @@ import { needsNoSpaces } from "../letters.ts";
 import type { Fault } from "../translation.ts";
 import { inventedNumbers } from "../values/values.ts";
 import { doubt, faultOf, lostLetters } from "../warnings.ts";
-import type { Attempt, Reading } from "./check.ts";
+import type { Attempt, Reading } from "./attempt.ts";
 import { copiedShare, meanOf } from "./confidence.ts";
 
 /** From this many tokens on, a translation with less than this share of the source's length may have lost a clause. */

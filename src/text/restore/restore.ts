@@ -1,5 +1,5 @@
 /** Puts a sentence's marks back into its translations. */
-import type { Attempt, Reading } from "../check/check.ts";
+import type { Attempt, Reading } from "../check/attempt.ts";
 import { confidenceOf, withFault } from "../check/confidence.ts";
 import { faultsOf } from "../check/faults.ts";
 import { withEverySlot } from "../check/repair.ts";
