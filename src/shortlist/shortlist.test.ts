@@ -50,9 +50,9 @@ describe("candidates", () => {
     }
   });
 
-  it("are withheld from another direction than the one that they were learned for", () => {
+  it("leave out the prefix, and are withheld from another direction than the one that they were learned for", () => {
     const scope = { vocabulary: "", before: [1, 2], after: [0, 3], forced: [4] };
-    const shortlist = new Shortlist(lexiconOf([[5], [5], [5], [5], [5], [5]], { scope }), 6, false);
+    const shortlist = new Shortlist(lexiconOf([[5], [1], [2], [5], [5], [5]], { scope }), 6, false);
     expect(shortlist.candidates([1, 2, 5, 0, 3], [4])).toEqual(Int32Array.of(5));
     expect(shortlist.candidates([1, 5, 2, 0, 3], [4])).toBeUndefined();
     expect(shortlist.candidates([1, 2, 5, 0, 4], [4])).toBeUndefined();

@@ -49,10 +49,11 @@ export class Shortlist {
    */
   candidates(source: ArrayLike<number>, forced: readonly number[] = []): Int32Array | undefined {
     if (!this.serves(source, forced)) return undefined;
-    const { firstIds, offsets, targets } = this.lexicon;
+    const { firstIds, offsets, targets, scope } = this.lexicon;
     let count = 0;
     for (let id = 0; id < firstIds; id++) count += this.mark(id);
-    for (let i = 0; i < source.length; i++) {
+    // A prefix such as T5's is not translated.
+    for (let i = scope?.before.length ?? 0; i < source.length; i++) {
       const id = source[i];
       if (this.isShared) count += this.mark(id);
       for (let at = offsets[id]; at < offsets[id + 1]; at++) count += this.mark(targets[at]);

@@ -89,7 +89,8 @@ async function learn(
   const seen = Array.from(alignment.sourceCounts, (count) => (count > 0 ? 1 : 0)).join("");
   const scope = { languages, vocabulary: vocabularyOf(subwords), ...frame, seen };
   const size = options.size ?? Math.min(DEFAULT_SIZE, subwords.target.size / 4);
-  const lexicon = { ...(await listsOfSize(prospects, subwords, sample, size, signal)), scope };
+  const lists = await listsOfSize(prospects, subwords, { sample, closing: frame.after, size }, signal);
+  const lexicon = { ...lists, scope };
   const shortlist = new Shortlist(lexicon, subwords.target.size, sharesIds(subwords));
   const candidatesOf = (source: readonly number[]): Int32Array | undefined =>
     shortlist.candidates(framed(frame, source), frame.forced);

@@ -31,12 +31,14 @@ function thresholdFor(prospects: Prospects, sample: readonly number[], size: num
   return Math.exp(-STEP * (steps + 1));
 }
 
-/** What every sentence gets is in the list of the end token, which every sentence has. */
+/**
+ * What every sentence gets is in the list of the end token, which every sentence has. `closing` are the tokens that
+ * follow each source: nothing translates them.
+ */
 export async function listsOfSize(
   prospects: Prospects,
   { source, target }: SubwordPair,
-  sample: readonly number[],
-  size: number,
+  { sample, closing, size }: { sample: readonly number[]; closing: readonly number[]; size: number },
   signal?: AbortSignal,
 ): Promise<Lexicon> {
   const threshold = thresholdFor(prospects, sample, size);
@@ -48,9 +50,11 @@ export async function listsOfSize(
   for (let token = 0; token < source.size; token++) {
     await giveWay(signal);
     const list = token === source.endToken ? [...prospects.anywhere.keys()].filter(isCommon) : [];
-    prospects.forEach(token, (candidate, score) => {
-      if (score > threshold && !isCommon(candidate)) list.push(candidate);
-    });
+    if (!closing.includes(token)) {
+      prospects.forEach(token, (candidate, score) => {
+        if (score > threshold && !isCommon(candidate)) list.push(candidate);
+      });
+    }
     lists.push(Uint32Array.from(list).sort());
     offsets[token + 1] = offsets[token] + list.length;
   }
