@@ -18,6 +18,7 @@ const ON_DEMAND: Readonly<Record<string, string>> = {
   html: join(SOURCES, "formats/html/translate-html.ts"),
   icu: join(SOURCES, "formats/icu/translate-icu.ts"),
   shortlist: join(SOURCES, "store/shortlist-file.ts"),
+  sampling: join(SOURCES, "decode/general-searcher.ts"),
   zip: join(SOURCES, "files/zip-library.ts"),
   bergamot: join(SOURCES, "store/bergamot/read.ts"),
   ...Object.fromEntries(SPELLERS.split(" ").map((tag) => [`numbers-${tag.slice(0, 2)}`, `n2words/${tag}`])),

@@ -14,7 +14,10 @@ export const BUNDLE_FOLDER = join(PACKAGE_FOLDER, "dist", "bundle");
 /** The files that plain text from English to German does not need. */
 export function isOnDemand(path: string): boolean {
   if (path.startsWith("parts/")) return !readFileSync(join(BUNDLE_FOLDER, "index.js"), "utf8").includes(path);
-  return path === "LICENSES.txt" || /^(html|icu|shortlist|zip|bergamot|files|numbers-(?!en|de)\w+)\.jsx?$/.test(path);
+  return (
+    path === "LICENSES.txt" ||
+    /^(html|icu|shortlist|sampling|zip|bergamot|files|numbers-(?!en|de)\w+)\.jsx?$/.test(path)
+  );
 }
 
 export const gzippedBytes = (folder: string, isCounted = (path: string): boolean => !isOnDemand(path)): number =>

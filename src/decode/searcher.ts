@@ -1,6 +1,7 @@
 import { Decoder, type Decoding } from "../model/decoder.ts";
 import type { Transformer } from "../model/transformer.ts";
-import { Beam, type SearchOptions } from "../search/beam.ts";
+import { Beam, type Search, type SearchOptions } from "../search/beam.ts";
+import type { Sampling } from "../search/sampler.ts";
 import type { Subwords } from "../subwords/subwords.ts";
 
 /** The paper allows an output of the input's length and this many more tokens. */
@@ -14,6 +15,8 @@ export interface SentenceSearch extends Omit<SearchOptions, "endToken"> {
   readonly maxLength?: number;
   /** How many of each source's ids only tell the model its languages. */
   readonly addedTokens?: number;
+  /** For a searcher that samples. */
+  readonly sampling?: Sampling;
 }
 
 export interface Wanted {
@@ -24,14 +27,16 @@ export interface Wanted {
 
 /** The search for a sentence, under way. */
 export interface Running {
-  readonly beam: Beam;
+  readonly beam: Search;
   readonly sentence: Decoding;
 }
 
 /** Gives the only tokens that a sentence's translation may have, ascending, or nothing to allow all. */
-interface Shortlist {
+export interface Shortlist {
   candidates(source: ArrayLike<number>, forced?: readonly number[]): Int32Array | undefined;
 }
+
+type Decodes = Pick<Decoder, "admit" | "step" | "retire" | "dispose">;
 
 /** How much of a batch a sentence takes. That bounds both a step's time and the caches. */
 export const rowsOf = ({ source, search }: Wanted): number => Math.max(search.beam, source.length / TOKENS_A_ROW);
@@ -40,14 +45,15 @@ export const rowsOf = ({ source, search }: Wanted): number => Math.max(search.be
 export class Searcher {
   /** The rows of a full batch. */
   rows: number;
-  private readonly decoder: Decoder;
+  protected maxPositions: number;
 
   constructor(
-    private readonly model: Transformer,
+    protected readonly model: Transformer,
     private readonly subwords: Pick<Subwords, "endToken" | "bannedTokens">,
     private readonly shortlist?: Shortlist,
+    private readonly decoder: Decodes = new Decoder(model, subwords.bannedTokens),
   ) {
-    this.decoder = new Decoder(model, subwords.bannedTokens);
+    this.maxPositions = model.config.maxPositions;
     this.rows = model.backend.sizes.searchRows;
   }
 
@@ -58,7 +64,7 @@ export class Searcher {
     );
     return wanted.map((each, i) => ({
       sentence: sentences[i],
-      beam: new Beam(this.model.startToken, this.limitOf(each), { ...each.search, endToken: this.subwords.endToken }),
+      beam: this.begin(each, this.limitOf(each), { ...each.search, endToken: this.subwords.endToken }),
     }));
   }
 
@@ -84,12 +90,16 @@ export class Searcher {
     this.decoder.dispose();
   }
 
+  protected begin(_wanted: Wanted, limit: number, options: SearchOptions): Search {
+    return new Beam(this.model.startToken, limit, options);
+  }
+
   private limitOf({ source, search: { maxLength, addedTokens = 0, forced = [] } }: Wanted): number {
     const length = source.length - addedTokens;
     // A vocabulary of many languages serves some far worse: T5 spends half as many tokens again on French.
     const extra = addedTokens > 0 ? Math.max(EXTRA_TOKENS, length + 20) : EXTRA_TOKENS;
     const limit = maxLength ?? forced.length + length + extra;
-    return Math.min(Math.max(limit, forced.length + 1), this.model.config.maxPositions);
+    return Math.min(Math.max(limit, forced.length + 1), this.maxPositions);
   }
 
   private candidatesFor({ source, search }: Wanted): Int32Array | undefined {

@@ -66,11 +66,21 @@ export class Models {
   }
 
   private async after(held: Promise<Translator> | undefined, target: string): Promise<Translator> {
-    const { model, shortlist, source, device, precision, threads, signal, onNotice } = this.options;
+    const { model, ensemble, shortlist, source, device, precision, threads, signal, onNotice } = this.options;
     const earlier = await held?.catch(() => undefined);
     if (earlier?.targets.includes(target) && (model ?? "auto") !== "auto") return earlier;
     await earlier?.dispose();
     const { Translator } = await import("../translate/translator.ts");
-    return Translator.load(model, { source, target, shortlist, device, precision, threads, signal, onNotice });
+    return Translator.load(model, {
+      source,
+      target,
+      ensemble,
+      shortlist,
+      device,
+      precision,
+      threads,
+      signal,
+      onNotice,
+    });
   }
 }

@@ -9,8 +9,9 @@ import type { OutdatedPolicy } from "./plan.ts";
 import type { LocalizedFile } from "./report.ts";
 
 export interface LocalizeOptions
-  extends Pick<LoadOptions, "shortlist" | "device" | "precision" | "threads" | "signal" | "onNotice">,
-    Pick<TextOptions, "source" | "beam" | "alpha" | "maxLength" | "doNotTranslate" | "protect"> {
+  extends Pick<LoadOptions, "ensemble" | "shortlist" | "device" | "precision" | "threads" | "signal" | "onNotice">,
+    Pick<TextOptions, "source" | "beam" | "alpha" | "maxLength" | "doNotTranslate" | "protect">,
+    Pick<TextOptions, "sample" | "temperature" | "topK" | "seed"> {
   /** One language or several, each spelt as the paths of its files have it: "de", "pt_BR", "pt-rBR". */
   readonly target: string | readonly string[];
   /**
@@ -60,7 +61,8 @@ const schema = z.extend(
       ...{ out: text, model: text, format: text, encoding: text, review: text, lock: text },
       ...{ exclude: texts, glossary: texts, doNotTranslate: texts, check: trueOrFalse, redo: trueOrFalse },
       ...{ shortlist: passedOn, device: passedOn, precision: passedOn, threads: passedOn, protect: passedOn },
-      ...{ onNotice: callback, onProgress: callback, onFile: callback },
+      ...z.pick(textOptionsSchema, { sample: true, temperature: true, topK: true, seed: true }).shape,
+      ...{ ensemble: passedOn, onNotice: callback, onProgress: callback, onFile: callback },
       translator: z.object({ translatePassages: callback }, { error: "must be a Translator" }),
       signal: z.instanceof(AbortSignal, { error: "must be an AbortController's signal" }),
       memory: z.array(z.union([text, z.array(z.unknown())]), { error: "must be a list of paths" }),

@@ -19,13 +19,23 @@ export const glossariesOf = ({ glossary = [] }: LocalizeOptions, { spelling }: T
 export const memoryPathsOf = ({ memory = [] }: LocalizeOptions, { spelling }: TargetLanguage): string[] =>
   memory.flatMap((corpus) => (typeof corpus === "string" ? corpus.replaceAll("{lang}", spelling) : []));
 
+const samplingIn = ({
+  sample,
+  temperature,
+  topK,
+  seed,
+}: LocalizeOptions): Pick<LocalizeOptions, "sample" | "temperature" | "topK" | "seed"> => ({
+  ...{ sample, temperature, topK, seed },
+});
+
 /** A hash of what a machine's translation depends on. It is the same on every computer. */
 export async function settingsOf(options: LocalizeOptions, language: TargetLanguage): Promise<string> {
   const { model, source, beam, alpha, maxLength, precision, doNotTranslate, protect } = options;
   const terms = await Promise.all(glossariesOf(options, language).map((path) => readFile(path).then(hashOf, () => "")));
   const memories = await Promise.all(memoryPathsOf(options, language).map(async (path) => (await statOf(path))?.size));
   const search = [beam, alpha, maxLength, precision, doNotTranslate, protect?.map(String)];
-  return hashOf(JSON.stringify([VERSION, model, source, language.tag, search, terms, memories]));
+  const rare = options.ensemble || options.sample ? [options.ensemble, samplingIn(options)] : [];
+  return hashOf(JSON.stringify([VERSION, model, source, language.tag, search, terms, memories, ...rare]));
 }
 
 export function noteFrom({ fault, confidence, warnings }: Outcome, settings: string): Note {
@@ -74,7 +84,7 @@ export async function prepare(
   const glossary = await readGlossary(glossariesOf(options, language), { languages, encoding, onNotice });
   const corpora = options.memory ?? [];
   const memory = (await readMemory(corpora, languages, { encoding, onNotice })).add(pairsIn(projectRows));
-  const search = { source, target: language.tag, beam, alpha, maxLength };
+  const search = { source, target: language.tag, beam, alpha, maxLength, ...samplingIn(options) };
   const shared = { ...search, doNotTranslate, protect, glossary, memory, signal };
   return (spans, onProgress) => translateSpans(translator, spans, { ...shared, onProgress });
 }

@@ -3,7 +3,7 @@ import type { TokenList } from "../backends/packed.ts";
 import { Arena } from "../ops/arena.ts";
 import type { KeyLists, KeyValueCache } from "../ops/key-value-cache.ts";
 import { packSentences } from "../ops/packing.ts";
-import { ForgetfulPass } from "../ops/pass.ts";
+import { ForgetfulPass, type Tensor } from "../ops/pass.ts";
 import type { Candidates } from "../search/candidates.ts";
 import { AttentionState, cacheFor } from "./attention-state.ts";
 import { type DecoderState, NO_PAST } from "./decoder-state.ts";
@@ -70,6 +70,12 @@ export class Decoder {
 
   /** The `count` likeliest next tokens of every hypothesis, in order. Sentences with a shortlist come last. */
   step(moves: readonly Move[], count: number): Candidates {
+    const { top, shortlists } = this.advance(moves);
+    return this.chooser.choose(top, count, shortlists);
+  }
+
+  /** A step up to the output layer. `top` has a row for every hypothesis, and lasts until the next call. */
+  advance(moves: readonly Move[]): { top: Tensor; shortlists: TokenList[] } {
     const { model, arena, state } = this;
     arena.reset();
     const pass = new ForgetfulPass(arena);
@@ -103,7 +109,7 @@ export class Decoder {
       sentence.position++;
       row += hypotheses.length;
     }
-    return this.chooser.choose(top, count, shortlists);
+    return { top, shortlists };
   }
 
   /** Its memory serves the next sentence. */

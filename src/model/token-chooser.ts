@@ -34,8 +34,14 @@ export class TokenChooser {
 
   /** The lists are those of the last rows. */
   choose(top: Tensor, count: number, lists: readonly TokenList[]): Candidates {
+    const { layer, bans } = this.prepared();
+    return topTokens(top, layer, bans, count, this.byRows && { weights: this.byRows, lists });
+  }
+
+  /** They last until `dispose`. */
+  prepared(): { readonly layer: OutputLayer; readonly bans: Matrix } {
     this.ready ??= { layer: this.outputLayer(), bans: this.vectorWith(this.bannedTokens, -Infinity) };
-    return topTokens(top, this.ready.layer, this.ready.bans, count, this.byRows && { weights: this.byRows, lists });
+    return this.ready;
   }
 
   /** Ends every list. It can be used again. */

@@ -6,7 +6,7 @@ import type { PackedMatrix, TokenList } from "../backends/packed.ts";
 import { addGradient, asFactor, gradientOf, matrixLike, type Parameter, type Tensor } from "./pass.ts";
 
 /** Rows of logits start at multiples of this, whatever the vocabulary's size, as tensor cores need. */
-const ROW_ALIGNMENT = 8;
+export const ROW_ALIGNMENT = 8;
 
 /** logits = x W^T + b */
 export interface OutputLayer {

@@ -62,6 +62,10 @@ function logProbabilitiesOf(prefix: Prefix): number[] {
 }
 
 /** The search for one sentence. Nothing in it depends on the other sentences of a batch. */
+export interface Search extends Pick<Beam, "candidates" | "results" | "advance"> {
+  readonly alive: readonly Pick<Prefix, "token" | "parent">[];
+}
+
 export class Beam {
   /** Best first. The search has ended when there is none. */
   alive: Prefix[];

@@ -5,4 +5,6 @@
 export interface Candidates {
   readonly tokens: ArrayLike<number>;
   readonly logProbabilities: ArrayLike<number>;
+  /** A new list of a row's log-probability for every token. Only where the logits were stored, until the next step. */
+  readonly all?: (row: number) => Float64Array;
 }

@@ -1,7 +1,9 @@
 import * as z from "zod/mini";
-import { oneOf, trueOrFalse, validated, wholeNumber } from "../base/validate.ts";
+import { DragomanError } from "../base/errors.ts";
+import { oneOf, positiveNumber, trueOrFalse, validated, wholeNumber } from "../base/validate.ts";
 import { languageOptions } from "../languages/options.ts";
 import type { SearchStyle } from "../search/beam.ts";
+import type { Sampling } from "../search/sampler.ts";
 import { searchSchema } from "../store/stored-model.ts";
 
 export type Glossary = Readonly<Record<string, string>> | ReadonlyMap<string, string>;
@@ -16,6 +18,14 @@ export interface TextOptions {
   readonly lengthPenalty?: "paper" | "power";
   /** Under a `power`, ends a search once `beam` translations are complete. By default the model's own. */
   readonly earlyStopping?: boolean;
+  /** Draws each token at random, in place of a search. The result depends only on the seed and the sentence. */
+  readonly sample?: boolean;
+  /** With `sample`: below 1, which is the default, the likelier tokens gain. */
+  readonly temperature?: number;
+  /** With `sample`: how many of the likeliest tokens may be drawn. By default 10; 0 for all, which is slower. */
+  readonly topK?: number;
+  /** With `sample`. By default 1. */
+  readonly seed?: number;
   /** How many other translations to give at most. The best one does not depend on it. */
   readonly alternatives?: number;
   /** The most output tokens for a sentence. By default, the input's length + 50, or more for a multilingual model. */
@@ -42,6 +52,10 @@ export interface TextOptions {
 const terms = z.optional(z.unknown());
 
 export const textOptionsSchema = z.extend(z.partial(searchSchema), {
+  sample: z.optional(trueOrFalse),
+  temperature: z.optional(positiveNumber),
+  topK: z.optional(wholeNumber(0, 1000)),
+  seed: z.optional(wholeNumber(0, 2 ** 32 - 1)),
   alternatives: z.optional(wholeNumber(0, 100)),
   maxLength: z.optional(wholeNumber(1, 1_000_000)),
   split: z.optional(trueOrFalse),
@@ -64,9 +78,21 @@ export const textOptionsSchema = z.extend(z.partial(searchSchema), {
   attention: z.optional(trueOrFalse),
 });
 
+/** Undefined for a search. */
+export const samplingOf = ({ sample, temperature = 1, topK = 10, seed = 1 }: TextOptions): Sampling | undefined =>
+  sample ? { temperature, topK, seed } : undefined;
+
+function checkSampling({ sample, temperature, topK, seed, beam = 1 }: TextOptions): void {
+  if (sample && beam > 1) throw new DragomanError("Sampling uses no beam. Drop --beam or --sample.");
+  if (!sample && (temperature ?? topK ?? seed) !== undefined) {
+    throw new DragomanError("--temperature, --top-k and --seed are for sampling. Add --sample, or drop them.");
+  }
+}
+
 /** Checks a call's options, and fills their gaps from the model's own search. */
 export function completeOptions(options: TextOptions, own: SearchStyle): TextOptions & SearchStyle {
   validated(textOptionsSchema, options, "Translation options");
+  checkSampling(options);
   const { beam = own.beam, alpha = own.alpha } = options;
   const { lengthPenalty = own.lengthPenalty, earlyStopping = own.earlyStopping } = options;
   return { ...options, beam, alpha, lengthPenalty, earlyStopping };

@@ -8,7 +8,10 @@ import { BaseTranslator } from "./base-translator.ts";
 export { TextRefused } from "../worker/messages.ts";
 export type { TranslateOptions } from "./base-translator.ts";
 
-export interface LoadOptions extends DeviceOptions, OpenOptions {}
+export interface LoadOptions extends DeviceOptions, OpenOptions {
+  /** Other models with the same subwords. Each token is chosen by the mean of all the models' log-probabilities. */
+  readonly ensemble?: readonly (string | URL)[];
+}
 
 /** A model that runs in a worker thread. It keeps the program alive only while it has work. */
 export class Translator extends BaseTranslator {
@@ -20,6 +23,13 @@ export class Translator extends BaseTranslator {
         model,
       );
     }
-    return new Translator(await WorkerClient.load(startNodeThread, [model?.toString()], options), options.onNotice);
+    const worker = await WorkerClient.load(startNodeThread, [model?.toString()], withoutUrls(options));
+    return new Translator(worker, options.onNotice);
   }
 }
+
+/** A URL cannot be posted to the worker, which checks all else. */
+const withoutUrls = (options: LoadOptions): LoadOptions =>
+  Array.isArray(options?.ensemble)
+    ? { ...options, ensemble: options.ensemble.map((model) => (model instanceof URL ? model.href : model)) }
+    : options;

@@ -13,7 +13,7 @@ export interface LoadRequest {
   /** They share one device, and take turns on it. */
   readonly models: readonly (string | undefined)[];
   /** For the platform's way of opening models and devices. */
-  readonly options: Partial<Languages>;
+  readonly options: Partial<Languages> & { readonly ensemble?: unknown };
 }
 
 export interface TranslateRequest {

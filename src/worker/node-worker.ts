@@ -6,7 +6,7 @@ import { openBackend } from "../backends/devices.ts";
 import { validated } from "../base/validate.ts";
 import { languageOptions } from "../languages/options.ts";
 import { openModel } from "../store/open.ts";
-import { WorkerServer } from "./server.ts";
+import { type Platform, WorkerServer } from "./server.ts";
 
 /** The device checks their values. */
 const given = z.optional(z.unknown());
@@ -16,12 +16,18 @@ const optionsSchema = z.strictObject({
   precision: given,
   threads: given,
   shortlist: given,
+  ensemble: given,
   signal: given,
   onNotice: given,
 });
 const checkOptions = (options: object): void => void validated(optionsSchema, options, "Loading options");
 
+const platform: Platform = {
+  ...{ checkOptions, openModel, openBackend },
+  openMembers: async (...given) => (await import("../store/ensemble.ts")).openMembers(...given),
+};
+
 if (!parentPort) throw new Error("node-worker runs only as a worker thread");
-const server = new WorkerServer({ checkOptions, openModel, openBackend }, parentPort);
+const server = new WorkerServer(platform, parentPort);
 // After an uncaught error, the device's memory and threads would outlive the worker.
 process.on("exit", () => server.freeDevice());

@@ -3,19 +3,17 @@ import { loadWhereItFits } from "../backends/fall-back.ts";
 import { DragomanError } from "../base/errors.ts";
 import { startAll } from "../base/pacing.ts";
 import { Scheduler } from "../decode/scheduler.ts";
-import { Searcher } from "../decode/searcher.ts";
 import { SentenceQueue } from "../decode/sentence-queue.ts";
 import type { Passage } from "../formats/format.ts";
 import { translatePassage } from "../formats/translate-passage.ts";
 import { ModelLanguages, statedLanguages } from "../languages/model-languages.ts";
 import { attentionMaps } from "../model/attention-maps.ts";
-import { loadTransformer } from "../model/load.ts";
-import type { Transformer } from "../model/transformer.ts";
 import type { StoredModel } from "../store/stored-model.ts";
 import { TextFault } from "../text/fault.ts";
-import { completeOptions } from "../text/options.ts";
+import { completeOptions, samplingOf } from "../text/options.ts";
 import type { SentenceModel } from "../text/sentence-model.ts";
 import type { Translation } from "../text/translation.ts";
+import { LoadedModel } from "./loaded-model.ts";
 import {
   type Answers,
   type FromWorker,
@@ -35,6 +33,8 @@ export interface Platform {
   /** Refuses wrong options before anything is downloaded. */
   checkOptions?(options: object): void;
   openModel(model: string | undefined, options: Watchers): Promise<StoredModel>;
+  /** The models that join `first`, as the option `ensemble` names them. */
+  openMembers?(first: StoredModel, names: unknown, options: Watchers): Promise<StoredModel[]>;
   openBackend(options: Watchers): Promise<Backend>;
 }
 
@@ -42,13 +42,6 @@ export interface Platform {
 interface Port {
   postMessage(message: FromWorker): void;
   addEventListener(type: "message", listener: (event: Event) => void): void;
-}
-
-interface LoadedModel {
-  readonly stored: StoredModel;
-  readonly languages: ModelLanguages;
-  readonly transformer: Transformer;
-  readonly searcher: Searcher;
 }
 
 /** The worker's side: it holds the models, and answers requests. */
@@ -113,13 +106,13 @@ export class WorkerServer {
     for (const model of models) found.push(await this.platform.openModel(model, { ...options, ...watchers }));
     // Before the weights are read. Of several models, each may lack the languages.
     if (found.length === 1) new ModelLanguages(statedLanguages(found[0])).choose(options);
+    const { ensemble } = options;
+    const joining =
+      ensemble === undefined ? [] : await this.platform.openMembers?.(found[0], ensemble, { ...options, ...watchers });
     const preferred = await this.platform.openBackend({ ...options, ...watchers });
     this.backend = await loadWhereItFits(preferred, async (backend) => {
       for (const [i, stored] of found.entries()) {
-        watchers.signal?.throwIfAborted();
-        const transformer = await loadTransformer(stored, backend);
-        const searcher = new Searcher(transformer, stored.subwords.target, stored.shortlist);
-        this.models[i] = { stored, transformer, searcher, languages: new ModelLanguages(statedLanguages(stored)) };
+        this.models[i] = await LoadedModel.load([stored, ...(joining ?? [])], backend, watchers.signal);
       }
     });
     return { device: this.backend.description, models: found.map(statedLanguages) };
@@ -136,7 +129,7 @@ export class WorkerServer {
       loaded.stored.search,
     );
     let [done, reported] = [0, 0];
-    const queue = new SentenceQueue(loaded.searcher, signal, () => {
+    const queue = new SentenceQueue(await loaded.searcherFor(samplingOf(options)), signal, () => {
       if (done > reported && done < texts.length) onProgress({ done, total: texts.length });
       reported = done;
     });
@@ -158,10 +151,10 @@ export class WorkerServer {
 }
 
 /** A model as the texts of one call see it. */
-function sentenceModel({ stored, languages, transformer }: LoadedModel, queue: SentenceQueue): SentenceModel {
-  const { name, subwords, config } = stored;
+function sentenceModel({ stored, languages, members, maxPositions }: LoadedModel, queue: SentenceQueue): SentenceModel {
+  const [{ name, subwords }, [transformer]] = [stored, members];
   return {
-    ...{ name, languages, subwords, maxPositions: config.maxPositions },
+    ...{ name, languages, subwords, maxPositions },
     async search(source, search) {
       const hypotheses = await queue.search(source, search);
       if (hypotheses.length > 0) return hypotheses;

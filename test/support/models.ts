@@ -5,6 +5,7 @@ import { createReferenceBackend } from "../../src/backends/reference/backend.ts"
 import { Random } from "../../src/base/random.ts";
 import type { ModelConfig } from "../../src/model/config.ts";
 import { viewOf } from "../../src/model/layout.ts";
+import { loadTransformer, type StoredPrecision, type WeightSource } from "../../src/model/load.ts";
 import type { Example } from "../../src/model/loss.ts";
 import type { Transformer } from "../../src/model/transformer.ts";
 import { Arena } from "../../src/ops/arena.ts";
@@ -60,6 +61,15 @@ export const normals = (random: Random, count: number): number[] =>
 
 export function toyLearner(changes: Partial<Settings> = {}, backend = createReferenceBackend()): Learner {
   return withNoisyWeights(new Learner(backend, { ...TOY, ...changes }), 0.1);
+}
+
+/** A learner's model as a CPU translates with it. */
+export function packedCopy(learner: Learner, backend: Backend, precision: StoredPrecision): Promise<Transformer> {
+  const { model, layout, buffers } = learner;
+  const readWeights: WeightSource["readWeights"] = async (take) => {
+    for (const slot of layout.slots) take(slot, Float32Array.from(read(model.backend, viewOf(buffers.weights, slot))));
+  };
+  return loadTransformer({ config: model.config, precision, readWeights }, backend);
 }
 
 /** `length` tokens, of which only the last is the end token. */

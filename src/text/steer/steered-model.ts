@@ -8,7 +8,7 @@ import type { SubwordPair } from "../../subwords/subwords.ts";
 import { type Alignment, align, type Worded } from "../alignment.ts";
 import { withoutEcho } from "../check/echo.ts";
 import { type Spelt, spelt } from "../check/lost-letters.ts";
-import type { TextOptions } from "../options.ts";
+import { samplingOf, type TextOptions } from "../options.ts";
 import type { SentenceModel } from "../sentence-model.ts";
 import type { SentenceAttention } from "../translation.ts";
 import { aligningHeads, type Head, weighted } from "./heads.ts";
@@ -28,11 +28,14 @@ export class SteeredModel {
     private readonly direction: Direction,
   ) {
     const { alternatives = 0, beam, alpha, lengthPenalty, earlyStopping, maxLength } = options;
+    const sampling = samplingOf(options);
     this.frame = frameOf(model.subwords, direction);
     this.room = model.maxPositions - addedTokens(this.frame) - 1;
     this.search = {
       ...{ beam, alpha, lengthPenalty, earlyStopping, maxLength, nBest: alternatives + 1 },
       ...{ forced: this.frame.forced, addedTokens: addedTokens(this.frame) },
+      // Each sample takes a row of a batch.
+      ...(sampling && { sampling, beam: alternatives + 1 }),
     };
   }
 
