@@ -18,9 +18,10 @@ struct QuantizedRows {
   Word& has_negatives(int row) const { return reinterpret_cast<Word*>((*this)[row])[PLANES * words + 1]; }
 };
 
+constexpr float ROUNDER = 12582912;  // 1.5 * 2^23: adding it leaves the nearest integer in the lowest bits
+
 // The largest magnitude becomes 127.
 inline void quantize_row(const float* x, int depth, QuantizedRows rows, int row) {
-  constexpr float ROUNDER = 12582912;  // 1.5 * 2^23: adding it leaves the nearest integer in the lowest bits
   Floats above{}, below{};
   across(depth, [&](auto at) { above = larger(at.load(x), above), below = larger(-at.load(x), below); });
   const float largest = largest_lane(larger(above, below)), factor = largest > 1e-30f ? 127 / largest : 0;

@@ -45,6 +45,7 @@ namespace {
 #endif
 #include "packed.h"
 #include "listed.h"
+#include "narrow_attention.h"
 
 }  // namespace
 

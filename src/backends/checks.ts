@@ -199,11 +199,16 @@ function checkDistanceBias(check: Check, { table, buckets }: DistanceBias, heads
   check.indices("distanceBias.buckets", buckets, 1, buckets.columns | 1, 0, table.rows);
 }
 
-function checkHeads(check: Check, { heads, queries, keys, values, scale, distanceBias }: Heads, out: Matrix): void {
+function checkHeads(
+  check: Check,
+  { heads, queries, keys, values, scale, distanceBias }: Heads,
+  out: Matrix,
+  perWord = 1,
+): void {
   check.matrix("queries", queries);
-  check.shape("keys", keys, keys.rows, queries.columns);
+  check.shape("keys", keys, keys.rows, queries.columns / perWord);
   check.shape("values", values, keys.rows, values.columns);
-  check.shape("out", out, queries.rows, values.columns);
+  check.shape("out", out, queries.rows, values.columns * perWord);
   if (!isCount(heads) || queries.columns % heads !== 0 || values.columns % heads !== 0) {
     check.fail("heads", `is ${heads}, which does not divide widths of ${queries.columns} and ${values.columns}`);
   }
@@ -252,9 +257,10 @@ function checkAttentionBackward(check: Check, attention: AttentionBackward): voi
     check.shape("biasShares", biasShares, queries.rows, distanceBias.table.rows * heads, check.real);
 }
 
-export function checkCacheAttention(check: Check, attention: CacheAttention): void {
+/** `perWord` numbers may share an element of the keys and values. */
+export function checkCacheAttention(check: Check, attention: CacheAttention, perWord = 1): void {
   const { keyRows, lists, queries, keys } = attention;
-  checkHeads(check, attention, attention.out);
+  checkHeads(check, attention, attention.out, perWord);
   check.indices("keyRows", keyRows, keyRows.rows, 1, 0, keys.rows);
   check.indices("lists", lists, queries.rows, 2, 0, Infinity);
   for (let row = 0; row < lists.rows; row++) {

@@ -2,7 +2,7 @@
  * The part of the contract that only a CPU fulfils: weights that never change, packed once in the order in which the
  * product reads them. Otherwise each kernel is as its namesake in kernels.ts.
  */
-import type { Activation, CacheAttention, Embedding, TopTokens } from "./kernels.ts";
+import type { Activation, CacheAttention, Embedding, Heads, TopTokens } from "./kernels.ts";
 import type { Indices, Matrix } from "./matrix.ts";
 import type { HostWeights } from "./quantize.ts";
 
@@ -27,8 +27,8 @@ export interface PackedProduct {
   readonly bias?: Matrix;
 }
 
-/** A narrow cache needs heads whose widths are multiples of this. */
-export const NARROW_UNIT = 32;
+/** Words in a row of a narrow cache: a byte for each number, and then a scale for each head's key and value. */
+export const narrowWidth = (heads: number, numbers: number): number => numbers / 4 + 2 * heads;
 
 /** Neighbouring rows that choose among the same few tokens. */
 export interface TokenList {
@@ -58,8 +58,11 @@ export interface PackedKernels {
   byRows(weights: PackedMatrix): PackedMatrix;
   /** As `topTokens`, with each softmax over a list alone. The lists' rows follow one another and cover every row. */
   topListed(product: PackedProduct, lists: readonly TokenList[], choice: Omit<TopTokens, "logits">): void;
-  /** As `scatterRows`, rounding to bfloat16. `out` has half the columns: two numbers to a word, in the backend's order. */
-  scatterNarrow(out: Matrix, rows: Indices, x: Matrix): void;
-  /** As `attendCache`, over keys and values that `scatterNarrow` wrote. */
-  attendNarrow(attention: CacheAttention): void;
+  /**
+   * As `scatterRows`, into a narrow cache. Each head's key or value is scaled so that its largest magnitude is 127, and
+   * rounded. Their widths are multiples of 4.
+   */
+  scatterNarrow(cache: Matrix, rows: Indices, x: Pick<Heads, "heads" | "keys" | "values">): void;
+  /** As `attendCache`, over a narrow cache. Each head's query is rounded as its keys were. */
+  attendNarrow(attention: Omit<CacheAttention, "keys" | "values">, cache: Matrix): void;
 }

@@ -18,9 +18,9 @@ const OWN_TOKENS = {
   candidates: (source) => (source.length % 2 ? undefined : Int32Array.from(new Set(source.slice(0, -1))).sort()),
 };
 
-/** With heads that are wide enough for a narrow cache. */
+/** With heads that suit a narrow cache. */
 function packedModel(backend, precision, ssru = false) {
-  const { model, layout, buffers } = toyLearner({ dK: 32, dV: 32, ssru });
+  const { model, layout, buffers } = toyLearner({ dK: 8, dV: 12, ssru });
   const readWeights = async (take) => {
     for (const slot of layout.slots) take(slot, Float32Array.from(read(model.backend, viewOf(buffers.weights, slot))));
   };

@@ -2,7 +2,7 @@
 import type { Backend } from "../backends/backend.ts";
 import type { CacheAttention } from "../backends/kernels.ts";
 import { columnsOf, type Indices } from "../backends/matrix.ts";
-import { NARROW_UNIT } from "../backends/packed.ts";
+import { narrowWidth } from "../backends/packed.ts";
 import {
   distanceBiasOf,
   type HeadShape,
@@ -20,10 +20,8 @@ export type KeyLists = Pick<CacheAttention, "keyRows" | "lists">;
 export class KeyValueCache {
   readonly pool: RowPool;
   private readonly isNarrow: boolean;
-  /** In words of the pool. */
-  private readonly stored: HeadShape;
 
-  /** Beside int8 weights, whose products round their inputs to 8 bits anyway, it holds 16 bits a number. */
+  /** Beside int8 weights, whose products round their inputs to 8 bits anyway, it holds as few. */
   constructor(
     backend: Backend,
     layers: number,
@@ -31,28 +29,31 @@ export class KeyValueCache {
     isInt8: boolean,
   ) {
     const { heads, dK, dV } = shape;
-    this.isNarrow = isInt8 && dK % NARROW_UNIT === 0 && dV % NARROW_UNIT === 0;
-    this.stored = this.isNarrow ? { heads, dK: dK / 2, dV: dV / 2 } : shape;
-    this.pool = new RowPool(backend, layers, keyValueWidth(this.stored));
+    const width = keyValueWidth(shape);
+    this.isNarrow = isInt8 && dK % 4 === 0 && dV % 4 === 0;
+    this.pool = new RowPool(backend, layers, this.isNarrow ? narrowWidth(heads, width) : width);
   }
 
   /** Keeps the keys and values that are the last columns of a projection. */
   store(layer: number, rows: Indices, { pass, value }: Tensor): void {
-    const width = keyValueWidth(this.shape);
-    const fresh = columnsOf(value, value.columns - width, width);
-    if (this.isNarrow) pass.packedKernels.scatterNarrow(this.pool.layer(layer), rows, fresh);
-    else pass.kernels.scatterRows(this.pool.layer(layer), rows, fresh);
+    const [cache, width] = [this.pool.layer(layer), keyValueWidth(this.shape)];
+    if (this.isNarrow) {
+      const { keys, values } = keysAndValuesIn(value, this.shape);
+      pass.packedKernels.scatterNarrow(cache, rows, { heads: this.shape.heads, keys, values });
+    } else pass.kernels.scatterRows(cache, rows, columnsOf(value, value.columns - width, width));
   }
 
   /** As `attention`, for the queries that are the first columns of a projection. */
   attend(layer: number, { pass, value }: Tensor, scoring: Scoring, { keyRows, lists }: KeyLists): Tensor {
     const { heads, dV, scale } = scoring;
     const mixed = pass.tensor(value.rows, heads * dV);
-    const { keys, values } = keysAndValuesIn(this.pool.layer(layer), this.stored);
-    const [queries, distanceBias] = [queriesIn(value, scoring), distanceBiasOf(scoring)];
-    const attention = { heads, scale, distanceBias, queries, keys, values, keyRows, lists, out: mixed.value };
-    if (this.isNarrow) pass.packedKernels.attendNarrow(attention);
-    else pass.kernels.attendCache(attention);
+    const [cache, queries, distanceBias] = [this.pool.layer(layer), queriesIn(value, scoring), distanceBiasOf(scoring)];
+    if (this.isNarrow) {
+      pass.packedKernels.attendNarrow({ heads, scale, distanceBias, queries, keyRows, lists, out: mixed.value }, cache);
+    } else {
+      const { keys, values } = keysAndValuesIn(cache, scoring);
+      pass.kernels.attendCache({ heads, scale, distanceBias, queries, keys, values, keyRows, lists, out: mixed.value });
+    }
     return mixed;
   }
 }

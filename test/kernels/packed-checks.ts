@@ -2,12 +2,12 @@
 import assert from "node:assert/strict";
 import { allocateMatrix, type Backend } from "../../src/backends/backend.ts";
 import { NO_DROPOUT } from "../../src/backends/kernels.ts";
-import type { PackedType } from "../../src/backends/packed.ts";
+import { narrowWidth, type PackedType } from "../../src/backends/packed.ts";
 import { toFloats, toInt8 } from "../../src/backends/quantize.ts";
 import { createReferenceBackend } from "../../src/backends/reference/backend.ts";
 import { Random } from "../../src/base/random.ts";
 import { assertAgreement, runCase } from "./harness.ts";
-import { type Numbers, roundedToBfloat16, type Stage } from "./stage.ts";
+import type { Numbers, Stage } from "./stage.ts";
 
 /** [rows, outputs, inputs]: the edges of vectors, quads, tiles, panels, row blocks and the vocabulary's parts. */
 const SIZES = [
@@ -128,33 +128,37 @@ function checkListedTokens(backend: Backend, type: PackedType): void {
   }
 }
 
-/** A narrow cache must give what a cache of the rounded numbers gives. */
+/**
+ * Queries and keys are exact in 8 bits here, so the weights must be right to rounding. A value may be off by half a
+ * step, which the reference allows for.
+ */
 function checkNarrowCache(backend: Backend): void {
   const reference = createReferenceBackend();
-  for (const [heads, dK, dV, length] of [
-    [1, 32, 32, 1],
-    [3, 64, 64, 17],
+  const shapes = [
+    [1, 4, 4, 1],
+    [8, 64, 64, 17],
     [2, 32, 96, 40],
-    [2, 128, 32, 5],
-  ]) {
+    [3, 132, 12, 5],
+    [35, 8, 4, 3],
+  ];
+  for (const [heads, dK, dV, length] of shapes) {
     const run = (stage: Stage) => {
       const packed = stage.kernels === backend.kernels ? backend.packed : undefined;
+      const exact: Numbers = (noise, row, column) =>
+        exactInputs(dK)(noise, row, column % dK) / (1 + Math.floor(column / dK));
+      const [queries, keys] = [
+        stage.real.input("queries", 3, heads * dK, exact),
+        stage.real.input("keys", length, heads * dK, exact),
+      ];
+      const values = stage.real.input("values", length, heads * dV, (noise, row) => Math.tanh(noise) / (1 + (row % 2)));
       const rows = stage.indices(
         "rows",
         Array.from({ length }, (_, row) => [length - 1 - row]),
       );
-      const [keys, values] = [dK, dV].map((width, i) => {
-        const x = stage.real.input(`x${i}`, length, heads * width, (noise) =>
-          packed ? noise : roundedToBfloat16([noise])[0],
-        );
-        const cache = allocateMatrix(packed ? backend : reference, length, x.columns / (packed ? 2 : 1));
-        if (packed) packed.scatterNarrow(cache, rows, x);
-        else stage.kernels.scatterRows(cache, rows, x);
-        return cache;
-      });
       const attention = {
-        ...{ heads, keys, values, keyRows: rows, queries: stage.real.input("queries", 2, heads * dK) },
+        ...{ heads, queries, keyRows: rows },
         lists: stage.indices("lists", [
+          [0, length],
           [0, length],
           [length >> 1, length - (length >> 1)],
         ]),
@@ -162,10 +166,19 @@ function checkNarrowCache(backend: Backend): void {
           table: stage.real.input("table", 3, heads),
           buckets: stage.indices("buckets", [[2, 1, 0, 0, 0]]),
         },
-        out: stage.real.output("out", 2, heads * dV, { scale: 1, tolerance: 1e-5 }),
+        out: stage.real.output("out", 3, heads * dV, { scale: 1000, tolerance: 0.51 / 127 / 1000 }),
       };
-      if (packed) packed.attendNarrow(attention);
-      else stage.kernels.attendCache(attention);
+      if (packed) {
+        const cache = allocateMatrix(backend, length, narrowWidth(heads, heads * (dK + dV)));
+        packed.scatterNarrow(cache, rows, { heads, keys, values });
+        packed.attendNarrow(attention, cache);
+      } else {
+        const keyRows = stage.indices(
+          "inOrder",
+          Array.from({ length }, (_, row) => [row]),
+        );
+        stage.kernels.attendCache({ ...attention, keys, values, keyRows });
+      }
     };
     const compare = () => assertAgreement(runCase({ run }, backend, "strided"), runCase({ run }, reference, "dense"));
     assert.doesNotThrow(compare, `${heads} heads of ${dK} and ${dV} over ${length} keys`);

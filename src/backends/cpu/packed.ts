@@ -2,9 +2,9 @@
 import type { Backend } from "../backend.ts";
 import { Check, checkCacheAttention } from "../checks.ts";
 import type { TopTokens } from "../kernels.ts";
-import type { Indices, Matrix } from "../matrix.ts";
+import { columnsOf, type Indices, type Matrix } from "../matrix.ts";
 import {
-  NARROW_UNIT,
+  narrowWidth,
   type PackedKernels,
   type PackedMatrix,
   type PackedProduct,
@@ -94,6 +94,13 @@ export function bindPackedKernels(call: CallKernel, memory: Memory, type?: Packe
     return [bans, tokens, logProbabilities];
   }
 
+  function checkNarrow(cache: Matrix, heads: number, keys: Matrix, values: Matrix): void {
+    check.matrix("keys", keys);
+    if (keys.columns % (4 * heads) !== 0 || values.columns % (4 * heads) !== 0)
+      check.fail("heads", "are not in whole words");
+    check.shape("cache", cache, cache.rows, narrowWidth(heads, keys.columns + values.columns));
+  }
+
   /** For each list: the address and number of its tokens, and its first row and number of rows. */
   function tableOf(lists: readonly TokenList[], { x, weights }: PackedProduct): Float64Array {
     const table = new Float64Array(4 * lists.length);
@@ -141,18 +148,18 @@ export function bindPackedKernels(call: CallKernel, memory: Memory, type?: Packe
       call("top_listed", ...given, address, lists.length);
       memory.free(address);
     },
-    scatterNarrow(out, rows, x) {
-      check.shape("out", out, out.rows, (NARROW_UNIT * Math.floor(x.columns / NARROW_UNIT)) / 2);
-      check.shape("x", x, x.rows, 2 * out.columns);
-      check.indices("rows", rows, x.rows, 1, 0, out.rows);
-      call("scatter_narrow", out, rows, x);
+    scatterNarrow(cache, rows, { heads, keys, values }) {
+      checkNarrow(cache, heads, keys, values);
+      check.shape("values", values, keys.rows, values.columns);
+      check.indices("rows", rows, keys.rows, 1, 0, cache.rows);
+      call("scatter_narrow", cache, rows, heads, keys, values);
     },
-    attendNarrow(attention) {
-      const [keys, values] = [attention.keys, attention.values].map((words) => {
-        if ((2 * words.columns) % (attention.heads * NARROW_UNIT) !== 0) check.fail("heads", "are not in whole units");
-        return { ...words, columns: 2 * words.columns, stride: 2 * words.stride };
-      });
-      checkCacheAttention(check, { ...attention, keys, values });
+    attendNarrow({ heads, queries, scale, distanceBias, keyRows, lists, out }, cache) {
+      checkNarrow(cache, heads, queries, out);
+      const keys = columnsOf(cache, 0, queries.columns / 4);
+      const values = columnsOf(cache, keys.columns, out.columns / 4);
+      const attention = { heads, queries, scale, distanceBias, keyRows, lists, out, keys, values };
+      checkCacheAttention(check, attention, 4);
       call("attend_narrow", ...cacheArguments(attention));
     },
   };
