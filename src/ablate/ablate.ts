@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { DragomanError } from "../base/errors.ts";
 import { validated, wholeNumber } from "../base/validate.ts";
 import { launchIn } from "../collective/launcher.ts";
-import type { Corpus } from "../corpus/corpus.ts";
+import { type Corpus, corporaOf } from "../corpus/corpus.ts";
 import { Layout } from "../model/layout.ts";
 import { changedSettings } from "../train/recipe/changes.ts";
 import { choicesSchema, explicitSettings } from "../train/recipe/settings.ts";
@@ -43,6 +43,12 @@ export async function ablate(options: AblateOptions): Promise<AblationResult> {
   if (launchIn(process.env))
     throw new DragomanError("An ablation runs in one process. Start it without mpirun or srun.");
   const { rows: choice, seeds = 1, onResult, ...given } = options;
+  const [givenValid, ...moreValid] = given.valid === undefined ? [] : corporaOf(given.valid);
+  if (moreValid.length > 0 || String(given.pair).includes(",") || given.monolingual !== undefined) {
+    throw new DragomanError(
+      "An ablation takes one --pair and one --valid, and no --monolingual. Leave out the others.",
+    );
+  }
   const rows = chosenRows(choice, "rows");
   const shared = { ...given, ...LAST_STEP, extras: given.extras ?? false, seed: given.seed ?? 1 };
   const notify = given.onNotice ?? (() => {});
@@ -53,7 +59,7 @@ export async function ablate(options: AblateOptions): Promise<AblationResult> {
   notify(`Row ${BASE_ROW.name}, seed ${shared.seed}.`);
   const first = await train({ ...shared, out: folder.runFolder(BASE_ROW.name, shared.seed) });
   const base: Base = { ...first.settings, steps: first.steps, minutes: undefined };
-  const valid = shared.valid ?? (await heldOutPairs(first.model, shared));
+  const valid = givenValid ?? (await heldOutPairs(first.model, shared));
 
   const table = distinctRows(rows, base, notify);
   for (const { name, change } of table.slice(1)) await folder.claim(name, change);

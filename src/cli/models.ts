@@ -13,7 +13,8 @@ const FIREFOX =
   "Firefox's models, of 17 to 43 MB, open too: download one's files into a folder from " +
   "https://mozilla.github.io/translations/model-registry/, and name that.";
 
-function languagesOf({ sources, targets }: ListedModel): string {
+function languagesOf({ sources, targets, pairs }: ListedModel): string {
+  if (pairs) return pairs.join(" ");
   if (!sources || !targets) return "see its page";
   return sources.length > 5 ? `among ${sources.length}` : `${sources.join(" ")} to ${targets.join(" ")}`;
 }
@@ -44,6 +45,7 @@ async function printModels({ json, ...languages }: ListModelsOptions & { json?: 
     rows.unshift([`${OPUS_MT}*`, counted(folded.length, "model"), "about 300 MB", "Apache-2.0 or CC-BY-4.0"]);
   }
   await printLines(inColumns([["Model", "Languages", "Size", "Licence", ""], ...rows], { left: [0, 1, 3, 4] }));
+  if (languages.model !== undefined) return;
   say(advice(models, languages));
   say(FIREFOX);
 }
@@ -53,6 +55,7 @@ export function modelsCommand(): Command {
     .description("list the published models, those that are cached, and the one that --model auto takes")
     .option("--source <language>", "only those that translate from it (default: English, with --target)")
     .option("--target <language>", "only those that translate into it")
+    .option("--model <model>", "show only this one, which may be a folder of your own, with its directions")
     .option("--json", "print every model as JSON")
     .action(printModels);
 }

@@ -1,12 +1,13 @@
 import { Command, Option } from "commander";
 import { counted, formatDuration } from "../base/wording.ts";
 import { launchIn } from "../collective/launcher.ts";
+import { EXPORT_FORMATS } from "../store/export.ts";
 import { ToldByRankZero } from "../train/ranks/group.ts";
 import { type Choices, PRESET_NAMES } from "../train/recipe/settings.ts";
 import { type TrainOptions, train } from "../train/train.ts";
 import { type ConfigFlags, settingsFrom } from "./config.ts";
 import { withCorpusFlags } from "./corpus-flags.ts";
-import { type DeviceFlags, number, withDeviceFlags } from "./flags.ts";
+import { addingUp, type DeviceFlags, number, withDeviceFlags } from "./flags.ts";
 import { trainingDisplay } from "./progress.ts";
 import { abortOnSignal } from "./signals.ts";
 import { say } from "./terminal.ts";
@@ -14,7 +15,19 @@ import { say } from "./terminal.ts";
 type TrainFlags = DeviceFlags &
   ConfigFlags &
   Choices &
-  Pick<TrainOptions, "out" | "pair" | "valid" | "from" | "target">;
+  Pick<
+    TrainOptions,
+    | "out"
+    | "pair"
+    | "weights"
+    | "temperature"
+    | "valid"
+    | "monolingual"
+    | "reverse"
+    | "from"
+    | "target"
+    | "exportFormat"
+  >;
 
 async function trainCorpora(corpus: string[], { config, set, ...flags }: TrainFlags): Promise<void> {
   const settings = await settingsFrom({ config, set });
@@ -34,6 +47,12 @@ async function trainCorpora(corpus: string[], { config, set, ...flags }: TrainFl
   }
 }
 
+const withCommas = (value: string, earlier?: string): string => (earlier === undefined ? value : `${earlier},${value}`);
+const numbers = (list: string, earlier: readonly number[] = []): number[] => [
+  ...earlier,
+  ...list.split(",").map(number),
+];
+
 /** Quoted so that it can be pasted. */
 function shellWord(text: string): string {
   if (process.platform === "win32") return /^[\w./\\:-]+$/.test(text) ? text : `"${text}"`;
@@ -48,11 +67,18 @@ export function trainCommand(): Command {
       "files of sentence pairs, or stems of two parallel files (train for train.en and train.de)",
     )
     .requiredOption("--out <folder>", "where the run and its model go")
-    .option("--pair <source-target>", "the languages, such as en-de")
-    .option("--valid <corpus>", "validation text (default: some of the corpus is held out)")
+    .option("--pair <source-target>", "the languages, such as en-de; repeat it for several directions", withCommas)
+    .option("--weights <list>", "how often an epoch has each corpus's pairs, such as 1,3 (default: once)", numbers)
+    .option("--temperature <n>", "evens out the directions' shares; 1 leaves them by size (default: 5)", number)
+    .option("--valid <corpus>", "validation text; may be repeated (default: some of the corpus is held out)", addingUp)
+    .option("--monolingual <file>", "sentences in the target language, to back-translate; may be repeated", addingUp)
+    .option("--reverse <model>", "the model that back-translates (default: one is first trained on the corpus)")
     .option("--from <model>", "fine-tune this model: a folder, or a Hugging Face name")
     .option("--target <language>", "if that model has several target languages, the corpus's")
     .addOption(new Option("--preset <name>", "the model's size and recipe").choices(PRESET_NAMES))
+    .addOption(
+      new Option("--export-format <name>", "refuse now what this export would refuse later").choices(EXPORT_FORMATS),
+    )
     .option("--steps <n>", "stop after this many updates", number)
     .option("--minutes <n>", "stop after this long", number)
     .option("--batch-tokens <n>", "target tokens for each update", number)

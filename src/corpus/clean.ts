@@ -41,11 +41,16 @@ export class CleanCorpus {
 
   /** One pass, in the order of the files. No batch is empty. */
   async *batches(): AsyncGenerator<Pair[]> {
+    for await (const { pairs } of this.numberedBatches()) yield pairs;
+  }
+
+  /** The same, each with its corpus's place in the list. */
+  async *numberedBatches(): AsyncGenerator<{ corpus: number; pairs: Pair[] }> {
     const [counts, examples] = [noCounts(), byReason<Pair[]>(() => [])];
     const judge = newJudge(this.options);
     const read = new Set<string | undefined>();
     this.languages = this.options.languages;
-    for (const corpus of this.corpora) {
+    for (const [index, corpus] of this.corpora.entries()) {
       // The first header sets the direction, so that a later file with its columns swapped is turned round.
       const { identity, batches } = await openCorpus(corpus, { ...this.options, languages: this.languages });
       // `train.en train.de`, as a shell makes of `train.*`, names one corpus twice.
@@ -57,15 +62,14 @@ export class CleanCorpus {
         this.languages ??= languages;
         const kept: Pair[] = [];
         for (const raw of pairs) {
-          const pair: Pair =
-            HAS_CONTROLS.test(raw[0]) || HAS_CONTROLS.test(raw[1]) ? [plain(raw[0]), plain(raw[1])] : raw;
+          const pair = plainPair(raw);
           const reason = judge(pair);
           if (!reason) kept.push(pair);
           else if (counts.dropped[reason]++ < EXAMPLES_OF_EACH_REASON) examples[reason].push(pair);
         }
         counts.read += pairs.length;
         counts.kept += kept.length;
-        if (kept.length > 0) yield kept;
+        if (kept.length > 0) yield { corpus: index, pairs: kept };
       }
       this.requireUsable(corpus, before, counts);
     }
@@ -101,6 +105,9 @@ const HAS_CONTROLS = /[\x00-\x1f\x7f-\x9f\u2028\u2029]/;
 const COLOUR_CODES = /\x1b\[[\d;]*m/g;
 
 const plain = (text: string): string => withoutControls(text.replace(COLOUR_CODES, ""));
+
+export const plainPair = (pair: Pair): Pair =>
+  HAS_CONTROLS.test(pair[0]) || HAS_CONTROLS.test(pair[1]) ? [plain(pair[0]), plain(pair[1])] : pair;
 
 function describeAllDrops(dropped: (reason: Reason) => number, options: CleaningOptions): string[] {
   const reasons = REASONS.filter((reason) => dropped(reason) > 0);

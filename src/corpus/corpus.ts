@@ -31,11 +31,13 @@ export function corpusName(corpus: Corpus): string {
   return typeof corpus === "string" ? corpus : "The list of pairs";
 }
 
-/** A list of paths is several corpora, but a list of pairs is one. */
-export function corporaOf(given: Corpus | readonly string[]): readonly Corpus[] {
-  const isListOfPaths = (list: unknown): list is readonly string[] =>
-    Array.isArray(list) && list.length > 0 && list.every((entry) => typeof entry === "string");
-  return isListOfPaths(given) ? given : [given];
+/** A list of paths and of lists of pairs is several corpora, but a list of pairs is one. */
+export function corporaOf(given: Corpus | readonly Corpus[]): readonly Corpus[] {
+  const isCorpus = (entry: unknown): boolean =>
+    typeof entry === "string" || (Array.isArray(entry) && Array.isArray(entry[0]));
+  const areSeveral = (list: unknown): list is readonly Corpus[] =>
+    Array.isArray(list) && list.length > 0 && list.every(isCorpus);
+  return areSeveral(given) ? given : [given];
 }
 
 /** Reads a file that holds both languages. */
@@ -92,7 +94,7 @@ export async function languagesOf(corpus: Corpus, options: ReadingOptions = {}):
 }
 
 /** A pipe can be read only once, and that is left to whoever wants its pairs. */
-async function isPipe(path: string): Promise<boolean> {
+export async function isPipe(path: string): Promise<boolean> {
   const found = await statOf(path);
   return found !== undefined && !found.isFile() && !found.isDirectory();
 }

@@ -19,6 +19,8 @@ export function normalPair(source: string, target: string): Pair {
   return [normal(source), normal(target)];
 }
 
+export const turnedPair = ([source, target]: Pair): Pair => [target, source];
+
 /** Joins text that was wrapped over several lines, and perhaps indented. */
 export function unwrapped(text: string): string {
   if (!text.includes("\n")) return text;

@@ -4,7 +4,7 @@ import type { SubwordPair } from "../subwords/subwords.ts";
 import { languageCalled } from "./labels.ts";
 import { bestMatch, codeIn, type Languages, matcher, mayBeSame, sameCode } from "./language.ts";
 import { pairFlag } from "./pair.ts";
-import type { Steering } from "./steering.ts";
+import { listedDirections, type Steering, tagFor } from "./steering.ts";
 
 /** All that a model's files say of its languages, as plain data. */
 export interface StatedLanguages {
@@ -69,6 +69,11 @@ export class ModelLanguages {
     const { steering } = this.stated;
     if (steering?.by === "prefix") return this.byPrefix(wanted, steering.prefixes);
     if (steering?.by === "language-tokens") return this.byTokens(wanted, steering.sourceTagLast);
+    const directions = listedDirections(steering)?.map((each) => ({ ...each, text: tagFor(each.target) }));
+    if (directions) {
+      const { prefix: tagBefore, ...languages } = this.byPrefix(wanted, directions);
+      return { ...languages, tagBefore };
+    }
     const source = this.ownSource(wanted.source);
     if (!this.steeredBy) return { source, target: this.ownTarget(wanted.target) };
     const tag = this.targetTag(wanted.target);
@@ -188,9 +193,8 @@ const languagesAmong = (tags: readonly string[]): readonly string[] =>
   readsAnyLanguage(tags) ? tags.filter((tag) => /^[a-z]{2,3}([-_]|$)/i.test(codeIn(tag))) : tags;
 
 function groupsOf({ languages, steering, languageTags }: StatedLanguages): Group[] {
-  if (steering?.by === "prefix") {
-    return steering.prefixes.map(({ source, target }) => ({ sources: [source], targets: [target] }));
-  }
+  const directions = steering?.by === "prefix" ? steering.prefixes : listedDirections(steering);
+  if (directions) return directions.map(({ source, target }) => ({ sources: [source], targets: [target] }));
   const tags = languagesAmong(languageTags);
   if (steering?.by === "language-tokens" || readsAnyLanguage(tags)) return [{ sources: tags, targets: tags }];
   if (!languages) return [];

@@ -22,3 +22,14 @@ export function parseLanguages(pair: string): Languages {
 export function pairFlag({ source, target }: Languages): string {
   return `${source}${/-[a-z]/.test(source + target) || !/^[a-z]/.test(target) ? ":" : "-"}${target}`;
 }
+
+export const turnedRound = ({ source, target }: Languages): Languages => ({ source: target, target: source });
+
+export const isSameDirection = (a: Languages, b: Languages): boolean =>
+  sameCode(a.source, b.source) && sameCode(a.target, b.target);
+
+/** Reads several values of `--pair`, with commas between them. One that is repeated counts once. */
+export function parseDirections(pairs: string): Languages[] {
+  const all = pairs.split(",").map(parseLanguages);
+  return all.filter((direction, i) => all.findIndex((other) => isSameDirection(other, direction)) === i);
+}

@@ -47,7 +47,8 @@ export class Directions {
       const { groups, steeredBy } = new ModelLanguages({ ...stated, languages });
       if (groups.length === 0) throw unnamed(stated.name);
       for (const group of groups) {
-        const sources = byStandardCode(group.sources, steeredBy === "prefix" || group.sources.length > 1);
+        const hasChoice = steeredBy === "prefix" || groups.length > 1 || group.sources.length > 1;
+        const sources = byStandardCode(group.sources, hasChoice);
         const targets = byStandardCode(group.targets, steeredBy !== undefined);
         this.groups.push({ model, sources, targets });
         codes.push(...sources.keys(), ...targets.keys());

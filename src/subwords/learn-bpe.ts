@@ -17,6 +17,8 @@ export const MIN_VOCABULARY_SIZE = FIXED_PIECES.length + 1;
 export interface BpeOptions {
   /** The number of ids. There are fewer if the text runs out of pairs to merge. */
   size: number;
+  /** Such as ">>de<<". They are special tokens, which no text gives and no translation may hold. */
+  tags?: readonly string[];
   signal?: AbortSignal;
 }
 
@@ -24,19 +26,25 @@ export interface BpeOptions {
  * Learns a BPE vocabulary with byte fallback from sentences or their words, as the bytes of a SentencePiece model.
  * Their order does not matter.
  */
-export async function learnBpe(text: WordCounts | Iterable<string>, { size, signal }: BpeOptions): Promise<Uint8Array> {
-  if (!Number.isInteger(size) || size < MIN_VOCABULARY_SIZE) {
+export async function learnBpe(
+  text: WordCounts | Iterable<string>,
+  { size, tags = [], signal }: BpeOptions,
+): Promise<Uint8Array> {
+  const least = MIN_VOCABULARY_SIZE + tags.length;
+  if (!Number.isInteger(size) || size < least) {
     throw new DragomanError(
       `A vocabulary size of ${size} will not work: the special tokens, the 256 bytes and the word mark need a piece ` +
-        `each. Give a whole number of at least ${MIN_VOCABULARY_SIZE}; a few thousand suit most corpora.`,
+        `each. Give a whole number of at least ${least}; a few thousand suit most corpora.`,
     );
   }
   const words = text instanceof WordCounts ? text : await WordCounts.of(text, signal);
-  const texts = await learnPieces(words, size - FIXED_PIECES.length, signal);
+  const fixed = [...FIXED_PIECES, ...tags.map((text) => ({ text, score: 0, type: PieceType.control }))];
+  // Text may spell a tag, and no two pieces may have one name.
+  const texts = (await learnPieces(words, size - fixed.length, signal)).filter((text) => !tags.includes(text));
   // The encoder makes the merge with the highest score first, which replays the order of learning.
   const learned = texts.map((text, rank) => ({ text, score: -rank, type: PieceType.normal }));
   const settings = { ...DEFAULT_SETTINGS, modelType: ModelType.bpe, byteFallback: true };
-  return writeSpm({ pieces: [...FIXED_PIECES, ...learned], ...settings });
+  return writeSpm({ pieces: [...fixed, ...learned], ...settings });
 }
 
 /** At most `room` pieces: the merges in the order they were made, then the single characters. */

@@ -7,8 +7,11 @@ interface SubwordOptions extends BpeOptions {
   kind: "bpe" | "wordpiece";
 }
 
-/** Learns one vocabulary for both languages. `size` must be at least MIN_VOCABULARY_SIZE. */
-export async function learnSubwords(words: WordCounts, { kind, size, signal }: SubwordOptions): Promise<SubwordFiles> {
-  if (kind === "bpe") return { [SENTENCEPIECE_FILE]: await learnBpe(words, { size, signal }) };
+/** Learns one vocabulary for both languages. `size` must be at least MIN_VOCABULARY_SIZE. Only BPE has tags. */
+export async function learnSubwords(
+  words: WordCounts,
+  { kind, size, tags, signal }: SubwordOptions,
+): Promise<SubwordFiles> {
+  if (kind === "bpe") return { [SENTENCEPIECE_FILE]: await learnBpe(words, { size, tags, signal }) };
   return { [WORDPIECE_FILE]: await learnWordPieces(words, size, signal) };
 }

@@ -23,11 +23,13 @@ export interface SentencePiece {
 export function readSubwords(bytes: Uint8Array, fileName: string): Subwords {
   const { settings, vocabulary, split } = openSentencePiece(bytes, fileName);
   const { pieces, endToken, unknownToken } = vocabulary;
+  const tags = pieces.filter(({ text, type }) => type === PieceType.control && /^>>.+<<$/.test(text));
   return {
     size: pieces.length,
     endToken,
     bannedTokens: vocabulary.bannedTokens(),
     unknownToken: settings.byteFallback ? undefined : unknownToken,
+    ...(tags.length > 0 && { languageTags: tags.map(({ text }) => text), encodeTag: (tag) => [vocabulary.idOf(tag)] }),
     piece: (token) => pieces[token].text,
     rank: (token) => token,
     encode: (text) => split(text).map((part) => (typeof part === "string" ? unknownToken : part)),

@@ -135,7 +135,8 @@ export class ModelSelector {
   private async publish({ step, best }: RunState): Promise<void> {
     await this.run.checkpoints.publish();
     if (!this.finished || !best) return;
-    this.finished = { averagedSteps: [step], validation: { loss: best.loss, bleu: best.bleu } };
+    const { step: _, ...validation } = best;
+    this.finished = { averagedSteps: [step], validation };
     await saveFinished(this.run.folder, this.finished);
   }
 }

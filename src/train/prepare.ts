@@ -3,81 +3,78 @@
 import type { Backend } from "../backends/backend.ts";
 import { DragomanError } from "../base/errors.ts";
 import { counted } from "../base/wording.ts";
-import type { CleaningOptions } from "../corpus/clean.ts";
-import { type Corpus, type Languages, languagesOf, type Pair, type ReadingOptions } from "../corpus/corpus.ts";
-import { type Frame, frameOf } from "../languages/frame.ts";
+import { type Languages, languagesOf } from "../corpus/corpus.ts";
+import { frameOf } from "../languages/frame.ts";
+import { type Steering, tagFor } from "../languages/steering.ts";
 import { checkRoom } from "../model/room.ts";
 import { PAPER_SEARCH } from "../search/beam.ts";
 import { type Description, readDescription, saveConfigAndSubwords } from "../store/model-folder.ts";
 import { openModel } from "../store/open.ts";
 import type { StoredModel } from "../store/stored-model.ts";
-import { openSubwords, type SubwordFiles } from "../subwords/files.ts";
+import { openSubwords } from "../subwords/files.ts";
 import type { SubwordPair } from "../subwords/subwords.ts";
-import type { EncodedCorpus } from "./data/encoded-corpus.ts";
-import type { CorpusPreparer, Encoding } from "./data/preparer.ts";
-import { resumedTagging, tagging } from "./data/tagging.ts";
-import type { Fingerprint, TextRequest } from "./data/text.ts";
-import { checkReversible } from "./recipe/extras.ts";
+import type { CorpusPreparer } from "./data/preparer.ts";
+import { resumedTagging, tagging, taggingAll } from "./data/tagging.ts";
+import type { RunText } from "./data/text.ts";
+import { checkExportable, checkPlanExportable, type ExportFormat } from "./recipe/exportable.ts";
+import { checkReversible, obstacleToReversing } from "./recipe/extras.ts";
 import { checkSameShape, planFineTuning, tunedLanguages } from "./recipe/fine-tune.ts";
-import { DEFAULT_MAX_PAIR_TOKENS, planModel, planTraining } from "./recipe/plan.ts";
+import { planModel, planTraining } from "./recipe/plan.ts";
+import { applyPreset } from "./recipe/presets.ts";
 import type { Settings } from "./recipe/settings.ts";
 import {
+  cannotResume,
   checkSameOrigin,
   checkSameText,
   type RunRecord,
-  resumedLanguages,
+  resumedDirections,
   resumedSettings,
+  resumedWeighting,
   saveRun,
 } from "./run/record.ts";
+import {
+  type DataRequest,
+  encodingOf,
+  framesOf,
+  type RunData,
+  runDataOf,
+  type Settled,
+  settled,
+  textRequest,
+} from "./run-data.ts";
 
-export interface RunRequest {
-  readonly corpora: readonly Corpus[];
-  readonly valid?: Corpus;
-  readonly corpusOptions: ReadingOptions & CleaningOptions;
-  readonly languages?: Languages;
+export interface RunRequest extends DataRequest {
+  readonly exportFormat?: ExportFormat;
   /** The model to fine-tune, and the language to translate into if it has several. */
   readonly from?: string;
   readonly target?: string;
   readonly folder: string;
   readonly explicit: Partial<Settings>;
   readonly preparer: CorpusPreparer;
-  readonly signal?: AbortSignal;
-  readonly notify: (message: string) => void;
 }
 
-export interface PreparedRun {
+export interface PreparedRun extends RunData {
   readonly settings: Settings;
   readonly languages?: Languages;
   readonly subwords: SubwordPair;
-  /** The ids that tell the model its languages. */
-  readonly frame: Frame;
-  readonly examples: EncodedCorpus;
-  readonly validation: readonly Pair[];
   /** The model whose weights a new run starts from. */
   readonly origin?: StoredModel;
 }
 
-function textRequest(
-  request: RunRequest,
-  languages: Languages | undefined,
-  { validation = true }: Partial<Settings>,
-  adapt?: TextRequest["adapt"],
-): TextRequest {
-  return { ...request, corpusOptions: { ...request.corpusOptions, languages }, validation, adapt };
-}
-
-function encodingOf(text: Fingerprint, files: SubwordFiles, frame: Frame, limits: Partial<Settings>): Encoding {
-  const mostTokens = Math.min(limits.maxPairTokens ?? DEFAULT_MAX_PAIR_TOKENS, limits.maxPositions ?? Infinity);
-  return { text, files, frame, mostTokens };
-}
-
-function checked(examples: EncodedCorpus, { mostTokens }: Encoding, { notify }: RunRequest): EncodedCorpus {
-  const tooLong = `more than ${mostTokens} tokens on a side`;
-  if (examples.length === 0) {
-    throw new DragomanError(`Every pair has ${tooLong}. Put one sentence on each line, or raise maxPairTokens.`);
-  }
-  if (examples.tooLong > 0) notify(`Left out ${counted(examples.tooLong, "pair")} with ${tooLong}.`);
-  return examples;
+/** What run.json says of the text. */
+function textRecord(
+  { directions, weights, temperature, synthetic }: Settled,
+  text: RunText,
+): Omit<RunRecord, "settings" | "requestedVocabSize"> {
+  const several = directions.length > 1 ? [...directions] : undefined;
+  return {
+    languages: directions.at(0),
+    directions: several,
+    weights,
+    temperature,
+    backTranslates: synthetic && true,
+    text: text.fingerprints,
+  };
 }
 
 async function save(folder: string, record: RunRecord, model: Omit<Description, "config">): Promise<void> {
@@ -85,71 +82,106 @@ async function save(folder: string, record: RunRecord, model: Omit<Description, 
   await saveConfigAndSubwords(folder, { ...model, config: record.settings });
 }
 
-export async function prepareNewRun(request: RunRequest, { nominalFlops, memoryBytes }: Backend): Promise<PreparedRun> {
-  const { folder, explicit, preparer, notify } = request;
-  const languages = request.languages ?? (await languagesOf(request.corpora[0], request.corpusOptions));
-  const { training, validation, fingerprints, targetTokens } = await preparer.read(
-    textRequest(request, languages, explicit),
+/** How a new model will be told of its directions. */
+function steeringFor({ directions, explicit }: Pick<RunRequest, "directions" | "explicit">): Steering | undefined {
+  if (directions.length < 2) return undefined;
+  if (explicit.subwords !== "wordpiece") return { by: "target-tag", directions: [...directions] };
+  throw new DragomanError("Word pieces have no tags for several directions. Give one --pair, or --set subwords=bpe.");
+}
+
+/** Refuses a wrong shape before the corpus is read, unless the corpus has a say in it. */
+export async function checkNewModel(request: Omit<RunRequest, "preparer">): Promise<void> {
+  const { explicit, exportFormat } = request;
+  const steering = steeringFor(request);
+  if (explicit.preset) await checkPlanExportable(exportFormat, applyPreset(explicit.preset, explicit), steering);
+  else if (explicit.dModel && explicit.heads) applyPreset("tiny", explicit);
+}
+
+export async function prepareNewRun(given: RunRequest, { nominalFlops, memoryBytes }: Backend): Promise<PreparedRun> {
+  const { folder, explicit, corpora, corpusOptions, preparer, notify } = given;
+  const request = settled(
+    given,
+    given.directions.length > 0 ? given.directions : [await languagesOf(corpora[0], corpusOptions)],
   );
+  const { directions, couples } = request;
+  const [languages, steering] = [directions.at(0), steeringFor(given)];
+  const text = await preparer.read(textRequest(request, explicit));
+  const targetTokens = text.targetTokens * (steering ? directions.length / couples.length : 1);
   const model = planModel(explicit, { targetTokens, nominalFlops });
   checkRoom({ dropout: 0, attentionDropout: 0, ...model }, "training", memoryBytes);
+  await checkPlanExportable(given.exportFormat, model, steering);
 
-  const subwordFiles = await preparer.subwords(training, fingerprints.training, model);
+  const tags = steering && [...new Set(directions.map(({ target }) => tagFor(target)))];
+  const subwordFiles = await preparer.subwords(text.training, text.fingerprints.training, model, tags);
   const subwords = openSubwords(subwordFiles, folder);
   const vocabSize = subwords.target.size;
   notify(
     `Learned ${counted(vocabSize, "subword")}${vocabSize < model.vocabSize ? ", which is all that this text gives" : ""}.`,
   );
-  const frame = frameOf(subwords);
-  const encoding = encodingOf(fingerprints.training, subwordFiles, frame, model);
-  const examples = checked(await preparer.ids(training, encoding), encoding, request);
-  const settings = planTraining({ ...model, vocabSize }, { targetTokens: examples.targetTokens, nominalFlops });
+  const frames = steering ? taggingAll({ name: folder, steering, subwords }, directions).frames : [frameOf(subwords)];
+  const encoding = encodingOf(request, text.fingerprints.training, { subwordFiles, subwords }, frames, model);
+  checkReversible(explicit, subwords, framesOf(encoding));
+  const data = runDataOf(request, text, await preparer.ids(text.training, encoding), encoding);
+  const oneWay = obstacleToReversing(subwords, framesOf(encoding)) ? { bothDirections: undefined } : {};
+  const settings = planTraining(
+    { ...model, ...oneWay, vocabSize },
+    { targetTokens: data.examples.targetTokens, nominalFlops },
+  );
 
-  const record = { languages, text: fingerprints, requestedVocabSize: model.vocabSize, settings };
-  await save(folder, record, { subwordFiles, languages, search: PAPER_SEARCH });
-  return { settings, languages, subwords, frame, examples, validation };
+  const record = { ...textRecord(request, text), requestedVocabSize: model.vocabSize, settings };
+  await save(folder, record, { subwordFiles, languages, steering, search: PAPER_SEARCH });
+  return { settings, languages, subwords, ...data };
 }
 
 export async function prepareFineTuning(
-  request: RunRequest,
+  given: RunRequest,
   from: string,
   { nominalFlops }: Backend,
 ): Promise<PreparedRun> {
-  const { folder, explicit, preparer, signal, notify } = request;
-  const origin = await openModel(from, { target: request.target, ...request.languages, signal, onNotice: notify });
-  const { config, subwords, subwordFiles } = origin;
+  const { folder, explicit, directions, target, preparer, signal, notify } = given;
+  const origin = await openModel(from, { target, ...directions.at(0), signal, onNotice: notify });
+  const { config, subwords } = origin;
   checkSameShape(origin, explicit);
-  const languages = await tunedLanguages(origin, request);
-  const { stated, frame, adapt } = tagging(origin, languages, request.target);
-  checkReversible(explicit, subwords, frame);
-  const { training, validation, fingerprints } = await preparer.read(textRequest(request, languages, explicit, adapt));
-  const encoding = encodingOf(fingerprints.training, subwordFiles, frame, { ...config, ...explicit });
-  const examples = checked(await preparer.ids(training, encoding), encoding, request);
-  const { targetTokens } = examples;
-  const validationTokens = (validation.length * targetTokens) / examples.length;
+  checkExportable(given.exportFormat, origin);
+  const hasSeveral = directions.length > 1;
+  const languages = hasSeveral
+    ? directions[0]
+    : await tunedLanguages(origin, { ...given, languages: directions.at(0) });
+  const request = settled(given, hasSeveral ? directions : [languages]);
+  const { stated, frames, adapt } = hasSeveral ? taggingAll(origin, directions) : tagging(origin, languages, target);
+  const text = await preparer.read(textRequest(request, explicit, adapt));
+  const encoding = encodingOf(request, text.fingerprints.training, origin, frames, { ...config, ...explicit });
+  checkReversible(explicit, subwords, framesOf(encoding));
+  const data = runDataOf(request, text, await preparer.ids(text.training, encoding), encoding);
+  const { targetTokens, length } = data.examples;
+  const validationTokens = (data.validation.flatMap(({ pairs }) => pairs).length * targetTokens) / length;
   const settings = planFineTuning(config, explicit, { targetTokens, nominalFlops }, validationTokens);
 
-  const record = { from, languages, text: fingerprints, requestedVocabSize: config.vocabSize, settings };
+  const record = { from, ...textRecord(request, text), requestedVocabSize: config.vocabSize, settings };
   await save(folder, record, { ...origin, ...stated });
-  return { settings, languages, subwords, frame, examples, validation, origin };
+  return { settings, languages, subwords, origin, ...data };
 }
 
-export async function prepareResumedRun(request: RunRequest, record: RunRecord): Promise<PreparedRun> {
-  const { folder, preparer } = request;
-  checkSameOrigin(folder, record, request.from);
-  const settings = resumedSettings(folder, record, request.explicit);
+export async function prepareResumedRun(given: RunRequest, record: RunRecord): Promise<PreparedRun> {
+  const { folder, preparer } = given;
+  checkSameOrigin(folder, record, given.from);
+  if (record.backTranslates && !given.synthetic) throw cannotResume(folder, "with --monolingual");
+  const settings = resumedSettings(folder, record, given.explicit);
   const model = await readDescription(folder);
-  const { subwords, subwordFiles } = model;
-  const languages = resumedLanguages(folder, record, request.languages);
-  const { frame, adapt } = resumedTagging(model, languages, request.target);
-  checkReversible(settings, subwords, frame);
-  const encoding = encodingOf(record.text.training, subwordFiles, frame, settings);
+  checkExportable(given.exportFormat, model);
+  const directions = resumedDirections(folder, record, given.directions);
+  const request = settled({ ...given, ...resumedWeighting(folder, record, given) }, directions);
+  const languages = directions.at(0);
+  const { frames, adapt } =
+    directions.length > 1 ? taggingAll(model, directions) : resumedTagging(model, languages, given.target);
+  const encoding = encodingOf(request, record.text.training, model, frames, settings);
+  checkReversible(settings, model.subwords, framesOf(encoding));
   // With the ids at hand, the text is read only to see that it is the same.
   const cached = await preparer.cachedIds(encoding);
-  const text = await preparer.read(textRequest(request, languages, settings, adapt), { copy: !cached });
+  const text = await preparer.read(textRequest(request, settings, adapt), { copy: !cached });
   checkSameText(folder, record.text, text.fingerprints);
-  const examples = checked(cached ?? (await preparer.encode(text.training, encoding)), encoding, request);
+  const data = runDataOf(request, text, cached ?? (await preparer.encode(text.training, encoding)), encoding);
 
   await save(folder, { ...record, languages, settings }, { ...model, languages: model.languages ?? languages });
-  return { settings, languages, subwords, frame, examples, validation: text.validation };
+  return { settings, languages, subwords: model.subwords, ...data };
 }

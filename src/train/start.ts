@@ -2,7 +2,7 @@
 import type { Backend } from "../backends/backend.ts";
 import { DragomanError } from "../base/errors.ts";
 import { counted, formatNumber } from "../base/wording.ts";
-import { tokenizerFor } from "../metrics/tokenizers.ts";
+import { corporaOf } from "../corpus/corpus.ts";
 import { initialize } from "../model/initialize.ts";
 import { readIntoBuffer } from "../model/load.ts";
 import { RunReport, shortName } from "../report/report.ts";
@@ -36,15 +36,15 @@ export async function startRun(
 ): Promise<{ run: Parts; state: RunState }> {
   const { folder, signal, notify } = request;
   const record = await findRun(folder);
-  const { settings, languages, subwords, frame, examples, validation, origin } = await prepare(
+  const { settings, languages, subwords, examples, pairs, validation, origin } = await prepare(
     request,
     record,
     backend,
   );
   const learning = { objective: objectiveFor(settings), notify };
   const learner = leading?.newLearner(settings, learning) ?? new Learner(backend, settings, learning);
-  const validator = new Validator(learner, subwords, frame, validation, tokenizerFor(languages?.target));
-  const tooLong = validation.length - validator.size;
+  const validator = new Validator(learner, subwords, validation);
+  const tooLong = validation.flatMap((text) => text.pairs).length - validator.size;
   if (tooLong > 0) notify(`Left out ${counted(tooLong, "validation pair")} too long for the model.`);
   for (const line of describePlan(settings, learner, examples.targetTokens)) notify(line);
   const parts = {
@@ -53,16 +53,23 @@ export async function startRun(
     checkpoints: new Checkpoints(folder, learner),
     validator: validator.size > 0 ? validator : undefined,
   };
+  // The report's samples are of the first direction.
+  const [{ frame, pairs: samples }] = validation;
+  const hasSamples = validator.size > 0 && samples.length > 0;
   const run = {
     ...parts,
     selector: await ModelSelector.open(parts),
     report: new RunReport({
       ...{ folder, model: learner.model, subwords, frame, languages, settings, notify },
-      corpus: { files: filesOf(request.corpora), pairs: examples.length },
-      validationText: { files: filesOf([request.valid]), pairs: validator.size, isHeldOut: !request.valid },
+      corpus: { files: filesOf(request.corpora), pairs },
+      validationText: {
+        files: filesOf(request.valid ? corporaOf(request.valid) : []),
+        pairs: validator.size,
+        isHeldOut: !request.valid,
+      },
       from: filesOf([record?.from ?? request.from]).at(0),
-      examples: validator.size > 0 ? validation.map((pair) => encodePair(pair, subwords, frame)) : examples,
-      samplesFrom: validator.size > 0 ? "validation" : "training",
+      examples: hasSamples ? samples.map((pair) => encodePair(pair, subwords, frame)) : examples.firstPart,
+      samplesFrom: hasSamples ? "validation" : "training",
     }),
   };
   if (record) return { run, state: await resume(run, record.settings) };

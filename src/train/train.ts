@@ -1,51 +1,31 @@
-import * as z from "zod/mini";
 import type { Backend } from "../backends/backend.ts";
 import { defaultThreads } from "../backends/cpu/cores.ts";
-import { type DeviceOptions, openBackend } from "../backends/devices.ts";
+import { openBackend } from "../backends/devices.ts";
 import { DragomanError } from "../base/errors.ts";
-import { validated } from "../base/validate.ts";
 import { counted } from "../base/wording.ts";
 import { launchIn } from "../collective/launcher.ts";
-import type { CleaningOptions } from "../corpus/clean.ts";
-import { type Corpus, corporaOf, corpusOptionsSchema, parseLanguages, type ReadingOptions } from "../corpus/corpus.ts";
+import { corporaOf, isPipe } from "../corpus/corpus.ts";
+import { pairFlag, turnedRound } from "../languages/pair.ts";
+import { couplesIn, couplesOf } from "./data/couples.ts";
 import { CorpusPreparer } from "./data/preparer.ts";
 import { hasStalled } from "./early-stopping.ts";
 import { type Run, TrainingLoop } from "./loop.ts";
-import type { RunRequest } from "./prepare.ts";
-import type { TrainingProgress } from "./progress.ts";
+import { requestOf, type TrainOptions, type TrainRequest } from "./options.ts";
+import { checkNewModel, type RunRequest } from "./prepare.ts";
 import { follow } from "./ranks/follower.ts";
 import { joinGroup } from "./ranks/group.ts";
 import { type Leading, lead } from "./ranks/leader.ts";
 import { summarizeRequest } from "./ranks/request-summary.ts";
-import { applyPreset } from "./recipe/presets.ts";
 import { spentShare } from "./recipe/schedule.ts";
-import { type Choices, choicesSchema, explicitSettings, type Settings } from "./recipe/settings.ts";
+import type { Settings } from "./recipe/settings.ts";
 import type { FinalWeights } from "./run/finished.ts";
 import { lockFolder } from "./run/lock.ts";
-import { findRun } from "./run/record.ts";
+import { findRun, type RunRecord } from "./run/record.ts";
 import type { RunState } from "./run/state.ts";
 import { startRun } from "./start.ts";
 import type { ValidationScores } from "./validator.ts";
 
-/** Beside these, any key of docs/training.md may be given. What is not is picked to suit. */
-export interface TrainOptions extends Choices, DeviceOptions, ReadingOptions, CleaningOptions {
-  /** A file, the stem of two parallel files, a list of such paths, or a list of [source, target] pairs. */
-  readonly corpus: Corpus | readonly string[];
-  /** The run's folder, which is also the model. A run that is already there is resumed. */
-  readonly out: string;
-  /** Such as "en-de". */
-  readonly pair?: string;
-  /** Validation text. Without it, some of the corpus is held out. */
-  readonly valid?: Corpus;
-  /** A model to fine-tune: a folder, or a Hugging Face name. It sets the shape and the subwords. */
-  readonly from?: string;
-  /** If that model has several target languages: the one for sources that start with no tag, such as "fra". */
-  readonly target?: string;
-  /** An abort saves a checkpoint, and then rejects with the signal's reason. */
-  readonly signal?: AbortSignal;
-  /** Called after every step. */
-  readonly onProgress?: (progress: TrainingProgress) => void;
-}
+export type { TrainOptions };
 
 export interface TrainResult extends FinalWeights {
   /** The folder to give to `Translator.load`. */
@@ -60,49 +40,18 @@ export interface TrainResult extends FinalWeights {
   readonly validationBefore?: ValidationScores;
 }
 
-const corpusSchema = z.union([z.string().check(z.minLength(1)), z.array(z.unknown())], {
-  error: "must be a path or a list",
-});
-const checkedElsewhere = z.optional(z.unknown());
-
-const optionsSchema = z.extend(choicesSchema, {
-  ...corpusOptionsSchema.shape,
-  corpus: corpusSchema,
-  out: z.string({ error: "must be the path of a folder" }).check(z.minLength(1)),
-  pair: z.optional(z.string({ error: 'must be text such as "en-de"' })),
-  valid: z.optional(corpusSchema),
-  from: z.optional(z.string({ error: "must name a model" }).check(z.minLength(1))),
-  target: z.optional(z.string({ error: 'must be a language code such as "fra"' })),
-  ...{ device: checkedElsewhere, precision: checkedElsewhere, threads: checkedElsewhere, signal: checkedElsewhere },
-  ...{ onNotice: checkedElsewhere, onProgress: checkedElsewhere },
-});
-
 /**
  * Learns subwords and a model from parallel text, fine-tunes a model on it, or resumes the run in `out`.
  * Under mpirun or srun, all ranks call it alike, and train together.
  */
 export async function train(options: TrainOptions): Promise<TrainResult> {
   const startedAt = performance.now();
-  validated(optionsSchema, options, "Training options");
-  const { corpus, out: folder, pair, valid, from, target, signal, onNotice: notify = () => {} } = options;
-  const request = {
-    ...{ folder, valid, from, target, signal, notify },
-    explicit: explicitSettings(z.object(choicesSchema.shape).parse(options)),
-    corpora: corporaOf(corpus),
-    corpusOptions: z.object(corpusOptionsSchema.shape).parse(options),
-    languages: pair === undefined ? undefined : parseLanguages(pair),
-  };
-  if (target !== undefined && from === undefined) {
-    throw new DragomanError("--target goes with --from. Name a new model's languages with --pair.");
-  }
+  const request = requestOf(options);
   const launch = launchIn(process.env);
   if (!launch) return trainHere(request, options, startedAt);
 
-  const { explicit, corpora, corpusOptions, languages } = request;
-  const choices = { ...explicit, out: folder, from, target, precision: options.precision };
-  const group = await joinGroup(launch, options, () =>
-    summarizeRequest(choices, corpora, valid, { ...corpusOptions, languages }),
-  );
+  const { signal, notify } = request;
+  const group = await joinGroup(launch, options, () => summarizeRequest(request, options.precision));
   try {
     if (group.mpi.rank > 0) return await follow(group, signal);
     notify(`Training with ${group.description}.`);
@@ -116,24 +65,25 @@ export async function train(options: TrainOptions): Promise<TrainResult> {
 
 /** In the process that owns the run's folder. */
 async function trainHere(
-  request: Omit<RunRequest, "preparer">,
+  request: TrainRequest,
   options: TrainOptions,
-  startedAt: number,
+  calledAt: number,
   leading?: Leading,
 ): Promise<TrainResult> {
-  const { folder, from, explicit, signal, notify } = request;
+  const { folder, from, signal, notify } = request;
   // A folder that holds something else is refused before even a lock is put in it.
-  const isNew = !(await findRun(folder));
-  // Refuse a wrong shape before reading the corpus, unless the corpus has a say in it.
-  if (isNew && !from && (explicit.preset || (explicit.dModel && explicit.heads)))
-    applyPreset(explicit.preset ?? "tiny", explicit);
+  const record = await findRun(folder);
+  if (!record && !from) await checkNewModel(request);
 
   const unlock = await lockFolder(folder, notify);
   const preparer = new CorpusPreparer(folder, { threads: options.threads ?? defaultThreads(), signal }, notify);
   let backend: Backend | undefined;
   try {
+    const synthetic = request.monolingual.length > 0 ? await syntheticText(request, options, record) : undefined;
+    // Back-translation takes none of the run's minutes.
+    const startedAt = synthetic ? performance.now() : calledAt;
     backend = leading?.backend ?? (await openBackend(options));
-    const { run, state } = await startRun({ ...request, preparer }, backend, leading);
+    const { run, state } = await startRun({ ...request, synthetic, preparer }, backend, leading);
     return await completeRun({ ...run, startedAt, onProgress: options.onProgress }, state).catch(
       async (error: unknown) => {
         await run.report.stop();
@@ -145,6 +95,35 @@ async function trainHere(
     unlock();
     if (!leading) backend?.dispose();
   }
+}
+
+/** Of several ranks, the first does this alone. */
+async function syntheticText(
+  request: TrainRequest,
+  options: TrainOptions,
+  record: RunRecord | undefined,
+): Promise<RunRequest["synthetic"]> {
+  const { corpora, corpusOptions, directions, weights, notify } = request;
+  const couples = couplesOf(directions);
+  // A corpus that is not there is refused before the long work.
+  for (const corpus of corpora) await couplesIn(corpus, couples, corpusOptions);
+  async function trainReverse(folder: string): Promise<unknown> {
+    for (const corpus of [...corpora, ...corporaOf(request.valid ?? [])]) {
+      if (typeof corpus !== "string" || !(await isPipe(corpus))) continue;
+      throw new DragomanError(`${corpus} is a pipe, which cannot be read for two models. Give a file, or --reverse.`);
+    }
+    const reversed = turnedRound(directions[0]);
+    notify(`First training a model for ${pairFlag(reversed)}, to back-translate with.`);
+    const changes = { directions: [reversed], weights: weights?.slice(0, corpora.length), temperature: undefined };
+    return trainHere({ ...request, ...changes, folder, couples, monolingual: [] }, options, performance.now());
+  }
+  const { backTranslate } = await import("./back-translation/back-translate.ts");
+  return backTranslate({
+    ...request,
+    record,
+    trainReverse,
+    device: { device: options.device, threads: options.threads },
+  });
 }
 
 async function completeRun(run: Run, first: RunState): Promise<TrainResult> {

@@ -11,7 +11,13 @@ const WIDTH_UNIT = 64;
 const LARGEST_EPSILON = 1e-5;
 
 /** Names all that stands in the way at once, since each try takes a training run. */
-export function refuseInexpressible({ name, config, subwordFiles, subwords, steering }: StoredModel): void {
+export function refuseInexpressible({
+  name,
+  config,
+  subwordFiles,
+  subwords,
+  steering,
+}: Pick<StoredModel, "name" | "config" | "subwordFiles" | "subwords" | "steering">): void {
   const { dModel, dFF, heads, dK, dV } = config;
   const kind = architectureOf(config);
   const obstacles = [

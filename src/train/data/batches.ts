@@ -4,7 +4,8 @@ import type { Example } from "../../model/loss.ts";
 /** Examples by number. */
 export interface Examples {
   readonly length: number;
-  at(index: number): Example;
+  /** Which example has a number may change from epoch to epoch. */
+  at(index: number, epoch?: number): Example;
 }
 
 /** How far training has read. Each epoch's order follows from the seed, so this is all that a resume needs. */
@@ -39,7 +40,7 @@ export class Batches {
   from({ epoch, index }: Cursor, bothDirections = false): { batch: Example[]; next: Cursor } {
     const batch: Example[] = [];
     for (let tokens = 0; batch.length < this.order.length; ) {
-      const stored = this.examples.at(this.orderOf(epoch)[index]);
+      const stored = this.examples.at(this.orderOf(epoch)[index], epoch);
       const isSwapped = bothDirections && keyOf(this.seed, epoch, index) % 2 === 1;
       const example = isSwapped ? { source: stored.target, target: stored.source } : stored;
       tokens += example.target.length;

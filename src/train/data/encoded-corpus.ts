@@ -45,9 +45,15 @@ export function encodeBlock(
   return new Uint8Array(buffer);
 }
 
-interface Block {
+/** Some pairs in a row. */
+export interface Span {
   /** The number of pairs before it. */
   readonly first: number;
+  readonly count: number;
+  readonly targetTokens: number;
+}
+
+interface Block extends Span {
   /** Pair i's source starts at starts[2i], and its target at starts[2i + 1]. */
   readonly starts: Uint32Array;
   readonly ids: (from: number, to: number) => ArrayLike<number>;
@@ -82,6 +88,13 @@ export class EncodedCorpus implements Examples {
     return { source: both.subarray(0, sourceLength), target: both.subarray(sourceLength) };
   }
 
+  /** The pairs from one block up to another. */
+  spanOf(from: number, to: number): Span {
+    const blocks = this.blocks.slice(from, to);
+    const total = (key: keyof Span): number => blocks.reduce((sum, block) => sum + block[key], 0);
+    return { first: blocks[0].first, count: total("count"), targetTokens: total("targetTokens") };
+  }
+
   private addBlock(block: number, hold: boolean): void {
     const { file } = this;
     const numbers = (from: number, to: number) => new Uint32Array(file.read(block, 4 * from, 4 * to).buffer);
@@ -91,13 +104,14 @@ export class EncodedCorpus implements Examples {
     const read = (from: number, to: number) =>
       new (idArray(idBytes))(file.read(block, 4 * headEnd + idBytes * from, 4 * headEnd + idBytes * to).buffer);
     const held = hold ? read(0, starts[2 * pairs]) : undefined;
-    this.blocks.push({ first: this.length, starts, ids: held ? (from, to) => held.subarray(from, to) : read });
+    let targetTokens = 0;
+    for (let i = 0; i < 2 * pairs; i += 2) targetTokens += starts[i + 2] - starts[i + 1];
+    const ids = held ? (from: number, to: number) => held.subarray(from, to) : read;
+    this.blocks.push({ first: this.length, count: pairs, targetTokens, starts, ids });
     this.length += pairs;
     this.tooLong += tooLong;
-    for (let i = 0; i < 2 * pairs; i += 2) {
-      this.sourceTokens += starts[i + 1] - starts[i];
-      this.targetTokens += starts[i + 2] - starts[i + 1];
-    }
+    this.sourceTokens += starts[2 * pairs] - targetTokens;
+    this.targetTokens += targetTokens;
   }
 
   /** The last block that starts at or before the pair, which passes over empty ones. */

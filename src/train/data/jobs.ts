@@ -1,3 +1,4 @@
+import { turnedPair } from "../../corpus/pair.ts";
 import type { Frame } from "../../languages/frame.ts";
 import { openSubwords, type SubwordFiles } from "../../subwords/files.ts";
 import type { SubwordPair } from "../../subwords/subwords.ts";
@@ -25,9 +26,10 @@ export class Jobs {
     this.subwords = openSubwords(files, ".");
   }
 
-  encode(block: TextBlock, mostTokens: number, frame?: Frame): Uint8Array {
+  encode(block: TextBlock, mostTokens: number, frame?: Frame, isTurned = false): Uint8Array {
     if (!this.subwords) throw new Error("encode was called before useSubwords");
-    return encodeBlock(pairsOf(block), this.subwords, mostTokens, frame);
+    const pairs = isTurned ? Array.from(pairsOf(block), turnedPair) : pairsOf(block);
+    return encodeBlock(pairs, this.subwords, mostTokens, frame);
   }
 }
 

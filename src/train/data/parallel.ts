@@ -1,10 +1,10 @@
 /** The two passes over a training text. Neither result depends on the number of threads. */
 
 import { giveWay } from "../../base/pacing.ts";
-import type { Frame } from "../../languages/frame.ts";
 import type { SubwordFiles } from "../../subwords/files.ts";
 import { WordCounts } from "../../subwords/word-counts.ts";
 import type { BlockFile } from "./block-file.ts";
+import type { Part } from "./parts.ts";
 import type { TrainingText } from "./text.ts";
 import { ThreadPool } from "./thread-pool.ts";
 
@@ -50,13 +50,17 @@ export async function countWords(text: TrainingText, options: PassOptions): Prom
 /** Appends the blocks of an `EncodedCorpus` to `ids`. */
 export function encodeText(
   text: TrainingText,
-  { files, frame, mostTokens }: { files: SubwordFiles; frame?: Frame; mostTokens: number },
+  { files, parts, mostTokens }: { files: SubwordFiles; parts: readonly Part[]; mostTokens: number },
   ids: BlockFile,
   options: PassOptions,
 ): Promise<void> {
   return withThreads(text, options, async (pool) => {
     await Promise.all(pool.threads.map((thread) => thread.do("useSubwords", files)));
-    const blocks = pool.results(text.blocks, (thread, job) => thread.do("encode", text.block(job), mostTokens, frame));
-    for await (const block of blocks) ids.append(block);
+    for (const { blocks, frame, isTurned } of parts) {
+      const encoded = pool.results(blocks[1] - blocks[0], (thread, job) =>
+        thread.do("encode", text.block(blocks[0] + job), mostTokens, frame, isTurned),
+      );
+      for await (const block of encoded) ids.append(block);
+    }
   });
 }

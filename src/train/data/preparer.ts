@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import { deserialize, serialize } from "node:v8";
-import type { Frame } from "../../languages/frame.ts";
 import type { SubwordFiles } from "../../subwords/files.ts";
 import { learnSubwords } from "../../subwords/learn.ts";
 import type { Settings } from "../recipe/settings.ts";
@@ -8,6 +7,7 @@ import { BlockFile } from "./block-file.ts";
 import { blocksOf, CorpusCache, entryName } from "./cache.ts";
 import { EncodedCorpus } from "./encoded-corpus.ts";
 import { countWords, encodeText, type PassOptions } from "./parallel.ts";
+import { partsOf, type TrainedDirection } from "./parts.ts";
 import { type Fingerprint, type RunText, readRunText, type TextRequest, type TrainingText } from "./text.ts";
 
 /** A smaller text takes a second or two, and is not worth an entry in the cache. */
@@ -17,15 +17,16 @@ const FEWEST_CACHED_BYTES = 8 * 2 ** 20;
 export interface Encoding {
   readonly text: Fingerprint;
   readonly files: SubwordFiles;
-  /** By default, that of a model that is told nothing. */
-  readonly frame?: Frame;
+  /** By default there is one: that of the text, for a model that is told nothing. */
+  readonly directions?: readonly TrainedDirection[];
   readonly mostTokens: number;
 }
 
-function idsEntry({ text, files, frame, mostTokens }: Encoding): string {
+function idsEntry({ text, files, directions = [], mostTokens }: Encoding): string {
   const names = Object.keys(files).sort();
   const checksums = names.map((name) => createHash("sha256").update(files[name]).digest("hex"));
-  return entryName("ids", text.sha256, names, checksums, frame, mostTokens);
+  const ways = directions.map(({ languages: _, ...way }) => way);
+  return entryName("ids", text.sha256, names, checksums, ways, mostTokens);
 }
 
 /** Makes a run's subwords and ids, or finds them in the cache, and owns the files that this takes. */
@@ -50,15 +51,16 @@ export class CorpusPreparer {
     text: TrainingText,
     { sha256 }: Fingerprint,
     { subwords: kind = "bpe", vocabSize: size }: Pick<Settings, "subwords" | "vocabSize">,
+    tags: readonly string[] = [],
   ): Promise<SubwordFiles> {
     const isLarge = text.bytes >= FEWEST_CACHED_BYTES;
     // What V8 serializes, an older V8 cannot read.
-    const entry = entryName("subwords", sha256, kind, size, process.versions.v8);
+    const entry = entryName("subwords", sha256, kind, size, tags, process.versions.v8);
     const cached = isLarge ? await this.openCached(entry) : undefined;
     if (cached) return deserialize(cached.read(0));
     if (isLarge) this.notify("Learning subwords.");
     const words = await countWords(text, this.options);
-    const files = await learnSubwords(words, { kind, size, signal: this.options.signal });
+    const files = await learnSubwords(words, { kind, size, tags, signal: this.options.signal });
     if (isLarge) await this.cache.keep(entry, [serialize(files)]);
     return files;
   }
@@ -82,7 +84,8 @@ export class CorpusPreparer {
     if (isLarge) this.notify("Encoding the corpus.");
     // Written beside the run first, so that a cache that fills up costs nothing but a notice.
     const ids = this.scratch();
-    await encodeText(text, encoding, ids, this.options);
+    const parts = partsOf(text.stretches, encoding.directions ?? [{ couple: 0, isTurned: false }]);
+    await encodeText(text, { ...encoding, parts }, ids, this.options);
     text.close();
     if (isLarge) await this.cache.keep(idsEntry(encoding), blocksOf(ids));
     const kept = isLarge ? await this.openCached(idsEntry(encoding)) : undefined;

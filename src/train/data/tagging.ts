@@ -3,10 +3,18 @@
 import { DragomanError } from "../../base/errors.ts";
 import type { Pair } from "../../corpus/pair.ts";
 import { type Frame, frameOf } from "../../languages/frame.ts";
-import { codeIn, type Languages, mayBeSame, nameOf, sameCode } from "../../languages/language.ts";
+import {
+  bestMatch,
+  codeIn,
+  type Languages,
+  mayBeSame,
+  nameOf,
+  sameCode,
+  standardCode,
+} from "../../languages/language.ts";
 import { ModelLanguages, statedLanguages } from "../../languages/model-languages.ts";
 import { pairFlag } from "../../languages/pair.ts";
-import type { Steering } from "../../languages/steering.ts";
+import { listedDirections, type Steering } from "../../languages/steering.ts";
 import type { StoredModel } from "../../store/stored-model.ts";
 import { TextFault } from "../../text/fault.ts";
 import { missingTag, obeyLeadingTag } from "../../text/steer/leading-tag.ts";
@@ -16,8 +24,8 @@ type Model = Pick<StoredModel, "name" | "languages" | "steering" | "subwords">;
 export interface Tagging {
   /** What the tuned model states. Its languages are its default direction. */
   readonly stated: Pick<Model, "languages" | "steering">;
-  /** The same for every pair. */
-  readonly frame: Frame;
+  /** For each direction. */
+  readonly frames: readonly Frame[];
   /** Starts each source with its target's tag, for a model whose corpus may mix targets. */
   readonly adapt?: (pair: Pair) => Pair;
 }
@@ -26,22 +34,40 @@ export interface Tagging {
 export function tagging(model: Model, ofText: Languages | undefined, target?: string): Tagging {
   const { name, subwords } = model;
   const { steeredBy } = new ModelLanguages(statedLanguages(model));
-  if (steeredBy === "target-tag") return byTargetTag(model, ofText, target);
+  if (steeredBy === "target-tag" && !listedDirections(model.steering)) return byTargetTag(model, ofText, target);
   if (!steeredBy) {
     new ModelLanguages(statedLanguages({ ...model, languages: ofText })).choose({ target });
-    return { stated: { languages: ofText }, frame: frameOf(subwords) };
+    return { stated: { languages: ofText }, frames: [frameOf(subwords)] };
   }
   if (!ofText) throw new DragomanError(`${name} must be told the corpus's languages. Name them, as in --pair en-de.`);
-  const languages = { source: ofText.source, target: target ?? ofText.target };
-  const stated = { languages, steering: withPrefixFor(languages, model.steering) };
-  const direction = new ModelLanguages(statedLanguages({ ...model, ...stated })).choose(languages);
-  return { stated, frame: frameOf(subwords, direction) };
+  return taggingAll(model, [{ source: ofText.source, target: target ?? ofText.target }]);
+}
+
+/** For a model that is told its languages, in these directions. The first becomes its default. */
+export function taggingAll(model: Model, directions: readonly Languages[]): Tagging {
+  if (!new ModelLanguages(statedLanguages(model)).steeredBy) {
+    throw new DragomanError(
+      `${model.name} has no tags to tell directions apart. Give one --pair, or train a new model without --from.`,
+    );
+  }
+  const steering = directions.reduce(
+    (known, each) => withDirection(each, { ...model, steering: known }),
+    model.steering,
+  );
+  const stated = { languages: directions[0], steering };
+  // OPUS-MT's tags serve whichever source it reads.
+  const isToldSource = steering && (steering.by !== "target-tag" || steering.directions);
+  const languages = new ModelLanguages(statedLanguages({ ...model, ...stated }));
+  const frames = directions.map(({ source, target }) =>
+    frameOf(model.subwords, languages.choose(isToldSource ? { source, target } : { target })),
+  );
+  return { stated, frames };
 }
 
 /** `model` is the run's own. */
 export function resumedTagging(model: Model, ofText: Languages | undefined, target?: string): Tagging {
   const { name, languages, steering, subwords } = model;
-  if (languages && steering && steering.by !== "target-tag") {
+  if (languages && steering && (steering.by !== "target-tag" || steering.directions)) {
     if (target === undefined || mayBeSame(target, languages.target)) return tagging(model, languages);
     throw new DragomanError(`${name} holds a run for ${pairFlag(languages)}. Leave out --target, or train elsewhere.`);
   }
@@ -62,12 +88,24 @@ function tagOfOlderRun(wanted: string | undefined, tags: readonly string[]): str
   return tags.find((tag) => sameCode(tag, wanted)) ?? tags.find((tag) => inFull(tag) === inFull(wanted));
 }
 
-function withPrefixFor(languages: Languages, steering: Steering | undefined): Steering | undefined {
-  if (steering?.by !== "prefix") return steering;
-  const { source, target } = languages;
-  if (steering.prefixes.some((own) => mayBeSame(own.source, source) && mayBeSame(own.target, target))) return steering;
-  const text = `translate ${nameOf(source)} to ${nameOf(target)}: `;
-  return { ...steering, prefixes: [...steering.prefixes, { source, target, text }] };
+/** The model's steering, with this direction among those that it lists. */
+function withDirection({ source, target }: Languages, { name, steering, subwords }: Model): Steering | undefined {
+  const directions = steering?.by === "prefix" ? steering.prefixes : listedDirections(steering);
+  const isSame = (own: Languages): boolean =>
+    steering?.by === "prefix"
+      ? mayBeSame(own.source, source) && mayBeSame(own.target, target)
+      : standardCode(own.source) === standardCode(source) && standardCode(own.target) === standardCode(target);
+  if (!directions || directions.some(isSame)) return steering;
+  if (steering?.by === "prefix") {
+    const text = `translate ${nameOf(source)} to ${nameOf(target)}: `;
+    return { ...steering, prefixes: [...steering.prefixes, { source, target, text }] };
+  }
+  const written = (subwords.source.languageTags ?? []).map(codeIn);
+  const own = bestMatch(target, written);
+  if (own !== undefined) return { by: "target-tag", directions: [...directions, { source, target: own }] };
+  throw new DragomanError(
+    `${name} has no tag for "${target}", only for ${written.join(", ")}. Train a new model without --from.`,
+  );
 }
 
 /** A source that brings no tag gets that of `target`, or else that of the text's target language. */
@@ -79,7 +117,7 @@ function byTargetTag(model: Model, ofText: Languages | undefined, target?: strin
   const tuned = source && usual.target ? { source, target: usual.target } : (model.languages ?? ofText);
   return {
     stated: { languages: tuned, steering: { by: "target-tag" } },
-    frame: frameOf(model.subwords),
+    frames: [frameOf(model.subwords)],
     adapt([sentence, translation]) {
       try {
         const { text, direction } = obeyLeadingTag(sentence, languages, usual);

@@ -2,12 +2,14 @@
 import { createHash } from "node:crypto";
 import { DragomanError } from "../../base/errors.ts";
 import { giveWay } from "../../base/pacing.ts";
-import { counted } from "../../base/wording.ts";
-import { CleanCorpus, type CleaningOptions, VALIDATION_CLEANING } from "../../corpus/clean.ts";
-import type { Corpus, CorpusOptions, Languages, Pair } from "../../corpus/corpus.ts";
+import { counted, formatNumber } from "../../base/wording.ts";
+import { CleanCorpus, type CleaningOptions, plainPair, VALIDATION_CLEANING } from "../../corpus/clean.ts";
+import { type Corpus, type CorpusOptions, corporaOf, type Languages, type Pair } from "../../corpus/corpus.ts";
+import { newJudge } from "../../corpus/rules.ts";
 import { closeness } from "../../languages/labels.ts";
 import { pairFlag } from "../../languages/pair.ts";
 import type { BlockFile } from "./block-file.ts";
+import { corporaByCouple } from "./couples.ts";
 import { HoldOut } from "./hold-out.ts";
 import { BlockWriter, type TextBlock } from "./text-blocks.ts";
 
@@ -17,7 +19,18 @@ export interface Fingerprint {
   readonly sha256: string;
 }
 
+/** The pairs of one corpus in one couple of languages. */
+export interface Stretch {
+  readonly couple: number;
+  /** Its place in the request's corpora. Back-translated texts count on after those. */
+  readonly corpus: number;
+  readonly isSynthetic: boolean;
+  /** From the first up to the second. */
+  readonly blocks: readonly [number, number];
+}
+
 export interface TrainingText {
+  readonly stretches: readonly Stretch[];
   /** In UTF-8. */
   readonly bytes: number;
   readonly blocks: number;
@@ -29,6 +42,7 @@ export interface TrainingText {
 export interface RunText {
   readonly fingerprints: { readonly training: Fingerprint; readonly validation: Fingerprint };
   readonly validation: readonly Pair[];
+  readonly validationByCouple: readonly (readonly Pair[])[];
   /** A guess, for the time before there are subwords. */
   readonly targetTokens: number;
   /** It has no blocks unless it was copied. */
@@ -37,8 +51,14 @@ export interface RunText {
 
 export interface TextRequest {
   readonly corpora: readonly Corpus[];
-  readonly valid?: Corpus;
+  /** Back-translated texts, in the first couple of languages. None of their pairs is held out. */
+  readonly synthetic?: readonly (() => AsyncIterable<Pair[]>)[];
+  readonly valid?: Corpus | readonly Corpus[];
   readonly corpusOptions: CorpusOptions & CleaningOptions;
+  /** By default there is one: the languages of `corpusOptions`. */
+  readonly couples?: readonly Languages[];
+  /** Whether it matters which corpus a pair is from, as it does with weights. */
+  readonly keepsCorporaApart?: boolean;
   readonly validation: boolean;
   /** Changes each pair as it is read. */
   readonly adapt?: (pair: Pair) => Pair;
@@ -49,29 +69,106 @@ export interface TextRequest {
 /** In most scripts. */
 const BYTES_PER_TOKEN = 4.5;
 
+/** A request for the text of one couple, whose corpora have these places in the whole request's list. */
+interface CoupleRequest extends TextRequest {
+  readonly couple: number;
+  readonly places: readonly number[];
+}
+
+/** Writes stretch after stretch, each in blocks of its own. */
+class TextWriter extends BlockWriter {
+  readonly stretches: Stretch[] = [];
+  targetBytes = 0;
+
+  override add(pair: Pair): void {
+    super.add(pair);
+    this.targetBytes += Buffer.byteLength(pair[1]);
+  }
+
+  /** Of the pairs since the last one ended, if there are any. */
+  endStretch(stretch: Omit<Stretch, "blocks">): void {
+    this.flush();
+    const first = this.stretches.at(-1)?.blocks[1] ?? 0;
+    if (this.ends.length > first) this.stretches.push({ ...stretch, blocks: [first, this.ends.length] });
+  }
+}
+
 /** With `copying`, the cleaned text is appended to `copy`. */
 export async function readRunText(request: TextRequest, copy: BlockFile, copying = true): Promise<RunText> {
-  const { corpora, corpusOptions, signal, notify } = request;
-  const { pairs: given, languages: ofValidation } = await readValidation(request);
-  const unseen = new Set(given?.map(([source]) => source));
-  const holdOut = request.validation && !given ? new HoldOut() : undefined;
   const hash = createHash("sha256");
-  const writer = new BlockWriter((bytes) => {
+  const writer = new TextWriter((bytes) => {
     hash.update(bytes);
     if (copying) copy.append(bytes);
   });
+  const validationByCouple: Pair[][] = [];
+  const heldOut: number[] = [];
+  for (const each of await byCouple(request)) {
+    const { validation, held } = await readCouple(each, writer);
+    validationByCouple.push(validation);
+    heldOut.push(...held);
+    if (each.couple === 0) await readSynthetic(request, validation, writer);
+  }
+
+  const { ends, stretches, pairs, targetBytes } = writer;
+  hash.update(heldOut.join());
+  if (request.keepsCorporaApart) hash.update(JSON.stringify([stretches, ends]));
+  const training = { pairs: pairs - heldOut.length, sha256: hash.digest("hex") };
+  const validation = validationByCouple.flat();
+  return {
+    fingerprints: { training, validation: fingerprintOf(validation) },
+    validation,
+    validationByCouple,
+    targetTokens: (targetBytes / BYTES_PER_TOKEN / pairs + 1) * training.pairs,
+    training: { ...blocksOf(copy, ends, heldOut), stretches },
+  };
+}
+
+async function byCouple(request: TextRequest): Promise<CoupleRequest[]> {
+  const { corpora, corpusOptions, couples = [], notify } = request;
+  if (couples.length < 2) {
+    const languages = couples.at(0) ?? corpusOptions.languages;
+    return [{ ...request, corpusOptions: { ...corpusOptions, languages }, couple: 0, places: [...corpora.keys()] }];
+  }
+  const valid = request.valid === undefined || !request.validation ? [] : corporaOf(request.valid);
+  const ofTraining = await corporaByCouple(corpora, couples, corpusOptions);
+  const ofValidation = await corporaByCouple(valid, couples, corpusOptions);
+  return couples.map((languages, couple) => {
+    const places = ofTraining[couple];
+    if (places.length === 0) {
+      throw new DragomanError(`No corpus holds ${pairFlag(languages)}. Add one, or leave out that --pair.`);
+    }
+    return {
+      ...{ ...request, couple, places, corpusOptions: { ...corpusOptions, languages } },
+      corpora: places.map((place) => corpora[place]),
+      valid: ofValidation[couple].length > 0 ? ofValidation[couple].map((place) => valid[place]) : undefined,
+      notify: (message) => notify(`${pairFlag(languages)}: ${message}`),
+    };
+  });
+}
+
+/** `held` are places among all that the writer has. */
+async function readCouple(request: CoupleRequest, writer: TextWriter): Promise<{ validation: Pair[]; held: number[] }> {
+  const { couple, corpora, places, corpusOptions, adapt, signal, notify } = request;
+  const { pairs: given, languages: ofValidation } = await readValidation(request);
+  const unseen = new Set(given?.map(([source]) => source));
+  const holdOut = request.validation && !given ? new HoldOut() : undefined;
+  const before = writer.pairs;
 
   const corpus = new CleanCorpus(corpora, { ...corpusOptions, onNotice: notify }, signal);
-  let direction = "";
-  let targetBytes = 0;
-  await forEachPair(corpus, request, (pair) => {
-    direction ||= describeDirection(pair, corpusOptions.languages);
-    writer.add(pair);
-    holdOut?.add(pair);
-    if (unseen.size > 0) unseen.delete(pair[0]);
-    targetBytes += Buffer.byteLength(pair[1]);
-  });
-  writer.flush();
+  let [direction, current] = ["", 0];
+  const endStretch = (): void => writer.endStretch({ couple, corpus: places[current], isSynthetic: false });
+  for await (const batch of corpus.numberedBatches()) {
+    if (batch.corpus !== current) endStretch();
+    current = batch.corpus;
+    for (const pair of adapt ? batch.pairs.map(adapt) : batch.pairs) {
+      direction ||= describeDirection(pair, corpusOptions.languages);
+      writer.add(pair);
+      holdOut?.add(pair);
+      if (unseen.size > 0) unseen.delete(pair[0]);
+    }
+    await giveWay(signal);
+  }
+  endStretch();
   checkSameDirection(corpus.languages, ofValidation);
   for (const line of [...corpus.describe(), direction]) notify(line);
 
@@ -80,39 +177,43 @@ export async function readRunText(request: TextRequest, copy: BlockFile, copying
   else if (holdOut) notify("There are too few different sentences to hold any out for validation.");
   const seen = given?.filter(([source]) => !unseen.has(source)).length ?? 0;
   if (seen > 0) notify(`The training text holds ${counted(seen, "validation sentence")}, which flatters the scores.`);
-
-  const validation = given ?? held.map(({ pair }) => pair);
-  const heldOut = held.map(({ index }) => index);
-  const training = { pairs: writer.pairs - held.length, sha256: hash.update(heldOut.join()).digest("hex") };
-  return {
-    fingerprints: { training, validation: fingerprintOf(validation) },
-    validation,
-    targetTokens: (targetBytes / BYTES_PER_TOKEN / writer.pairs + 1) * training.pairs,
-    training: trainingText(copy, writer.ends, heldOut),
-  };
+  return { validation: given ?? held.map(({ pair }) => pair), held: held.map(({ index }) => before + index) };
 }
 
-async function forEachPair(
-  corpus: CleanCorpus,
-  { adapt, signal }: TextRequest,
-  take: (pair: Pair) => void,
-): Promise<void> {
-  for await (const batch of corpus.batches()) {
-    for (const pair of batch) take(adapt ? adapt(pair) : pair);
-    await giveWay(signal);
+/** Monolingual text is often the corpus's own, and a model must not learn the answers to its validation from it. */
+async function readSynthetic(request: TextRequest, validation: readonly Pair[], writer: TextWriter): Promise<void> {
+  const { corpora, synthetic = [], corpusOptions, adapt, signal, notify } = request;
+  if (synthetic.length === 0) return;
+  const answers = new Set(validation.map(([, target]) => target));
+  const judge = newJudge({ ...corpusOptions, keepEmpty: false });
+  const before = writer.pairs;
+  let read = 0;
+  for (const [index, batches] of synthetic.entries()) {
+    for await (const pairs of batches()) {
+      for (const pair of pairs.map(plainPair)) {
+        if (!answers.has(pair[1]) && !judge(pair)) writer.add(adapt ? adapt(pair) : pair);
+      }
+      read += pairs.length;
+      await giveWay(signal);
+    }
+    writer.endStretch({ couple: 0, corpus: corpora.length + index, isSynthetic: true });
   }
+  const added = writer.pairs - before;
+  const left =
+    read > added ? `, and left out ${formatNumber(read - added)} that cleaning drops or validation holds` : "";
+  notify(`Added ${counted(added, "back-translated pair")}${left}.`);
 }
 
 async function readValidation(request: TextRequest): Promise<{ pairs?: Pair[]; languages?: Languages }> {
-  const { valid, corpusOptions, signal, notify } = request;
+  const { valid, corpusOptions, adapt, signal, notify } = request;
   if (!request.validation || valid === undefined) return {};
-  const corpus = new CleanCorpus([valid], { ...corpusOptions, ...VALIDATION_CLEANING, onNotice: notify }, signal);
-  const pairs: Pair[] = [];
-  await forEachPair(corpus, request, (pair) => pairs.push(pair));
+  const options = { ...corpusOptions, ...VALIDATION_CLEANING, onNotice: notify };
+  const corpus = new CleanCorpus(corporaOf(valid), options, signal);
+  const pairs = await corpus.all();
   const { empty } = corpus.counts.dropped;
   const left = empty > 0 ? `, and left out ${counted(empty, "more pair")} with an empty side` : "";
   notify(`Read ${counted(pairs.length, "validation pair")}${left}.`);
-  return { pairs, languages: corpus.languages };
+  return { pairs: adapt ? pairs.map(adapt) : pairs, languages: corpus.languages };
 }
 
 /** A pipe tells its languages only as it is read, which is after the validation text. */
@@ -135,7 +236,11 @@ function fingerprintOf(pairs: readonly Pair[]): Fingerprint {
   return { pairs: pairs.length, sha256: hash.digest("hex") };
 }
 
-function trainingText(file: BlockFile, ends: readonly number[], heldOut: readonly number[]): TrainingText {
+function blocksOf(
+  file: BlockFile,
+  ends: readonly number[],
+  heldOut: readonly number[],
+): Omit<TrainingText, "stretches"> {
   return {
     bytes: file.bytes,
     blocks: file.length,

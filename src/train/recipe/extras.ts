@@ -20,12 +20,15 @@ export function extrasFor(epochs: number, steps: number): Extras {
 
 export const NO_EXTRAS: Extras = Object.fromEntries(EXTRA_KEYS.map((key) => [key, undefined]));
 
-export function checkReversible({ bothDirections }: Extras, { source, target }: SubwordPair, frame: Frame): void {
-  if (!bothDirections) return;
-  if (source !== target) {
-    throw new DragomanError("bothDirections needs a model whose two languages share their subwords. Leave it out.");
-  }
-  if (addedTokens(frame) > 0 || source.languageTags) {
-    throw new DragomanError("bothDirections cannot be used with a model that is told its languages. Leave it out.");
-  }
+/** Why pairs in these frames cannot be learned from target to source, if they cannot. */
+export function obstacleToReversing({ source, target }: SubwordPair, frames: readonly Frame[]): string | undefined {
+  if (source !== target) return "needs a model whose two languages share their subwords";
+  if (addedTokens(frames[0]) > 0 || source.languageTags)
+    return "cannot be used with a model that is told its languages";
+  return frames.length > 1 ? "cannot be used with back-translation" : undefined;
+}
+
+export function checkReversible({ bothDirections }: Extras, subwords: SubwordPair, frames: readonly Frame[]): void {
+  const obstacle = bothDirections && obstacleToReversing(subwords, frames);
+  if (obstacle) throw new DragomanError(`bothDirections ${obstacle}. Leave it out.`);
 }

@@ -11,6 +11,7 @@ import { jsonText, readVersioned } from "../../files/json.ts";
 import type { Languages } from "../../languages/language.ts";
 import { modelSchema } from "../../model/config.ts";
 import { languagesSchema, WEIGHTS_FILE } from "../../store/model-folder.ts";
+import type { Weighting } from "../data/mixture.ts";
 import { changedSettings } from "../recipe/changes.ts";
 import { type Settings, settingsSchema } from "../recipe/settings.ts";
 import { savedSteps } from "./checkpoints.ts";
@@ -20,7 +21,11 @@ import { RUN_FORMAT } from "./state.ts";
 const RUN_FILE = "run.json";
 const ELSEWHERE = "Train in another folder.";
 
-const isClutter = (name: string): boolean => isSystemClutter(name) || name === LOCK_FILE || name.endsWith(UNFINISHED);
+/** It is made before the run is. */
+export const BACK_TRANSLATION_FOLDER = "back-translation";
+
+const isClutter = (name: string): boolean =>
+  isSystemClutter(name) || name === LOCK_FILE || name === BACK_TRANSLATION_FOLDER || name.endsWith(UNFINISHED);
 
 const fingerprintSchema = z.strictObject({ pairs: z.int(), sha256: z.string() });
 
@@ -29,6 +34,12 @@ const recordSchema = z.strictObject({
   /** The model that it fine-tunes, as the user named it. */
   from: z.optional(z.string()),
   languages: z.optional(languagesSchema),
+  /** All of them, if there are several. */
+  directions: z.optional(z.array(languagesSchema)),
+  weights: z.optional(z.array(z.number())),
+  temperature: z.optional(z.number()),
+  /** Whether some of its text is back-translated. */
+  backTranslates: z.optional(z.boolean()),
   text: z.strictObject({ training: fingerprintSchema, validation: fingerprintSchema }),
   /** A small corpus gives fewer subwords than were asked for. */
   requestedVocabSize: z.int(),
@@ -68,7 +79,7 @@ export async function saveRun(folder: string, record: RunRecord): Promise<void> 
   await replaceFile(join(folder, RUN_FILE), jsonText(stored));
 }
 
-function cannotResume(folder: string, difference: string): DragomanError {
+export function cannotResume(folder: string, difference: string): DragomanError {
   return new DragomanError(
     `${folder} holds a run ${difference}. To resume it, give what it had. To start anew, name another folder.`,
   );
@@ -87,10 +98,26 @@ export function resumedSettings(folder: string, record: RunRecord, explicit: Par
 }
 
 /** A run that was started without naming its languages may be given them later. */
-export function resumedLanguages(folder: string, { languages }: RunRecord, given?: Languages): Languages | undefined {
-  const [before, now] = [languages, given].map((pair) => pair && `${pair.source}-${pair.target}`);
-  if (before && now && before !== now) throw cannotResume(folder, `for ${before}, not ${now}`);
-  return given ?? languages;
+export function resumedDirections(
+  folder: string,
+  record: RunRecord,
+  given: readonly Languages[],
+): readonly Languages[] {
+  const own = record.directions ?? (record.languages ? [record.languages] : []);
+  const [before, now] = [own, given].map((all) => all.map(({ source, target }) => `${source}-${target}`).join(" and "));
+  // Text that was read for one direction is not known to serve more.
+  if (now && now !== before && (before || given.length > 1))
+    throw cannotResume(folder, `for ${before || "one direction"}, not ${now}`);
+  return now ? given : own;
+}
+
+/** The place in an epoch would mean something else with other shares. */
+export function resumedWeighting(folder: string, record: RunRecord, given: Weighting): Weighting {
+  for (const key of ["weights", "temperature"] as const) {
+    if (given[key] !== undefined && String(given[key]) !== String(record[key]))
+      throw cannotResume(folder, `with ${key} ${record[key] ?? "unset"}, not ${given[key]}`);
+  }
+  return { weights: record.weights, temperature: record.temperature };
 }
 
 /** A resume needs nothing more of the model that it started from, so that need not be named again. */

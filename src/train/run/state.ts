@@ -9,7 +9,9 @@ export const RUN_FORMAT = 1;
 
 const count = z.int().check(z.nonnegative());
 
-export const scoresSchema = z.strictObject({ loss: z.number(), bleu: z.number() });
+const plainScores = z.strictObject({ loss: z.number(), bleu: z.number() });
+
+export const scoresSchema = z.extend(plainScores, { directions: z.optional(z.record(z.string(), plainScores)) });
 
 /** Where a run stands. With the weights and Adam's moments, it is all that a resume needs. */
 const stateSchema = z.strictObject({

@@ -1,6 +1,7 @@
 /** T5's `task_specific_params`, which give the words that ask for each translation. */
 import { fieldOf } from "../../../files/contents.ts";
-import type { Steering } from "../../../languages/steering.ts";
+import type { Languages } from "../../../languages/language.ts";
+import { type Steering, tagFor } from "../../../languages/steering.ts";
 
 export type Prefixes = Extract<Steering, { by: "prefix" }>["prefixes"];
 
@@ -16,3 +17,7 @@ export const tasksOf = (prefixes: Prefixes): Record<string, { prefix: string }> 
   Object.fromEntries(
     prefixes.map(({ source, target, text }) => [`translation_${source}_to_${target}`, { prefix: text }]),
   );
+
+/** Those of a model that was trained here in several directions, and exported. */
+export const taggedDirectionsIn = (config: unknown): Languages[] =>
+  prefixesIn(config).flatMap(({ source, target, text }) => (text.trim() === tagFor(target) ? { source, target } : []));

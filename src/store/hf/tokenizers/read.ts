@@ -15,7 +15,7 @@ import { type Folder, pathOf, readJsonIn, readWhole, usingFile } from "../../fol
 import type { OpenOptions, StoredModel } from "../../stored-model.ts";
 import { REMEDY } from "../shards.ts";
 import { CLASSES, familyOf } from "./classes.ts";
-import { prefixesIn } from "./prefixes.ts";
+import { prefixesIn, taggedDirectionsIn } from "./prefixes.ts";
 import { fromTokenizerJson, JSON_FILE } from "./read-json.ts";
 import { type AddedToken, readAddedTokens, readSettings, type TokenizerSettings } from "./settings.ts";
 
@@ -46,7 +46,9 @@ export async function readTokenizer(folder: Folder, model: ModelFacts, options: 
   const languages = source && target ? { source, target } : undefined;
   if (model.type === "marian") {
     const subwordFiles = await readMarianFiles(folder, settings);
-    return { languages, subwordFiles, subwords: openSubwords(subwordFiles, folder.name, onNotice) };
+    const directions = taggedDirectionsIn(model.json);
+    const steering = directions.length > 0 ? ({ by: "target-tag", directions } as const) : undefined;
+    return { languages, steering, subwordFiles, subwords: openSubwords(subwordFiles, folder.name, onNotice) };
   }
 
   const className = settings.tokenizer_class ?? fieldOf(model.json, "tokenizer_class");

@@ -1,4 +1,5 @@
 /** The files from which transformers' AutoTokenizer gives the same ids as a model's subwords. */
+import { listedDirections, tagFor } from "../../../languages/steering.ts";
 import { DESCRIPTION_FILE, type Description, type FamilyName, readDescription } from "../../../subwords/description.ts";
 import { FAMILIES } from "../../../subwords/families.ts";
 import { MARIAN_FILES, marianFilesOf, openSubwords } from "../../../subwords/files.ts";
@@ -57,13 +58,18 @@ export function tokenizerFilesOf(model: Model): TokenizerFiles {
 const bannedNamed = ({ bannedTokens, piece }: Subwords, name: string): number | undefined =>
   bannedTokens.find((token) => piece(token) === name);
 
-function asMarian({ name }: Model, vocabulary: Record<string, Uint8Array>): Written {
+function asMarian({ name, steering }: Model, vocabulary: Record<string, Uint8Array>): Written {
   const files = marianFilesOf(vocabulary);
   const { target } = openSubwords(files, name);
+  const prefixes = listedDirections(steering)?.map((each) => ({ ...each, text: `${tagFor(each.target)} ` }));
   return {
     files,
     modelType: "marian",
-    config: { pad_token_id: bannedNamed(target, "<pad>"), eos_token_id: target.endToken },
+    config: {
+      pad_token_id: bannedNamed(target, "<pad>"),
+      eos_token_id: target.endToken,
+      ...(prefixes && { task_specific_params: tasksOf(prefixes) }),
+    },
     settings: { tokenizer_class: "MarianTokenizer", separate_vocabs: MARIAN_FILES.targetIds in files },
   };
 }
