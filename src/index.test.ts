@@ -26,7 +26,7 @@ const WRONG = [7n, Symbol("odd"), [[7]], Promise.resolve(), { deep: { call() {} 
 function callsOf(corpus: string, out: string) {
   const watchers = "signal onProgress";
   const reading = "format encoding columns delimiter onNotice";
-  const text = `beam source target glossary doNotTranslate ${watchers}`;
+  const text = `beam sample temperature topK seed source target glossary doNotTranslate ${watchers}`;
   const [lines, pairs] = [["Hi."], [["Hi.", "Hallo."]]];
   const memory = new TranslationMemory(pairs);
   const { ablate, bleu, chrf, evaluate, exportModel, inspect, listModels, pairedBootstrap } = dragoman;
@@ -45,7 +45,15 @@ function callsOf(corpus: string, out: string) {
       [(given) => memory.similar(given), ["Hi."]],
     ],
     translateFile: [[translateFile, [translator, Buffer.from("Hi."), { name: "a.txt" }], `name format memory ${text}`]],
-    evaluate: [[evaluate, [translator, pairs, {}], `pair tokenize ${reading} ${text}`]],
+    evaluate: [[evaluate, [translator, pairs, {}], `pair tokenize out sentences ${reading} ${text}`]],
+    rescore: [
+      [
+        (...all) => dragoman.rescore(...all).next(),
+        [translator, pairs, {}],
+        `pair source target ${reading} ${watchers}`,
+      ],
+    ],
+    sentenceScores: [[dragoman.sentenceScores, [lines, lines, {}], "tokenize lowercase"]],
     inspect: [[inspect, [corpus, {}], `pair valid signal onPairs ${reading}`]],
     readMemory: [
       [readMemory, [[corpus], { source: "en", target: "de" }, {}], reading],

@@ -22,6 +22,7 @@ Json = dict[str, Any]
 Model = Any
 Tokenizer = Any
 BATCH = 16
+IGNORED = -100
 
 
 def steer(model: Model, tokenizer: Tokenizer, source: str, target: str) -> tuple[str, int | None]:
@@ -75,6 +76,16 @@ def greedy(model: Model, batch: Json, forced: int | None, banned: list[int], new
     return [row[: row.index(end) + 1] if end in row else row for row in rows]
 
 
+@torch.no_grad()
+def rescore(model: Model, batch: Json, targets: list[list[int]], given: int) -> list[float]:
+    """The mean log-probability of each target's tokens, but for the first `given`."""
+    labels = torch.nn.utils.rnn.pad_sequence([torch.tensor(ids) for ids in targets], True, IGNORED)
+    losses = torch.nn.functional.cross_entropy(
+        model(**batch, labels=labels).logits.transpose(1, 2), labels, ignore_index=IGNORED, reduction="none"
+    )
+    return [-losses[i, given : len(ids)].mean().item() for i, ids in enumerate(targets)]
+
+
 def run(spec: Json, job: Json) -> Json:
     folder = Path(spec["folder"])
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
@@ -84,11 +95,12 @@ def run(spec: Json, job: Json) -> Json:
     encoded = tokenizer(texts, text_target=[target for _, target in job["pairs"]])
     examples = [{"source": ids, "target": encoded.labels[i]} for i, ids in enumerate(encoded.input_ids)]
     loss = force(model, examples[: job["forcedPairs"]], folder, Path(spec["scratch"])) if "scratch" in spec else None
-    found = []
+    found, scores = [], []
     for first in range(0, len(texts), BATCH):
         batch = tokenizer(texts[first : first + BATCH], return_tensors="pt", padding=True)
         found += greedy(model, batch, forced, spec["banned"], job["newTokens"])
-    return {"examples": examples, "loss": loss, "greedy": found}
+        scores += rescore(model, batch, encoded.labels[first : first + BATCH], 0 if forced is None else 1)
+    return {"examples": examples, "loss": loss, "greedy": found, "scores": scores}
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-/** Ids, logits, loss, gradients and greedy output of models in transformers' format, beside transformers' own. */
+/** Ids, logits, loss, gradients, scores and greedy output of models in transformers' format, beside transformers' own. */
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -7,7 +7,7 @@ import { read } from "../../src/backends/backend.ts";
 import { openBackend } from "../../src/backends/devices.ts";
 import { toFloats } from "../../src/backends/quantize.ts";
 import type { Pair } from "../../src/corpus/pair.ts";
-import { Translator } from "../../src/index.ts";
+import { rescore, Translator } from "../../src/index.ts";
 import { framed, frameOf } from "../../src/languages/frame.ts";
 import type { Languages } from "../../src/languages/language.ts";
 import { ModelLanguages, statedLanguages } from "../../src/languages/model-languages.ts";
@@ -51,6 +51,8 @@ export interface Agreement extends Partial<Differences> {
   /** Of the pairs. */
   readonly sameIds: number;
   readonly sameGreedy: number;
+  /** The largest difference in a pair's score, as `rescore` gives it. */
+  readonly scores: number;
   /** How many different outputs there were, which shows that agreeing was not trivial. */
   readonly distinctOutputs: number;
 }
@@ -59,6 +61,7 @@ interface Answer {
   readonly examples: readonly { source: number[]; target: number[] }[];
   readonly loss: number;
   readonly greedy: readonly number[][];
+  readonly scores: readonly number[];
 }
 
 const WITHOUT_NOISE = { dropout: 0, attentionDropout: 0, labelSmoothing: 0, seed: 1 };
@@ -131,11 +134,14 @@ async function agreementOf(subject: Subject, model: StoredModel, answer: Answer,
   // The pieces come with the attention weights, which are too large to hold for all lines at once.
   for (const [source] of job.pairs)
     outputs.push(JSON.stringify((await translator.translate(source, options)).attention?.[0].target));
+  const scores: number[] = [];
+  for await (const { score } of rescore(translator, job.pairs, wanted)) scores.push(score);
   await translator.dispose();
   const theirs = answer.greedy.map((tokens) => JSON.stringify(tokens.map((token) => subwords.target.piece(token))));
   return {
     sameIds: job.pairs.filter(hasSameIds).length,
     sameGreedy: outputs.filter((output, i) => output === theirs[i]).length,
+    scores: largestDifference(scores, answer.scores),
     distinctOutputs: new Set(theirs).size,
   };
 }

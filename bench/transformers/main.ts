@@ -15,7 +15,7 @@ interface Flags extends Omit<Job, "pairs"> {
 }
 
 const command = new Command("transformers")
-  .description("compare ids, logits, loss, gradients and greedy output with those of transformers")
+  .description("compare ids, logits, loss, gradients, scores and greedy output with those of transformers")
   .argument("<model...>", "folders in its format, or Hugging Face names")
   .option("--ours <model>", "what Dragoman runs instead, such as the run that the folder was exported from")
   .option("--corpus <path>", "sentence pairs", join(DATA_FOLDER, "newstest/en-de/newstest2013"))

@@ -17,6 +17,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   localize: async () => (await import("./localize.ts")).localizeCommand(),
   evaluate: async () => (await import("./score.ts")).evaluateCommand(),
   score: async () => (await import("./score.ts")).scoreCommand(),
+  rescore: async () => (await import("./rescore.ts")).rescoreCommand(),
   inspect: async () => (await import("./inspect.ts")).inspectCommand(),
   tokenize: async () => (await import("./tokenize.ts")).tokenizeCommand(),
   models: async () => (await import("./models.ts")).modelsCommand(),

@@ -1,28 +1,32 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { DragomanError } from "../base/errors.ts";
 import { counted } from "../base/wording.ts";
-import { languagesOf } from "../corpus/corpus.ts";
 import type { ReadingOptions } from "../corpus/options.ts";
 import { nameOf } from "../files/bytes.ts";
 import { readAllLines } from "../files/lines.ts";
-import { languageCalled } from "../languages/labels.ts";
-import type { Languages } from "../languages/language.ts";
-import { parseLanguages } from "../languages/pair.ts";
+import { checkOutputs } from "../files/output.ts";
 import type { BleuOptions } from "../metrics/bleu.ts";
 import { type Comparison, type Estimate, pairedBootstrap } from "../metrics/bootstrap.ts";
 import { type Scores, scoresOf } from "../metrics/scores.ts";
+import { type SentenceScores, sentenceScores } from "../metrics/sentences.ts";
 import { type EvaluateOptions, evaluate } from "../translate/evaluate.ts";
 import { inColumns } from "./columns.ts";
-import { withReadingFlags } from "./corpus-flags.ts";
 import { encodingOption, tokenizeOption } from "./flags.ts";
+import { languagesToPickBy, type PairFlags, withCorpusArgument } from "./pair-flags.ts";
+import { abortOnSignal } from "./signals.ts";
 import { inputFrom, printLines, say } from "./terminal.ts";
 import { type TranslatorFlags, usingTranslator, withTranslatorFlags } from "./translator-flags.ts";
 
-interface JsonFlag {
+interface PrintFlags {
   readonly json?: boolean;
+  readonly sentences?: boolean;
 }
 
-interface ScoreFlags extends BleuOptions, JsonFlag, Pick<ReadingOptions, "encoding"> {
+interface Printed extends Scores {
+  readonly sentences?: readonly (SentenceScores & { readonly hypothesis: string })[];
+}
+
+interface ScoreFlags extends BleuOptions, PrintFlags, Pick<ReadingOptions, "encoding"> {
   readonly baseline?: string;
 }
 
@@ -56,12 +60,23 @@ function comparisonTable(scores: Scores, { bleu, chrf }: Comparison): string[] {
   return inColumns([["", "System", "Baseline", "p", "", ""], ...rows], { left: [0, 4, 5] });
 }
 
-function printScores(scores: Scores, { json }: JsonFlag, comparison?: Comparison): Promise<void> {
+async function printScores(scores: Printed, { json }: PrintFlags, comparison?: Comparison): Promise<void> {
   if (scores.bleuStyle === "paper")
     say("Paper-style BLEU is tokenized and splits compounds. Do not compare it with sacreBLEU.");
   if (json) return printLines([JSON.stringify({ ...scores, comparison })]);
-  return printLines(comparison ? comparisonTable(scores, comparison) : scoreTable(scores));
+  const table = comparison ? comparisonTable(scores, comparison) : scoreTable(scores);
+  if (!scores.sentences) return printLines(table);
+  // Standard output has one line for each sentence and no other, so that it can be sorted or pasted.
+  await printLines(
+    scores.sentences.map(({ bleu, chrf, hypothesis }) =>
+      [bleu.toFixed(2), chrf.toFixed(2), hypothesis.replace(/[\t\r\n]+/g, " ")].join("\t"),
+    ),
+  );
+  say(table.join("\n"));
 }
+
+const sentencesOption = (): Option =>
+  new Option("--sentences", "print each sentence's BLEU, chrF and translation, with tabs between");
 
 const lengthWithoutTrailingBlanks = (lines: readonly string[]): number =>
   lines.findLastIndex((line) => line.trim() !== "") + 1;
@@ -98,7 +113,9 @@ async function scoreFiles(file: string, referenceFiles: string[], flags: ScoreFl
   const baseline = others.at(referenceFiles.length);
   const options = { tokenize: flags.tokenize, lowercase: flags.lowercase };
   const comparison = baseline && pairedBootstrap(hypotheses, baseline, references, options);
-  await printScores(scoresOf(hypotheses, references, options), flags, comparison);
+  const each = flags.sentences ? sentenceScores(hypotheses, references, options) : undefined;
+  const sentences = each?.map((own, i) => ({ hypothesis: hypotheses[i], ...own }));
+  await printScores({ ...scoresOf(hypotheses, references, options), sentences }, flags, comparison);
 }
 
 export function scoreCommand(): Command {
@@ -109,40 +126,53 @@ export function scoreCommand(): Command {
     .addOption(tokenizeOption())
     .option("--lowercase", "ignore case")
     .option("--baseline <file>", "another system's translations, to compare with by paired bootstrap")
+    .addOption(sentencesOption())
     .addOption(encodingOption())
     .option("--json", "print one object")
     .action(scoreFiles);
 }
 
-type EvaluateFlags = TranslatorFlags & JsonFlag & ReadingOptions & Pick<EvaluateOptions, "pair" | "tokenize">;
-
-/** The corpus's languages, where it falls to them to pick the model. */
-async function languagesToPickBy(corpus: string, flags: EvaluateFlags): Promise<Languages | undefined> {
-  const { model, pair, format, encoding, columns, delimiter } = flags;
-  if (model !== undefined && model !== "auto") return undefined;
-  if (pair === undefined) {
-    return model && !flags.target ? languagesOf(corpus, { format, encoding, columns, delimiter }) : undefined;
-  }
-  const languages = parseLanguages(pair);
-  return languageCalled(languages.source) && languageCalled(languages.target) ? languages : undefined;
-}
+type EvaluateFlags = TranslatorFlags & PairFlags & PrintFlags & Pick<EvaluateOptions, "tokenize" | "out">;
 
 async function evaluateCorpus(corpus: string, flags: EvaluateFlags): Promise<void> {
-  const { pair, tokenize, format, encoding, columns, delimiter } = flags;
-  const options = { pair, tokenize, format, encoding, columns, delimiter, onNotice: say };
+  const {
+    pair,
+    tokenize,
+    out,
+    sentences,
+    format,
+    encoding,
+    columns,
+    delimiter,
+    glossary = [],
+    doNotTranslate = [],
+  } = flags;
+  if (out === "-")
+    throw new DragomanError("The scores go to standard output. Name a file for --out, or use --sentences.");
+  if (out !== undefined) await checkOutputs([out], [...glossary, ...doNotTranslate]);
+  const options = { pair, tokenize, out, sentences, format, encoding, columns, delimiter, onNotice: say };
   await usingTranslator(
     { ...(await languagesToPickBy(corpus, flags)), ...flags },
-    async (translator, search) => printScores(await evaluate(translator, corpus, { ...search, ...options }), flags),
+    async (translator, search) => {
+      // A file that is being written must be cleared away.
+      const signal = out === undefined ? undefined : abortOnSignal();
+      try {
+        await printScores(await evaluate(translator, corpus, { ...search, ...options, signal }), flags);
+      } catch (error) {
+        if (!signal?.aborted) throw error;
+        say(`Stopped. ${out} was not written.`);
+      }
+    },
     { corpusMaySteer: true },
   );
 }
 
 export function evaluateCommand(): Command {
-  return withReadingFlags(withTranslatorFlags(new Command("evaluate")))
+  return withCorpusArgument(withTranslatorFlags(new Command("evaluate")))
     .description("translate a corpus's source side, and score it against the target side")
-    .argument("<corpus>", "a file, a zip, or the stem of two parallel files")
-    .option("--pair <source-target>", "the corpus's languages, which also steer a multilingual model")
     .addOption(tokenizeOption())
+    .option("--out <file>", "save the translations, one on each line")
+    .addOption(sentencesOption())
     .option("--json", "print one object")
     .action(evaluateCorpus);
 }

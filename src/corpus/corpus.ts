@@ -79,6 +79,15 @@ export async function openCorpus(
   return open(batches(), resolve(nameOf(sides[0])));
 }
 
+/** The paths that reading a corpus may open. */
+export async function filesOfCorpus(corpus: Corpus, options: CorpusOptions): Promise<string[]> {
+  if (typeof corpus !== "string") return [];
+  const locales = options.format ? undefined : await localeFilesOf(corpus, options.languages);
+  if (locales?.length === 2) return [...locales];
+  const files = await locateCorpus(locales?.[0] ?? corpus, { ...options, onNotice: undefined });
+  return [corpus, ...("file" in files ? [files.file] : files.sides).map(nameOf)];
+}
+
 /** Every pair of a small corpus, such as a test set, with nothing cleaned away. */
 export async function readAllPairs(corpus: Corpus, options: CorpusOptions, read?: FileReader): Promise<Pair[]> {
   const batches: Pair[][] = [];

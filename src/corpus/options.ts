@@ -19,6 +19,8 @@ export interface CorpusOptions extends ReadingOptions {
   readonly languages?: Languages;
   /** XLIFF's inline tags stay in the text, since a memory must put them back. */
   readonly keepsCodes?: boolean;
+  /** A table's row of empty cells is a pair too, since results must line up with the rows. A blank line is none. */
+  readonly keepsEmptyRows?: boolean;
   /** Hears of what was guessed about a file. */
   readonly onNotice?: (message: string) => void;
 }

@@ -40,7 +40,7 @@ async function* pairsOfRows(
   for await (const rows of batches) {
     const pairs: Pair[] = [];
     for (const cells of rows) {
-      if (++row <= firstRow || !cells.some(isFilled)) continue;
+      if (++row <= firstRow || !(cells.some(isFilled) || (options.keepsEmptyRows && cells.length > 1))) continue;
       // Files that were joined repeat their header.
       if (header && cells[source] === header[source] && cells[target] === header[target]) continue;
       if (cells.length > mostCells && cells.slice(mostCells).some(isFilled)) {

@@ -57,7 +57,7 @@ export class Ensemble {
       });
       return { x: decoder.advance(own).top.value, layer: chooser.prepared().layer };
     });
-    const logits = meanLogits(arena, opinions);
+    const logits = meanLogits(arena, opinions, backend.real);
     this.keepToShortlists(logits, moves);
 
     const best = {

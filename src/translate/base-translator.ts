@@ -23,7 +23,7 @@ export class BaseTranslator {
   private saidUnchecked = false;
 
   protected constructor(
-    private readonly worker: WorkerClient,
+    protected readonly worker: WorkerClient,
     private readonly onNotice?: (message: string) => void,
   ) {
     const [stated] = worker.loaded.models;

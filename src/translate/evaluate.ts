@@ -1,79 +1,79 @@
 import * as z from "zod/mini";
 import { checkTranslator } from "../base/arguments.ts";
-import { oneOf, validated } from "../base/validate.ts";
-import { type Corpus, languagesOf, parseLanguages, readAllPairs } from "../corpus/corpus.ts";
-import { type ReadingOptions, readingOptionsSchema } from "../corpus/options.ts";
-import { languageCalled } from "../languages/labels.ts";
-import { bestMatch, type Languages, mayBeSame, standardCode } from "../languages/language.ts";
+import { oneOf, trueOrFalse, validated } from "../base/validate.ts";
+import { type Corpus, filesOfCorpus, readAllPairs } from "../corpus/corpus.ts";
+import { checkOutputs, type Write, writeOutput } from "../files/output.ts";
 import { type Scores, scoresOf } from "../metrics/scores.ts";
+import { type SentenceScores, sentenceScores } from "../metrics/sentences.ts";
 import { TOKENIZERS, type Tokenizer, tokenizerFor } from "../metrics/tokenizers.ts";
 import { textOptionsSchema } from "../text/options.ts";
+import { corpusCallShape, type DirectionOptions, directionFor } from "./corpus-direction.ts";
 import type { TranslateOptions, Translator } from "./translator.ts";
 
 export interface EvaluateOptions
   extends Omit<TranslateOptions, "alternatives" | "attention" | "format">,
-    ReadingOptions {
-  /** Such as "en-de". It also chooses the direction of a model that has several. By default, the model's languages, or the corpus's. */
-  readonly pair?: string;
+    DirectionOptions {
   /** BLEU's tokenizer. By default, the one that suits the target language. */
   readonly tokenize?: Tokenizer;
-  /** Receives lines meant for a person: what was guessed about a file. */
-  readonly onNotice?: (message: string) => void;
+  /** A file for the translations, one on each line. */
+  readonly out?: string;
+  /** Gives each pair's translation and scores too. */
+  readonly sentences?: boolean;
+}
+
+export interface EvaluatedSentence extends SentenceScores {
+  readonly source: string;
+  readonly reference: string;
+  readonly hypothesis: string;
+  /** The translation's own, which knows nothing of the reference. */
+  readonly confidence: number;
+}
+
+export interface Evaluation extends Scores {
+  /** In the corpus's order, if they were asked for. */
+  readonly sentences?: readonly EvaluatedSentence[];
 }
 
 const optionsSchema = z.extend(z.omit(textOptionsSchema, { alternatives: true, attention: true, format: true }), {
-  ...readingOptionsSchema.shape,
-  pair: z.optional(z.string({ error: 'must be two language codes, such as "en-de"' })),
+  ...corpusCallShape,
   tokenize: z.optional(oneOf(...TOKENIZERS)),
-  signal: z.optional(z.unknown()),
-  onProgress: z.optional(z.unknown()),
-  onNotice: z.optional(z.unknown()),
+  out: z.optional(z.string({ error: "must be the path of a file" }).check(z.minLength(1))),
+  sentences: z.optional(trueOrFalse),
 });
 
-/** A corpus's codes may be mere labels, as in src-tgt, or an OPUS-MT group's. A model of one direction needs none. */
-function steers({ target }: Languages, { targets }: Translator): boolean {
-  if (targets.length <= 1) return false;
-  return bestMatch(target, targets) !== undefined || (target !== "mul" && languageCalled(target) !== undefined);
-}
-
-/** The direction to read a corpus in, where no pair is given. */
-async function languagesFor(
-  { languages: own, targets }: Translator,
-  corpus: Corpus,
-  reading: ReadingOptions,
-  { source, target }: Partial<Languages>,
-): Promise<Languages | undefined> {
-  if (targets.length <= 1) return own;
-  if (target !== undefined)
-    return { source: standardCode(source ?? own?.source ?? "en"), target: standardCode(target) };
-  const stated = await languagesOf(corpus, reading).catch((error: unknown) => {
-    if (!own) throw error;
-  });
-  if (!stated) return own;
-  // A file's own order of languages may be merely alphabetical.
-  const reads = source ?? own?.source ?? (bestMatch(stated.target, targets) ? undefined : stated.target);
-  return reads && mayBeSame(reads, stated.target) ? { source: stated.target, target: stated.source } : stated;
-}
-
 /** Translates a corpus's source side and scores it against the target side. No pair is cleaned away. */
-export async function evaluate(translator: Translator, corpus: Corpus, options: EvaluateOptions = {}): Promise<Scores> {
+export async function evaluate(
+  translator: Translator,
+  corpus: Corpus,
+  options: EvaluateOptions = {},
+): Promise<Evaluation> {
   checkTranslator(translator, "translate", "evaluate()");
   validated(optionsSchema, options, "Evaluation options");
-  const { pair, tokenize, format, encoding, columns, delimiter, onNotice, ...translateOptions } = options;
-  const reading = { format, encoding, columns, delimiter };
-  const languages =
-    pair === undefined ? await languagesFor(translator, corpus, reading, options) : parseLanguages(pair);
-  const pairs = await readAllPairs(corpus, { ...reading, languages, onNotice });
-  const steering = languages && steers(languages, translator) ? languages : undefined;
-  const { source = steering?.source, target = steering?.target } = options;
-  const translations = await translator.translate(
-    pairs.map(([text]) => text),
-    { ...translateOptions, source, target },
-  );
+  const { pair, tokenize, out, sentences, format, encoding, columns, delimiter, onNotice, ...search } = options;
+  const { reading, told } = await directionFor(translator, corpus, options);
+  const pairs = await readAllPairs(corpus, reading);
+  const [sources, references] = [pairs.map(([source]) => source), pairs.map(([, reference]) => reference)];
+
+  let translations: readonly { text: string; confidence: number }[] = [];
+  async function translate(write?: Write): Promise<void> {
+    translations = await translator.translate(sources, { ...search, ...told });
+    // A cell of a table may hold line breaks.
+    await write?.(translations.map(({ text }) => `${text.replace(/[\r\n]+/g, " ")}\n`).join(""));
+  }
+  if (out === undefined) await translate();
+  else {
+    await checkOutputs([out], await filesOfCorpus(corpus, reading));
+    // The file is opened first, so that a wrong path costs no work.
+    await writeOutput(out, translate, `.${process.pid}`);
+  }
+
   const hypotheses = translations.map(({ text }) => text);
-  return scoresOf(
-    hypotheses,
-    pairs.map(([, reference]) => reference),
-    { tokenize: tokenize ?? tokenizerFor(target ?? languages?.target) },
-  );
+  const metric = { tokenize: tokenize ?? tokenizerFor(told.target ?? reading.languages?.target) };
+  const scores = scoresOf(hypotheses, references, metric);
+  if (!sentences) return scores;
+  const each = sentenceScores(hypotheses, references, metric).map((own, i) => ({
+    ...{ source: sources[i], reference: references[i], hypothesis: hypotheses[i] },
+    ...{ ...own, confidence: translations[i].confidence },
+  }));
+  return { ...scores, sentences: each };
 }

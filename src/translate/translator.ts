@@ -1,7 +1,10 @@
 import type { DeviceOptions } from "../backends/devices.ts";
 import { wrongArgument } from "../base/arguments.ts";
+import type { Pair } from "../corpus/pair.ts";
+import type { Languages } from "../languages/language.ts";
 import type { OpenOptions } from "../store/open.ts";
 import { WorkerClient } from "../worker/client.ts";
+import type { PairScore } from "../worker/messages.ts";
 import { startNodeThread } from "../worker/node-thread.ts";
 import { BaseTranslator } from "./base-translator.ts";
 
@@ -25,6 +28,12 @@ export class Translator extends BaseTranslator {
     }
     const worker = await WorkerClient.load(startNodeThread, [model?.toString()], withoutUrls(options));
     return new Translator(worker, options.onNotice);
+  }
+
+  /** @internal For `rescore`. */
+  scorePairs(pairs: readonly Pair[], wanted: Partial<Languages>, signal?: AbortSignal): Promise<PairScore[]> {
+    const { source = this.worker.wanted.source, target = this.worker.wanted.target } = wanted;
+    return this.worker.score({ kind: "score", model: 0, pairs, languages: { source, target } }, signal);
   }
 }
 

@@ -10,7 +10,7 @@ import type { RichTranslation } from "../text/translation.ts";
 import { unlessAborted } from "./aborts.ts";
 import { type Connection, connect } from "./connection.ts";
 import { LONGEST_PIECE, translateInPieces } from "./large-text.ts";
-import type { Loaded, LoadRequest, Watchers } from "./messages.ts";
+import type { Loaded, LoadRequest, PairScore, ScoreRequest, Watchers } from "./messages.ts";
 import { termListsOf } from "./term-lists.ts";
 import type { StartThread } from "./thread.ts";
 
@@ -55,21 +55,35 @@ export class WorkerClient {
     );
   }
 
-  async translate(
+  translate(
     model: number,
     texts: readonly (string | Passage)[],
     options: TranslateOptions,
   ): Promise<RichTranslation[]> {
-    if (this.disposing) throw new DragomanError("This translator has been disposed of. Load the model again.");
-    checkOptions(options, "Translation options");
-    const call = this.translateInParts(model, texts, options);
-    this.calls.add(call);
-    return call.finally(() => this.calls.delete(call));
+    return this.tracked(() => {
+      checkOptions(options, "Translation options");
+      return this.translateInParts(model, texts, options);
+    });
+  }
+
+  score(request: ScoreRequest, signal?: AbortSignal): Promise<PairScore[]> {
+    return this.tracked(async () => {
+      if (!this.connection.alive) await unlessAborted(this.replaceWorker(), signal);
+      return this.connection.ask(request, { signal });
+    });
   }
 
   dispose(): Promise<void> {
     this.disposing ??= Promise.allSettled(this.calls).then(() => this.connection.close());
     return this.disposing;
+  }
+
+  /** A call that `dispose` waits for. */
+  private async tracked<Result>(start: () => Promise<Result>): Promise<Result> {
+    if (this.disposing) throw new DragomanError("This translator has been disposed of. Load the model again.");
+    const call = start();
+    this.calls.add(call);
+    return call.finally(() => this.calls.delete(call));
   }
 
   private async translateInParts(

@@ -1,10 +1,14 @@
 import type { Backend } from "../backends/backend.ts";
+import { DragomanError } from "../base/errors.ts";
 import { Searcher } from "../decode/searcher.ts";
 import { ModelLanguages, statedLanguages } from "../languages/model-languages.ts";
 import { loadTransformer } from "../model/load.ts";
 import type { Transformer } from "../model/transformer.ts";
 import type { Sampling } from "../search/sampler.ts";
 import type { StoredModel } from "../store/stored-model.ts";
+
+export const notFinite = (name: string): DragomanError =>
+  new DragomanError(`${name} computes numbers that are not finite. Train it again.`);
 
 /** A model on a device, or an ensemble, whose first member gives the subwords, the languages and the search. */
 export class LoadedModel {

@@ -1,6 +1,7 @@
 /** What passes between a translator and its worker. All of it survives `postMessage`. */
 
 import { DragomanError } from "../base/errors.ts";
+import type { Pair } from "../corpus/pair.ts";
 import type { Passage } from "../formats/format.ts";
 import type { Languages } from "../languages/language.ts";
 import type { StatedLanguages } from "../languages/model-languages.ts";
@@ -28,7 +29,23 @@ export interface TranslateRequest {
   readonly terms: readonly number[];
 }
 
-export type Request = LoadRequest | TranslateRequest | { readonly kind: "close" };
+export interface ScoreRequest {
+  readonly kind: "score";
+  readonly model: number;
+  readonly pairs: readonly Pair[];
+  readonly languages: Partial<Languages>;
+}
+
+export interface PairScore {
+  /** The mean log-probability of the target's tokens, the end token included: 0 at best. */
+  readonly score: number;
+  /** How many tokens that is the mean of. */
+  readonly tokens: number;
+  /** A side has more tokens than the model takes, so only its beginning counts. */
+  readonly cut?: true;
+}
+
+export type Request = LoadRequest | TranslateRequest | ScoreRequest | { readonly kind: "close" };
 
 export interface Loaded {
   readonly device: string;
@@ -38,6 +55,7 @@ export interface Loaded {
 export interface Answers {
   load: Loaded;
   translate: RichTranslation[];
+  score: PairScore[];
   close: undefined;
 }
 

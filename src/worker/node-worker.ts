@@ -25,6 +25,7 @@ const checkOptions = (options: object): void => void validated(optionsSchema, op
 const platform: Platform = {
   ...{ checkOptions, openModel, openBackend },
   openMembers: async (...given) => (await import("../store/ensemble.ts")).openMembers(...given),
+  scorePairs: async (...given) => (await import("./score-pairs.ts")).scorePairs(...given),
 };
 
 if (!parentPort) throw new Error("node-worker runs only as a worker thread");

@@ -1,6 +1,5 @@
 import type { Backend } from "../backends/backend.ts";
 import { loadWhereItFits } from "../backends/fall-back.ts";
-import { DragomanError } from "../base/errors.ts";
 import { startAll } from "../base/pacing.ts";
 import { Scheduler } from "../decode/scheduler.ts";
 import { SentenceQueue } from "../decode/sentence-queue.ts";
@@ -13,14 +12,16 @@ import { TextFault } from "../text/fault.ts";
 import { completeOptions, samplingOf } from "../text/options.ts";
 import type { SentenceModel } from "../text/sentence-model.ts";
 import type { Translation } from "../text/translation.ts";
-import { LoadedModel } from "./loaded-model.ts";
+import { LoadedModel, notFinite } from "./loaded-model.ts";
 import {
   type Answers,
   type FromWorker,
   type Loaded,
   type LoadRequest,
+  type PairScore,
   packError,
   type Request,
+  type ScoreRequest,
   TextRefused,
   type ToWorker,
   type TranslateRequest,
@@ -35,6 +36,7 @@ export interface Platform {
   openModel(model: string | undefined, options: Watchers): Promise<StoredModel>;
   /** The models that join `first`, as the option `ensemble` names them. */
   openMembers?(first: StoredModel, names: unknown, options: Watchers): Promise<StoredModel[]>;
+  scorePairs?(model: LoadedModel, request: ScoreRequest, signal: AbortSignal): Promise<PairScore[]>;
   openBackend(options: Watchers): Promise<Backend>;
 }
 
@@ -94,6 +96,8 @@ export class WorkerServer {
   private async answer(request: Request, watchers: Required<Watchers>): Promise<Answers[keyof Answers]> {
     if (request.kind === "load") return this.load(request, watchers);
     if (request.kind === "translate") return this.translate(request, watchers);
+    if (request.kind === "score")
+      return this.platform.scorePairs?.(this.models[request.model], request, watchers.signal);
     await Promise.all(Array.from(this.running.values(), ({ ended }) => ended));
     await this.scheduler.idle();
     this.freeDevice();
@@ -158,7 +162,7 @@ function sentenceModel({ stored, languages, members, maxPositions }: LoadedModel
     async search(source, search) {
       const hypotheses = await queue.search(source, search);
       if (hypotheses.length > 0) return hypotheses;
-      throw new DragomanError(`${name} computes numbers that are not finite. Train it again.`);
+      throw notFinite(name);
     },
     async attention(source, target, only) {
       queue.signal?.throwIfAborted();

@@ -1,8 +1,11 @@
 // Training and translating on the stand-in for CUDA, whose stream runs nothing until the host waits for it.
 import { afterEach, describe, expect, it, type TestContext, vi } from "vitest";
 import { SWITCHES } from "../../src/backends/cuda/switches.ts";
+import { GeneralSearcher } from "../../src/decode/general-searcher.ts";
 import { searchAll } from "../../src/decode/scheduler.ts";
 import { Searcher } from "../../src/decode/searcher.ts";
+import { targetLogProbabilities } from "../../src/model/target-scores.ts";
+import { Arena } from "../../src/ops/arena.ts";
 import { PAPER_SEARCH } from "../../src/search/beam.ts";
 import { copier, copies, END, gradientError } from "../cuda/copying.ts";
 import { emulatedCudaEnvironment, emulatorCounts, openEmulated } from "../support/cuda.ts";
@@ -111,6 +114,25 @@ it("gets the same gradients with every switch on, from more launches and product
   expect(switched).toMatchObject({ chunks: [128, 64], launches: plain.launches + 3 });
   expect(switched.products).toBeGreaterThan(2 * plain.products);
   await expect(learnWith("splitt")).rejects.toThrow('has "splitt"; use any of split-attention');
+});
+
+it("decodes with an ensemble, samples and rescores in bfloat16 as one model's search does", async (context) => {
+  const { model, backend } = copier(forThisTest(await openEmulated(context, "bfloat16")));
+  const [{ source }] = copies(1, [4]);
+  const [subwords, search] = [
+    { endToken: END, bannedTokens: [] },
+    { ...PAPER_SEARCH, beam: 1, nBest: 1, maxLength: 2 },
+  ];
+  const [[alone]] = await searchAll(new Searcher(model, subwords), [source], search);
+  const ensemble = new GeneralSearcher([model, model], subwords, undefined, { allTokens: true });
+  const [[drawn]] = await searchAll(ensemble, [source], {
+    ...search,
+    sampling: { temperature: 1e-9, topK: 0, seed: 1 },
+  });
+  expect(drawn).toMatchObject({ tokens: alone.tokens, score: expect.closeTo(alone.score, 4) });
+  const target = Int32Array.from(alone.cut ? alone.tokens : [...alone.tokens, END]);
+  const rescored = targetLogProbabilities([model, model], [{ source, target }], new Arena(backend));
+  expectClose(rescored, alone.logProbabilities, 0.05);
 });
 
 describe("on a card with little memory", () => {

@@ -55,6 +55,7 @@ const MODELS = [
 function expectAgreement(name: string, found, lines: number) {
   expect.soft(found.sameIds, name).toBe(lines);
   expect.soft(found.sameGreedy, name).toBeGreaterThanOrEqual(0.99 * lines);
+  expect.soft(found.scores, `${name}: rescore`).toBeLessThan(1e-3);
   expect.soft(found.distinctOutputs, name).toBeGreaterThan(2);
 }
 

@@ -4,6 +4,7 @@ import { Random } from "../../src/base/random.ts";
 import { VERSION } from "../../src/base/version.ts";
 import { bleu } from "../../src/metrics/bleu.ts";
 import { chrf } from "../../src/metrics/chrf.ts";
+import { sentenceScores } from "../../src/metrics/sentences.ts";
 import { isPaperStyle, TOKENIZERS, type Tokenizer } from "../../src/metrics/tokenizers.ts";
 import { askPeer, sharedData } from "../support/peers.ts";
 
@@ -109,4 +110,17 @@ test("zh splits off the same characters as sacreBLEU's, over every code point be
     return { hypotheses: [line], references: [[line]], tokenize: "zh", lowercase: false };
   });
   expectAgreement(context, questions);
+});
+
+test("each sentence's scores equal sacreBLEU's, also on lines too short for four orders", (context) => {
+  const firstOf = (name: string, short: string[]) => [...wmt22(context, name).slice(0, 100), ...short];
+  const hypotheses = firstOf("en-de.hyp.OpenNMT.de", ["", "Ja", "Ja.", "Nein danke", "Guten Tag!", "Hallo"]);
+  const references = ["A", "B"].map((each) =>
+    firstOf(`en-de.ref.${each}.de`, ["Ja", "Ja", "Ja, gern.", "Ja bitte", "Guten Abend!", ""]),
+  );
+  const question = { hypotheses, references, tokenize: "13a", lowercase: false, sentences: true };
+  const [theirs] = askPeer<Answer[][]>(context, "sacrebleu_peer.py", [question]);
+  expect(sentenceScores(hypotheses, references)).toEqual(
+    theirs.map(({ bleu, chrf }) => ({ bleu: expect.closeTo(bleu, 9), chrf: expect.closeTo(chrf, 9) })),
+  );
 });

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
@@ -14,6 +14,8 @@ class Question(TypedDict):
     # A tokenizer's name asks for BLEU, and null for chrF.
     tokenize: str | None
     lowercase: bool
+    # Asks for both scores of each line.
+    sentences: NotRequired[bool]
 
 
 def bleu(question: Question) -> dict[str, object]:
@@ -35,10 +37,27 @@ def chrf(question: Question) -> dict[str, object]:
     return {"score": result.score, "signature": str(metric.get_signature())}
 
 
+def sentences(question: Question) -> list[dict[str, float]]:
+    lowercase = question["lowercase"]
+    metrics = {
+        "bleu": BLEU(tokenize=question["tokenize"], lowercase=lowercase, effective_order=True),
+        "chrf": CHRF(lowercase=lowercase),
+    }
+    return [
+        {name: metric.sentence_score(hypothesis, references).score for name, metric in metrics.items()}
+        for hypothesis, *references in zip(question["hypotheses"], *question["references"], strict=True)
+    ]
+
+
+def answer(question: Question) -> object:
+    if question.get("sentences"):
+        return sentences(question)
+    return bleu(question) if question["tokenize"] else chrf(question)
+
+
 def main() -> None:
     questions: list[Question] = json.load(sys.stdin.buffer)
-    answers = [bleu(question) if question["tokenize"] else chrf(question) for question in questions]
-    json.dump(answers, sys.stdout)
+    json.dump([answer(question) for question in questions], sys.stdout)
 
 
 if __name__ == "__main__":
