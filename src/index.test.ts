@@ -74,6 +74,9 @@ function callsOf(corpus: string, out: string) {
     learnShortlist: [[learnShortlist, [{ corpus, out }], `model text out pair size sentences ${reading} ${watchers}`]],
     serve: [[serve, [{ port: 0 }], "models port glossary glossaryFiles doNotTranslate protect signal onNotice"]],
     train: [[train, [{ corpus, out }], `out pair from steps device onNotice ${watchers}`]],
+    distill: [
+      [dragoman.distill, [{ text: corpus, teacher: OWN_MODEL, pair: "en-de", out }], `teacher part from ${watchers}`],
+    ],
     ablate: [[ablate, [{ corpus, out }], "out rows seeds onResult"]],
   };
 }

@@ -6,6 +6,8 @@ export type { Corpus, Languages, Pair } from "./corpus/corpus.ts";
 export { type Inspection, type InspectOptions, inspect } from "./corpus/inspect.ts";
 export { readMemory } from "./corpus/memory.ts";
 export type { CleaningOptions, ReadingOptions } from "./corpus/options.ts";
+export { type DistillResult, distill } from "./distill/distill.ts";
+export type { DistillOptions, DistillProgress } from "./distill/options.ts";
 export {
   type FileWarning,
   type LeftOut,

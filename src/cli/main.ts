@@ -13,6 +13,7 @@ process.stderr.on("error", () => {});
 /** Only the command that is named is loaded: all of them would add a quarter of a second to every start. */
 const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   train: async () => (await import("./train.ts")).trainCommand(),
+  distill: async () => (await import("./distill.ts")).distillCommand(),
   translate: async () => (await import("./translate.ts")).translateCommand(),
   localize: async () => (await import("./localize.ts")).localizeCommand(),
   evaluate: async () => (await import("./score.ts")).evaluateCommand(),

@@ -50,7 +50,7 @@ const path = z.string().check(z.minLength(1));
 const modelName = z.optional(z.string({ error: "must name a model" }).check(z.minLength(1)));
 const checkedElsewhere = z.optional(z.unknown());
 
-const optionsSchema = z.extend(choicesSchema, {
+export const trainOptionsSchema = z.extend(choicesSchema, {
   ...corpusOptionsSchema.shape,
   corpus: corpusSchema,
   out: z.string({ error: "must be the path of a folder" }).check(z.minLength(1)),
@@ -73,7 +73,7 @@ export interface TrainRequest extends Omit<RunRequest, "preparer"> {
 }
 
 export function requestOf(options: TrainOptions): TrainRequest {
-  const { weights } = validated(optionsSchema, options, "Training options");
+  const { weights } = validated(trainOptionsSchema, options, "Training options");
   const { out: folder, pair, temperature, valid, reverse, from, target, exportFormat, signal } = options;
   const request = {
     ...{ folder, weights, temperature, valid, reverse, from, target, exportFormat, signal },

@@ -1,4 +1,5 @@
 /** Capitals and Title Case, which a model reads as rare words or names. */
+import { capitalised } from "../letters.ts";
 import type { Part } from "../parts.ts";
 import type { Repertoire } from "../repertoire.ts";
 
@@ -32,6 +33,12 @@ const MINOR = new Set(
 const OF_NAMES = /^(?:New|North|South|East|West|Great|Saint|San|Los|Las|Lake|Mount|Mr|Mrs|Ms|Dr)$/;
 const STARTS_ANEW = /(?:["“]|[|>»›→•·:] | [/–—-] )$/;
 const WORD = /(?<![\p{L}\p{M}\d'’])\p{L}[\p{L}\p{M}]*/gu;
+
+export function inTitleCase(text: string, hasSmallMinorWords: boolean): string {
+  return text.replace(WORD, (word, at: number) =>
+    hasSmallMinorWords && at > 0 && MINOR.has(word) ? word : capitalised(word),
+  );
+}
 
 /** A capital that the word does not usually have. */
 const isRaised = (word: string, repertoire: Repertoire): boolean =>

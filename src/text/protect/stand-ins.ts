@@ -26,6 +26,9 @@ const NAMES = "Tom Mary/Maria/Marie/María Boston Paris London John/Johannes Fac
 const NUMBERS = "100 15 13 40 17 25 16 14 60 18 50 12 30 20".split(" ");
 const LETTERS = "X Z Q B D F G H J L M N P R".split(" ");
 
+/** For teaching a model to copy them. */
+export const STAND_INS = { names: NAMES.map((forms) => forms.split("/")[0]), numbers: NUMBERS, letters: LETTERS };
+
 type Family = readonly string[] | "plain";
 
 function familiesOf({ plain, isNumber, sample, simpler }: Slot): Family[] {

@@ -10,6 +10,11 @@ const MOST_TRANSLATIONS = 10;
 /** Twice what can be wanted, since some turn out to have too many translations. */
 const CANDIDATES = 2 * MOST_PAIRS;
 
+export const heldOutCount = (pairs: number): number =>
+  pairs < FEWEST_PAIRS_TO_HOLD_OUT_FROM
+    ? 0
+    : Math.floor(Math.min(MOST_PAIRS, Math.max(SHARE * pairs, Math.min(100, pairs / 10))));
+
 export interface HeldPair {
   /** Its place in the corpus, from 0. */
   readonly index: number;
@@ -46,9 +51,7 @@ export class HoldOut {
 
   /** In the corpus's order. */
   chosen(): HeldPair[] {
-    const { total } = this;
-    if (total < FEWEST_PAIRS_TO_HOLD_OUT_FROM) return [];
-    const wanted = Math.floor(Math.min(MOST_PAIRS, Math.max(SHARE * total, Math.min(100, total / 10))));
+    const wanted = heldOutCount(this.total);
     const held: HeldPair[] = [];
     for (const { pairs } of this.lowestFirst()) {
       if (held.length < wanted && pairs.length <= MOST_TRANSLATIONS) held.push(...pairs);

@@ -106,6 +106,10 @@ function dropoutFor(epochs: number): number {
   return epochs < 80 ? 0.2 : 0.3;
 }
 
+/** The peak rate of a fitted preset. */
+export const compactRate = ({ norm, dModel }: Pick<Preset, "norm" | "dModel">, batchTokens = 1024): number =>
+  twoDigits(((norm === "pre" ? 0.64 : 0.25) / dModel) * Math.min(1, Math.sqrt(batchTokens / 1024)));
+
 /** The second half, given the corpus's real number of tokens. */
 export function planTraining(model: Preset & { vocabSize: number }, resources: Resources): Settings {
   const tokens = budgetTokens(model, resources);
@@ -118,9 +122,6 @@ export function planTraining(model: Preset & { vocabSize: number }, resources: R
   const { dModel, warmupSteps = Math.min(4000, everyShare(0.2)) } = model;
   const papersRate = dModel ** -0.5 * warmupSteps ** -0.5; // equation 3, at its peak
   const isPapers = model.preset === "base" || model.preset === "big";
-  const compactRate = twoDigits(
-    ((model.norm === "pre" ? 0.64 : 0.25) / dModel) * Math.min(1, Math.sqrt(batchTokens / 1024)),
-  );
   return {
     seed: 1,
     steps: model.minutes === undefined ? Math.ceil(twoDigits(expectedSteps)) : undefined,
@@ -128,7 +129,7 @@ export function planTraining(model: Preset & { vocabSize: number }, resources: R
     maxPairTokens: DEFAULT_MAX_PAIR_TOKENS,
     dropout: dropoutFor(epochs),
     attentionDropout: 0,
-    learningRate: isPapers ? papersRate : compactRate,
+    learningRate: isPapers ? papersRate : compactRate(model, batchTokens),
     warmupSteps,
     extras: true,
     ...(!isPapers && model.extras !== false && extrasFor(epochs, expectedSteps)),

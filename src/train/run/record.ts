@@ -51,20 +51,24 @@ export type RunRecord = Readonly<Omit<z.infer<typeof recordSchema>, "formatVersi
 export const SHAPE_KEYS = z.keyof(z.omit(modelSchema, { dropout: true, attentionDropout: true })).options;
 
 /** A change in any of these would make the checkpoints, or the place in the corpus, mean something else. */
-const FIXED_KEYS = ["preset", "subwords", ...SHAPE_KEYS, "seed", "maxPairTokens", "validation"] as const;
+export const FIXED_KEYS = ["preset", "subwords", ...SHAPE_KEYS, "seed", "maxPairTokens", "validation"] as const;
 
-/** The run to resume, or nothing if a new one may start here. Refuses a folder that holds anything else. */
-export async function findRun(folder: string): Promise<RunRecord | undefined> {
+/** What a folder holds beside locks and unfinished files: nothing, if it does not exist. */
+export async function namesInRun(folder: string, remedy = ELSEWHERE): Promise<string[]> {
   const names = await readdir(folder).catch((error: unknown): string[] => {
     if (codeOf(error) === "ENOENT") return [];
     const fault = codeOf(error) === "ENOTDIR" ? "is not a folder" : `cannot be read (${codeOf(error)})`;
-    throw new DragomanError(`${folder} ${fault}. ${ELSEWHERE}`);
+    throw new DragomanError(`${folder} ${fault}. ${remedy}`);
   });
+  return names.filter((name) => !isClutter(name));
+}
+
+/** The run to resume, or nothing if a new one may start here. Refuses a folder that holds anything else. */
+export async function findRun(folder: string): Promise<RunRecord | undefined> {
+  const names = await namesInRun(folder);
   if (!names.includes(RUN_FILE)) {
-    const other = names.find((name) => !isClutter(name));
-    if (other)
-      throw new DragomanError(`${folder} holds ${other}, and is not a training run. Name a new or empty folder.`);
-    return undefined;
+    if (names.length === 0) return undefined;
+    throw new DragomanError(`${folder} holds ${names[0]}, and is not a training run. Name a new or empty folder.`);
   }
   const path = join(folder, RUN_FILE);
   const record = validated(recordSchema, await readVersioned(path, RUN_FORMAT, ELSEWHERE), path);
