@@ -7,7 +7,8 @@ import { languagesToPickBy, type PairFlags, withCorpusArgument } from "./pair-fl
 import { printLines, say } from "./terminal.ts";
 import { loadTranslator, withModelFlags } from "./translator-flags.ts";
 
-async function rescoreCorpus(corpus: string, given: PairFlags & { readonly json?: boolean }): Promise<void> {
+async function rescoreCorpus(named: string, given: PairFlags & { readonly json?: boolean }): Promise<void> {
+  const corpus = named === "-" ? "/dev/stdin" : named;
   const flags = { ...(await languagesToPickBy(corpus, given)), ...given };
   const { source, target, pair, format, encoding, columns, delimiter, json } = flags;
   const translator = await loadTranslator({ ...flags, shortlist: false });
@@ -15,14 +16,14 @@ async function rescoreCorpus(corpus: string, given: PairFlags & { readonly json?
   try {
     if (flags.device === "auto") say(`Device: ${translator.device}.`);
     const options = { source, target, pair, format, encoding, columns, delimiter, onNotice: progress.say };
+    const onProgress = process.stdout.isTTY ? undefined : progress.show.bind(progress, corpus, "pairs");
     let done = 0;
-    for await (const scored of rescore(translator, corpus, options)) {
+    for await (const scored of rescore(translator, corpus, { ...options, onProgress })) {
       done++;
       if (scored.cut) {
         progress.say(`warning: pair ${formatNumber(done)} is too long for the model, so only its beginning counts.`);
       }
       await printLines([json ? JSON.stringify(scored) : scored.score.toFixed(6)]);
-      if (!process.stdout.isTTY) progress.show(corpus, "pairs", { done });
     }
   } finally {
     progress.clear();

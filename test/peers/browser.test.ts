@@ -125,6 +125,18 @@ test("one of Firefox's models opens by its file's URL, or by the URL of each fil
   expect(requests).not.toContain("POST /violation");
 });
 
+test("sampling is fetched when it is first needed", async (context) => {
+  const { load, requests } = await openSite(context);
+  const { extra, translations } = await load(
+    "/model",
+    "",
+    `${JSON.stringify(TEXTS[0])}, { sample: true, topK: 0, temperature: 9 }`,
+  );
+  expect(extra).toMatch(/\S/);
+  expect(extra).not.toBe(translations[0].text);
+  expect(requests).toContain("GET /dragoman/sampling.js");
+});
+
 test("a parser is fetched when it is first needed, and its refusals keep their class", async (context) => {
   const { load, requests, answerWith } = await openSite(context);
   expect(await load("/model", "", HTML_CALL)).toMatchObject({ extra: "<br>" });
