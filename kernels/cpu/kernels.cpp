@@ -40,6 +40,8 @@ namespace {
 #include "int8.h"
 #ifdef SUMS_IN_RUNS
 #include "runs.h"
+#elif defined(__wasm__)
+#include "plane_tile.h"
 #else
 #include "quad_tile.h"
 #endif

@@ -1,4 +1,5 @@
-// The int8 tile, where quads.h can add the products of whole quads to 32-bit sums. runs.h takes its place otherwise.
+// The int8 tile, where quads.h can add the products of whole quads to 32-bit sums. runs.h takes its place for AVX2, and
+// plane_tile.h for WebAssembly.
 #pragma once
 
 constexpr int WEIGHT_FLIP = 0;

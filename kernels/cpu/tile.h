@@ -38,7 +38,7 @@ void multiply_tile(const Tile& tile) {
 
   const float *a = tile.a, *b = tile.b, *upcoming = tile.upcoming;
   const Offset upcoming_step = tile.upcoming_step;
-#pragma GCC unroll 2
+#pragma GCC unroll DEPTH_UNROLL
   for (int k = tile.depth; k > 0; k--, a += a_step, b += b_step, upcoming += upcoming_step) {
     if constexpr (ROWS * VECTORS >= 16) __builtin_prefetch(upcoming, 0, 2);  // smaller tiles have no time to spare
     Floats b_row[VECTORS];

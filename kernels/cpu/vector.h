@@ -1,4 +1,4 @@
-// A thin vector type. Only this file, quads.h, runs.h and bfloat16.h know about instruction sets.
+// A thin vector type. Only this file, quads.h, the int8 tiles and bfloat16.h know about instruction sets.
 //
 // The build turns off the contraction of a * b + c, so that rounding never depends on how a loop was unrolled.
 // Fused multiply-adds are asked for by name.
@@ -15,6 +15,13 @@ constexpr int LANES = 8, TILE_ROWS = 6, TILE_VECTORS = 2;
 constexpr int LANES = 4, TILE_ROWS = 4, TILE_VECTORS = 4;
 #else
 constexpr int LANES = 4, TILE_ROWS = 4, TILE_VECTORS = 2;
+#endif
+
+// V8 does all the loads of a loop's body first, so in a longer body it runs out of registers.
+#if defined(__wasm__)
+constexpr int DEPTH_UNROLL = 1;
+#else
+constexpr int DEPTH_UNROLL = 2;
 #endif
 
 using Floats = float __attribute__((vector_size(4 * LANES)));
@@ -64,7 +71,11 @@ INLINE Floats multiply_add(Floats a, Floats b, Floats c) { return a * b + c; }
 INLINE Floats square_root(Floats x) {
   return Floats{__builtin_sqrtf(x[0]), __builtin_sqrtf(x[1]), __builtin_sqrtf(x[2]), __builtin_sqrtf(x[3])};
 }
+#if defined(__wasm__)
+INLINE bool any(Ints truths) { return __builtin_wasm_bitmask_i32x4(truths) != 0; }
+#else
 INLINE bool any(Ints truths) { return truths[0] | truths[1] | truths[2] | truths[3]; }
+#endif
 INLINE Floats load_first(const float* from, int count) {
   return Floats{from[0], count > 1 ? from[1] : 0, count > 2 ? from[2] : 0, count > 3 ? from[3] : 0};
 }

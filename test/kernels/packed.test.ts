@@ -1,4 +1,5 @@
 import { describe, expect, it, onTestFinished } from "vitest";
+import type { Backend } from "../../src/backends/backend.ts";
 import { toFloats, toInt8 } from "../../src/backends/quantize.ts";
 import { Random } from "../../src/base/random.ts";
 import { cpuVariants } from "../support/backends.ts";
@@ -18,6 +19,20 @@ it("quantizes each row to within half a step, and a second time changes nothing"
   expect(Math.max(...quantized.values.subarray(50).map(Math.abs))).toBe(127);
   expect(toInt8(toFloats(quantized), 3).values).toEqual(quantized.values);
 });
+
+/** Each row of `x` has a 127, so that its scale is 1. */
+function expectExactSums(backend: Backend, x: number[][], values: Int8Array) {
+  const [rows, inputs, outputs] = [x.length, x[0].length, values.length / x[0].length];
+  const weights = backend.packed.pack({ values, scales: new Float32Array(outputs).fill(1) }, outputs);
+  const run = (stage: Stage) => {
+    const given = stage.real.input("x", rows, inputs, (_, row, column) => x[row][column]);
+    backend.packed.multiply({ x: given, weights }, "none", stage.real.output("out", rows, outputs));
+  };
+  const exact = x.flatMap((row) =>
+    Array.from({ length: outputs }, (_, output) => row.reduce((sum, n, k) => sum + n * values[output * inputs + k], 0)),
+  );
+  expect([...runCase({ run }, backend, "dense").get("out").numbers]).toEqual(exact);
+}
 
 describe.each(await cpuVariants())("$name", ({ open }) => {
   async function opened(threads: number) {
@@ -51,17 +66,21 @@ describe.each(await cpuVariants())("$name", ({ open }) => {
       const output = Math.floor(i / inputs);
       return (x[output % rows][i % inputs] < 0 !== output >= 13 ? -1 : 1) * 127;
     });
-    const weights = backend.packed.pack({ values, scales: new Float32Array(outputs).fill(1) }, outputs);
-    const run = (stage: Stage) => {
-      const given = stage.real.input("x", rows, inputs, (_, row, column) => x[row][column]);
-      backend.packed.multiply({ x: given, weights }, "none", stage.real.output("out", rows, outputs));
-    };
-    const exact = x.flatMap((row) =>
-      Array.from({ length: outputs }, (_, output) =>
-        row.reduce((sum, n, k) => sum + n * values[output * inputs + k], 0),
-      ),
-    );
-    expect([...runCase({ run }, backend, "dense").get("out").numbers]).toEqual(exact);
+    expectExactSums(backend, x, values);
+  });
+
+  it.each([3, 16, 61, 520])("sums exactly, for rows of %i inputs with more and more zeros", async (inputs) => {
+    const backend = await opened(1);
+    const values = Int8Array.from({ length: 11 * inputs }, () => random.below(255) - 127);
+    for (const least of [0, -127]) {
+      const x = Array.from({ length: 67 }, (_, row) =>
+        Array.from({ length: inputs }, (_, column) => {
+          if (column === row % inputs) return 127;
+          return random.next() < 0.5 * 0.93 ** row ? least + random.below(128 - least) : 0;
+        }),
+      );
+      expectExactSums(backend, x, values);
+    }
   });
 
   it("rounds inputs to the nearest of 127 steps", async () => {
