@@ -1,17 +1,17 @@
 /** The benchmark's half that runs in Chromium. */
 import type { Translator } from "../../src/browser/index.ts";
 import { type EngineNames, engineFiles, type Reply, startEngine } from "./engine.ts";
-import { type Course, type Race, race } from "./race.ts";
+import { type Course, type Race, race, wallClock } from "./race.ts";
 
 const LIBRARY = "/dragoman/index.js";
 
-export async function raceInPage(
-  names: EngineNames,
-  script: string,
-  course: Course,
-): Promise<Race & { device: string }> {
+/** A page cannot read its own processor time, so main.ts lends it this, if that is to count. */
+const { processorClock } = globalThis as { processorClock?: () => Promise<number> };
+
+export async function raceInPage(names: EngineNames, script: string, course: Course): Promise<Race> {
   const library: { Translator: typeof Translator } = await import(LIBRARY);
-  const translator = await library.Translator.load(`/model/${names.model}`, { threads: 1 });
+  const shortlist = course.withShortlist ? undefined : false;
+  const translator = await library.Translator.load(`/model/${names.model}`, { threads: 1, shortlist });
   const worker = new Worker(script);
   const engine = await startEngine({
     ask: (message) =>
@@ -22,7 +22,5 @@ export async function raceInPage(
     stop: () => worker.terminate(),
   });
   const files = await engineFiles(names, async (name) => (await fetch(`/model/${name}`)).arrayBuffer());
-  const ours = async (lines: readonly string[]): Promise<string[]> =>
-    (await translator.translate(lines)).map(({ text }) => text);
-  return { ...(await race(ours, engine, files, course)), device: translator.device };
+  return race({ translator, engine, files, clock: processorClock ?? wallClock }, course);
 }

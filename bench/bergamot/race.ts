@@ -4,6 +4,18 @@ import type { Engine, EngineFiles, EngineSettings, Translate } from "./engine.ts
 export interface Course {
   readonly lines: readonly string[];
   readonly rounds: number;
+  readonly withShortlist: boolean;
+}
+
+export interface Runners {
+  readonly translator: {
+    readonly device: string;
+    translate(lines: readonly string[]): Promise<readonly { readonly text: string }[]>;
+  };
+  readonly engine: Engine;
+  readonly files: EngineFiles;
+  /** In seconds. */
+  readonly clock: () => number | Promise<number>;
 }
 
 export interface Finish {
@@ -12,49 +24,58 @@ export interface Finish {
   readonly outputs: readonly string[];
 }
 
+type Trial = EngineSettings & { readonly seconds: number };
+
 export interface Race {
+  readonly device: string;
   readonly dragoman: Finish;
   readonly bergamot: Finish;
   /** The peer's settings, fastest first, with their seconds for the trial's lines. */
-  readonly trials: readonly (EngineSettings & { readonly seconds: number })[];
+  readonly trials: readonly Trial[];
 }
 
 /** The peer's settings are tried on this many, which also warm both sides up. */
-const TRIAL_LINES = 200;
-/** Its float32 is several times slower than either. */
+const TRIAL_LINES = 120;
+/** The first of each is the engine's default. Its float32 is several times slower than either. */
 const PRECISIONS = ["int8shiftAlphaAll", "int8shiftAll"] as const;
-const BATCH_TOKENS = [256, 512, 2048];
+const BATCH_TOKENS = [1024, 256, 128];
 
-async function timed(translate: Translate, lines: readonly string[]): Promise<Finish> {
-  const started = performance.now();
-  const outputs = await translate(lines);
-  return { seconds: (performance.now() - started) / 1000, outputs };
-}
+export const wallClock = (): number => performance.now() / 1000;
 
 const fastestFirst = <Entry extends { seconds: number }>(entries: Entry[]): Entry[] =>
   entries.sort((a, b) => a.seconds - b.seconds);
 
+/** The engine sorts a whole text by length, so lines of like lengths are padded about as little as all would be. */
+function middleByLength(lines: readonly string[], count: number): string[] {
+  const first = Math.max(0, (lines.length - count) >> 1);
+  return [...lines].sort((a, b) => a.length - b.length).slice(first, first + count);
+}
+
 export async function race(
-  ours: Translate,
-  engine: Engine,
-  files: EngineFiles,
-  { lines, rounds }: Course,
+  { translator, engine, files, clock }: Runners,
+  { lines, rounds, withShortlist }: Course,
 ): Promise<Race> {
-  const sample = lines.slice(0, TRIAL_LINES);
+  async function timed(translate: Translate, these: readonly string[]): Promise<Finish> {
+    const started = await clock();
+    const outputs = await translate(these);
+    return { seconds: (await clock()) - started, outputs };
+  }
+  const sample = middleByLength(lines, TRIAL_LINES);
   async function prepared(settings: EngineSettings): Promise<Translate> {
-    const translate = await engine.load(files, settings);
-    await translate(sample.slice(0, 8)); // the first call builds the graph and packs the weights
+    const translate = await engine.load(withShortlist ? files : { ...files, shortlist: new ArrayBuffer(0) }, settings);
+    await translate(sample.slice(0, 4)); // the first call builds the graph and packs the weights
     return translate;
   }
-  const trials: (EngineSettings & { seconds: number })[] = [];
+  const trials: Trial[] = [];
   async function attempt(settings: EngineSettings): Promise<void> {
     trials.push({ ...settings, seconds: (await timed(await prepared(settings), sample)).seconds });
   }
+  const ours: Translate = async (these) => (await translator.translate(these)).map(({ text }) => text);
+
   await ours(sample);
   await (await prepared({ precision: PRECISIONS[0] }))(sample);
-  for (const precision of PRECISIONS) await attempt({ precision, batchTokens: 1024 });
-  const [{ precision }] = fastestFirst(trials);
-  for (const batchTokens of BATCH_TOKENS) await attempt({ precision, batchTokens });
+  for (const batchTokens of BATCH_TOKENS) await attempt({ precision: PRECISIONS[0], batchTokens });
+  await attempt({ precision: PRECISIONS[1], batchTokens: fastestFirst(trials)[0].batchTokens });
 
   const theirs = await prepared(fastestFirst(trials)[0]);
   const [dragoman, bergamot]: Finish[][] = [[], []];
@@ -62,5 +83,6 @@ export async function race(
     dragoman.push(await timed(ours, lines));
     bergamot.push(await timed(theirs, lines));
   }
-  return { dragoman: fastestFirst(dragoman)[0], bergamot: fastestFirst(bergamot)[0], trials };
+  const { device } = translator;
+  return { device, dragoman: fastestFirst(dragoman)[0], bergamot: fastestFirst(bergamot)[0], trials };
 }
