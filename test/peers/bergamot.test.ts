@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, type TestContext, test } from "vitest";
 import type { EngineSettings } from "../../bench/bergamot/engine.ts";
 import { engineInNode, filesIn } from "../../bench/bergamot/engine-in-node.ts";
 import { generatePairs } from "../../demo/grammar.ts";
@@ -9,7 +9,15 @@ import { mozillaBytes } from "../../src/shortlist/file.ts";
 import { exportModel } from "../../src/store/export.ts";
 import { openModel } from "../../src/store/open.ts";
 import { Translator } from "../../src/translate/translator.ts";
-import { OTHER_VOCABULARY, type Seeded, seededFiles, VOCABULARY, withFiles } from "../support/bergamot.ts";
+import {
+  gzipped,
+  MODEL_FILE,
+  OTHER_VOCABULARY,
+  type Seeded,
+  seededFiles,
+  VOCABULARY,
+  withFiles,
+} from "../support/bergamot.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { sharedData } from "../support/peers.ts";
 import { trainSmall } from "../support/runs.ts";
@@ -61,11 +69,35 @@ test.each([
   ],
 ])("a seeded model with %s gives the engine's output in float32", (_, seeded) => expectSameOutput(seeded, LINES));
 
-test("so does one with Mozilla's vocabulary, on real sentences", async (context) => {
-  const vocabulary = readFileSync(sharedData(context, "tokenizers/mozilla-en-de/vocab.deen.spm"));
+const mozillaFile = (context: TestContext, name: string) =>
+  readFileSync(sharedData(context, `tokenizers/mozilla-en-de/${name}`));
+
+/** Mozilla's vocabulary and settings, but for the sizes. */
+function likeMozillas(context: TestContext, shape: string): Seeded {
+  const { modelConfig } = JSON.parse(mozillaFile(context, `metadata.${shape}.json`).toString());
+  const sizes = { "dim-emb": 64, "transformer-dim-ffn": 128, "enc-depth": 2, "dec-depth": 2 };
+  const settings = { ...modelConfig, ...sizes };
+  return { vocabularies: [mozillaFile(context, "vocab.deen.spm")], width: 64, settings };
+}
+
+test("Mozilla's newer settings and its shortlist open, gzipped and under their published names", async (context) => {
+  const files = {
+    [MODEL_FILE]: seededFiles({ ...likeMozillas(context, "base-memory"), type: "intgemm8" })[MODEL_FILE],
+    ...Object.fromEntries(
+      ["vocab.deen.spm", "lex.50.50.ende.s2t.bin"].map((name) => [name, mozillaFile(context, name)]),
+    ),
+  };
+  const { config, shortlist, subwords } = await openModel(withFiles(scratchFolder(), gzipped(files)));
+  expect(config).toMatchObject({ ssru: true, activation: "relu", vocabSize: 32_000 });
+  const pieces = Array.from(shortlist.candidates(subwords.source.encode("dog")), (id) => subwords.target.piece(id));
+  expect(pieces).toContain("▁Hund");
+  expect(pieces.length).toBeLessThan(120);
+});
+
+test("a model with Mozilla's vocabulary and settings gives the engine's output on real sentences", async (context) => {
   const rows = readFileSync(sharedData(context, "tatoeba/valid.tsv"), "utf8").split("\n", 12);
   await expectSameOutput(
-    { vocabularies: [vocabulary] },
+    likeMozillas(context, "tiny"),
     rows.map((row) => row.split("\t")[0]),
   );
 });
