@@ -1,5 +1,19 @@
-// The output layer for a shortlist. Each sentence has tokens of its own, so their weights are read row by row.
+// The output layer for a shortlist. Each sentence has tokens of its own, so their weights are read row by row. Those
+// that all sentences have are packed apart, since one product for all rows costs a fraction of that.
 #pragma once
+
+inline void pick_outputs(Team* team, Arguments in) {
+  const Packed w = Packed::read(in), picked = Packed::read(in);
+  const int* const tokens = in.indices().data;
+  for_each_row(team, picked.padded_outputs(), w.words(), [=](int output) {
+    const int token = tokens[lesser(output, picked.outputs - 1)];
+    const auto copy = [](const float* from, float* to) { *reinterpret_cast<Word*>(to) = *reinterpret_cast<const Word*>(from); };
+    for (int at = 0; at < w.words() * TILE_COLUMNS; at += TILE_COLUMNS) copy(w.start_of(token) + at, picked.start_of(output) + at);
+    if (!w.int8) return;
+    copy(w.scales() + token, picked.scales() + output);
+    copy(w.sums_at_zero() + token, picked.sums_at_zero() + output);
+  });
+}
 
 // Each output's words lie together, in whole vectors. An int8 matrix then has each output's scale and its sum at zero.
 struct RowWeights {
@@ -67,6 +81,7 @@ struct TokenVector {
   }
 };
 
+// With `common` tokens, the outputs and `log_sums` come in with what top_tokens_packed found among those.
 inline void top_listed(Team* team, Arguments in) {
   constexpr int MOST_ROWS = 8, STRETCH = 256;
   const Matrix x = in.matrix();
@@ -75,8 +90,11 @@ inline void top_listed(Team* team, Arguments in) {
   const Indices best = in.indices();
   const Matrix log_probabilities = in.matrix();
   const double* const table = reinterpret_cast<const double*>(in.address());
+  const int lists = in.integer();
+  const int* const common = in.indices().data;
+  const Matrix log_sums = in.matrix();
 
-  in_parallel(team, in.integer(), [=](int index, Scratch& scratch) {
+  in_parallel(team, lists, [=](int index, Scratch& scratch) {
     Arguments entry{table + 4 * index};
     const int* const tokens = reinterpret_cast<const int*>(entry.address());
     const int count = entry.integer(), first_row = entry.integer(), end_row = first_row + entry.integer();
@@ -88,6 +106,7 @@ inline void top_listed(Team* team, Arguments in) {
       const Matrix logits{scratch.block, lesser(MOST_ROWS, end_row - row), STRETCH, STRETCH};
       for (int i = 0; i < logits.rows; i++) {
         ranking(i).clear();
+        if (common) ranking(i).resume(common, best[row + i], log_probabilities[row + i], *log_sums[row + i]);
         if (w.shape.int8) quantize_row(x[row + i], x.columns, quantized, i);
       }
       TokenVector upcoming(w, bias, tokens, count);

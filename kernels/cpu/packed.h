@@ -179,7 +179,7 @@ inline void top_tokens_packed(Team* team, Arguments in) {
   const Packed w = Packed::read(in);
   const float *const bias = in.matrix().data, *const bans = in.matrix().data;
   const Indices tokens = in.indices();
-  const Matrix log_probabilities = in.matrix();
+  const Matrix log_probabilities = in.matrix(), log_sums = in.matrix();
 
   const int parts = lesser(MOST_PARTS, divide_up(w.outputs, 1024)), count = tokens.columns, floats_each = Ranking::floats_for(count);
   const int most_rows = lesser(lesser(MOST_ROWS, x.rows), (WORK_FLOATS - PackedProduct::WORK) / floats_each / parts);
@@ -199,7 +199,8 @@ inline void top_tokens_packed(Team* team, Arguments in) {
   for_each_band(team, w, x, most_rows, parts, rank, [&](Range rows) {
     for_each_row(team, rows.size(), 32 * parts, [&](int row) {
       for (int part = 1; part < parts; part++) ranking(0, row).absorb(ranking(part, row));
-      ranking(0, row).report(tokens[rows.begin + row], log_probabilities[rows.begin + row]);
+      const float log_sum = ranking(0, row).report(tokens[rows.begin + row], log_probabilities[rows.begin + row]);
+      if (log_sums) *log_sums[rows.begin + row] = log_sum;
     });
   });
 }

@@ -61,13 +61,21 @@ struct Ranking {
     store(totals(), load(totals()) + load(later.totals()));
   }
 
-  void report(int* best, float* log_probabilities) const {
+  // Goes on from what `report` gave for some other tokens, which it knew by their places in `ids`.
+  void resume(const int* ids, const int* best, const float* log_probabilities, float log_sum) const {
+    totals()[0] = 1, largest() = log_sum;
+    for (int i = 0; i < count && best[i] >= 0; i++) tokens()[i] = ids[best[i]], scores()[i] = log_probabilities[i] + log_sum;
+  }
+
+  // Returns the logarithm of the sum of e^logit.
+  float report(int* best, float* log_probabilities) const {
     const float log_total = logarithm(sum_of_lanes(load(totals())));
     for (int i = 0; i < count; i++) {
       const float log_probability = scores()[i] - largest() - log_total;
       best[i] = log_probability > -INFINITE ? tokens()[i] : -1;
       log_probabilities[i] = log_probability > -INFINITE ? log_probability : -INFINITE;
     }
+    return largest() + log_total;
   }
 };
 

@@ -37,6 +37,12 @@ export interface TokenList {
   readonly tokens: Indices;
 }
 
+/** Tokens that every row chooses among, beside those of its list. The matrices have these tokens alone. */
+export interface CommonTokens extends Omit<PackedProduct, "x">, Pick<TopTokens, "bans"> {
+  /** [1, tokens], ascending. None is in a list. */
+  readonly tokens: Indices;
+}
+
 export interface PackedKernels {
   /** The type that the user asked for, if any. */
   readonly type?: PackedType;
@@ -56,8 +62,18 @@ export interface PackedKernels {
   topTokens(product: PackedProduct, choice: Omit<TopTokens, "logits">): void;
   /** A copy of the weights in the layout that `topListed` reads, which lasts as long as the backend. */
   byRows(weights: PackedMatrix): PackedMatrix;
-  /** As `topTokens`, with each softmax over a list alone. The lists' rows follow one another and cover every row. */
-  topListed(product: PackedProduct, lists: readonly TokenList[], choice: Omit<TopTokens, "logits">): void;
+  /** A copy of some rows of the weights, which lasts as long as the backend. */
+  pick(weights: PackedMatrix, rows: Indices): PackedMatrix;
+  /**
+   * As `topTokens`, with each softmax over a list and the common tokens alone. The lists' rows follow one another and
+   * cover every row.
+   */
+  topListed(
+    product: PackedProduct,
+    lists: readonly TokenList[],
+    choice: Omit<TopTokens, "logits">,
+    common?: CommonTokens,
+  ): void;
   /**
    * As `scatterRows`, into a narrow cache. Each head's key or value is scaled so that its largest magnitude is 127, and
    * rounded. Their widths are multiples of 4.

@@ -47,7 +47,7 @@ export function shortlistCommand(): Command {
     .addOption(modelOption());
   withLanguageFlags(command)
     .option("--pair <source-target>", "both languages, such as en-de")
-    .option("--size <n>", "candidates for a sentence of 30 tokens; more lose less (default: 4000)", number)
+    .option("--size <n>", "candidates for a sentence of 30 tokens; more lose less (default: 6000)", number)
     .option("--sentences <n>", "most sentences of the plain text to translate (default: 30000)", number)
     .option("--json", "print the result as one object");
   return withDeviceFlags(withReadingFlags(command)).action(run);

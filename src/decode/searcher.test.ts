@@ -18,6 +18,15 @@ const OWN_TOKENS = {
   candidates: (source) => (source.length % 2 ? undefined : Int32Array.from(new Set(source.slice(0, -1))).sort()),
 };
 
+const COMMON = Int32Array.of(2, 3, 5);
+const OWN_AND_COMMON = {
+  common: COMMON,
+  candidates(source) {
+    const own = OWN_TOKENS.candidates(source);
+    return own && Int32Array.from(new Set([...own, ...COMMON])).sort();
+  },
+};
+
 /** With heads that suit a narrow cache. */
 function packedModel(backend, precision, ssru = false) {
   const { model, layout, buffers } = toyLearner({ dK: 8, dV: 12, ssru });
@@ -33,7 +42,7 @@ describe.each(await cpuVariants())("on $name", ({ open }) => {
       "translates exactly alike alone and admitted into a running batch, SSRU: %s",
       async (ssru) => {
         const model = await packedModel(forThisTest(await open(2)), precision, ssru);
-        const searcher = new Searcher(model, SUBWORDS, OWN_TOKENS);
+        const searcher = new Searcher(model, SUBWORDS, ssru ? OWN_TOKENS : OWN_AND_COMMON);
         const searches = SOURCES.map((_, i) => ({ ...SEARCH, beam: 1 + (i % 5) }));
         const alone = [];
         for (const [i, source] of SOURCES.entries()) alone.push(...(await searchAll(searcher, [source], searches[i])));
@@ -57,10 +66,12 @@ describe.each(await cpuVariants())("on $name", ({ open }) => {
       expect(isOwn(listed)).toEqual(isOwn(free).map((was, i) => was || SOURCES[i].length % 2 === 0));
       expect(isOwn(listed)).not.toEqual(isOwn(free));
 
-      const all = await search({ candidates: () => Int32Array.from({ length: TOY.vocabSize }, (_, i) => i) });
-      expect(all).toMatchObject(
-        free.map((each) => each.map(({ tokens, score }) => ({ tokens, score: expect.closeTo(score, 2) }))),
-      );
+      const all = Int32Array.from({ length: TOY.vocabSize }, (_, i) => i);
+      for (const common of [undefined, all.filter((token) => token % 2 === 0), all]) {
+        expect(await search({ common, candidates: () => all })).toMatchObject(
+          free.map((each) => each.map(({ tokens, score }) => ({ tokens, score: expect.closeTo(score, 2) }))),
+        );
+      }
     });
   });
 });

@@ -33,10 +33,16 @@ export interface Running {
 
 /** Gives the only tokens that a sentence's translation may have, ascending, or nothing to allow all. */
 export interface Shortlist {
+  /** Among the candidates of every sentence that has any. Knowing them only saves time. */
+  readonly common?: Int32Array;
   candidates(source: ArrayLike<number>, forced?: readonly number[]): Int32Array | undefined;
 }
 
 type Decodes = Pick<Decoder, "admit" | "step" | "retire" | "dispose">;
+
+/** The end token is left to each sentence's own list, so that none is empty. */
+const commonOf = (shortlist: Shortlist | undefined, endToken: number): Int32Array | undefined =>
+  shortlist?.common?.filter((token) => token !== endToken);
 
 /** How much of a batch a sentence takes. That bounds both a step's time and the caches. */
 export const rowsOf = ({ source, search }: Wanted): number => Math.max(search.beam, source.length / TOKENS_A_ROW);
@@ -51,7 +57,11 @@ export class Searcher {
     protected readonly model: Transformer,
     private readonly subwords: Pick<Subwords, "endToken" | "bannedTokens">,
     private readonly shortlist?: Shortlist,
-    private readonly decoder: Decodes = new Decoder(model, subwords.bannedTokens),
+    private readonly decoder: Decodes = new Decoder(
+      model,
+      subwords.bannedTokens,
+      commonOf(shortlist, subwords.endToken),
+    ),
   ) {
     this.maxPositions = model.config.maxPositions;
     this.rows = model.backend.sizes.searchRows;

@@ -38,11 +38,12 @@ export class Decoder {
   constructor(
     private readonly model: Transformer,
     bannedTokens: readonly number[],
+    commonTokens?: Int32Array,
   ) {
     this.arena = new Arena(model.backend);
     this.sources = cacheFor(model);
     this.state = model.architecture.ssru ? new SsruState(model) : new AttentionState(model);
-    this.chooser = new TokenChooser(model, bannedTokens);
+    this.chooser = new TokenChooser(model, bannedTokens, commonTokens);
   }
 
   /** Encodes sentences. A shortlist holds the only tokens that its sentence may have, ascending. */

@@ -1,6 +1,6 @@
-import { allocateMatrix, write } from "../backends/backend.ts";
+import { allocateMatrix, read, write } from "../backends/backend.ts";
 import type { Indices, Matrix } from "../backends/matrix.ts";
-import type { PackedMatrix, TokenList } from "../backends/packed.ts";
+import type { CommonTokens, PackedKernels, PackedMatrix, TokenList } from "../backends/packed.ts";
 import { type OutputLayer, topTokens } from "../ops/output.ts";
 import type { Tensor } from "../ops/pass.ts";
 import type { Candidates } from "../search/candidates.ts";
@@ -13,19 +13,33 @@ const LEFT_OUT = -1e30;
 export class TokenChooser {
   private readonly held = new Set<Matrix>();
   private ready?: { readonly layer: OutputLayer; readonly bans: Matrix };
+  private common?: CommonTokens;
+  /** Copies of the layer's weights, which outlast `dispose`. */
   private byRows?: PackedMatrix;
+  private commonWeights?: PackedMatrix;
 
+  /** `commonTokens` are ascending, and each list has them and more. */
   constructor(
     private readonly model: Transformer,
     private readonly bannedTokens: readonly number[],
+    private readonly commonTokens: Int32Array = new Int32Array(),
   ) {}
 
   /** Puts a sentence's tokens on the device. A GPU is as fast with the whole vocabulary, so it takes none. */
-  list(values: Int32Array | undefined): Indices | undefined {
-    const { backend, weights } = this.model;
-    if (!values || !weights.output.weight.packed) return undefined;
-    this.byRows ??= backend.packed?.byRows(weights.output.weight.packed);
-    return this.hold({ ...allocateMatrix(backend, 1, values.length, "int32"), values }, values);
+  list(tokens: Int32Array | undefined): Indices | undefined {
+    const [kernels, weights] = [this.model.backend.packed, this.model.weights.output.weight.packed];
+    if (!tokens || !kernels || !weights) return undefined;
+    this.byRows ??= kernels.byRows(weights);
+    if (this.commonTokens.length === 0) return this.indices(tokens);
+    this.common ??= this.commonPart(kernels, weights);
+    let next = 0;
+    return this.indices(
+      tokens.filter((token) => {
+        const isCommon = token === this.commonTokens[next];
+        if (isCommon) next++;
+        return !isCommon;
+      }),
+    );
   }
 
   release(list: Indices | undefined): void {
@@ -35,7 +49,7 @@ export class TokenChooser {
   /** The lists are those of the last rows. */
   choose(top: Tensor, count: number, lists: readonly TokenList[]): Candidates {
     const { layer, bans } = this.prepared();
-    return topTokens(top, layer, bans, count, this.byRows && { weights: this.byRows, lists });
+    return topTokens(top, layer, bans, count, this.byRows && { weights: this.byRows, lists, common: this.common });
   }
 
   /** They last until `dispose`. */
@@ -49,6 +63,22 @@ export class TokenChooser {
     for (const { address } of this.held) this.model.backend.free(address);
     this.held.clear();
     this.ready = undefined;
+    this.common = undefined;
+  }
+
+  private commonPart(kernels: PackedKernels, weights: PackedMatrix): CommonTokens {
+    const { backend } = this.model;
+    const { layer, bans } = this.prepared();
+    const tokens = this.indices(this.commonTokens);
+    const partOf = (vector: Matrix): Matrix => {
+      const values = read(backend, vector);
+      return this.hold(
+        allocateMatrix(backend, 1, tokens.columns),
+        Float32Array.from(this.commonTokens, (token) => values[token]),
+      );
+    };
+    this.commonWeights ??= kernels.pick(weights, tokens);
+    return { tokens, weights: this.commonWeights, bias: layer.bias && partOf(layer.bias.value), bans: partOf(bans) };
   }
 
   /** Marian's start token is a row that was added after training, so its logit must take no share of the softmax. */
@@ -66,6 +96,10 @@ export class TokenChooser {
     const values = new Float32Array(this.model.config.vocabSize);
     for (const token of tokens) values[token] = value;
     return this.hold(allocateMatrix(this.model.backend, 1, values.length), values);
+  }
+
+  private indices(values: Int32Array): Indices {
+    return this.hold({ ...allocateMatrix(this.model.backend, 1, values.length, "int32"), values }, values);
   }
 
   private hold<Held extends Matrix>(matrix: Held, values: ArrayLike<number>): Held {

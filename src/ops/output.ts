@@ -2,7 +2,7 @@
 import { read } from "../backends/backend.ts";
 import type { TopTokens } from "../backends/kernels.ts";
 import { columnsOf, type FloatType, type Matrix, rowsOf } from "../backends/matrix.ts";
-import type { PackedMatrix, TokenList } from "../backends/packed.ts";
+import type { CommonTokens, PackedMatrix, TokenList } from "../backends/packed.ts";
 import { addGradient, asFactor, gradientOf, matrixLike, type Parameter, type Tensor } from "./pass.ts";
 
 /** Rows of logits start at multiples of this, whatever the vocabulary's size, as tensor cores need. */
@@ -66,6 +66,7 @@ export interface Shortlisted {
   /** The layer's matrix, by rows. */
   readonly weights: PackedMatrix;
   readonly lists: readonly TokenList[];
+  readonly common?: CommonTokens;
 }
 
 /** The `count` likeliest tokens of each row, and their log-probabilities: both [rows, count], on the host. */
@@ -96,7 +97,7 @@ export function topTokens(
     }
     if (shortlisted && listed > 0) {
       const product = { x: rowsOf(value, free, listed), weights: shortlisted.weights, bias };
-      pass.packedKernels.topListed(product, shortlisted.lists, choiceOf(free, listed));
+      pass.packedKernels.topListed(product, shortlisted.lists, choiceOf(free, listed), shortlisted.common);
     }
   } else {
     inChunks(x, layer, arena.backend.real, (logits, first) =>

@@ -19,6 +19,9 @@ const scopeSchema = z.object({
 
 const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
+export const beginsAsLexicon = (bytes: Uint8Array): boolean =>
+  bytes.length >= At.checksum && viewOf(bytes).getBigUint64(At.magic, true) === MAGIC;
+
 /** s ^= word + 0x9e3779b9 + (s << 6) + (s >> 2) over the 64-bit words, in halves: BigInt would slow every start. */
 function checksumOf(view: DataView): bigint {
   let [low, high] = [0, 0];
@@ -42,7 +45,7 @@ function readScope(bytes: Uint8Array): Scope {
 /** An Error says how the bytes are damaged. */
 export function readLexicon(bytes: Uint8Array): Lexicon {
   const view = viewOf(bytes);
-  if (bytes.length >= At.checksum && view.getBigUint64(At.magic, true) !== MAGIC) {
+  if (bytes.length >= At.checksum && !beginsAsLexicon(bytes)) {
     throw new Error("it does not begin as a binary shortlist does");
   }
   if (bytes.length < At.offsets) throw new Error(bytes.length === 0 ? "it is empty" : "it is cut off");

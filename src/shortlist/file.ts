@@ -36,8 +36,10 @@ function fingerprint(subwords: Subwords): number {
 export const vocabularyOf = ({ source, target }: SubwordPair): string =>
   [source, target].map((side) => fingerprint(side).toString(16)).join("-");
 
-export const sharesIds = ({ source, target }: SubwordPair): boolean =>
-  source === target || fingerprint(source) === fingerprint(target);
+export function shortlistOf(lexicon: Lexicon, { source, target }: SubwordPair): Shortlist {
+  const isShared = source === target || fingerprint(source) === fingerprint(target);
+  return new Shortlist(lexicon, { targetSize: target.size, isShared, endToken: source.endToken });
+}
 
 /** Why the lexicon cannot be this model's. */
 function mismatch({ firstIds, offsets, targets, scope }: Lexicon, { subwords, steering }: Model): string | undefined {
@@ -60,5 +62,5 @@ export async function openShortlist(bytes: Uint8Array, model: Model, path = "The
   const lexicon = readLexicon(await gunzipped(bytes, MOST_UNPACKED_BYTES));
   const fault = mismatch(lexicon, model);
   if (fault) throw new DragomanError(`${path} is not for ${model.name}: ${fault}. ${REMEDY}`);
-  return new Shortlist(lexicon, model.subwords.target.size, sharesIds(model.subwords));
+  return shortlistOf(lexicon, model.subwords);
 }

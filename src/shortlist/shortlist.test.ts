@@ -7,7 +7,7 @@ import { Shortlist } from "./shortlist.ts";
 
 const SEEDS = Array.from({ length: 40 }, (_, seed) => seed);
 
-const subwordsOf = (size, stem = "piece") => ({ size, piece: (id) => stem + id });
+const subwordsOf = (size, stem = "piece") => ({ size, endToken: 0, piece: (id) => stem + id });
 const modelOf = (source, target = source, others = {}) => ({ name: "tiny", subwords: { source, target }, ...others });
 
 function lexiconOf(lists, others = {}) {
@@ -41,7 +41,8 @@ describe("candidates", () => {
   it.each([true, false])("are the first ids, the lists and, if it is shared (%s), the source", (isShared) => {
     for (const seed of SEEDS) {
       const { size, some, lists, lexicon } = randomCase(seed);
-      const shortlist = new Shortlist({ ...lexicon, scope: undefined }, size, isShared);
+      const shortlist = new Shortlist({ ...lexicon, scope: undefined }, { targetSize: size, isShared, endToken: 1 });
+      expect(shortlist.common).toEqual(shortlist.candidates([1]));
       for (const source of [some(30), some(3), some(30)]) {
         const own = isShared ? source : [];
         const expected = new Set([...Array(lexicon.firstIds).keys(), ...own, ...source.flatMap((id) => lists[id])]);
@@ -52,7 +53,11 @@ describe("candidates", () => {
 
   it("leave out the prefix, and are withheld from another direction than the one that they were learned for", () => {
     const scope = { vocabulary: "", before: [1, 2], after: [0, 3], forced: [4] };
-    const shortlist = new Shortlist(lexiconOf([[5], [1], [2], [5], [5], [5]], { scope }), 6, false);
+    const shortlist = new Shortlist(lexiconOf([[5], [1], [2], [5], [5], [5]], { scope }), {
+      targetSize: 6,
+      isShared: false,
+      endToken: 0,
+    });
     expect(shortlist.candidates([1, 2, 5, 0, 3], [4])).toEqual(Int32Array.of(5));
     expect(shortlist.candidates([1, 5, 2, 0, 3], [4])).toBeUndefined();
     expect(shortlist.candidates([1, 2, 5, 0, 4], [4])).toBeUndefined();

@@ -24,8 +24,16 @@ export interface Lexicon {
   readonly scope?: Scope;
 }
 
+export interface Vocabularies {
+  readonly targetSize: number;
+  /** Whether an id is the same piece on both sides. Then a name can be copied. */
+  readonly isShared: boolean;
+  /** The source's, which every sentence has. */
+  readonly endToken: number;
+}
+
 /** A sentence with a larger share of unseen tokens is unlike the text that was learned from, so gets no shortlist. */
-const MOST_UNSEEN = 0.1;
+const MOST_UNSEEN = 0.25;
 
 const holdsAt = (ids: ArrayLike<number>, start: number, part: readonly number[]): boolean =>
   part.every((id, i) => ids[start + i] === id);
@@ -34,13 +42,17 @@ export class Shortlist {
   /** A bit for each target id. All are clear between calls. */
   private readonly marks: Int32Array;
 
+  /** The candidates that every sentence has, ascending. */
+  readonly common: Int32Array;
+  private readonly isShared: boolean;
+
   constructor(
     readonly lexicon: Lexicon,
-    targetSize: number,
-    /** Whether an id is the same piece on both sides. Then a name can be copied. */
-    private readonly isShared: boolean,
+    { targetSize, isShared, endToken }: Vocabularies,
   ) {
     this.marks = new Int32Array(Math.ceil(targetSize / 32));
+    this.isShared = isShared;
+    this.common = this.listedFor([endToken], 0);
   }
 
   /**
@@ -48,12 +60,15 @@ export class Shortlist {
    * `forced` what the decoder is made to write first. Nothing else counts, so a batch changes no translation.
    */
   candidates(source: ArrayLike<number>, forced: readonly number[] = []): Int32Array | undefined {
-    if (!this.serves(source, forced)) return undefined;
-    const { firstIds, offsets, targets, scope } = this.lexicon;
+    // A prefix such as T5's is not translated.
+    return this.serves(source, forced) ? this.listedFor(source, this.lexicon.scope?.before.length ?? 0) : undefined;
+  }
+
+  private listedFor(source: ArrayLike<number>, start: number): Int32Array {
+    const { firstIds, offsets, targets } = this.lexicon;
     let count = 0;
     for (let id = 0; id < firstIds; id++) count += this.mark(id);
-    // A prefix such as T5's is not translated.
-    for (let i = scope?.before.length ?? 0; i < source.length; i++) {
+    for (let i = start; i < source.length; i++) {
       const id = source[i];
       if (this.isShared) count += this.mark(id);
       for (let at = offsets[id]; at < offsets[id + 1]; at++) count += this.mark(targets[at]);

@@ -87,13 +87,17 @@ function checkProducts(backend: Backend, type: PackedType): void {
 }
 
 /** A list of tokens must give what a matrix of only their rows gives. */
-function checkListedTokens(backend: Backend, type: PackedType): void {
+function checkListedTokens(backend: Backend, type: PackedType, hasCommon: boolean): void {
   const reference = createReferenceBackend();
   for (const [i, [rows, outputs, inputs]] of [...SIZES.filter(([rows]) => rows < 100), [11, 900, 70]].entries()) {
     const numbers = weightsFor(type, outputs, inputs);
     const floats = toFloats(numbers);
-    const weights = backend.packed?.byRows(backend.packed.pack(numbers, outputs));
-    const listed = Array.from({ length: outputs }, (_, token) => token).filter((token) => token % 3 !== 2);
+    const whole = backend.packed?.pack(numbers, outputs);
+    const weights = whole && backend.packed?.byRows(whole);
+    const all = Array.from({ length: outputs }, (_, token) => token);
+    const common = all.filter((token) => hasCommon && token % 3 === 1);
+    const listed = all.filter((token) => token % 3 === 0 || (!hasCommon && token % 3 === 1));
+    const biasOf = (token: number): number => Math.sin(token);
     const isBanned = (token: number): boolean => token % 5 === 1;
 
     const run = (stage: Stage) => {
@@ -101,8 +105,8 @@ function checkListedTokens(backend: Backend, type: PackedType): void {
       const b = stage.real.input("b", outputs, inputs, (_, r, c) => floats[r * inputs + c]);
       const packed = stage.kernels === backend.kernels ? backend.packed : undefined;
       // The reference leaves a token out by its bias.
-      const bias = stage.real.input("bias", 1, outputs, (noise, _, token) =>
-        !packed && token % 3 === 2 ? -1e30 : noise,
+      const bias = stage.real.input("bias", 1, outputs, (_, _row, token) =>
+        !packed && token % 3 === 2 ? -1e30 : biasOf(token),
       );
       const choice = {
         bans: stage.real.input("bans", 1, outputs, (_, _row, t) => (isBanned(t) || t % 3 === 2 ? -Infinity : 0)),
@@ -110,12 +114,23 @@ function checkListedTokens(backend: Backend, type: PackedType): void {
         logProbabilities: stage.real.output("logProbabilities", rows, 5, { scale: Math.sqrt(inputs), tolerance: 2e-5 }),
       };
       const tokens = stage.indices("listed", [listed]);
-      if (packed && weights) {
+      const part =
+        common.length === 0
+          ? undefined
+          : {
+              tokens: stage.indices("common", [common]),
+              bias: stage.real.input("commonBias", 1, common.length, (_, _row, at) => biasOf(common[at])),
+              bans: stage.real.input("commonBans", 1, common.length, (_, _row, at) =>
+                isBanned(common[at]) ? -Infinity : 0,
+              ),
+            };
+      if (packed && whole && weights) {
         const sizes = rows > 1 && i % 2 ? [1, rows - 1] : [rows];
         packed.topListed(
           { x, weights, bias },
           sizes.map((size) => ({ rows: size, tokens })),
           choice,
+          part && { ...part, weights: packed.pick(whole, part.tokens) },
         );
       } else {
         const out = allocateMatrix(reference, rows, outputs);
@@ -187,6 +202,6 @@ function checkNarrowCache(backend: Backend): void {
 
 export function checkPackedKernels(backend: Backend, type: PackedType): void {
   checkProducts(backend, type);
-  checkListedTokens(backend, type);
+  for (const hasCommon of [false, true]) checkListedTokens(backend, type, hasCommon);
   if (type === "int8") checkNarrowCache(backend);
 }

@@ -101,14 +101,18 @@ export function bindPackedKernels(call: CallKernel, memory: Memory, type?: Packe
     check.shape("cache", cache, cache.rows, narrowWidth(heads, keys.columns + values.columns));
   }
 
+  /** Once, since a list serves every step of its sentence. */
+  function checkList(tokens: Indices, weights: PackedMatrix): void {
+    if (!soundLists.has(tokens)) check.indices("list", tokens, 1, tokens.columns, 0, weights.rows);
+    soundLists.add(tokens);
+  }
+
   /** For each list: the address and number of its tokens, and its first row and number of rows. */
   function tableOf(lists: readonly TokenList[], { x, weights }: PackedProduct): Float64Array {
     const table = new Float64Array(4 * lists.length);
     let first = 0;
     for (const [i, { rows, tokens }] of lists.entries()) {
-      // A list serves every step of its sentence.
-      if (!soundLists.has(tokens)) check.indices("list", tokens, 1, tokens.columns, 0, weights.rows);
-      soundLists.add(tokens);
+      checkList(tokens, weights);
       table.set([tokens.address, tokens.columns, first, rows], 4 * i);
       first += rows;
     }
@@ -131,7 +135,14 @@ export function bindPackedKernels(call: CallKernel, memory: Memory, type?: Packe
       call("embed_packed", ...embeddingArguments(embedding), ...argumentsOf(table), positionTable, out);
     },
     topTokens(product, choice) {
-      call("top_tokens_packed", ...productArguments(product), ...choiceArguments(product, choice));
+      call("top_tokens_packed", ...productArguments(product), ...choiceArguments(product, choice), undefined);
+    },
+    pick(weights, rows) {
+      check.indices("rows", rows, 1, rows.columns, 0, weights.rows);
+      const shape = { ...weights, rows: rows.columns };
+      const picked = { ...shape, address: memory.allocate(bytesOf(shape)) };
+      call("pick_outputs", ...argumentsOf(weights), ...argumentsOf(picked), rows);
+      return picked;
     },
     byRows(weights) {
       const { type, rows, columns } = weights;
@@ -140,12 +151,27 @@ export function bindPackedKernels(call: CallKernel, memory: Memory, type?: Packe
       call("unpack_rows", ...argumentsOf(weights), address);
       return { ...weights, address, isByRows: true };
     },
-    topListed(product, lists, choice) {
+    topListed(product, lists, choice, common) {
       const given = [...productArguments(product, true), ...choiceArguments(product, choice)];
       const table = tableOf(lists, product);
-      const address = memory.allocate(table.byteLength);
+      const { x } = product;
+      const address = memory.allocate(table.byteLength + 4 * x.rows);
       memory.upload(address, table);
-      call("top_listed", ...given, address, lists.length);
+      const logSums: Matrix = {
+        type: "float32",
+        address: address + table.byteLength,
+        rows: x.rows,
+        columns: 1,
+        stride: 1,
+      };
+      if (common) {
+        const { weights, bias, bans, tokens } = common;
+        checkList(tokens, product.weights);
+        if (tokens.columns !== weights.rows) check.fail("common tokens", "are not as many as their weights");
+        const dense = { x, weights, bias };
+        call("top_tokens_packed", ...productArguments(dense), ...choiceArguments(dense, { ...choice, bans }), logSums);
+      }
+      call("top_listed", ...given, address, lists.length, common?.tokens, logSums);
       memory.free(address);
     },
     scatterNarrow(cache, rows, { heads, keys, values }) {

@@ -36,10 +36,10 @@ it("learns short lists that hold the translations of new sentences", async () =>
     candidates += ids.length;
     return subwords.target.encode(target).some((token) => !ids.includes(token));
   });
-  expect(candidates / UNSEEN.length).toBeLessThan(120);
+  expect(candidates / UNSEEN.length).toBeLessThan(110);
   expect(lacking.length).toBeLessThan(UNSEEN.length / 20);
   expect(result).toMatchObject({ heldOut: 60 });
-  expect(Math.abs(result.candidates - 100)).toBeLessThan(20);
+  expect(result.candidates).toBeLessThanOrEqual(100);
 });
 
 it("leaves a sentence unlike its text to the whole vocabulary", async () => {
@@ -90,6 +90,9 @@ it("writes nothing when it is stopped, or has too little to learn from", async (
   await expect(learnShortlist({ ...options, corpus: undefined })).rejects.toThrow("nothing to learn from");
   const corpus = fileOf("a.tsv", rowsOf(PAIRS));
   await expect(learnShortlist({ ...options, corpus, out: corpus })).rejects.toThrow("is also an input");
+  const other = fileOf("a.de", "Hallo.\n");
+  await expect(learnShortlist({ ...options, out: other })).rejects.toThrow("is not a shortlist, and would be lost");
+  await expect(learnShortlist({ ...options, sentences: 5 })).rejects.toThrow("Name some with --text");
   expect(readdirSync(out)).toEqual([]);
 });
 

@@ -1,13 +1,15 @@
 /** Learns a shortlist from translations: people's, or the model's own. */
 import { openBackend } from "../../backends/devices.ts";
 import { DragomanError } from "../../base/errors.ts";
-import { checkOutputs, writeOutput } from "../../files/output.ts";
+import { readBytes } from "../../files/bytes.ts";
+import { checkOutputs, statOf, writeOutput } from "../../files/output.ts";
 import { framed, frameOf } from "../../languages/frame.ts";
 import { type Languages, standardCode } from "../../languages/language.ts";
 import { type Direction, ModelLanguages, statedLanguages } from "../../languages/model-languages.ts";
 import { parseLanguages } from "../../languages/pair.ts";
-import { lexiconBytes, sharesIds, vocabularyOf } from "../../shortlist/file.ts";
-import { type Lexicon, Shortlist } from "../../shortlist/shortlist.ts";
+import { beginsAsLexicon } from "../../shortlist/binary.ts";
+import { lexiconBytes, shortlistOf, vocabularyOf } from "../../shortlist/file.ts";
+import type { Lexicon } from "../../shortlist/shortlist.ts";
 import { openModel } from "../../store/open.ts";
 import { type StoredModel, stoppable } from "../../store/stored-model.ts";
 import type { IdPair } from "./alignment.ts";
@@ -29,7 +31,7 @@ export interface LearnedShortlist {
 }
 
 /** Or a quarter of a small vocabulary. */
-const DEFAULT_SIZE = 4000;
+const DEFAULT_SIZE = 6000;
 
 function directionOf(model: StoredModel, wanted: Partial<Languages>): Direction {
   const known = new ModelLanguages(statedLanguages(model));
@@ -91,16 +93,26 @@ async function learn(
   const size = options.size ?? Math.min(DEFAULT_SIZE, subwords.target.size / 4);
   const lists = await listsOfSize(prospects, subwords, { sample, closing: frame.after, size }, signal);
   const lexicon = { ...lists, scope };
-  const shortlist = new Shortlist(lexicon, subwords.target.size, sharesIds(subwords));
+  const shortlist = shortlistOf(lexicon, subwords);
   const candidatesOf = (source: readonly number[]): Int32Array | undefined =>
     shortlist.candidates(framed(frame, source), frame.forced);
   return { lexicon, result: measure(heldOut, candidatesOf, subwords.target.size) };
+}
+
+/** The output's name may be that of a model's weights, or of a corpus's other side, which nobody named as an input. */
+async function refuseOtherFile(path: string): Promise<void> {
+  if (!(await statOf(path))?.isFile()) return;
+  for await (const start of readBytes(path)) {
+    if (start.length === 0 || beginsAsLexicon(start)) return;
+    throw new DragomanError(`${path} is not a shortlist, and would be lost. Name another output, or delete it.`);
+  }
 }
 
 /** The file appears only once it is whole. On a CPU, the same inputs give the same file. */
 export async function learnShortlist(options: ShortlistOptions): Promise<LearnedShortlist> {
   const { corpora, texts } = checkOptions(options);
   await checkOutputs([options.out], [...corpora.filter((corpus) => typeof corpus === "string"), ...texts]);
+  await refuseOtherFile(options.out);
   let learned: LearnedShortlist | undefined;
   // Opened first, so that a place that cannot be written wastes no work.
   await writeOutput(options.out, async (write) => {

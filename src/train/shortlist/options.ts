@@ -49,10 +49,13 @@ const schema = z.extend(readingOptionsSchema, {
 });
 
 export function checkOptions(options: ShortlistOptions): { corpora: readonly Corpus[]; texts: readonly string[] } {
-  const { text = [], pair, source, target } = validated(schema, options, "Shortlist options");
+  const { text = [], pair, source, target, sentences } = validated(schema, options, "Shortlist options");
   const [corpora, texts] = [options.corpus === undefined ? [] : corporaOf(options.corpus), [text].flat()];
   if (corpora.length + texts.length === 0) {
     throw new DragomanError("There is nothing to learn from. Name a parallel corpus, or plain text with --text.");
+  }
+  if (sentences !== undefined && texts.length === 0) {
+    throw new DragomanError("--sentences limits the plain text that is translated. Name some with --text, or drop it.");
   }
   if (pair !== undefined && (source ?? target) !== undefined) {
     throw new DragomanError("--pair names both languages, so it cannot go with --source or --target. Drop one.");
