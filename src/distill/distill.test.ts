@@ -132,6 +132,19 @@ describe("the teacher's work", () => {
     expect(asked).toHaveLength(600 - counts.translated);
   });
 
+  it("is kept when the call is aborted", async () => {
+    const { prepare, asked } = setUp();
+    const controller = new AbortController();
+    const onProgress = ({ stage }) => stage === "translating" && controller.abort();
+    expect(await prepare({ signal: controller.signal, onProgress }).catch((error) => error)).toBe(
+      controller.signal.reason,
+    );
+    const before = [...asked];
+    await prepare();
+    expect(before.length).toBeLessThan(200);
+    expect([...before, ...asked].sort()).toEqual(SENTENCES.toSorted());
+  });
+
   it("outlasts a disk that fills at any file, and a line that was cut off", async () => {
     const real = await vi.importActual("node:fs/promises");
     let [room, opened] = [Infinity, 0];

@@ -54,7 +54,7 @@ export async function prepareRound(job: Job): Promise<{ round: Round; record: Di
   try {
     // Whatever can be refused is, before the long work. A resume no longer needs the model that it started from.
     const texts = await fingerprintOfTexts(job);
-    if (!rounds.some(({ inputs }) => differences(inputs, { ...inputs, ...chosen }).length === 0))
+    if (options.from === undefined || !rounds.some(({ inputs }) => inputs.from === chosen.from))
       await checkStudent(job);
     if (!record.isUnderWay) await teacher.open();
     await clearDraft();

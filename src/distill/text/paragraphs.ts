@@ -1,5 +1,4 @@
 /** Reads raw text as paragraphs, whether it has one to a line, wraps them, or holds them in JSON Lines. */
-import { isRecord } from "../../base/arguments.ts";
 import { withOpening } from "../../corpus/opening.ts";
 import { readLines, type TextOptions } from "../../files/lines.ts";
 import { needsNoSpaces } from "../../text/letters.ts";
@@ -12,11 +11,10 @@ const FULL = 0.7;
 const LONGEST_PARAGRAPH = 100_000;
 
 const ENDS_SENTENCE = /[\p{Sentence_Terminal}:…]["'”’»)\]]*$/u;
-export const LIST_ITEM = /^(?:[-–—+*#•·>]+ |[*#]+(?=\p{L})|\(?\d{1,3}[.)] (?=\p{Lu}))/u;
+export const LIST_ITEM = /^(?:[-–—+*#•·>]+ |[*#]+(?=\p{L}[^*]*$)|\(?\d{1,3}[.)] (?=\p{Lu}))/u;
 
 /** The width at which these lines were wrapped, if they were: then many stop near it, in the middle of a sentence. */
-function wrappingOf(opening: readonly string[]): number | undefined {
-  const lines = opening.map((line) => line.trim()).filter((line) => line !== "");
+function wrappingOf(lines: readonly string[]): number | undefined {
   const width = lines.map(({ length }) => length).sort((a, b) => a - b)[Math.floor(0.95 * lines.length)];
   if (!(width >= WIDTHS.least && width <= WIDTHS.most)) return undefined;
   const broken = lines.filter((line) => line.length >= 0.85 * width && !ENDS_SENTENCE.test(line));
@@ -42,18 +40,20 @@ async function* unwrapped(batches: AsyncIterable<string[]>, width: number): Asyn
   yield [paragraph];
 }
 
-/** As WikiExtractor's --json and Hugging Face's data sets have it. */
-function textOfRecord(line: string): string | undefined {
+const RECORD = /^\s*\{\s*"/;
+
+/** As WikiExtractor's --json and Hugging Face's data sets have it. A broken line is left for the count of debris. */
+function paragraphsOfRecord(line: string): string[] {
   try {
-    const record: unknown = JSON.parse(line);
-    return isRecord(record) && typeof record.text === "string" ? record.text : undefined;
+    const { text } = JSON.parse(line.replace(/,\s?$/, ""));
+    return typeof text === "string" ? text.split(/\r?\n/) : [];
   } catch {
-    return undefined;
+    return [line];
   }
 }
 
 async function* fromRecords(batches: AsyncIterable<string[]>): AsyncGenerator<string[]> {
-  for await (const lines of batches) yield lines.flatMap((line) => textOfRecord(line)?.split(/\r?\n/) ?? []);
+  for await (const lines of batches) yield lines.filter((line) => RECORD.test(line)).flatMap(paragraphsOfRecord);
 }
 
 export function readParagraphs(path: string, options: TextOptions): AsyncGenerator<string[]> {
@@ -61,8 +61,10 @@ export function readParagraphs(path: string, options: TextOptions): AsyncGenerat
     readLines(path, options),
     (line) => line.length,
     (opening, all) => {
-      if (textOfRecord(opening.find((line) => line.trim() !== "") ?? "") !== undefined) return fromRecords(all);
-      const width = wrappingOf(opening);
+      const lines = opening.map((line) => line.trim()).filter((line) => line !== "");
+      if (2 * lines.filter((line) => RECORD.test(line)).length >= lines.length && lines.length > 0)
+        return fromRecords(all);
+      const width = wrappingOf(lines);
       return width === undefined ? all : unwrapped(all, width);
     },
   );

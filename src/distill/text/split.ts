@@ -1,6 +1,8 @@
 /** From a paragraph to its sentences, without the markup and the debris that dumps of real text are full of. */
 import { decodeHTMLStrict } from "entities";
 import { baseLanguage } from "../../languages/language.ts";
+import { withMarks, writtenIn } from "../../text/marked.ts";
+import { findPatterns } from "../../text/protect/patterns.ts";
 import { sentencesOf } from "../../text/split/sentences.ts";
 import { LIST_ITEM } from "./paragraphs.ts";
 
@@ -8,8 +10,8 @@ import { LIST_ITEM } from "./paragraphs.ts";
 export const MOST_CHARACTERS = 450;
 const LEAST_SHARE_OF_LETTERS = 0.5;
 
-/** Rows of a wiki's tables and templates, its categories and pictures, and tags with no text. */
-const ONLY_MARKUP = /^(?:\{\||[|!]|\}\}|\[\[\p{L}+:|#REDIRECT|__[A-Z]+__$|<[^<>]*>$)/u;
+/** Rows of a wiki's tables and templates, its categories and pictures, tags with no text, fences, and JSON. */
+const ONLY_MARKUP = /^(?:\{\||[|!]|\}\}|\[\[\p{L}+:|#REDIRECT|__[A-Z]+__$|<[^<>]*>$|```|\{?\s*"[\w.-]+": ?["{[\d])/u;
 
 /** Each is tried only if the paragraph has its sign. */
 // biome-ignore format: a table
@@ -27,6 +29,8 @@ const TIDYING: readonly (readonly [sign: string, markup: RegExp, replacement: st
   [" (", / \([ ,;]{0,20}\)/g, ""],
   [" (", /(?<= \()[ ,;]{1,20}/g, ""],
   ["\u00ad", /\u00ad/g, ""],
+  ["\u00a0", /\u00a0(?=\p{L})/gu, " "],
+  ["\x1b", /\p{Cc}\[[\d;]{0,20}m/gu, ""],
 ];
 
 /** What is left of templates, formulas and bad bytes. */
@@ -71,9 +75,11 @@ export class Splitter {
       if (text.includes(sign)) text = text.replace(markup, replacement);
     text = text.replace(LIST_ITEM, "").replaceAll("\ufffc", " ").normalize("NFC");
     const hasHoles = !isTokenized(text);
-    return sentencesOf({ text, marks: new Map() }, this.language).flatMap(({ start, end }) => {
-      const sentence = text.slice(start, end);
-      const fault = end - start > MOST_CHARACTERS ? "tooLong" : isDebris(sentence, hasHoles) ? "debris" : undefined;
+    // Tags and stress marks must not be taken for bullets, which are trimmed off.
+    const marked = withMarks({ text, marks: new Map() }, /[<*~]/.test(text) ? findPatterns(text) : []);
+    return sentencesOf(marked, this.language).flatMap((span) => {
+      const sentence = writtenIn(marked, span);
+      const fault = sentence.length > MOST_CHARACTERS ? "tooLong" : isDebris(sentence, hasHoles) ? "debris" : undefined;
       if (!fault) return sentence.replace(/\s{2,}/g, " ");
       this.dropped[fault]++;
       return [];
