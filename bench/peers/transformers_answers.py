@@ -95,7 +95,8 @@ def run(spec: Json, job: Json) -> Json:
     encoded = tokenizer(texts, text_target=[target for _, target in job["pairs"]])
     examples = [{"source": ids, "target": encoded.labels[i]} for i, ids in enumerate(encoded.input_ids)]
     loss = force(model, examples[: job["forcedPairs"]], folder, Path(spec["scratch"])) if "scratch" in spec else None
-    found, scores = [], []
+    found: list[list[int]] = []
+    scores: list[float] = []
     for first in range(0, len(texts), BATCH):
         batch = tokenizer(texts[first : first + BATCH], return_tensors="pt", padding=True)
         found += greedy(model, batch, forced, spec["banned"], job["newTokens"])
