@@ -112,3 +112,11 @@ it.each([new OutOfMemory(1), new Error("broken")])(
     expect(await ask(scheduler, model, [1])).toEqual([1]);
   },
 );
+
+it.each(["step", "retire"])("tells of a fault in %s, though the device can then free nothing", async (method) => {
+  const failing = (message: string) => () => {
+    throw new Error(message);
+  };
+  const model = { ...echoingModel(), [method]: failing("the fault"), dispose: failing("its echo") };
+  await expect(ask(new Scheduler(), model, [1, 2])).rejects.toThrow("the fault");
+});

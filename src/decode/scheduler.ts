@@ -59,17 +59,18 @@ export class Scheduler {
 
   /** One step of one model. Gives the calls that got a result. */
   private advance(model: Searches): Set<SentenceQueue> {
-    this.retire(({ sentence }) => sentence.queue.signal?.aborted === true);
     const fresh: Sentence[] = [];
     try {
+      this.retire(({ sentence }) => sentence.queue.signal?.aborted === true);
       const short = this.fill(model, true, model.rows, fresh);
       const hurried = rowsIn(this.admitted.filter(({ sentence }) => sentence.queue.isShort));
       const long = this.fill(model, false, Math.min(hurried || Infinity, model.rows), fresh);
       if (short.length + long.length > 0) model.step([...short, ...long].map(({ running }) => running));
+      return this.retire(({ running }) => running.beam.alive.length === 0);
     } catch (error) {
       this.recover(model, fresh, error);
+      return new Set();
     }
-    return this.retire(({ running }) => running.beam.alive.length === 0);
   }
 
   /** The sentences of one kind of call that take the next step: those under way first, and at least one. */
@@ -136,7 +137,11 @@ export class Scheduler {
     const isLost = ({ sentence }: Admitted): boolean => sentence.queue.model === model;
     const lost = [...this.admitted.filter(isLost).map(({ sentence }) => sentence), ...fresh];
     this.admitted = this.admitted.filter((each) => !isLost(each));
-    model.dispose();
+    try {
+      model.dispose();
+    } catch {
+      // After a fault a GPU refuses every call, even one that frees. The callers must hear of the fault itself.
+    }
     if (error instanceof OutOfMemory && lost.length > 1 && model.rows >= 1) {
       model.rows =
         Math.min(
