@@ -4,6 +4,7 @@ import { cpSync, readdirSync, renameSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, it } from "vitest";
+import { generatePairs } from "../../demo/grammar.ts";
 import { scratchFolder } from "../../test/support/folders.ts";
 import { OWN_MODEL } from "../../test/support/marian.ts";
 import { changeFile, refusal } from "../../test/support/runs.ts";
@@ -11,6 +12,8 @@ import { Translator } from "./translator.ts";
 
 const BUILT = new URL("../../dist/index.js", import.meta.url);
 const TEXT = "The dog sees the cat.";
+/** They must differ in more than their numbers, or they are one search. */
+const MANY = generatePairs(500, 1).map(([source]) => source);
 
 /** Runs a program that has `load()` and `text`, on the built library, to its natural end. Gives what it printed. */
 async function program(body: string, threads = 2) {
@@ -32,7 +35,7 @@ it("keeps a program alive while it works, and not afterwards", async () => {
 
 it("lets a program exit in the middle of a search", async () => {
   const body = `const onProgress = () => { console.log("leaving"); process.exit(0); };
-    await (await load()).translate(Array(5000).fill(text), { onProgress });`;
+    await (await load()).translate(${JSON.stringify(MANY)}, { onProgress });`;
   expect(await program(body)).toBe("leaving");
 });
 
@@ -75,8 +78,9 @@ it("fails the calls in flight when its worker dies, and replaces it, even after 
   const [worker] = await started;
   const before = await translator.translate(TEXT);
 
-  const many = Array.from({ length: 5000 }, (_, i) => `I see ${i} dogs.`);
-  const calls = [translator.translate(many, { onProgress: () => worker.terminate() }), translator.translate(many)];
+  // It dies at its first word, and nothing that it says arrives, so no answer can be quicker than its end.
+  worker.removeAllListeners("message").once("message", () => worker.terminate());
+  const calls = [translator.translate(MANY), translator.translate(MANY)];
   for (const message of await Promise.all(calls.map(refusal))) expect(message).toContain("stopped");
 
   renameSync(model, `${model}-gone`);

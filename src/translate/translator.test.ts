@@ -93,7 +93,7 @@ it("keeps the order and the progress through a list of several parts", async () 
 
 it("answers a small call, and runs timers, while a huge one goes on", async () => {
   const controller = new AbortController();
-  const huge = translator.translate(new Array(8000).fill(FIRST), { signal: controller.signal });
+  const huge = translator.translate(new Array(1_000_000).fill(FIRST), { signal: controller.signal });
   await new Promise((resume) => setTimeout(resume, 5));
   await translator.translate(SECOND);
   controller.abort(new Error("still going"));

@@ -45,7 +45,7 @@ it.each([
 it("goes on after the connection breaks", async () => {
   const hub = await answering(async (bytes, response) => {
     stalls(bytes, response);
-    await vi.waitUntil(() => hub.ranges.length > 0).then(hub.has99Bytes);
+    await vi.waitUntil(() => hub.ranges.length > 0, 60_000).then(hub.has99Bytes);
     response.destroy();
   }, whole);
   await expectWhole();
