@@ -20,7 +20,7 @@ const GROUPS = [
 ];
 
 /** The few parts of large packages that are used. Each is bundled once, for all groups. */
-const LIBRARIES = ["files/zip-library", "serve/eld-library", "store/hub/hub-library"];
+const LIBRARIES = ["files/zip-library", "languages/eld-library", "store/hub/hub-library"];
 
 /** Dependencies that every start needs. The others are loaded from node_modules, where a user can update them. */
 const BUNDLED = [

@@ -17,5 +17,6 @@ export function withCorpusFlags(command: Command): Command {
     .option("--max-characters <n>", "drop pairs with a longer side; 0 for no limit (default: 2000)", number)
     .option("--max-ratio <n>", "drop pairs with one side this many times longer; 0 for no limit (default: 3)", number)
     .option("--keep-duplicates", "keep pairs that repeat earlier ones")
-    .option("--keep-empty", "keep pairs with an empty side");
+    .option("--keep-empty", "keep pairs with an empty side")
+    .option("--filter", "also drop copied, wrong-language, swapped and shifted pairs");
 }

@@ -4,7 +4,7 @@ import { describeCounts } from "../corpus/clean.ts";
 import type { Pair } from "../corpus/corpus.ts";
 import { type Inspection, type InspectOptions, inspect } from "../corpus/inspect.ts";
 import type { Lengths } from "../corpus/lengths.ts";
-import { describeDrops, REASONS } from "../corpus/rules.ts";
+import { describeDrops, NOISE_WORDING, NOISES, REASONS } from "../corpus/rules.ts";
 import { withCorpusFlags } from "./corpus-flags.ts";
 import { printLines, say } from "./terminal.ts";
 
@@ -26,7 +26,7 @@ function describeOverlap({ overlap }: Inspection): string[] {
 }
 
 function report(inspection: Inspection, options: InspectOptions): string[] {
-  const { languages, read, kept, dropped, identical, lengths, examples, droppedExamples } = inspection;
+  const { languages, read, kept, dropped, identical, lengths, examples, droppedExamples, noise } = inspection;
   const names = [languages?.source ?? "source", languages?.target ?? "target"];
   const width = Math.max(...names.map((name) => name.length));
   const shortened = (text: string): string =>
@@ -45,6 +45,14 @@ function report(inspection: Inspection, options: InspectOptions): string[] {
       describeDrops(reason, dropped[reason], options),
       ...droppedExamples[reason].flatMap(shown),
     ]),
+    ...NOISES.flatMap((kind) => {
+      if (!noise || noise.found[kind].count === 0) return [];
+      const { count, examples: found } = noise.found[kind];
+      const among = noise.judged < kept ? `, of a sample of ${formatNumber(noise.judged)}` : "";
+      return [
+        [`--filter would leave out ${counted(count, "pair")} ${NOISE_WORDING[kind]}${among}.`, ...found.flatMap(shown)],
+      ];
+    }),
     [
       row("Characters", ["shortest", "median", "99% up to", "longest", "total"]),
       lengthRow(names[0], lengths.source),

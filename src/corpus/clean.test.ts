@@ -9,6 +9,8 @@ import { type Corpus, languagesOf, type Pair } from "./corpus.ts";
 import { PairSet } from "./pair-set.ts";
 
 const tsv = (content: string): string => fileOf("pairs.tsv", content);
+const NO_NOISE = { copied: 0, wrongLanguage: 0, swapped: 0, shifted: 0 };
+
 const cleaned = (corpora: Corpus[], options: CleaningOptions = {}) => new CleanCorpus(corpora, options).all();
 
 const FAULTY: Record<string, Pair> = {
@@ -22,7 +24,11 @@ test("each reason is counted over all corpora, and again in each pass", async ()
   const corpus = new CleanCorpus([tsv(`${ROWS}alone\n`), Object.values(FAULTY)], {});
   for (const _ of [1, 2]) {
     expect(await corpus.all()).toEqual(PAIRS);
-    expect(corpus.counts).toEqual({ read: 7, kept: 2, dropped: { empty: 2, tooLong: 1, lopsided: 1, duplicate: 1 } });
+    expect(corpus.counts).toEqual({
+      read: 7,
+      kept: 2,
+      dropped: { ...NO_NOISE, empty: 2, tooLong: 1, lopsided: 1, duplicate: 1 },
+    });
   }
   expect(corpus.describe().join("\n")).toMatch(
     /^Read 7 pairs.\n.*2 pairs.*empty.*\n.*2,000.*\n.*3 times.*\n.*-duplicates/,
@@ -39,7 +45,7 @@ test.for<[string, CleaningOptions]>([
 ])("the rule for %s alone yields to %o", async ([reason, options]) => {
   const corpus = new CleanCorpus([PAIRS, Object.values(FAULTY)], options);
   await corpus.all();
-  expect(corpus.counts.dropped).toEqual({ empty: 1, tooLong: 1, lopsided: 1, duplicate: 1, [reason]: 0 });
+  expect(corpus.counts.dropped).toEqual({ ...NO_NOISE, empty: 1, tooLong: 1, lopsided: 1, duplicate: 1, [reason]: 0 });
 });
 
 test("validation text loses only its empty pairs", async () => {

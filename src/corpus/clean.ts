@@ -3,7 +3,12 @@ import { giveWay } from "../base/pacing.ts";
 import { counted } from "../base/wording.ts";
 import { withoutControls } from "../text/controls.ts";
 import { type Corpus, corpusName, type Languages, openCorpus, type Pair } from "./corpus.ts";
+import { learnFilter, type NoiseJudge, newSample } from "./filter/filter.ts";
+import type { Sample } from "./filter/sample.ts";
+import { Spool } from "./filter/spool.ts";
+import { type CorpusFault, Survey } from "./filter/survey.ts";
 import type { CleaningOptions, CorpusOptions } from "./options.ts";
+import type { NumberedBatch } from "./pair.ts";
 import { describeDrops, newJudge, REASONS, type Reason, VALIDATION_CLEANING } from "./rules.ts";
 
 export { type CleaningOptions, VALIDATION_CLEANING };
@@ -17,22 +22,46 @@ export interface CleaningCounts {
 const EXAMPLES_OF_EACH_REASON = 3;
 
 function byReason<Value>(make: () => Value): Record<Reason, Value> {
-  return { empty: make(), tooLong: make(), lopsided: make(), duplicate: make() };
+  return Object.fromEntries(REASONS.map((reason) => [reason, make()])) as Record<Reason, Value>;
 }
 
 const noCounts = (): CleaningCounts => ({ read: 0, kept: 0, dropped: byReason(() => 0) });
+
+/** What a pass drops. */
+export class Tally {
+  readonly counts = noCounts();
+  readonly examples = byReason<Pair[]>(() => []);
+
+  /** Gives the pairs for which `judge` finds no reason. */
+  sift(pairs: readonly Pair[], judge: (pair: Pair) => Reason | undefined): Pair[] {
+    return pairs.filter((pair) => {
+      const reason = judge(pair);
+      if (reason && this.counts.dropped[reason]++ < EXAMPLES_OF_EACH_REASON) this.examples[reason].push(pair);
+      return !reason;
+    });
+  }
+}
+
+export interface PassOptions extends CorpusOptions, CleaningOptions {
+  /** Looks for corpora that are swapped or shifted as a whole, and warns of them. The filter always does. */
+  readonly surveys?: boolean;
+  /** Where the filter keeps a working copy. By default, the system's temporary folder. */
+  readonly scratchFolder?: string;
+}
 
 /** The pairs of some corpora that a model can learn from. Each pass streams them from disk again. */
 export class CleanCorpus {
   /** Of the last complete pass. */
   counts: Readonly<CleaningCounts> = noCounts();
   droppedExamples = byReason<Pair[]>(() => []);
+  /** What the survey has found so far. */
+  faults: readonly CorpusFault[] = [];
   /** Those given, or else the first that a file has stated so far. */
   languages?: Languages;
 
   constructor(
     private readonly corpora: readonly Corpus[],
-    private readonly options: CorpusOptions & CleaningOptions,
+    private readonly options: PassOptions,
     private readonly signal?: AbortSignal,
   ) {
     if (corpora.length === 0) throw new DragomanError("No corpus was given. Name at least one.");
@@ -45,35 +74,21 @@ export class CleanCorpus {
   }
 
   /** The same, each with its corpus's place in the list. */
-  async *numberedBatches(): AsyncGenerator<{ corpus: number; pairs: Pair[] }> {
-    const [counts, examples] = [noCounts(), byReason<Pair[]>(() => [])];
-    const judge = newJudge(this.options);
-    const read = new Set<string | undefined>();
-    this.languages = this.options.languages;
-    for (const [index, corpus] of this.corpora.entries()) {
-      // The first header sets the direction, so that a later file with its columns swapped is turned round.
-      const { identity, batches } = await openCorpus(corpus, { ...this.options, languages: this.languages });
-      // `train.en train.de`, as a shell makes of `train.*`, names one corpus twice.
-      if (identity !== undefined && read.has(identity)) continue;
-      read.add(identity);
-      const before = structuredClone(counts);
-      for await (const { pairs, languages } of batches) {
-        await giveWay(this.signal);
-        this.languages ??= languages;
-        const kept: Pair[] = [];
-        for (const raw of pairs) {
-          const pair = plainPair(raw);
-          const reason = judge(pair);
-          if (!reason) kept.push(pair);
-          else if (counts.dropped[reason]++ < EXAMPLES_OF_EACH_REASON) examples[reason].push(pair);
-        }
-        counts.read += pairs.length;
-        counts.kept += kept.length;
-        if (kept.length > 0) yield { corpus: index, pairs: kept };
-      }
-      this.requireUsable(corpus, before, counts);
+  async *numberedBatches(): AsyncGenerator<NumberedBatch> {
+    const tally = new Tally();
+    const batches = this.byRules(tally);
+    for await (const batch of this.options.filter ? this.filtered(batches, tally) : batches) {
+      tally.counts.kept += batch.pairs.length;
+      if (batch.pairs.length > 0) yield batch;
     }
-    [this.counts, this.droppedExamples] = [counts, examples];
+    [this.counts, this.droppedExamples] = [tally.counts, tally.examples];
+  }
+
+  /** After a pass by the rules, whose pairs were offered to the sample. */
+  learnFilter(sample: Sample): Promise<NoiseJudge> {
+    const { languages, signal, faults, options } = this;
+    const isShifted = faults.some(({ kind }) => kind === "shifted");
+    return learnFilter(sample, { languages, signal, isShifted, onNotice: options.onNotice });
   }
 
   /** One pass into memory, for small corpora. */
@@ -88,10 +103,56 @@ export class CleanCorpus {
     return describeCounts(this.counts, this.options);
   }
 
+  private async *filtered(batches: AsyncIterable<NumberedBatch>, tally: Tally): AsyncGenerator<NumberedBatch> {
+    const [sample, spool] = [newSample(), new Spool(this.options.scratchFolder)];
+    try {
+      for await (const batch of batches) {
+        for (const pair of batch.pairs) sample.offer(pair);
+        spool.add(batch);
+      }
+      if (sample.offered > sample.pairs.length)
+        this.options.onNotice?.(`Filtering ${counted(sample.offered, "pair")}.`);
+      const judge = await this.learnFilter(sample);
+      for (const { corpus, pairs } of spool.batches()) {
+        yield { corpus, pairs: tally.sift(pairs, judge) };
+        await giveWay(this.signal);
+      }
+    } finally {
+      spool.close();
+    }
+  }
+
+  private async *byRules(tally: Tally): AsyncGenerator<NumberedBatch> {
+    const { counts } = tally;
+    const survey = this.options.surveys || this.options.filter ? new Survey() : undefined;
+    this.faults = survey?.faults ?? [];
+    const judge = newJudge(this.options);
+    const read = new Set<string | undefined>();
+    this.languages = this.options.languages;
+    for (const [index, corpus] of this.corpora.entries()) {
+      // The first header sets the direction, so that a later file with its columns swapped is turned round.
+      const { identity, batches } = await openCorpus(corpus, { ...this.options, languages: this.languages });
+      // `train.en train.de`, as a shell makes of `train.*`, names one corpus twice.
+      if (identity !== undefined && read.has(identity)) continue;
+      read.add(identity);
+      const before = structuredClone(counts);
+      for await (const { pairs, languages } of batches) {
+        await giveWay(this.signal);
+        this.languages ??= languages;
+        await survey?.add(pairs);
+        counts.read += pairs.length;
+        yield { corpus: index, pairs: tally.sift(pairs.map(plainPair), judge) };
+      }
+      const faults = (await survey?.endCorpus(corpusName(corpus), this.languages)) ?? [];
+      for (const { message } of faults) this.options.onNotice?.(`warning: ${message}`);
+      this.requireUsable(corpus, before, counts);
+    }
+  }
+
   /** A corpus that only repeats earlier ones is sound. */
   private requireUsable(corpus: Corpus, before: CleaningCounts, after: CleaningCounts): void {
     const dropped = (reason: Reason): number => after.dropped[reason] - before.dropped[reason];
-    if (after.kept > before.kept || dropped("duplicate") > 0) return;
+    if (after.read - before.read > dropped("empty") + dropped("tooLong") + dropped("lopsided")) return;
     throw new DragomanError(
       `${corpusName(corpus)} has no usable pair. ${describeAllDrops(dropped, this.options).join(" ")} ` +
         "Check that it holds sentences and their translations, one pair to a line or row.",

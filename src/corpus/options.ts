@@ -33,6 +33,8 @@ export interface CleaningOptions {
   readonly maxRatio?: number;
   readonly keepDuplicates?: boolean;
   readonly keepEmpty?: boolean;
+  /** Also drops copied, wrong-language, swapped and shifted pairs, by what it learns from the corpus. */
+  readonly filter?: boolean;
 }
 
 const text = (pattern: RegExp, error: string): z.ZodMiniString =>
@@ -53,4 +55,5 @@ export const corpusOptionsSchema = z.extend(readingOptionsSchema, {
   maxRatio: z.optional(z.number(ratioRule).check(z.refine((ratio) => ratio === 0 || ratio >= 1, ratioRule))),
   keepDuplicates: z.optional(trueOrFalse),
   keepEmpty: z.optional(trueOrFalse),
+  filter: z.optional(trueOrFalse),
 });

@@ -9,6 +9,13 @@ export interface PairBatch {
   languages?: Languages;
 }
 
+/** Some pairs of one of several corpora. */
+export interface NumberedBatch {
+  /** Its place in their list. */
+  readonly corpus: number;
+  readonly pairs: Pair[];
+}
+
 /** Latin letters and the usual punctuation are in NFC whatever their order, and looking is faster than normalising. */
 const MAY_NEED_COMPOSING = /[\u0300-\u200f\u2028-\uffff]/;
 

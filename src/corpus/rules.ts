@@ -3,9 +3,20 @@ import type { CleaningOptions } from "./options.ts";
 import type { Pair } from "./pair.ts";
 import { PairSet } from "./pair-set.ts";
 
+/** What only the filter finds. */
+export const NOISES = ["copied", "wrongLanguage", "swapped", "shifted"] as const;
+export type Noise = (typeof NOISES)[number];
+
 /** Why a pair is dropped. The first reason that applies is the one counted. */
-export const REASONS = ["empty", "tooLong", "lopsided", "duplicate"] as const;
+export const REASONS = ["empty", "tooLong", "lopsided", "duplicate", ...NOISES] as const;
 export type Reason = (typeof REASONS)[number];
+
+export const NOISE_WORDING: Readonly<Record<Noise, string>> = {
+  copied: "with one side copied from the other",
+  wrongLanguage: "with a side in the wrong language",
+  swapped: "with the sides swapped",
+  shifted: "whose sides do not match, as when lines are shifted",
+};
 
 /** Validation and test text loses only pairs with an empty side. Spread this over the user's options. */
 export const VALIDATION_CLEANING: CleaningOptions = {
@@ -13,12 +24,13 @@ export const VALIDATION_CLEANING: CleaningOptions = {
   maxRatio: 0,
   keepDuplicates: true,
   keepEmpty: false,
+  filter: false,
 };
 
 const DEFAULT_MAX_CHARACTERS = 2000;
 const DEFAULT_MAX_RATIO = 3;
 /** A shorter side counts as this long, because "Bye!" may well be "Bis zum nächsten Mal!". */
-const SHORTEST_COMPARED = 15;
+export const SHORTEST_COMPARED = 15;
 
 /** Judges the pairs of one pass in turn: it gives the reason to drop one, if there is any. */
 export function newJudge(options: CleaningOptions): (pair: Pair) => Reason | undefined {
@@ -55,6 +67,7 @@ export function describeDrops(reason: Reason, count: number, options: CleaningOp
     tooLong: `with a side of over ${formatNumber(maxCharacters)} characters (see --max-characters)`,
     lopsided: `with one side over ${maxRatio} times as long as the other (see --max-ratio)`,
     duplicate: "that came before (see --keep-duplicates)",
+    ...NOISE_WORDING,
   };
   return `Left out ${counted(count, "pair")} ${why[reason]}.`;
 }

@@ -5,8 +5,8 @@
 import { francAll } from "franc";
 import { data } from "franc/data.js";
 import { expressions } from "franc/expressions.js";
+import { eld } from "../languages/eld-library.ts";
 import { baseLanguage } from "../languages/language.ts";
-import { eld } from "./eld-library.ts";
 
 /** By language, without script or region, which neither detector tells apart. One that is absent has no evidence. */
 export type Evidence = ReadonlyMap<string, number>;

@@ -19,7 +19,7 @@ import type { Settings } from "./recipe/settings.ts";
 import type { ValidationText } from "./validator.ts";
 
 export interface DataRequest
-  extends Pick<TextRequest, "corpora" | "synthetic" | "valid" | "signal" | "notify">,
+  extends Pick<TextRequest, "corpora" | "synthetic" | "valid" | "folder" | "signal" | "notify">,
     Weighting {
   readonly corpusOptions: ReadingOptions & CleaningOptions;
   /** Empty if none was named. */

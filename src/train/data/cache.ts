@@ -7,7 +7,7 @@ import { codeOf, DragomanError } from "../../base/errors.ts";
 import { giveWay } from "../../base/pacing.ts";
 import { VERSION } from "../../base/version.ts";
 import { renameWhenFree, UNFINISHED } from "../../files/atomic.ts";
-import { BlockFile } from "./block-file.ts";
+import { BlockFile } from "../../files/block-file.ts";
 
 const MOST_BYTES = 10 * 2 ** 30;
 const MOST_UNUSED_MILLISECONDS = 30 * 24 * 3600 * 1000;

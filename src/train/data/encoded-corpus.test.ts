@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from "vitest";
 import { scratchFolder } from "../../../test/support/folders.ts";
-import { BlockFile } from "./block-file.ts";
+import { BlockFile } from "../../files/block-file.ts";
 import { encodePair } from "./encode-pair.ts";
 import { EncodedCorpus, encodeBlock } from "./encoded-corpus.ts";
 

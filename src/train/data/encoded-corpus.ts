@@ -5,11 +5,11 @@
 
 import { giveWay } from "../../base/pacing.ts";
 import type { Pair } from "../../corpus/pair.ts";
+import type { BlockFile } from "../../files/block-file.ts";
 import { frameOf } from "../../languages/frame.ts";
 import type { Example } from "../../model/loss.ts";
 import type { SubwordPair } from "../../subwords/subwords.ts";
 import type { Examples } from "./batches.ts";
-import type { BlockFile } from "./block-file.ts";
 import { idsOf } from "./encode-pair.ts";
 
 const HEAD_NUMBERS = 3;

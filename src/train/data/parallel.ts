@@ -1,9 +1,9 @@
 /** The two passes over a training text. Neither result depends on the number of threads. */
 
 import { giveWay } from "../../base/pacing.ts";
+import type { BlockFile } from "../../files/block-file.ts";
 import type { SubwordFiles } from "../../subwords/files.ts";
 import { WordCounts } from "../../subwords/word-counts.ts";
-import type { BlockFile } from "./block-file.ts";
 import type { Part } from "./parts.ts";
 import type { TrainingText } from "./text.ts";
 import { ThreadPool } from "./thread-pool.ts";

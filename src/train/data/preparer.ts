@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { deserialize, serialize } from "node:v8";
+import { BlockFile } from "../../files/block-file.ts";
 import type { SubwordFiles } from "../../subwords/files.ts";
 import { learnSubwords } from "../../subwords/learn.ts";
 import type { Settings } from "../recipe/settings.ts";
-import { BlockFile } from "./block-file.ts";
 import { blocksOf, CorpusCache, entryName } from "./cache.ts";
 import { EncodedCorpus } from "./encoded-corpus.ts";
 import { countWords, encodeText, type PassOptions } from "./parallel.ts";

@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished } from "vitest";
 import { scratchFolder } from "../../../test/support/folders.ts";
 import { PAIRS } from "../../../test/support/runs.ts";
-import { BlockFile } from "./block-file.ts";
+import { BlockFile } from "../../files/block-file.ts";
 import { readRunText } from "./text.ts";
 import { pairsOf } from "./text-blocks.ts";
 

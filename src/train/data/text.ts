@@ -6,9 +6,9 @@ import { counted, formatNumber } from "../../base/wording.ts";
 import { CleanCorpus, type CleaningOptions, plainPair, VALIDATION_CLEANING } from "../../corpus/clean.ts";
 import { type Corpus, type CorpusOptions, corporaOf, type Languages, type Pair } from "../../corpus/corpus.ts";
 import { newJudge } from "../../corpus/rules.ts";
+import type { BlockFile } from "../../files/block-file.ts";
 import { closeness } from "../../languages/labels.ts";
 import { pairFlag } from "../../languages/pair.ts";
-import type { BlockFile } from "./block-file.ts";
 import { corporaByCouple } from "./couples.ts";
 import { HoldOut } from "./hold-out.ts";
 import { BlockWriter, type TextBlock } from "./text-blocks.ts";
@@ -60,6 +60,8 @@ export interface TextRequest {
   /** Whether it matters which corpus a pair is from, as it does with weights. */
   readonly keepsCorporaApart?: boolean;
   readonly validation: boolean;
+  /** The run's, where working copies go. */
+  readonly folder?: string;
   /** Changes each pair as it is read. */
   readonly adapt?: (pair: Pair) => Pair;
   readonly signal?: AbortSignal;
@@ -154,7 +156,11 @@ async function readCouple(request: CoupleRequest, writer: TextWriter): Promise<{
   const holdOut = request.validation && !given ? new HoldOut() : undefined;
   const before = writer.pairs;
 
-  const corpus = new CleanCorpus(corpora, { ...corpusOptions, onNotice: notify }, signal);
+  const corpus = new CleanCorpus(
+    corpora,
+    { ...corpusOptions, surveys: true, scratchFolder: request.folder, onNotice: notify },
+    signal,
+  );
   let [direction, current] = ["", 0];
   const endStretch = (): void => writer.endStretch({ couple, corpus: places[current], isSynthetic: false });
   for await (const batch of corpus.numberedBatches()) {
@@ -170,6 +176,10 @@ async function readCouple(request: CoupleRequest, writer: TextWriter): Promise<{
   }
   endStretch();
   checkSameDirection(corpus.languages, ofValidation);
+  if (corpus.counts.kept === 0) {
+    const found = [...corpus.describe().slice(1), ...corpus.faults.map(({ message }) => message)];
+    throw new DragomanError(`The filter kept no pair. ${found.join(" ")} Mend the corpus, or leave out --filter.`);
+  }
   for (const line of [...corpus.describe(), direction]) notify(line);
 
   const held = holdOut?.chosen() ?? [];

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, fstatSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { DragomanError } from "../../base/errors.ts";
-import { UNFINISHED, writeFailure } from "../../files/atomic.ts";
+import { DragomanError } from "../base/errors.ts";
+import { UNFINISHED, writeFailure } from "./atomic.ts";
 
 const PREFIX_BYTES = 4;
 
