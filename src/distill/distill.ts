@@ -37,7 +37,7 @@ export async function distill(options: DistillOptions): Promise<DistillResult> {
     const { round, record } = await prepareRound(job);
     const { folder, counts } = round;
     const trained = await trainStudent(job, folder);
-    await publish(job, folder, trained.model, counts.kept + counts.real, record);
+    await publish(job, folder, trained, counts.kept + counts.real, record);
     return { ...trained, model: options.out, run: trained.model, pairs: counts };
   } finally {
     unlock();

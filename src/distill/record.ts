@@ -27,7 +27,7 @@ const recordSchema = z.strictObject({
   /** By the checksum of the sentences. */
   teacherSeconds: z.record(z.string(), z.number()),
   /** The weights that the folder's own model was made from. */
-  model: z.optional(z.strictObject({ round: z.string(), sha256: z.string(), shortlistSize: z.optional(z.int()) })),
+  model: z.optional(z.strictObject({ round: z.string(), sha256: z.string(), shortlistSize: z.int() })),
 });
 
 type Stored = Readonly<z.infer<typeof recordSchema>>;

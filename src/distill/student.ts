@@ -22,6 +22,8 @@ import { sha256Of } from "./working-files.ts";
 
 /** A shortlist is learned from no fewer, and some may be too long for it. */
 const FEWEST_PAIRS_FOR_A_SHORTLIST = 200;
+/** Or a quarter of a small vocabulary. A published model's default would be larger and slower than a student needs. */
+const SHORTLIST_SIZE = 2000;
 /** The round's own files are all alike, whatever these said of the user's. */
 const NOT_PASSED_ON = new Set([...Object.keys(OWN_OPTIONS), "format", "encoding", "columns", "delimiter"]);
 
@@ -65,11 +67,12 @@ export async function trainStudent(job: Job, round: string): Promise<TrainResult
 export async function publish(
   job: Job,
   round: string,
-  run: string,
+  { model: run, settings }: TrainResult,
   pairs: number,
   record: DistillRecord,
 ): Promise<void> {
-  const { out, pair, shortlistSize: size, device, threads, signal, onProgress } = job.options;
+  const { out, pair, device, threads, signal, onProgress } = job.options;
+  const size = job.options.shortlistSize ?? Math.min(SHORTLIST_SIZE, Math.ceil(settings.vocabSize / 4));
   const sha256 = await sha256Of(join(run, WEIGHTS_FILE), signal);
   const { model: made } = record.stored;
   if (made?.sha256 === sha256 && made.shortlistSize === size && existsSync(join(out, WEIGHTS_FILE))) return;
