@@ -164,3 +164,15 @@ describe("with any launcher", () => {
     expect(printed).toMatch(/started 2 ranks, but MPICH sees 1.*DRAGOMAN_MPI/);
   });
 });
+
+it("two ranks train on weighted, filtered and back-translated text in two directions as one does", async (context) => {
+  needPrograms(context, LAUNCHERS.MPICH[0]);
+  writeFileSync(at("german.txt"), "Der Hund schläft.\nWir sehen die Katze.\n");
+  const flags = `--pair en-de --pair de-en --weights 0.5,3 --filter --monolingual ${at("german.txt")} --steps 6`;
+  for (const [out, launcher] of Object.entries({ mixed: [], "mixed-2": [...LAUNCHERS.MPICH, "-n", "2"] })) {
+    const { status, printed } = await launch([...launcher, ...training(out, flags)]).ended;
+    expect(status, printed).toBe(0);
+    expect(printed).toContain("An epoch has");
+  }
+  expectSameRun("mixed-2", "mixed");
+});
