@@ -30,7 +30,7 @@ export async function hostFolder(root: string, headers: Record<string, string> =
 /** Waits until the one element that is found has this text. */
 export const shows = (page: Page, selector: string, text: string | RegExp) =>
   expect
-    .poll(() => page.locator(selector).textContent(), { timeout: 60_000 })
+    .poll(() => page.locator(selector).textContent())
     .toEqual(typeof text === "string" ? text : expect.stringMatching(text));
 
 export async function press(page: Page, ...keys: string[]): Promise<void> {

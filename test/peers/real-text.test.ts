@@ -29,7 +29,7 @@ const TEXTS = [
   ["Bring tea/coffee/water.", /Tee\/Kaffee\/Wasser/],
   ["Note: the door is open.", /^(Hinweis|Anmerkung|Beachte\w*): [dD]ie Tür ist/],
   ["I thought... maybe we should go home.", /^Ich dachte\.\.\. vielleicht sollten wir nach Hause gehen\.$/],
-  ["My father — a teacher — is at home.", /^Mein Vater — ein Lehrer — ist zu Hause\.$/],
+  ["My father — a teacher — is here.", /^Mein Vater — ein Lehrer — ist hier\.$/],
   kept("Open the file notes.txt now.", "notes.txt"),
   kept("Use --force to delete the file.", "--force"),
   kept("The file is in /usr/local/bin.", "/usr/local/bin"),
