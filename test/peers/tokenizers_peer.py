@@ -7,6 +7,7 @@ from typing import Any
 
 
 def marian(folder: Path, texts: list[str], token_lists: list[list[int]]) -> dict[str, Any]:
+    sys.modules["torch"] = None  # type: ignore[assignment]  # no tokenizer uses it, and importing it takes seconds
     from transformers import MarianTokenizer  # slow to import, so only when it is needed
 
     separate = (folder / "target_vocab.json").exists()
