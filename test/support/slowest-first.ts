@@ -12,8 +12,11 @@ function placeOf({ moduleId }: TestSpecification): number {
   return place < 0 ? SLOW.length : place;
 }
 
+/** A process is kept only while the next file can share it, so those files go together. */
+const shares = ({ project }: TestSpecification): number => Number(!project.config.isolate);
+
 export class SlowestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    return (await super.sort(files)).sort((a, b) => placeOf(a) - placeOf(b));
+    return (await super.sort(files)).sort((a, b) => shares(a) - shares(b) || placeOf(a) - placeOf(b));
   }
 }
