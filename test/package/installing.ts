@@ -11,7 +11,7 @@ import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
 
 export const execute = promisify(execFile);
 
-const NOT_IN_A_CLONE = /^(\.git|\.venv|node_modules|dist|build|runs)$/;
+const NOT_IN_A_CLONE = /^(\.git|\.venv|\.\w+_cache|node_modules|dist|build|runs)$|__pycache__$/;
 
 const COMPILER = /^(c\+\+|g\+\+|clang\+\+|cc|gcc|clang)$/;
 
@@ -27,21 +27,26 @@ export function pathWith(folder: string, node: string, { compiler }: { compiler:
   return folder;
 }
 
+/** The files as they are now, committed or not. */
+function copyOfSources(copy: string): string {
+  const filter = (path: string): boolean => !NOT_IN_A_CLONE.test(relative(PACKAGE_FOLDER, path));
+  cpSync(PACKAGE_FOLDER, copy, { recursive: true, filter });
+  return copy;
+}
+
 /** Of the build that is in dist, with this system's kernels alone. test/platforms packs them all. */
 export async function packed(folder: string): Promise<string> {
-  const env = { ...process.env, DRAGOMAN_TARGETS: ownTarget() };
-  await execute("npm", ["run", "build:prebuilt"], { cwd: PACKAGE_FOLDER, env });
-  await execute("npm", ["pack", "--ignore-scripts", "--pack-destination", folder], { cwd: PACKAGE_FOLDER });
+  // In a copy, or the tests that run meanwhile would find the prebuilt kernels.
+  const cwd = copyOfSources(join(folder, "checkout"));
+  cpSync(join(PACKAGE_FOLDER, "dist"), join(cwd, "dist"), { recursive: true });
+  symlinkSync(join(PACKAGE_FOLDER, "node_modules"), join(cwd, "node_modules"), "junction");
+  await execute("npm", ["run", "build:prebuilt"], { cwd, env: { ...process.env, DRAGOMAN_TARGETS: ownTarget() } });
+  await execute("npm", ["pack", "--ignore-scripts", "--pack-destination", folder], { cwd });
   return join(folder, readdirSync(folder).filter((name) => name.endsWith(".tgz"))[0]);
 }
 
-/** A repository of the files as they are now, committed or not. */
 export async function gitUrl(folder: string): Promise<string> {
-  const cwd = join(folder, "repository");
-  cpSync(PACKAGE_FOLDER, cwd, {
-    recursive: true,
-    filter: (path) => !NOT_IN_A_CLONE.test(relative(PACKAGE_FOLDER, path)),
-  });
+  const cwd = copyOfSources(join(folder, "repository"));
   const author = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
   for (const words of [["init"], ["add", "."], [...author, "commit", "-m", "Test"]])
     await execute("git", words, { cwd });

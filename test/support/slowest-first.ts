@@ -2,10 +2,13 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** Slowest first. A fresh checkout has no timings, and one of these at the end would leave the other cores idle. */
 const SLOW = [
-  ...["families", "ranks", "firefox", "marian", "hf-tokenizers", "cuda-emulated-checks", "browser", "cuda-compile"],
-  ...["page", "tokenizers", "subwords", "page-editing", "metrics"],
-].map((name) => `test/peers/${name}`);
-SLOW.push("test/release/release", "src/ablate/ablate", "test/kernels/kernels", "test/cli", "test/text");
+  ...["test/package/git", "test/package/tarball"],
+  ...[
+    ...["cuda-emulated-checks", "families", "ranks", "firefox", "marian", "hf-tokenizers", "browser", "cuda-compile"],
+    ...["metrics", "subwords", "tokenizers", "page", "neon", "t5-small", "page-editing"],
+  ].map((name) => `test/peers/${name}`),
+  ...["test/release/release", "src/ablate/ablate", "test/text", "test/cli", "test/kernels/kernels"],
+];
 
 function placeOf({ moduleId }: TestSpecification): number {
   const place = SLOW.findIndex((name) => moduleId.endsWith(`/${name}.test.ts`));
