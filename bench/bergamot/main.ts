@@ -4,7 +4,7 @@
  */
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
 import type { Browser, Page } from "playwright-core";
@@ -14,7 +14,7 @@ import { parseLanguages, readAllPairs } from "../../src/corpus/corpus.ts";
 import { bleu } from "../../src/metrics/bleu.ts";
 import { wordsOf } from "../../src/metrics/whitespace.ts";
 import { exportModel } from "../../src/store/export.ts";
-import { Translator } from "../../src/translate/translator.ts";
+import type { Translator } from "../../src/translate/translator.ts";
 import { launchChromium } from "../browser/chromium.ts";
 import { ISOLATION, serveSite } from "../browser/site.ts";
 import { BUNDLE_FOLDER } from "../browser/stage.ts";
@@ -39,7 +39,10 @@ const { values: flags } = parseArgs({
 });
 if (!flags.model) throw new Error("Give --model, a model that was trained with --preset student and has a shortlist.");
 
-const work = join(PACKAGE_FOLDER, "build", "bench", "bergamot");
+/** As it is shipped. tsx would name every closure anew as it is made. */
+const BUILT_LIBRARY = pathToFileURL(join(PACKAGE_FOLDER, "dist", "index.js")).href;
+
+const work = join(PACKAGE_FOLDER, "build", "bench", "bergamot", flags.in);
 const model = join(work, "model");
 
 function ownProcessorClock(): number {
@@ -49,7 +52,8 @@ function ownProcessorClock(): number {
 
 async function inNode(course: Course): Promise<Race> {
   const shortlist = course.withShortlist ? undefined : false;
-  const translator = await Translator.load(model, { device: "wasm", threads: 1, shortlist });
+  const library: { Translator: typeof Translator } = await import(BUILT_LIBRARY);
+  const translator = await library.Translator.load(model, { device: "wasm", threads: 1, shortlist });
   const engine = await engineInNode();
   const clock = flags["processor-time"] ? ownProcessorClock : wallClock;
   try {

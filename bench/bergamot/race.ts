@@ -38,7 +38,8 @@ export interface Race {
 const TRIAL_LINES = 120;
 /** The first of each is the engine's default. Its float32 is several times slower than either. */
 const PRECISIONS = ["int8shiftAlphaAll", "int8shiftAll"] as const;
-const BATCH_TOKENS = [1024, 256, 128];
+/** It refuses less than twice its longest sentence. */
+const BATCH_TOKENS = [1024, 512, 256];
 
 export const wallClock = (): number => performance.now() / 1000;
 
