@@ -17,20 +17,40 @@ inline long long microseconds() {
 
 inline void yield_core() { sched_yield(); }
 
-// Null if there is none.
+// Lies before the memory that is taken. A length of 0 means that it came from the heap.
+struct alignas(64) Mapping {
+  void* start;
+  size_t length;
+};
+
+// Null if there is none. A large block is mapped by itself, so that the system gets it back. glibc would keep every
+// size that a growing cache has left behind, which is as much again as the cache.
 inline void* take_memory(size_t bytes) {
-  constexpr size_t HUGE_PAGE = 2 << 20;
-  const bool large = bytes >= 2 * HUGE_PAGE;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, large ? HUGE_PAGE : 64, bytes) != 0) return nullptr;
+  constexpr size_t LEAST_MAPPED = 256 << 10, HUGE_PAGE = 2 << 20;
+  const size_t alignment = bytes >= 2 * HUGE_PAGE ? HUGE_PAGE : sizeof(Mapping);
+  Mapping mapping{nullptr, bytes >= LEAST_MAPPED ? alignment + bytes : 0};
+  if (mapping.length > 0) {
+    mapping.start = mmap(nullptr, mapping.length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    if (mapping.start == MAP_FAILED) return nullptr;
+  } else if (posix_memalign(&mapping.start, alignment, alignment + bytes) != 0) {
+    return nullptr;
+  }
+  char* const start = static_cast<char*>(mapping.start);
+  char* const memory = start + alignment - reinterpret_cast<size_t>(start) % alignment;
 #ifdef __linux__
   // Walking down a matrix's columns touches a new 4 kB page at every row.
-  if (large) madvise(memory, bytes, MADV_HUGEPAGE);
+  if (alignment == HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE);
 #endif
+  reinterpret_cast<Mapping*>(memory)[-1] = mapping;
   return memory;
 }
 
-inline void return_memory(void* memory) { free(memory); }
+inline void return_memory(void* memory) {
+  if (!memory) return;
+  const Mapping mapping = static_cast<Mapping*>(memory)[-1];
+  if (mapping.length > 0) munmap(mapping.start, mapping.length);
+  else free(mapping.start);
+}
 
 struct Sleeping {
   pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
