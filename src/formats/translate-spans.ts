@@ -38,8 +38,11 @@ export interface Outcome {
   readonly isFromMemory?: boolean;
 }
 
-/** A text on its way takes over 100 times its size, so a call has at most so many texts, or so many characters. */
-const CALL = { texts: 512, characters: 30_000 };
+/**
+ * A call has at most so many texts, or so many characters. Two such fill a batch. In a larger one, a book's longest
+ * sentences would run all together, and their keys and values are most of its memory.
+ */
+const CALL = { texts: 512, characters: 10_000 };
 /** A second try searches more widely, and looks at every result. */
 const RETRY = { beam: 6, alternatives: 5 };
 

@@ -54,7 +54,7 @@ it.each([{ zip64: true }, { dataDescriptor: true }, { level: 0 }])(
 it("gives a long document to the model in parts", async () => {
   const model = scripted(() => "Wort");
   const calls = vi.spyOn(model, "translatePassages");
-  const body = ["One", "Two", "Three", "Four"].map((word) => `<text:p>${word} ${"-".repeat(16_000)}</text:p>`).join("");
+  const body = ["One", "Two", "Three", "Four"].map((word) => `<text:p>${word} ${"-".repeat(5500)}</text:p>`).join("");
   expect((await translateFile(model, odtOf(body), { format: "odt" })).strings).toHaveLength(4);
   expect(calls.mock.calls.map(([texts]) => texts.length)).toEqual([1, 2, 1]);
 });
