@@ -1,4 +1,7 @@
-/** The names of days, months and units of time. Alone they mislead a model ("Sun", "March", "Second"), and Intl has them. */
+/**
+ * The names of days, months, units of time and large numbers. Alone they mislead a model ("Sun", "March", "Second",
+ * "Trillion"), and Intl has them.
+ */
 import type { RichText } from "../text/rich.ts";
 
 /** A text is taken for such a name only if the file has this many of its list, and one of them stands this near. */
@@ -9,6 +12,8 @@ interface List {
   readonly names: readonly string[];
   /** It is a common noun, which as a label may have a capital. */
   readonly isNoun?: boolean;
+  /** A file that has so many of them means each as such, wherever it stands. */
+  readonly enough?: number;
 }
 
 function listsIn(language: string): List[] {
@@ -27,11 +32,21 @@ function listsIn(language: string): List[] {
   const clock = new Intl.DateTimeFormat(language, { hour: "numeric", hour12: true, timeZone: "UTC" });
   const halfOfDay = (hour: number): string =>
     clock.formatToParts(Date.UTC(2001, 0, 1, hour)).find(({ type }) => type === "dayPeriod")?.value ?? "";
+  const compact = new Intl.NumberFormat(language, {
+    notation: "compact",
+    compactDisplay: "long",
+    numberingSystem: "latn",
+  });
+  // Japanese has no word for a million, which is "100万".
+  const magnitude = (value: number): string => /^1\s(\p{L}+)$/u.exec(compact.format(value))?.[1] ?? "";
   return [
     ...widths.map((weekday) => dates({ weekday }, 7, (i) => Date.UTC(2001, 0, i + 1))),
     ...widths.map((month) => dates({ month }, 12, (i) => Date.UTC(2001, i))),
     { names: [...singulars, ...plurals], isNoun: true },
-    { names: [9, 21].map(halfOfDay) },
+    // All but "Second", which may follow "First".
+    { names: singulars.slice(1), isNoun: true, enough: 3 },
+    { names: [1e3, 1e6, 1e9, 1e12].map(magnitude), isNoun: true },
+    { names: [9, 21].map(halfOfDay), enough: 2 },
   ];
 }
 
@@ -46,16 +61,16 @@ export function calendarNames(texts: readonly RichText[], source: string, target
 
   const distances: number[] = [];
   let translated: List[] | undefined;
-  for (const [list, { names, isNoun }] of listsIn(source).entries()) {
+  for (const [list, { names, isNoun, enough }] of listsIn(source).entries()) {
     const lower = names.map((name) => name.toLowerCase());
     const places = words.map((word) => (word === "" ? -1 : lower.indexOf(word.toLowerCase())));
-    if (new Set(places.filter((place) => place >= 0)).size < Math.min(FEWEST, names.length)) continue;
+    if (new Set(places.filter((place) => place >= 0)).size < (enough ?? Math.min(FEWEST, names.length))) continue;
     translated ??= listsIn(target);
     for (const [i, place] of places.entries()) {
       const isOther = (j: number): boolean => places[j] >= 0 && places[j] !== place;
       // "May" is in two lists, and goes with the nearer.
       for (let distance = 1; place >= 0 && distance < (distances[i] ?? FARTHEST + 1); distance++) {
-        if (!isOther(i - distance) && !isOther(i + distance)) continue;
+        if (!enough && !isOther(i - distance) && !isOther(i + distance)) continue;
         const name = translated[list].names[place];
         const hasCapital = isNoun && /^\p{Lu}/u.test(words[i]);
         found[i] = (hasCapital ? name.charAt(0).toLocaleUpperCase(target) + name.slice(1) : name) || undefined;

@@ -82,3 +82,24 @@ test("a list of days, months or units of time has the target's own names, and a 
       "Secondes minute heure jour Année Ciel Ciel Soleil",
   );
 });
+
+test.each([
+  ["de", "Milliarde Million Wort Tausend Billion AM Wort Wort Wort PM"],
+  ["ja", "Wort Wort Wort Wort Wort 午前 Wort Wort Wort 午後"],
+])("large numbers, and halves of the day that stand apart, have their names in %s", async (target, expected) => {
+  const source = "Billion Million Sky Thousand Trillion am Sky Sky Sky pm".split(" ");
+  const model = scripted(() => "Wort", { pair: `en-${target}` });
+  expect((await translated(source, model, target)).join(" ")).toBe(expected);
+});
+
+test("units of time are known where they stand apart, as in a sorted file, but for the second", async () => {
+  const source = "Day Sky Sky Hour Sky Sky Minute Sky First Second".split(" ");
+  expect(
+    (
+      await translated(
+        source,
+        scripted(() => "Wort"),
+      )
+    ).join(" "),
+  ).toBe("Tag Wort Wort Stunde Wort Wort Minute Wort Wort Wort");
+});

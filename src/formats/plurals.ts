@@ -136,7 +136,7 @@ function countIn(other: RichText, one: RichText): Code | undefined {
       (each) => typeof each !== "string" && each.written === part.written && each.position === part.position,
     );
     const signs = [
-      part.kind === "number" || /count|num|total/i.test(part.written),
+      part.kind === "number" || /count|num|total|^%d$/i.test(part.written),
       twin >= 0 && nextWord(one[twin + 1]) !== nextWord(other[i + 1]),
       twin < 0,
       /^\W+(count(er)?|n|num|arg)\b/.test(part.written),

@@ -193,4 +193,20 @@ describe("dialects", () => {
       compact({ n: "{{count}}=1 CAT", n_plural: "{{count}}=5 CATS" }),
     );
   });
+
+  test.each([
+    [
+      ["%d new entry", "%d new entries"],
+      ["1", "5"],
+    ],
+    [
+      ["{n} day ago", "{n} days ago"],
+      ["1", "5"],
+    ],
+    [["%d cats", "%d dogs"], []],
+    [["%d cat of %s", "%d cats of %s"], []],
+  ])("the list %j is read with the counts %j", (list, counts) => {
+    const parts = json.spans(Buffer.from(compact({ list })), "de").flatMap(({ text }) => text);
+    expect(parts.flatMap((part) => (typeof part === "string" ? [] : (part.sample ?? [])))).toEqual(counts);
+  });
 });

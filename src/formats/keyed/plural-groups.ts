@@ -41,16 +41,36 @@ export function pluralGroupsIn(parent: Member, { hasNamedPlurals }: Catalogue): 
   return groups;
 }
 
-/** Before its version 21, i18next had `file` and `file_plural`. These keep their names, and are read with counts. */
-export function pluralPairsIn({ members = [] }: Member, { hasNamedPlurals }: Catalogue): Map<Member, RichText> {
-  const named = new Map(members.filter(({ value }) => value && hasNamedPlurals).map((member) => [member.name, member]));
+/** A `%d` is taken only where it is alone, since a count may move and printf's arguments may not. */
+const countPatternIn = (text: string): RegExp => (/^[^%]*%d[^%]*$/.test(text) ? /(%d)/ : NAMED_COUNT);
+
+/** ["%d day ago", "%d days ago"] */
+function isListOfForms(members: readonly Member[]): boolean {
+  if (members.length !== 2 || !members.every(({ value }) => value && !value.syntax)) return false;
+  const [one, other] = members.map((member) => writeRich(textOf(member)));
+  const words = new Set(other.match(/\p{L}+/gu));
+  const isSingular = (word: string): boolean =>
+    !words.has(word) && [`${word}s`, `${word}es`, word.replace(/y$/, "ies")].some((plural) => words.has(plural));
+  return other.search(countPatternIn(other)) >= 0 && (one.match(/\p{L}+/gu) ?? []).some(isSingular);
+}
+
+/**
+ * Before its version 21, i18next had `file` and `file_plural`, and other apps have a list of the two. These keep their
+ * names, and are read with counts.
+ */
+export function pluralPairsIn({ members = [], isList }: Member, { hasNamedPlurals }: Catalogue): Map<Member, RichText> {
   const texts = new Map<Member, RichText>();
+  if (!hasNamedPlurals) return texts;
+  function add(one: Member, other: Member): void {
+    const source = new Map(Object.entries({ one: textOf(one), other: textOf(other) }));
+    const wordings = wordingsOf(source, pluralFormsOf("en"), countPatternIn(writeRich(textOf(other))));
+    texts.set(one, wordings[0]).set(other, wordings[1]);
+  }
+  if (isList && isListOfForms(members)) add(members[0], members[1]);
+  const named = new Map(members.filter(({ value }) => value).map((member) => [member.name, member]));
   for (const [name, one] of named) {
     const other = named.get(`${name}_plural`);
-    if (!other) continue;
-    const source = new Map(Object.entries({ one: textOf(one), other: textOf(other) }));
-    const wordings = wordingsOf(source, pluralFormsOf("en"));
-    texts.set(one, wordings[0]).set(other, wordings[1]);
+    if (other) add(one, other);
   }
   return texts;
 }
