@@ -38,7 +38,7 @@ describe("sentences", () => {
     expect(sentences.map(({ source }) => source)).toEqual(text.split("|"));
   });
 
-  it.each(["2.", "2)", "12.", "12)", "(2)", "(12)", "b)", "- [x]"])(
+  it.each(["2.", "2)", "12.", "12)", "(2)", "(12)", "b)", "(iv)", "(<i>a</i>)", "<b>2.</b>", "- [x]"])(
     "leaves the list number %s in front",
     async (number) => {
       for (const traits of [{}, { known: /^[▁\w.-]+$/ }]) {
@@ -46,6 +46,10 @@ describe("sentences", () => {
       }
     },
   );
+
+  it("keeps the sign by which a text goes on from another", async () => {
+    expect(await scripted(() => "Und.").textOf(", and ")).toBe(", und ");
+  });
 
   it("splits chat in small letters, and at emoji", async () => {
     expect(await shownFor("we won. ask dr. weber! ok")).toEqual(["We won.", "Ask dr. weber!", "Ok."]);

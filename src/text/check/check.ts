@@ -2,6 +2,7 @@
 import type { Sentence } from "../protect/sentence.ts";
 import { type Attempt, attempted, failuresOf } from "./attempt.ts";
 import { withoutCopying } from "./copies.ts";
+import { withoutPadding } from "./padding.ts";
 
 const MOST_ATTEMPTS = 4;
 
@@ -18,7 +19,7 @@ export async function bestAttempt(first: Sentence): Promise<Attempt | undefined>
     if (!best || failuresOf(attempt) < failuresOf(best)) best = attempt;
 
     const [{ failed, lostNames }] = attempt.readings;
-    if (failed.length + lostNames.length === 0) return withoutCopying(attempt);
+    if (failed.length + lostNames.length === 0) return withoutCopying(await withoutPadding(attempt));
     const hasOthers = sentence.replaceStandIns(failed);
     const hiding = lostNames.length > 0 ? sentence.hiding(lostNames) : undefined;
     if (!hasOthers && !hiding) break;

@@ -47,3 +47,30 @@ test("a French label loses its article, and a language that has no carrier is sh
   await russian.textOf("Host");
   expect(russian.shown).toEqual(["Host.", "Host", "host", "Host."]);
 });
+
+const INVENTED = { "Das Frühstücksbuffet war sehr reichhaltig.": -0.5 };
+
+test.each<[label: string, translation: string, Answers]>([
+  ["Bad request", "Schlechte Anfrage", { "Bad request.": INVENTED, "Bad request": { "Schlechte Anfrage": -0.8 } }],
+  [
+    "Bad request",
+    "Das Frühstücksbuffet war sehr reichhaltig",
+    { "Bad request.": INVENTED, "Bad request": { Bad: -2 } },
+  ],
+  [
+    "Add user",
+    "Fügen Sie Benutzer hinzu",
+    { "Add user.": { "Fügen Sie Benutzer hinzu.": -0.5 }, "Add user": { Neu: 0 } },
+  ],
+])("with a far longer translation, %j becomes %j", async (label, translation, answers) => {
+  expect(await answering(answers).textOf(label)).toBe(translation);
+});
+
+test.each([
+  ["We say that you could not sign in here.", ["you could not sign in"]],
+  ['We say that "you could not sign in here" now.', []],
+  ["We say that you could not now.", []],
+])("a stretch that is copied from %j is named, unless it is short or quoted", async (text, items) => {
+  const { warnings } = await scripted((sentence) => sentence.replace("We say that", "Wir sagen, dass")).translate(text);
+  expect(warnings.map(({ item }) => item)).toEqual(items);
+});

@@ -42,19 +42,30 @@ export function isBetter({ candidates: [halves] }: Outcome, { candidates: [whole
   return parted > LEAST_GAIN * entire || (whole.confidence < 0.5 && halves.confidence > whole.confidence && parted > 0);
 }
 
+/** Five words in a row, the last four in small letters. Fewer may be a borrowed phrase. */
+const PHRASE = /(?<!\p{L})(?=(\p{L}+(?: \p{Ll}+){4})(?!\p{L}))/gu;
+const QUOTED = /["“„«][^"“”„«»]*["“”»]/g;
+
+/** The first stretch that the model passed on as it was, in a sentence that it otherwise translated. */
+export function copiedPhrase(source: string, output: string): string | undefined {
+  const phrases = Array.from(source.replace(QUOTED, ",").matchAll(PHRASE), ([, phrase]) => phrase);
+  return phrases.find((phrase) => output.includes(phrase));
+}
+
 /** `words` are those of the translation outside its slots, and `written` is the sentence as it stands in the input. */
 export function faultsOf(attempt: Attempt, reading: Reading, words: string, written: string): Fault[] {
   const { slots, document, words: source } = attempt.sentence;
   const { hypothesis, loops, found, doubtful, lostNames } = reading;
   const hasValues = slots.some(({ isNumber }) => isNumber);
-  const isCopy = document.languages.source !== document.languages.target && copiedShare(source, words, 4) > 0.85;
+  const copied = copiedShare(source, words, 4) > 0.85 ? written : copiedPhrase(source, words);
+  const isCopy = copied !== undefined && document.languages.source !== document.languages.target;
   return [
     ...inventedNumbers(source, words, hasValues, document.customs).map((number) => faultOf("invented", number)),
     ...slots.flatMap((slot, i) => (found[i] ? [] : faultOf("placed", slot.written))),
     ...slots.flatMap(({ plain, written }, i) => (plain?.doubt && !found[i]?.text ? doubt(plain.doubt, written) : [])),
     ...lostNames.map((name) => faultOf("missing", name)),
     ...lostLetters(doubtful, written),
-    ...(isCopy ? [faultOf("copied", written)] : []),
+    ...(isCopy ? [faultOf("copied", copied)] : []),
     ...(loops ? [faultOf("loop", written)] : []),
     ...(hypothesis.cut ? [faultOf("cut", written)] : []),
     ...(!loops && fallsShort(attempt, reading, GREAT_SHORTFALL) ? [faultOf("short", written)] : []),

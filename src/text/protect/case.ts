@@ -52,7 +52,9 @@ export function isInTitleCase(parts: readonly Part[], repertoire: Repertoire, la
   const capitals = words.filter((word) => /^\p{Lu}\p{Ll}/u.test(word));
   const later = capitals.slice(typeof parts[0] === "string" ? 1 : 0);
   const raised = (among: string[]): number => among.filter((word) => isRaised(word, repertoire)).length;
-  return raised(later) >= 2 || (raised(later) > 0 && 2 * raised(capitals) > capitals.length);
+  return (
+    raised(later) >= Math.max(2, later.length / 4) || (raised(later) > 0 && 2 * raised(capitals) > capitals.length)
+  );
 }
 
 export function withoutTitleCase(parts: readonly Part[], repertoire: Repertoire): Part[] {

@@ -20,10 +20,15 @@ it.each([
     "-v",
   ],
   ...["C:\\Users\\Ann\\My Files\\notes.txt", "Ctrl+S", "Cmd+Shift+P", "LH456", "x86", "getUser"],
-  ...["photo.JPG", "-xvzf"],
+  ...["photo.JPG", "-xvzf", "<head>...</head>"],
   ...[":name", "[[user]]", "\\(name)", "$1", "$t(common.terms)", "@:common.terms", "$NAME$", "<%= user %>"],
+  ...["%v", "%+v", "%q", "%w", "%[2]s"],
 ])("keeps %s, once, from a model that spoils it", async (kept) => {
   expect(await scripted(lightly).textOf(`Now see ${kept} here.`)).toBe(`owq eeq ${kept} ereq.`);
+});
+
+it("leaves a number sign beside its placeholder", async () => {
+  expect(await scripted(reverse).textOf("Read rule #%d now.")).toBe("now #%d rule Read.");
 });
 
 it("lets a model that can copy a file's name read it", async () => {
@@ -66,6 +71,13 @@ it("shows Title Case in small letters, and gives a name that was copied its capi
   const model = scripted((text) => text.replace("Open it in", "Öffne es in"));
   expect(await model.textOf("Open It In Microsoft Excel.")).toBe("Öffne es in Microsoft Excel.");
   expect(model.shown).toEqual(["Open it in microsoft excel."]);
+});
+
+it("takes a long row of names for no title, though a few of them are words", async () => {
+  const names = `Tom Baker, ${"Tom, ".repeat(8)}Tom Smith.`;
+  const model = scripted(reverse);
+  await model.textOf(names);
+  expect(model.shown).toEqual([names]);
 });
 
 describe("a name that the model changes", () => {

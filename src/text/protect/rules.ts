@@ -36,7 +36,7 @@ const PARENTHESES = nested("28", "29", 3);
 const EMOJI = raw`\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}`;
 const IN_URL = raw`[^\s<>"“”„«»(){}${IN_LINE}${UNSPACED}${WIDE_PUNCTUATION}${EMOJI}]`;
 const URL_REST = raw`(?:${IN_URL}|\(${IN_URL}*\)|${braces(2)}|(?<=[/=#])[${UNSPACED}]+)+(?<![.,;:!?'’*\]…])`;
-const PRINTF = raw`%(?:\d+\$|\(\w+\))?[-+#0]?\d*(?:\.\d+)?(?:ll?|h|z)?[sdiufFeEgGxXocp@]`;
+const PRINTF = raw`%(?:\d+\$|\(\w+\)|\[\d\])?[-+#0]?\d*(?:\.\d+)?(?:ll?|h|z)?(?:[sdiufFeEgGxXocp@]|[vqwtT](?!\p{L}))`;
 /** With hyphens it may hold no small letters but those of hexadecimal numbers, which "25-year-old" does. */
 const LONG_CODE = raw`(?=[a-zA-Z-]*\d)(?=[a-zA-Z\d-]{12})(?:[A-Za-f\d]+(?:-[A-Za-f\d]+)+|[a-zA-Z\d]{12,})`;
 const OCTET = raw`(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)`;
@@ -60,7 +60,7 @@ const BLOCK = /^(?:p|div|br|hr|li|ul|ol|h\d|t[rdh]|table|blockquote|section)$/i;
 
 function placeholder(found: string): Treatment {
   if (/^\{(%|\{\s*([#/^]|(else|end|if|range)\b))/.test(found)) return { kind: "symbol" }; // the logic of a template
-  const byPosition = /^(%[^${(A-Z]+[A-Z]?|\{(:.*)?\})$/.test(found) && !/^%\d+$/.test(found);
+  const byPosition = /^(%[^${([A-Z]+[A-Z]?|%T|\{(:.*)?\})$/.test(found) && !/^%\d+$/.test(found);
   return {
     kind: COUNT.test(found) ? "number" : "name",
     keeps: byPosition ? "order" : undefined,
@@ -108,6 +108,7 @@ export const RULES: readonly Rule[] = [
   rule("$1", numbered, raw`${START}\$\d(?![\d.,]?\d|\w)`),
 
   // Markup
+  rule("<head>...</head>", NAME, raw`<\w{1,20}>(?:\.\.\.|…)</\w{1,20}>`),
   neverWritten("<b>, <1>", tag, raw`</?[a-zA-Z\d][\w:.-]*(?:\s[^<>=${IN_LINE}]{0,80}=[^<>${IN_LINE}]{0,500})?\s?/?>`),
   neverWritten("&nbsp;, >>fra<<", SYMBOL, raw`&(?:[a-zA-Z]\w{1,30}|#\d{1,7}|#x\w{1,6});|>>\w{2,12}<<`),
   rule("a footnote's [1]", SYMBOL, raw`\[(?:\d{1,3}(?:[,–-] ?\d{1,3}){0,9}|\^[\w-]{1,30})\](?!\()`),

@@ -54,7 +54,8 @@ const ENDS_ADDRESS = /^[.,;:!?'’*\]…]*(?:$|[\s<>"“”«»)\p{Extended_Pict
 /** Whether a slot would read as something else right after `left`. */
 function mergesWithLeft(left: string, { output, isAddress, isNumber }: Slot): boolean {
   if (isAddress) return /[^\s([<>"'„“”«»‘’*:,;!?\u3001-\u301f\uff01-\uff1f]$/.test(left) && !needsNoSpaces(left.at(-1));
-  if (/[%$#{\\]$/.test(left)) return /^[%${]/.test(output) || (left.endsWith("%") && !isNumber);
+  if (left.endsWith("#")) return output.startsWith("{");
+  if (/[%${\\]$/.test(left)) return /^[%${]/.test(output) || (left.endsWith("%") && !isNumber);
   return joins(left.at(-1)) && (/^[%$@#]/.test(output) || (!isNumber && joins(output[0])));
 }
 

@@ -5,8 +5,8 @@ import { fullStopsOf } from "./abbreviations.ts";
 /** Tabs and other control characters part cells and lines, and no sentence runs across one. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what parts the lines
 const LINE = /[^\x00-\x1f\x7f-\x9f\u2028\u2029]+/g;
-const LIST_NUMBER = /^(?:\d\.|\(?(?:[a-z]|\d{1,3})\)|[-*] \[[ x]\])$/;
-const LONGEST_LIST_NUMBER = 5;
+const LIST_NUMBER = /^(?:\d\.|\(?(?:[a-z]|[ivx]{2,4}|\d{1,3})\)|[-*] \[[ x]\])$/;
+const LONGEST_LIST_NUMBER = 6;
 const MAY_HOLD_TWO = /[\p{Sentence_Terminal}…\ufffc][^\p{L}]{0,200}[\p{L}\ufffc]/u;
 
 /** In Node 20 each step of the segmenter takes time in proportion to its whole text, so it is shown a window at a time. */
@@ -38,12 +38,17 @@ export function sentencesOf(marked: MarkedText, language: string | undefined): S
   return sentences;
 }
 
-/** It is judged as it was written, since its digits, and brackets that the model does not know, are marks by now. */
+/**
+ * It is judged as it was written, since its digits, and brackets that the model does not know, are marks by now. Its
+ * tags do not count: "(<i>a</i>)".
+ */
 function pastListNumber(marked: MarkedText, line: Span): number {
-  let { start } = line;
-  while (marked.text[start] === " ") start++;
-  for (let end = start + 1; end < line.end && end <= start + LONGEST_LIST_NUMBER; end++) {
-    if (marked.text[end] === " " && LIST_NUMBER.test(writtenIn(marked, { start, end }))) return end + 1;
+  let number = "";
+  for (let at = line.start; at < line.end && number.length <= LONGEST_LIST_NUMBER; at++) {
+    const isBlank = marked.text[at] === " ";
+    if (isBlank && LIST_NUMBER.test(number)) return at + 1;
+    if (!isTag(marked.marks.get(at)) && !(isBlank && number === ""))
+      number += writtenIn(marked, { start: at, end: at + 1 });
   }
   return line.start;
 }
@@ -117,6 +122,8 @@ export function trimmed(marked: MarkedText, span: Span): Span | undefined {
     while (isOutside(end - 1)) end--;
   }
 
+  // It goes on from another string, as ", and " does, and a model would drop the sign.
+  if (/^[,;:] /.test(text.slice(start, start + 2))) start++;
   trim();
   const inner = text.slice(start, end);
   const quotes = inner.match(QUOTES) ?? [];
