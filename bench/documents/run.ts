@@ -1,8 +1,7 @@
 /** `dragoman translate` as a process of its own, with its time and its peak of memory. */
 import { spawnSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
+import { BUILT_COMMAND } from "../file-flags.ts";
 
-const MAIN = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
 const REPORT = 'data:text/javascript,process.on("exit",()=>console.error("Peak",process.resourceUsage().maxRSS))';
 
 export interface Run {
@@ -14,7 +13,7 @@ export interface Run {
 
 export function translate(source: string, output: string, settings: readonly string[]): Run {
   const started = performance.now();
-  const words = [...process.execArgv, "--import", REPORT, MAIN, "translate", source, "--out", output, ...settings];
+  const words = ["--import", REPORT, BUILT_COMMAND, "translate", source, "--out", output, ...settings];
   const { status, stderr } = spawnSync(process.execPath, words, { encoding: "utf8", maxBuffer: 2 ** 26 });
   return {
     seconds: (performance.now() - started) / 1000,

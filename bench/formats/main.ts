@@ -3,13 +3,12 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import type { Format } from "../../src/formats/format.ts";
 import { formatOf, loadFormat } from "../../src/formats/registry.ts";
 import { chrf } from "../../src/metrics/chrf.ts";
 import { Translator } from "../../src/translate/translator.ts";
-import { FILE_FLAGS } from "../file-flags.ts";
+import { BUILT_COMMAND, FILE_FLAGS } from "../file-flags.ts";
 import { DATA_FOLDER } from "../workloads.ts";
 import { type Comparison, compare, stringsOf } from "./compare.ts";
 import { JUDGES, report } from "./judges.ts";
@@ -19,7 +18,6 @@ const { values: flags, positionals } = parseArgs({
   options: FILE_FLAGS,
 });
 const { model, target, beam, threads, out = mkdtempSync(join(tmpdir(), "dragoman-formats-")) } = flags;
-const MAIN = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
 const GERMAN: Record<string, string> = { "i18next.en.json": "i18next.de.json", "allauth.en.po": "allauth.de.po" };
 const documentPath = (name: string): string => join(DATA_FOLDER, "documents", name);
 
@@ -39,14 +37,15 @@ async function quality(format: Format, { pairs }: Comparison, german: string): P
       known.map(({ key }) => references.get(key) as string),
     ).score.toFixed(2),
   );
-  return `chrF ${asFile} as a file, and ${asText} as plain text, on ${known.length} strings`;
+  const kept = known.filter(({ key, source }) => references.get(key) === source).length;
+  return `chrF ${asFile} as a file, and ${asText} as plain text, on ${known.length} strings, of which the person kept ${kept}`;
 }
 
 mkdirSync(out, { recursive: true });
 for (const name of positionals.length > 0 ? positionals : Object.keys(JUDGES)) {
   const [source, output] = [documentPath(name), join(out, name)];
   const settings = ["--model", model, "--target", target, "--beam", beam, "--threads", threads, "--out", output];
-  const run = spawnSync(process.execPath, [...process.execArgv, MAIN, "translate", source, ...settings], {
+  const run = spawnSync(process.execPath, [BUILT_COMMAND, "translate", source, ...settings], {
     encoding: "utf8",
   });
   console.log(name);
@@ -64,7 +63,7 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(JUDGES)) {
   const { faults, withWords, unchanged } = comparison;
   report("keys and placeholders", faults);
   const share = (100 * (1 - unchanged.length / Math.max(withWords, 1))).toFixed(1);
-  console.log(`  ${share}% of ${withWords} strings with words changed. Not: ${unchanged.join(" | ").slice(0, 600)}`);
+  console.log(`  ${share}% of ${withWords} strings with words changed. Not: ${unchanged.join(" | ")}`);
   if (target === "de" && GERMAN[name]) console.log(`  ${await quality(format, comparison, GERMAN[name])}`);
 }
 console.log(`The translations are in ${out}.`);
