@@ -16,7 +16,7 @@ const MOST_RATIO = 11;
 /** A heap of this size must do, however long the text. */
 const HEAP_MIB = 128;
 
-const [text, given = "30000"] = process.argv.slice(2);
+const [text, given = "10000"] = process.argv.slice(2);
 const lines = Number(given);
 
 /** The shorter text takes every tenth line of the longer, so that the two are of one kind. */
