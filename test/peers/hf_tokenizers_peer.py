@@ -6,9 +6,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from hf_tokenizers import save_tokenizer, save_vocabulary
-from huggingface_hub import snapshot_download
-from transformers import AutoTokenizer
+sys.modules["torch"] = None  # type: ignore[assignment]  # no tokenizer uses it, and importing it takes seconds
+
+from hf_tokenizers import save_tokenizer, save_vocabulary  # noqa: E402
+from huggingface_hub import snapshot_download  # noqa: E402
+from transformers import AutoTokenizer  # noqa: E402
 
 TOKENIZER_FILES = ["config.json", "*token*.json", "spiece.model", "vocab.json", "merges.txt"]
 
