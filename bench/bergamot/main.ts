@@ -30,8 +30,8 @@ const { values: flags } = parseArgs({
     calibration: { type: "string" },
     corpus: { type: "string", default: join(DATA_FOLDER, "tatoeba/test.tsv") },
     pair: { type: "string", default: "en-de" },
-    lines: { type: "string", default: "1000" },
-    rounds: { type: "string", default: "2" },
+    lines: { type: "string", default: "600" },
+    rounds: { type: "string", default: "3" },
     in: { type: "string", default: "node,chromium" },
     /** For a machine that is not idle. It has all threads, so compilers and collectors too. */
     "processor-time": { type: "boolean" },
