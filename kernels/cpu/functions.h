@@ -18,14 +18,6 @@ INLINE Floats exponential(Floats x) {
   return x < -87.f ? Floats{} : series * Floats(Bits(biased) << 23);
 }
 
-// e^x for x up to 0, within 1e-4 and in half the time; about 0 below -87.
-INLINE Floats rough_exponential(Floats x) {
-  constexpr float ROUNDER = 12582912 + 127;
-  const Floats power = larger(splat(-126), x * 1.44269504f), biased = power + ROUNDER, r = power - (biased - ROUNDER);
-  const Floats series = multiply_add(multiply_add(multiply_add(splat(0.05500893f), r, splat(0.24221097f)), r, splat(0.69328293f)), r, splat(1));
-  return series * Floats(Bits(biased) << 23);
-}
-
 // ln x for positive x. With x = 2^n m and m near 1, ln m = 2 (s + s^3/3 + s^5/5 + ...) for s = (m - 1) / (m + 1).
 INLINE Floats logarithm(Floats x) {
   constexpr int BITS_OF_ROOT_HALF = 0x3f3504f3;

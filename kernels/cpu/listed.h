@@ -100,7 +100,7 @@ inline void top_listed(Team* team, Arguments in) {
     const int count = entry.integer(), first_row = entry.integer(), end_row = first_row + entry.integer();
     const QuantizedRows quantized(scratch.work, x.columns);
     const auto ranking = [&](int i) {
-      return Ranking{scratch.work + WORK_FLOATS / 2 + i * Ranking::floats_for(best.columns), best.columns, w.shape.int8};
+      return Ranking{scratch.work + WORK_FLOATS / 2 + i * Ranking::floats_for(best.columns), best.columns};
     };
     for (int row = first_row; row < end_row; row += MOST_ROWS) {
       const Matrix logits{scratch.block, lesser(MOST_ROWS, end_row - row), STRETCH, STRETCH};

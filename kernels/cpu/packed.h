@@ -184,7 +184,7 @@ inline void top_tokens_packed(Team* team, Arguments in) {
   const int parts = lesser(MOST_PARTS, divide_up(w.outputs, 1024)), count = tokens.columns, floats_each = Ranking::floats_for(count);
   const int most_rows = lesser(lesser(MOST_ROWS, x.rows), (WORK_FLOATS - PackedProduct::WORK) / floats_each / parts);
   float* const rankings = team_scratch(team).work + PackedProduct::WORK;
-  const auto ranking = [=](int part, int row) { return Ranking{rankings + (part * most_rows + row) * floats_each, count, w.int8}; };
+  const auto ranking = [=](int part, int row) { return Ranking{rankings + (part * most_rows + row) * floats_each, count}; };
 
   const auto rank = [&](const PackedProduct& product, int, Range tiles, int part, Scratch& scratch) {
     const Range rows = product.rows_of(tiles), along = share_of(w.outputs, TILE_COLUMNS, parts, part);

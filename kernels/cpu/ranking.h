@@ -6,7 +6,6 @@ struct Ranking {
   typedef int Token __attribute__((may_alias));
   float* data;
   int count;
-  bool is_rough = false;  // int8 logits are off by far more than a rough exponential is
 
   static int floats_for(int count) { return LANES + 1 + 2 * count; }
   float* totals() const { return data; }  // a vector whose lanes add up to the sum of e^(logit - largest)
@@ -47,11 +46,7 @@ struct Ranking {
       });
     }
     raise(highest);
-    Floats total = load(totals());
-    const float top = largest();
-    if (is_rough) across(width, [&](auto at) { total += at.padded(rough_exponential(at.load(x) - top), 0); });
-    else total += exponentials_of(x, width, top);
-    store(totals(), total);
+    store(totals(), load(totals()) + exponentials_of(x, width, largest()));
   }
 
   void absorb(Ranking later) const {
