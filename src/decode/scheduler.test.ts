@@ -101,6 +101,35 @@ it("starts again with half the rows when memory runs out", async () => {
   expect(model.steps.join(" ")).toBe("2,2,1,1 2,2 2,2 1,1");
 });
 
+it("runs a short call and a long one in turn when memory holds only one sentence", async () => {
+  const scheduler = new Scheduler();
+  const model = echoingModel(() => {
+    if (model.held.size > 1) throw new OutOfMemory(1);
+  });
+  expect(await Promise.all([ask(scheduler, model, many(2)), ask(scheduler, model, [3])])).toEqual([many(2), [3]]);
+});
+
+it("fails only the call whose sentence is too large for the memory, and then has full batches again", async () => {
+  const scheduler = new Scheduler();
+  const model = echoingModel((step) => {
+    if (step.includes(3)) throw new OutOfMemory(1);
+  });
+  const [innocent, guilty] = await Promise.allSettled([ask(scheduler, model, many(2)), ask(scheduler, model, [3])]);
+  expect([innocent.status, guilty.status]).toEqual(["fulfilled", "rejected"]);
+  expect(model.steps.at(-3)).toEqual([2, 2, 2, 2]);
+});
+
+it("tries full batches again after a pause, since memory may have come free", async () => {
+  const scheduler = new Scheduler();
+  const model = echoingModel(() => {
+    if (model.steps.length === 1) throw new OutOfMemory(1);
+  });
+  await ask(scheduler, model, [1, 1, 1, 1]);
+  await scheduler.idle();
+  await ask(scheduler, model, [1, 1, 1, 1]);
+  expect(model.steps.join(" ")).toBe("1,1,1,1 1,1 1,1 1,1,1,1");
+});
+
 it.each([new OutOfMemory(1), new Error("broken")])(
   "fails a sentence that cannot run alone, and outlives it",
   async (error) => {

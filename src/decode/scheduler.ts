@@ -15,8 +15,7 @@ interface Admitted {
   readonly running: Running;
 }
 
-const rowsIn = (sentences: readonly Admitted[]): number =>
-  sentences.reduce((sum, { sentence }) => sum + rowsOf(sentence), 0);
+const rowsIn = (sentences: readonly Sentence[]): number => sentences.reduce((sum, each) => sum + rowsOf(each), 0);
 
 /**
  * Short calls and long ones each have a batch's worth of rows, which the calls of a kind take in turn. While a short
@@ -28,6 +27,8 @@ export class Scheduler {
   private readonly waiting = new Set<SentenceQueue>();
   /** In the order of their admission. */
   private admitted: Admitted[] = [];
+  /** The rows of each model whose memory ran out. They hold until there is nothing to do. */
+  private readonly fewerRows = new Map<Searches, number>();
   private longTurns = 0;
   private running?: Promise<void>;
 
@@ -54,6 +55,7 @@ export class Scheduler {
         for (const queue of answered) queue.onResults?.();
       }
     }
+    this.fewerRows.clear();
     this.running = undefined;
   }
 
@@ -62,9 +64,12 @@ export class Scheduler {
     const fresh: Sentence[] = [];
     try {
       this.retire(({ sentence }) => sentence.queue.signal?.aborted === true);
-      const short = this.fill(model, true, model.rows, fresh);
-      const hurried = rowsIn(this.admitted.filter(({ sentence }) => sentence.queue.isShort));
-      const long = this.fill(model, false, Math.min(hurried || Infinity, model.rows), fresh);
+      const rows = this.rowsFor(model);
+      const short = this.fill(model, true, rows, fresh);
+      const hurried = rowsIn(
+        this.admitted.map(({ sentence }) => sentence).filter(({ queue }) => this.isHurried(queue)),
+      );
+      const long = this.fill(model, false, Math.min(hurried || Infinity, rows), fresh);
       if (short.length + long.length > 0) model.step([...short, ...long].map(({ running }) => running));
       return this.retire(({ running }) => running.beam.alive.length === 0);
     } catch (error) {
@@ -73,9 +78,18 @@ export class Scheduler {
     }
   }
 
+  private rowsFor(model: Searches): number {
+    return this.fewerRows.get(model) ?? model.rows;
+  }
+
+  /** Where memory holds only one sentence, short calls have no rows of their own. */
+  private isHurried(queue: SentenceQueue): boolean {
+    return queue.isShort && this.rowsFor(queue.model) >= 1;
+  }
+
   /** The sentences of one kind of call that take the next step: those under way first, and at least one. */
   private fill(model: Searches, isShort: boolean, rows: number, fresh: Sentence[]): Admitted[] {
-    const isOfKind = (queue: SentenceQueue): boolean => queue.model === model && queue.isShort === isShort;
+    const isOfKind = (queue: SentenceQueue): boolean => queue.model === model && this.isHurried(queue) === isShort;
     const members: Admitted[] = [];
     let room = rows;
     const fits = (sentence: Sentence): boolean => room === rows || rowsOf(sentence) <= room;
@@ -142,14 +156,12 @@ export class Scheduler {
     } catch {
       // After a fault a GPU refuses every call, even one that frees. The callers must hear of the fault itself.
     }
-    if (error instanceof OutOfMemory && lost.length > 1 && model.rows >= 1) {
-      model.rows =
-        Math.min(
-          model.rows,
-          lost.map(rowsOf).reduce((sum, rows) => sum + rows),
-        ) / 2;
+    if (error instanceof OutOfMemory && lost.length > 1) {
+      this.fewerRows.set(model, Math.min(this.rowsFor(model), rowsIn(lost)) / 2);
       for (const sentence of lost) sentence.queue.add(sentence);
     } else {
+      // The size of the batch was not the cause.
+      this.fewerRows.delete(model);
       for (const { reject } of lost) reject(error);
     }
   }
