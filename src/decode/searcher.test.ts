@@ -1,9 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { cpuVariants } from "../../test/support/backends.ts";
-import { END, forThisTest, randomExamples, TOY, toyLearner } from "../../test/support/models.ts";
-import { read } from "../backends/backend.ts";
-import { viewOf } from "../model/layout.ts";
-import { loadTransformer } from "../model/load.ts";
+import { END, forThisTest, packedCopy, randomExamples, TOY, toyLearner } from "../../test/support/models.ts";
+import { OutOfMemory } from "../backends/backend.ts";
+import { openBackend } from "../backends/devices.ts";
 import { PAPER_SEARCH } from "../search/beam.ts";
 import { Scheduler, searchAll } from "./scheduler.ts";
 import { Searcher } from "./searcher.ts";
@@ -28,13 +27,8 @@ const OWN_AND_COMMON = {
 };
 
 /** With heads that suit a narrow cache. */
-function packedModel(backend, precision, ssru = false) {
-  const { model, layout, buffers } = toyLearner({ dK: 8, dV: 12, ssru });
-  const readWeights = async (take) => {
-    for (const slot of layout.slots) take(slot, Float32Array.from(read(model.backend, viewOf(buffers.weights, slot))));
-  };
-  return loadTransformer({ config: model.config, precision, readWeights }, backend);
-}
+const packedModel = (backend, precision, ssru = false) =>
+  packedCopy(toyLearner({ dK: 8, dV: 12, ssru }), backend, precision);
 
 describe.each(await cpuVariants())("on $name", ({ open }) => {
   describe.each(["float32", "int8"])("in %s", (precision) => {
@@ -74,4 +68,29 @@ describe.each(await cpuVariants())("on $name", ({ open }) => {
       }
     });
   });
+});
+
+it.each([false, true])("finds the same and leaks nothing, whichever allocation fails, SSRU: %s", async (ssru) => {
+  const backend = forThisTest(await openBackend({ device: "wasm", threads: 1 }));
+  const held = new Set<number>();
+  let [made, failing] = [0, -1];
+  const allocate = (bytes: number) => {
+    if (made++ === failing) throw new OutOfMemory(bytes);
+    const address = backend.allocate(bytes);
+    held.add(address);
+    return address;
+  };
+  const free = (address: number) => {
+    expect(held.delete(address)).toBe(true);
+    backend.free(address);
+  };
+  const model = await packedModel({ ...backend, allocate, free }, "int8", ssru);
+  const searcher = new Searcher(model, SUBWORDS, OWN_AND_COMMON);
+  function search() {
+    made = 0;
+    return searchAll(searcher, SOURCES.slice(0, 12), SEARCH);
+  }
+  const [expected, count, weights] = [await search(), made, held.size];
+  expect(count).toBeGreaterThan(10);
+  for (failing = 0; failing < count; failing++) expect([await search(), held.size]).toEqual([expected, weights]);
 });
