@@ -118,7 +118,8 @@ export async function findAlphas(
 ): Promise<Map<string, number>> {
   const { source, target } = stored.subwords;
   const sentences = calibration === undefined ? drawnSentences(source) : await sentencesIn(calibration, source);
-  const sources = sentences.map((ids) => [...ids, source.endToken]);
+  const room = stored.config.maxPositions - 1;
+  const sources = sentences.map((ids) => [...ids.slice(0, room), source.endToken]);
   // Only a CPU has int8, and so packed weights. The sums are exact, so the result does not depend on the threads.
   const backend = await openBackend({ precision: "int8" });
   try {
@@ -130,7 +131,7 @@ export async function findAlphas(
       signal,
     );
     const targets = found.map(([best]) =>
-      shiftRight(Int32Array.from([...(best?.tokens ?? []), target.endToken]), model.startToken),
+      shiftRight(Int32Array.from([...(best?.tokens.slice(0, room) ?? []), target.endToken]), model.startToken),
     );
     const seen = await largestInputs(model, sources, targets, signal);
     const alphas = new Map<string, number>();

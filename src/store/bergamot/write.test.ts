@@ -80,3 +80,10 @@ it("refuses a calibration that has no text, or that no other format would use", 
   );
   expect(await refusal(exported(model, { format: "dragoman" }))).toMatch(/Only the format bergamot is calibrated/);
 });
+
+it("calibrates a model whose sentences are shorter than the engine's", async () => {
+  const run = scratchFolder();
+  await trainSmall(run, { norm: "post", dModel: 64, dFF: 64, maxPositions: 20, steps: 1, warmupSteps: 1 });
+  const { out } = await exported(run, { calibration: fileOf("long.txt", "We see the dog. ".repeat(9)) });
+  expect(readdirSync(out)).toContain("metadata.json");
+});
