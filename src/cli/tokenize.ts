@@ -16,7 +16,7 @@ interface TokenizeFlags extends Partial<Languages> {
 
 async function tokenizeFile(file: string | undefined, flags: TokenizeFlags): Promise<void> {
   const { source, target, side } = flags;
-  const model = await openModel(flags.model, { source, target, onNotice: say });
+  const model = await openModel(flags.model, { source, target, shortlist: false, onNotice: say });
   const { subwords } = model;
   const languages = new ModelLanguages(statedLanguages(model));
   const direction = languages.chooseOnlyWanted({ source, target });

@@ -49,7 +49,7 @@ export async function checkStudent(job: Job): Promise<void> {
   const { from, signal } = job.options;
   const request = trainRequestOf(job);
   if (from === undefined) return checkNewModel(request);
-  const origin = await openModel(from, { ...job.languages, signal, onNotice: job.notify });
+  const origin = await openModel(from, { ...job.languages, shortlist: false, signal, onNotice: job.notify });
   checkSameShape(origin, request.explicit);
   checkExportable(request.exportFormat, origin);
 }
@@ -59,7 +59,7 @@ export async function trainStudent(job: Job, round: string): Promise<TrainResult
   const { from, learningRate, batchTokens, signal } = options;
   if (from === undefined || learningRate !== undefined || (await findRun(options.out))) return train(options);
   // Fine-tuning's low rate spares a finished model. A student is still learning, and this is more of the same.
-  const { config } = await openModel(from, { ...job.languages, signal });
+  const { config } = await openModel(from, { ...job.languages, shortlist: false, signal });
   return train(config.ssru ? { ...options, learningRate: compactRate(config, batchTokens) } : options);
 }
 

@@ -57,7 +57,7 @@ function placeIn({ names, remembered }: Choice, name: string): ListedModel["auto
 /** Refuses languages that the model lacks. */
 async function described(name: string, wanted: Partial<Languages>): Promise<ListedModel> {
   const { openModel } = await import("./open.ts");
-  const languages = new ModelLanguages(statedLanguages(await openModel(name, wanted)));
+  const languages = new ModelLanguages(statedLanguages(await openModel(name, { ...wanted, shortlist: false })));
   languages.choose(wanted);
   const { groups } = languages;
   const all = (side: keyof Group): string[] | undefined =>

@@ -47,17 +47,13 @@ export async function saveConfigAndSubwords(
 /** A run has this before it has weights. */
 export const readDescription = (path: string): Promise<Described> => describeOwnModel(diskFolder(path));
 
-export async function saveShortlist(path: string, { shortlist }: StoredModel): Promise<void> {
-  if (shortlist) await replaceFile(join(path, SHORTLIST_FILE), lexiconBytes(shortlist.lexicon));
-}
-
 export async function saveOwnModel(path: string, model: StoredModel, precision: StoredPrecision): Promise<void> {
   await saveConfigAndSubwords(path, model, model.shortlist && true);
-  await saveShortlist(path, model);
+  if (model.shortlist) await replaceFile(join(path, SHORTLIST_FILE), lexiconBytes(model.shortlist.lexicon));
   await saveWeights(join(path, WEIGHTS_FILE), model, precision);
 }
 
-export function saveWeights(file: string, source: WeightSource, precision: StoredPrecision): Promise<void> {
+function saveWeights(file: string, source: WeightSource, precision: StoredPrecision): Promise<void> {
   return writeTensors(file, storedTypes(new Layout(source.config).slots, precision), {}, (put) =>
     source.readWeights((slot, numbers) => {
       if (!isInt8(slot, precision)) return put(slot.name, toFloats(numbers));

@@ -19,14 +19,14 @@ export type { OpenOptions };
 const BUNDLED_MODEL = join(PACKAGE_FOLDER, "models", "en-de");
 const WHAT_A_MODEL_IS = "Name a model's folder, a Hugging Face model such as google-t5/t5-small, or auto.";
 
-async function openBundled({ onNotice }: OpenOptions): Promise<StoredModel> {
+async function openBundled(options: OpenOptions): Promise<StoredModel> {
   if (!existsSync(BUNDLED_MODEL)) {
     throw new DragomanError(
       `No model was named, and the bundled one is missing from ${BUNDLED_MODEL}. ${WHAT_A_MODEL_IS}`,
     );
   }
-  const model = await readModel(diskFolder(BUNDLED_MODEL));
-  onNotice?.(
+  const model = await readModel(diskFolder(BUNDLED_MODEL), options);
+  options.onNotice?.(
     "Using the bundled model, English to German (en-de), which knows everyday sentences only. " +
       "For a better one, add --model auto --target de.",
   );

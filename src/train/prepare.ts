@@ -139,7 +139,7 @@ export async function prepareFineTuning(
   { nominalFlops }: Backend,
 ): Promise<PreparedRun> {
   const { folder, explicit, directions, target, preparer, signal, notify } = given;
-  const origin = await openModel(from, { target, ...directions.at(0), signal, onNotice: notify });
+  const origin = await openModel(from, { target, ...directions.at(0), shortlist: false, signal, onNotice: notify });
   const { config, subwords } = origin;
   checkSameShape(origin, explicit);
   checkExportable(given.exportFormat, origin);

@@ -13,7 +13,9 @@ import { framed, frameOf } from "../../languages/frame.ts";
 import { ModelLanguages, statedLanguages } from "../../languages/model-languages.ts";
 import { lexiconBytes } from "../../shortlist/file.ts";
 import { exportModel } from "../../store/export.ts";
+import { listModels } from "../../store/list-models.ts";
 import { openModel } from "../../store/open.ts";
+import { train } from "../train.ts";
 import { learnShortlist } from "./learn.ts";
 
 const PAIRS = generatePairs(600, 1);
@@ -134,4 +136,15 @@ it("decides what a command may write, unless that is told not to use it", async 
   expect((await translate(" --shortlist cut.bin")).stderr).toMatch(
     /^error: \S*cut.bin is damaged: it is cut off\. Copy/,
   );
+});
+
+it("is not opened by what does not search, and so has no flag to do without a damaged one", async () => {
+  const cwd = scratchFolder();
+  const model = join(cwd, "model");
+  await exportModel({ model: OWN_MODEL, out: model });
+  writeFileSync(join(model, "shortlist.bin"), "");
+  await expect(openModel(model)).rejects.toThrow("it is empty");
+  expect(await run(cwd, "tokenize --model model", "Hello\n")).toMatchObject({ status: 0, stderr: "" });
+  expect(await listModels({ model })).toHaveLength(1);
+  await train({ corpus: PAIRS, pair: "en-de", from: model, out: join(cwd, "run"), steps: 1, threads: 1 });
 });
