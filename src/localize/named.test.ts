@@ -288,3 +288,14 @@ test.each([
   const result = await app(json([[key, en]]), json([[key, de]])).run({ check: true });
   expect(result).toMatchObject({ ok, found: ok ? [] : [`broken ${key}`] });
 });
+
+test("a person's bare `no` in YAML stays, as a word and as a setting", async () => {
+  const spanish = "refuse: no\nenabled: off\n";
+  const app = project(
+    { "en.yml": "refuse: No\nenabled: on\nnew: New\nshown: yes\n", "es.yml": spanish },
+    "en.yml",
+    "{lang}.yml",
+  );
+  const { notices } = await app.settle({ target: "es" });
+  expect([app.read("es.yml"), notices]).toEqual([`${spanish}new: NEW\nshown: yes\n`, []]);
+});

@@ -77,8 +77,8 @@ test("an anchor is translated once, and symbols, patterns and settings not at al
 
 test("a bare yes, no, on or off is a setting, unless it is spelt as a label", () => {
   const settings = "a: yes\nb: [no, on]\nc: off\n";
-  expect(spliced(yaml, `${settings}d: "yes"\ne: On\noff: off\n`, () => "x", "de")).toBe(
-    `${settings}d: "x"\ne: x\noff: x\n`,
+  expect(spliced(yaml, `${settings}d: "yes"\ne: On\noff: off\n`, shouted, "de")).toBe(
+    `${settings}d: "YES"\ne: "ON"\noff: "OFF"\n`,
   );
 });
 

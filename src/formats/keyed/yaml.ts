@@ -15,9 +15,11 @@ import { writeRich } from "../../text/rich.ts";
 import { type Edit, TextFile } from "../edits.ts";
 import type { Format } from "../format.ts";
 import { type Catalogue, type Member, MOST_DEPTH, type Value } from "./catalogue.ts";
-import { dataCatalogue, readString } from "./data.ts";
+import { dataCatalogue, readString, verbatim } from "./data.ts";
 import { keyedFormat } from "./keyed.ts";
 import { blockScalar, inlineScalar } from "./yaml-scalars.ts";
+
+const SWITCH = /^(yes|no|on|off)$/;
 
 export const yaml: Format = keyedFormat(readYaml);
 
@@ -52,8 +54,9 @@ function stretchOf({ text }: TextFile, node: Node): { start: number; end: number
 
 function memberOf(file: TextFile, name: string, node: Node, path: readonly string[], inFlow: boolean): Member {
   const own = { name, ...stretchOf(file, node), isNeeded: isAlias(node) || node.anchor !== undefined };
-  if (isScalar(node) && isWords(node) && !isSwitch(name, node)) {
-    return { ...own, value: stringOf(file, node, path.join("."), inFlow) };
+  if (isScalar(node) && isWords(node)) {
+    const value = isSwitch(name, node) ? switchOf(file, node, inFlow) : stringOf(file, node, path.join("."), inFlow);
+    return { ...own, value };
   }
   if (!isCollection(node)) return own;
   if (path.length > MOST_DEPTH) throw file.malformed(`nests more than ${MOST_DEPTH} levels.`, own.start);
@@ -100,10 +103,19 @@ function stringOf(file: TextFile, node: Scalar, path: string, inFlow: boolean): 
   };
 }
 
+/** It is copied, and yet a string, since in a Spanish file a person may have written `no` for "No". */
+function switchOf(file: TextFile, node: Scalar, inFlow: boolean): Value {
+  const spell = (text: string): string => (SWITCH.test(text) ? text : inlineScalar(text, node.type, inFlow));
+  return {
+    text: verbatim(node.value as string),
+    write: (text) => ({ ...stretchOf(file, node), text: spell(writeRich(text)) }),
+  };
+}
+
 /** Not one with a tag of its own, nor what Ruby reads as a symbol. A bare "!" only says that a string follows. */
 const isWords = ({ value, tag, type }: Scalar): boolean =>
   typeof value === "string" && /^!$|2002:str$/.test(tag ?? "!") && !(type === "PLAIN" && value.startsWith(":"));
 
 /** YAML 1.1's booleans, as settings spell them. `Yes` and `yes: yes` are labels in a file for a reader of YAML 1.2. */
 const isSwitch = (name: string, { value, type, tag }: Scalar): boolean =>
-  type === "PLAIN" && !tag && /^(yes|no|on|off)$/.test(value as string) && value !== name;
+  type === "PLAIN" && !tag && SWITCH.test(value as string) && value !== name;
