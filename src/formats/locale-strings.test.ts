@@ -103,3 +103,9 @@ test("units of time are known where they stand apart, as in a sorted file, but f
     ).join(" "),
   ).toBe("Tag Wort Wort Stunde Wort Wort Minute Wort Wort Wort");
 });
+
+test("a term comes before the calendar's name", async () => {
+  const options = { format: "json", target: "de", glossary: { Week: "Kalenderwoche" }, doNotTranslate: ["Day"] };
+  const { bytes } = await translateFile(scripted(copy), bytesOf('["Day","Week","Month"]'), options);
+  expect(textOf(bytes)).toBe('["Day","Kalenderwoche","Monat"]');
+});

@@ -2,8 +2,11 @@ import { expect, test, vi } from "vitest";
 import { bytesOf, textOf } from "../../test/support/format-suite.ts";
 import { shouting } from "../../test/support/shouting.ts";
 import { TranslationMemory } from "../memory/memory.ts";
+import { PAPER_SEARCH } from "../search/beam.ts";
+import { completeOptions } from "../text/options.ts";
 import { formatOf } from "./registry.ts";
 import { describePlace, translateFile } from "./translate-file.ts";
+import type { PassageTranslator } from "./translate-spans.ts";
 
 const translated = (file: string, options: Parameters<typeof translateFile>[2], translator = shouting()) =>
   translateFile(translator, bytesOf(file), { target: "de", ...options });
@@ -50,6 +53,15 @@ test("a string whose placeholder is lost is left out and named, and running text
   ]);
   const page = await translated("Open\n\nA lossy `code`\n", { format: "markdown" });
   expect([textOf(page.bytes), page.leftOut.length]).toEqual(["OPEN\n\nA lossy `code`\n", 1]);
+});
+
+test("a second try is one that sampling allows", async () => {
+  const checking: PassageTranslator = {
+    translatePassages: (texts, { sample, beam }) =>
+      shouting().translatePassages(texts, completeOptions({ sample, beam }, PAPER_SEARCH)),
+  };
+  const { leftOut } = await translated('"b" = "A lossy %@";\n', { name: "a.strings", sample: true }, checking);
+  expect(leftOut).toMatchObject([{ key: "b" }]);
 });
 
 test("a file that comes back unchanged is reported", async () => {

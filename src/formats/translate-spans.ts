@@ -108,7 +108,9 @@ async function withSecondTries(
     typeof translation !== "string" && outcomes[i].fault ? i : [],
   );
   const again = faulty.map((i) => passages[i]);
-  for (const [n, wider] of (await translateEach(translator, again, { ...options, ...RETRY })).entries()) {
+  // Sampling takes no beam, and draws more samples instead.
+  const retry = { ...options, ...RETRY, ...(options.sample && { beam: options.beam }) };
+  for (const [n, wider] of (await translateEach(translator, again, retry)).entries()) {
     outcomes[faulty[n]] = outcomeOf(again[n], wider);
   }
   return outcomes;
@@ -126,6 +128,12 @@ function ambiguousTexts(spans: readonly Span[]): Set<string> {
     samples.set(written, sample);
   }
   return ambiguous;
+}
+
+/** In small letters. */
+function termsIn({ doNotTranslate = [], glossary = {} }: TextOptions): Set<string> {
+  const terms = [...doNotTranslate, ...(glossary instanceof Map ? glossary.keys() : Object.keys(glossary))];
+  return new Set(terms.map((term) => term.toLowerCase()));
 }
 
 /** One outcome for each span. Progress counts the texts that differ. */
@@ -168,8 +176,10 @@ export async function translateSpans(
   const { source = translator.languages?.source ?? "en", target = translator.languages?.target ?? "" } = options;
   const texts = spans.map(({ text }) => text);
   const names = calendarNames(texts, standardCode(source), standardCode(target));
+  const terms = termsIn(names.length > 0 ? options : {});
   return identities.map((identity, i) => {
     const [outcome, name] = [outcomes.get(identity) as Outcome, names[i]];
-    return name && !outcome.isFromMemory ? { text: [name], confidence: 1, warnings: [] } : outcome;
+    const isOpen = name && !outcome.isFromMemory && !terms.has(writeRich(texts[i]).toLowerCase());
+    return isOpen ? { text: [name], confidence: 1, warnings: [] } : outcome;
   });
 }
