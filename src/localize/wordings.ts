@@ -19,14 +19,9 @@ export const glossariesOf = ({ glossary = [] }: LocalizeOptions, { spelling }: T
 export const memoryPathsOf = ({ memory = [] }: LocalizeOptions, { spelling }: TargetLanguage): string[] =>
   memory.flatMap((corpus) => (typeof corpus === "string" ? corpus.replaceAll("{lang}", spelling) : []));
 
-const samplingIn = ({
-  sample,
-  temperature,
-  topK,
-  seed,
-}: LocalizeOptions): Pick<LocalizeOptions, "sample" | "temperature" | "topK" | "seed"> => ({
-  ...{ sample, temperature, topK, seed },
-});
+function samplingIn({ sample, temperature, topK, seed }: LocalizeOptions): Partial<SpanOptions> {
+  return { sample, temperature, topK, seed };
+}
 
 /** A hash of what a machine's translation depends on. It is the same on every computer. */
 export async function settingsOf(options: LocalizeOptions, language: TargetLanguage): Promise<string> {
@@ -34,7 +29,8 @@ export async function settingsOf(options: LocalizeOptions, language: TargetLangu
   const terms = await Promise.all(glossariesOf(options, language).map((path) => readFile(path).then(hashOf, () => "")));
   const memories = await Promise.all(memoryPathsOf(options, language).map(async (path) => (await statOf(path))?.size));
   const search = [beam, alpha, maxLength, precision, doNotTranslate, protect?.map(String)];
-  const rare = options.ensemble || options.sample ? [options.ensemble, samplingIn(options)] : [];
+  const { ensemble, shortlist, sample } = options;
+  const rare = ensemble || shortlist !== undefined || sample ? [ensemble, shortlist, samplingIn(options)] : [];
   return hashOf(JSON.stringify([VERSION, model, source, language.tag, search, terms, memories, ...rare]));
 }
 

@@ -141,3 +141,8 @@ test("any strings are looked up without an error", () => {
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
+
+test("Go's numbered placeholders may stand in another order", () => {
+  const memory = new TranslationMemory([["Move %[1]s to %[2]s", "Nach %[2]s: %[1]s verschieben"]], "de");
+  expect(memory.match("Move %[1]q to %[2]q")?.text).toBe("Nach %[2]q: %[1]q verschieben");
+});

@@ -55,7 +55,7 @@ export function rewritten(
   return result + words(text.slice(taken));
 }
 
-export const goesByPosition = (written: string): boolean => /^(%[^$({]+|\{\})$/.test(written);
+export const goesByPosition = (written: string): boolean => /^(%[^$({[]+|\{\})$/.test(written);
 
 /** An ICU message with branches holds words, so it is no mere placeholder. */
 export const hasBranches = (text: string): boolean => CHOICE.test(text);

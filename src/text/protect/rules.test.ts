@@ -27,6 +27,12 @@ it.each([
   expect(await scripted(lightly).textOf(`Now see ${kept} here.`)).toBe(`owq eeq ${kept} ereq.`);
 });
 
+it("translates a word that touches an ellipsis in tags", async () => {
+  const model = scripted(copy);
+  await model.textOf("Loading<b>...</b>");
+  expect(model.shown[0]).toMatch(/^Loading/);
+});
+
 it("leaves a number sign beside its placeholder", async () => {
   expect(await scripted(reverse).textOf("Read rule #%d now.")).toBe("now #%d rule Read.");
 });

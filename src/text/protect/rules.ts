@@ -108,7 +108,7 @@ export const RULES: readonly Rule[] = [
   rule("$1", numbered, raw`${START}\$\d(?![\d.,]?\d|\w)`),
 
   // Markup
-  rule("<head>...</head>", NAME, raw`<\w{1,20}>(?:\.\.\.|…)</\w{1,20}>`),
+  rule("<head>...</head>", NAME, raw`${START}<\w{1,20}>(?:\.\.\.|…)</\w{1,20}>`),
   neverWritten("<b>, <1>", tag, raw`</?[a-zA-Z\d][\w:.-]*(?:\s[^<>=${IN_LINE}]{0,80}=[^<>${IN_LINE}]{0,500})?\s?/?>`),
   neverWritten("&nbsp;, >>fra<<", SYMBOL, raw`&(?:[a-zA-Z]\w{1,30}|#\d{1,7}|#x\w{1,6});|>>\w{2,12}<<`),
   rule("a footnote's [1]", SYMBOL, raw`\[(?:\d{1,3}(?:[,–-] ?\d{1,3}){0,9}|\^[\w-]{1,30})\](?!\()`),
