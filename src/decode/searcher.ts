@@ -9,6 +9,8 @@ const EXTRA_TOKENS = 50;
 
 /** A sentence takes a row of a batch for each hypothesis, or for so many source tokens if that is more. */
 const TOKENS_A_ROW = 16;
+/** With one row a sentence, fewer would leave the products too thin to be worth reading the weights. */
+const GREEDY_TOKENS_A_ROW = 32;
 
 export interface SentenceSearch extends Omit<SearchOptions, "endToken"> {
   /** The most output tokens. */
@@ -45,7 +47,8 @@ const commonOf = (shortlist: Shortlist | undefined, endToken: number): Int32Arra
   shortlist?.common?.filter((token) => token !== endToken);
 
 /** How much of a batch a sentence takes. That bounds both a step's time and the caches. */
-export const rowsOf = ({ source, search }: Wanted): number => Math.max(search.beam, source.length / TOKENS_A_ROW);
+export const rowsOf = ({ source, search: { beam } }: Wanted): number =>
+  Math.max(beam, source.length / (beam === 1 ? GREEDY_TOKENS_A_ROW : TOKENS_A_ROW));
 
 /** Joins beam search to a model. The scheduler says which sentences start, and which take each step. */
 export class Searcher {
