@@ -185,18 +185,23 @@ inline void top_tokens_packed(Team* team, Arguments in) {
   const int most_rows = lesser(lesser(MOST_ROWS, x.rows), (WORK_FLOATS - PackedProduct::WORK) / floats_each / parts);
   float* const rankings = team_scratch(team).work + PackedProduct::WORK;
   const auto ranking = [=](int part, int row) { return Ranking{rankings + (part * most_rows + row) * floats_each, count}; };
+  // The first part has the common tokens. A part that starts after it has ended need rank only what beats them.
+  bool first_has_ended[MOST_ROWS] = {};  // by a band's first row
 
   const auto rank = [&](const PackedProduct& product, int, Range tiles, int part, Scratch& scratch) {
     const Range rows = product.rows_of(tiles), along = share_of(w.outputs, TILE_COLUMNS, parts, part);
-    for (int row = rows.begin; row < rows.end; row++) ranking(part, row).clear();
+    const bool has_floor = __atomic_load_n(first_has_ended + rows.begin, __ATOMIC_ACQUIRE);
+    for (int row = rows.begin; row < rows.end; row++) ranking(part, row).clear(has_floor ? ranking(0, row).scores()[count - 1] : -INFINITE);
     for (int token = along.begin; token < along.end; token += LOGIT_COLUMNS) {
       const Matrix logits{scratch.block, rows.size(), lesser(LOGIT_COLUMNS, along.end - token), LOGIT_COLUMNS + LANES};
       product.write(tiles, logits, token, bias, false);
       for (int i = 0; i < logits.rows; i++)
         ranking(part, rows.begin + i).absorb(logits[i], logits.columns, bans, [=](int t) { return token + t; });
     }
+    if (part == 0) __atomic_store_n(first_has_ended + rows.begin, true, __ATOMIC_RELEASE);
   };
   for_each_band(team, w, x, most_rows, parts, rank, [&](Range rows) {
+    for (int row = 0; row < rows.size(); row++) __atomic_store_n(first_has_ended + row, false, __ATOMIC_RELAXED);
     for_each_row(team, rows.size(), 32 * parts, [&](int row) {
       for (int part = 1; part < parts; part++) ranking(0, row).absorb(ranking(part, row));
       const float log_sum = ranking(0, row).report(tokens[rows.begin + row], log_probabilities[rows.begin + row]);

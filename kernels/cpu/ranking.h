@@ -13,10 +13,11 @@ struct Ranking {
   float* scores() const { return data + LANES + 1; }
   Token* tokens() const { return reinterpret_cast<Token*>(scores() + count); }
 
-  void clear() const {
+  // Only logits above the floor will be ranked.
+  void clear(float floor = -INFINITE) const {
     store(totals(), Floats{});
     largest() = -3e38f;  // finite, so that a stretch of -Infinity gives no NaN
-    for (int i = 0; i < count; i++) tokens()[i] = -1, scores()[i] = -INFINITE;
+    for (int i = 0; i < count; i++) tokens()[i] = -1, scores()[i] = floor;
   }
 
   // Tokens come in rising order, so the lower id wins a tie.
