@@ -35,7 +35,8 @@ test.each<[label: string, translation: string, Answers]>([
   ["Windows", "Windows", { "Windows.": { "Windows.": -0.05 }, "The windows.": { "Die Fenster.": -0.1 } }],
   ["url", "URL", { "Url.": { "Url.": -0.05 }, "The url.": { "Die URL.": -0.1 } }],
   ["AirPlay", "AirPlay", { "The AirPlay.": { "Das Airplay.": -0.1 } }],
-  ["Tom Drive", "Tom Drive", { "The tom drive.": { "Das Tom-Laufwerk.": -0.1 } }],
+  ["Tom", "Tom", { "The tom.": { "Der Kater.": -0.1 } }],
+  ["Drive Tom", "Drive Tom", { "The drive tom.": { "Das Tom-Laufwerk.": -0.1 } }],
   ["Help!", "Help!", { "The help!.": { "Die Hilfe.": -0.1 }, "help!": { "Hilfe!": -0.1 } }],
 ])("a copy of %j becomes %j", async (label, translation, answers) => {
   expect(await answering(answers).textOf(label)).toBe(translation);

@@ -42,12 +42,19 @@ function isSound(attempt: Attempt, least: number): boolean {
 const isTranslation = (attempt: Attempt, least: number): boolean =>
   isSound(attempt, least) && !isCopy(attempt, attempt.readings[0]);
 
+/** "Firefox" or "Google Drive": all its words have a capital, and the vocabulary knows the first best with one. */
+function isName({ sentence: { words, known } }: Attempt): boolean {
+  const [, first] = /^(\p{Lu}\p{Ll}+)(?: \p{Lu}\p{L}*)*$/u.exec(words) ?? [];
+  return first !== undefined && known.source.piecesOf(first) === 1 && known.source.usualCase(first) === first;
+}
+
 /** The attempt itself, unless it is a copy and another is better. */
 export async function withoutCopying(first: Attempt): Promise<Attempt> {
   const { sentence, draft } = first;
   const { source, target } = sentence.document.languages;
   const copy = await withoutStop(first);
   if (source === target || !isCopy(copy, copy.readings[0]) || !/\p{Ll}{2}/u.test(sentence.words)) return copy;
+  if (isName(first)) return copy;
   const isSure = bestMean(copy) > SURE;
   const other = LABEL.test(draft.text) ? await asLabel(first, isSure && !draft.text.includes(" ")) : undefined;
   return other ?? (isSure ? copy : ((await fromWiderSearch(first)) ?? copy));
