@@ -28,6 +28,8 @@ export interface Subject extends Languages {
   readonly folder: string;
   /** The same model in another form, which Dragoman runs in place of the folder. Only text is compared then. */
   readonly ours?: string;
+  /** Whether `ours` was trained from scratch. */
+  readonly hasOwnSubwords?: boolean;
 }
 
 export interface Job {
@@ -128,15 +130,19 @@ async function agreementOf(subject: Subject, model: StoredModel, answer: Answer,
     [...frame.forced, ...subwords.target.encode(target), subwords.target.endToken].join() ===
       answer.examples[i].target.join();
 
-  const translator = await Translator.load(model.name, { device: "cpu", precision: "float32", threads: job.threads });
+  const load = (name: string): Promise<Translator> =>
+    Translator.load(name, { device: "cpu", precision: "float32", threads: job.threads });
+  const translator = await load(model.name);
   const options = { ...wanted, beam: 1, maxLength: job.newTokens, split: false, attention: true };
   const outputs: string[] = [];
   // The pieces come with the attention weights, which are too large to hold for all lines at once.
   for (const [source] of job.pairs)
     outputs.push(JSON.stringify((await translator.translate(source, options)).attention?.[0].target));
   const scores: number[] = [];
-  for await (const { score } of rescore(translator, job.pairs, wanted)) scores.push(score);
-  await translator.dispose();
+  // An export of our own subwords takes the special tokens out of its softmax, so only it has transformers' scores.
+  const scorer = subject.hasOwnSubwords ? await load(subject.folder) : translator;
+  for await (const { score } of rescore(scorer, job.pairs, wanted)) scores.push(score);
+  await Promise.all([translator.dispose(), scorer.dispose()]);
   const theirs = answer.greedy.map((tokens) => JSON.stringify(tokens.map((token) => subwords.target.piece(token))));
   return {
     sameIds: job.pairs.filter(hasSameIds).length,

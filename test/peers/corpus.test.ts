@@ -16,7 +16,8 @@ test.for<[string, number, number]>([
   ["news-commentary/sample", 10_000, 31],
   ["tatoeba/train.tsv.gz", 165_462, 0],
 ])("%s has its published number of pairs, and hardly any is lopsided", async ([path, pairs, empty], context) => {
-  const { read, dropped } = await inspect(sharedData(context, path), { pair: "en-de" });
+  // Taking the pairs spares the survey of what a filter would drop.
+  const { read, dropped } = await inspect(sharedData(context, path), { pair: "en-de", onPairs: () => {} });
   expect([read, dropped.empty]).toEqual([pairs, empty]);
   expect(dropped.lopsided).toBeLessThan(pairs / 500);
 });

@@ -111,7 +111,7 @@ test("t5-small agrees with transformers, and so does a pre-norm model trained he
   await exportModel({ model, out: exported, format: "huggingface" });
   const subjects = [
     { ...languages, folder: await folderOf("google-t5/t5-small") },
-    { ...languages, folder: exported, ours: model },
+    { ...languages, folder: exported, ours: model, hasOwnSubwords: true },
   ];
   const pairs = generatePairs(12, 3);
   const [published, own] = await compareWithTransformers(subjects, { ...JOB, pairs, newTokens: 30 });
