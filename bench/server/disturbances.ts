@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatNumber } from "../../src/base/wording.ts";
-import { type Client, latencies, textOf } from "./client.ts";
+import { type Client, latencies, quantile, textOf } from "./client.ts";
 import type { ServerProcess } from "./processes.ts";
 import type { Workload } from "./throughput.ts";
 
@@ -20,7 +20,7 @@ async function timeOne(client: Client, { sources, expected }: Workload, n: numbe
 
 export async function hugeBesideSmall(client: Client, workload: Workload): Promise<void> {
   const [alone, beside]: number[][] = [[], []];
-  while (alone.length < 100) alone.push(await timeOne(client, workload, alone.length));
+  while (alone.length < 50) alone.push(await timeOne(client, workload, alone.length));
   let over = false;
   const huge = client.translate(paragraphsOf(workload.sources)).finally(() => {
     over = true;
@@ -28,8 +28,12 @@ export async function hugeBesideSmall(client: Client, workload: Workload): Promi
   while (!over) beside.push(await timeOne(client, workload, beside.length));
   const reply = await huge;
   if (String(textOf(reply)) !== String(paragraphsOf(workload.expected))) throw new Error("The huge reply is wrong");
+  const words = formatNumber(workload.sources.join(" ").split(" ").length);
+  const slowdowns = beside.slice(0, alone.length).map((milliseconds, i) => milliseconds / alone[i]);
+  const [median, most] = [0.5, 1].map((share) => quantile(slowdowns, share).toFixed(1));
   console.log(`One client alone: ${latencies(alone)}`);
-  console.log(`  Beside a request of ${formatNumber(reply.milliseconds)} ms: ${latencies(beside)}`);
+  console.log(`  Beside a request of ${words} words and ${formatNumber(reply.milliseconds)} ms: ${latencies(beside)}`);
+  console.log(`  A sentence takes ${median}x its time alone at the median, and ${most}x at most.`);
 }
 
 export async function workerDeaths(client: Client, server: ServerProcess, workload: Workload): Promise<void> {

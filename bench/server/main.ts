@@ -14,6 +14,7 @@ const PARTS = ["throughput", "huge", "overload", "death"] as const;
 
 interface Flags extends DeviceFlags {
   readonly model?: string;
+  readonly target?: string;
   readonly only: readonly (typeof PARTS)[number][];
   readonly sentences: number;
   readonly rounds: number;
@@ -21,8 +22,9 @@ interface Flags extends DeviceFlags {
 }
 
 async function measure(corpus: string, { only, sentences, rounds, minutes, ...shared }: Flags): Promise<void> {
-  const { languages, subwords } = await openModel(shared.model);
-  if (!languages) throw new Error("The model must name its languages");
+  const { languages: own, subwords } = await openModel(shared.model);
+  const languages = shared.target ? { source: "en", target: shared.target } : own;
+  if (!languages) throw new Error("The model names no direction, so give --target");
   const pairs = await readAllPairs(corpus, { languages });
   const sources = pairs
     .slice(0, sentences)
@@ -48,6 +50,7 @@ async function measure(corpus: string, { only, sentences, rounds, minutes, ...sh
 await withDeviceFlags(new Command("bench:server"))
   .argument("<corpus>", "its source side is translated")
   .addOption(modelOption())
+  .option("--target <language>", "for a model that translates English into several")
   .addOption(new Option("--only <parts...>", "what to measure").choices(PARTS).default(PARTS))
   .option("--sentences <n>", "the most to take from the corpus", number, 3000)
   .option("--rounds <n>", "of the throughput", number, 5)
