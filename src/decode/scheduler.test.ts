@@ -65,14 +65,14 @@ it("searches a repeated sentence once", async () => {
   expect(model.steps.join(" ")).toBe("2,1 2");
 });
 
-it("starts a short call at the next step, and slows a long one to its size meanwhile", async () => {
+it("starts a short call at the next step, and slows a long one to its size, from which it then doubles", async () => {
   const scheduler = new Scheduler();
   let short: Promise<number[]> | undefined;
   const model = echoingModel(() => {
     short ??= ask(scheduler, model, [2]);
   });
   await ask(scheduler, model, many(5));
-  expect([await short, model.steps.slice(0, 4).join(" ")]).toEqual([[2], "5,5,5,5 2,5 2,5 5,5,5,5"]);
+  expect([await short, model.steps.slice(0, 5).join(" ")]).toEqual([[2], "5,5,5,5 2,5 2,5 5,5 5,5,5,5"]);
 });
 
 it("gives the oldest long call most turns, and lets no stream of small sentences starve a large one", async () => {

@@ -20,7 +20,8 @@ const rowsIn = (sentences: readonly Sentence[]): number => sentences.reduce((sum
 /**
  * Short calls and long ones each have a batch's worth of rows, which the calls of a kind take in turn. While a short
  * call runs, the long ones step only as many rows as the short ones do, and their other sentences sit out. So a short
- * call takes at most twice its own time, and a long one is never stopped.
+ * call takes at most twice its own time, and a long one is never stopped. Afterwards they double at each step, since
+ * someone who types soon asks again, and would wait for a whole batch's step.
  */
 export class Scheduler {
   /** In the order of their turns. */
@@ -30,6 +31,8 @@ export class Scheduler {
   /** The rows of each model whose memory ran out. They hold until there is nothing to do. */
   private readonly fewerRows = new Map<Searches, number>();
   private longTurns = 0;
+  /** The most that long calls may step. */
+  private longRows = Infinity;
   private running?: Promise<void>;
 
   take(queue: SentenceQueue): void {
@@ -56,6 +59,7 @@ export class Scheduler {
       }
     }
     this.fewerRows.clear();
+    this.longRows = Infinity;
     this.running = undefined;
   }
 
@@ -69,7 +73,8 @@ export class Scheduler {
       const hurried = rowsIn(
         this.admitted.map(({ sentence }) => sentence).filter(({ queue }) => this.isHurried(queue)),
       );
-      const long = this.fill(model, false, Math.min(hurried || Infinity, rows), fresh);
+      this.longRows = hurried || 2 * this.longRows;
+      const long = this.fill(model, false, Math.min(this.longRows, rows), fresh);
       if (short.length + long.length > 0) model.step([...short, ...long].map(({ running }) => running));
       return this.retire(({ running }) => running.beam.alive.length === 0);
     } catch (error) {
