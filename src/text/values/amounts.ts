@@ -22,11 +22,14 @@ const ENGLISH_SCALES = new Map(Object.entries({ k: 3, m: 6, mn: 6, bn: 9, b: 9, 
 
 /** "US$" and "R$" are other dollars. */
 const SYMBOL = "(?:\\b[A-Z]{1,2}(?=\\$))?\\p{Sc}";
+const CODES = [...CURRENCIES.values()].join("|");
 const UNIT = [...UNITS.keys()].sort((a, b) => b.length - a.length).join("|");
 const AMOUNT = new RegExp(
-  `(?:(?<minus>(?<![^\\s(])[-−])?(?<before>${SYMBOL}) ?)?(?<number>${NUMBER})(?:[ \\u00a0-]?(?:(?<unit>${UNIT})(?![\\p{L}\\d])|(?<word>\\p{L}+)))?(?:[ \\u00a0]?(?<after>\\p{Sc})(?! ?\\d))?`,
+  `(?:(?<minus>(?<![^\\s(])[-−])?(?<before>${SYMBOL}|\\b(?:${CODES})(?= )) ?)?(?<number>${NUMBER})(?:[ \\u00a0-]?(?:(?<unit>${UNIT})(?![\\p{L}\\d])|(?<word>\\p{L}+)))?(?:[ \\u00a0]?(?<after>\\p{Sc})(?! ?\\d))?`,
   "gud",
 );
+
+const symbolOf = (name: string): string | undefined => [...CURRENCIES].find(([, code]) => name.startsWith(code))?.[0];
 
 function exponentOf(word: string, isMoney: boolean, source?: Conventions): number | undefined {
   if (isMoney && source?.language === "en" && ENGLISH_SCALES.has(word)) return ENGLISH_SCALES.get(word);
@@ -38,7 +41,9 @@ export const readAmounts: Reader = (text, customs) =>
     const { minus = "", before, number: digits, unit, word = unit, after } = match.groups ?? {};
     const number = minus + digits;
     const exponent = word && exponentOf(word.toLowerCase(), Boolean(before ?? after), customs.source);
-    const symbol = before ?? (word && !exponent ? undefined : after);
+    const coded = before && symbolOf(before);
+    if (coded && !customs.target) return [];
+    const symbol = coded ?? before ?? (word && !exponent ? undefined : after);
     if (!symbol && !exponent && !unit) return [];
     const [start, end] = match.indices?.groups?.number ?? [0, 0];
     // "$20 each": the letters stay a word of the sentence.
@@ -49,20 +54,15 @@ export const readAmounts: Reader = (text, customs) =>
     return [{ ...(exponent ? amount : measured(amount, unit, text.slice(end, span.end), customs)), ...span }];
   });
 
-const CODES = [...CURRENCIES.values()].join("|");
 /** Not the pound, which is a weight too. */
-const NAMED_SUM = new RegExp(
-  `\\b(?<before>${CODES}) (?<first>${NUMBER})(?! ?\\p{L}*illi)|(?<second>${NUMBER}) (?<after>${CODES}|[dD]ollars?|[eE]uros?|[yY]en)\\b`,
-  "gu",
-);
+const NAMED_SUM = new RegExp(`(${NUMBER}) (${CODES}|[dD]ollars?|[eE]uros?|[yY]en)\\b`, "gu");
 
-/** "20 dollars" and "USD 20". */
+/** "20 dollars" and "20 USD". */
 export const readNamedSums: Reader = (text, customs) =>
   Array.from(customs.target ? text.matchAll(NAMED_SUM) : [], (match): Value => {
-    const { before, after, first, second } = match.groups ?? {};
-    const name = (before ?? after).toUpperCase();
-    const [symbol] = [...CURRENCIES].find(([, code]) => name.startsWith(code)) ?? [name.startsWith("D") ? "$" : "¥"];
-    return { ...money(numberAt(0, first ?? second, customs, true), symbol, customs), ...spanOf(match) };
+    const [number, name] = [match[1], match[2].toUpperCase()];
+    const symbol = symbolOf(name) ?? (name.startsWith("D") ? "$" : "¥");
+    return { ...money(numberAt(0, number, customs, true), symbol, customs), ...spanOf(match) };
   });
 
 /** "two billion". Alone, so small a number in words is not checked. */
