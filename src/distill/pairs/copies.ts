@@ -4,16 +4,17 @@ import { localeOf } from "../../languages/language.ts";
 import { standsAlone } from "../../text/letters.ts";
 import { type Find, type Span, spanOf, withoutOverlaps } from "../../text/marked.ts";
 import { findPatterns } from "../../text/protect/patterns.ts";
+import { countsBetween } from "../../text/protect/roles.ts";
 
 export interface Copy extends Span {
-  /** A translator never shows its model a `placeholder` or a `count`, only a stand-in. */
-  readonly kind: "name" | "number" | "placeholder" | "count";
+  /** A translator never shows its model a `placeholder` or a `count`, only a stand-in. A `day` is of a month. */
+  readonly kind: "name" | "number" | "day" | "placeholder" | "count";
   readonly text: string;
   readonly inTarget: number;
 }
 
 const NAME = /(?<![\p{L}\p{M}\d'’.-])\p{Lu}\p{Ll}[\p{L}\p{M}]*(?: \p{Lu}\p{Ll}[\p{L}\p{M}]*){0,3}(?![\p{L}\p{M}\d-])/gu;
-const NUMBER = /(?<![\p{L}\d]|\d[.,:/-])\d+(?![\p{L}\d]|[.,:/-]\d)/gu;
+const NUMBER = /(?<![\p{L}\d]|\d-)\d+(?![\p{L}\d]|-\d)/gu;
 const MOST_KNOWN_NAMES = 20_000;
 
 function onlyPlace(text: string, part: string): number | undefined {
@@ -21,8 +22,20 @@ function onlyPlace(text: string, part: string): number | undefined {
   return at >= 0 && at === text.lastIndexOf(part) && standsAlone(text, at, at + part.length) ? at : undefined;
 }
 
-function kindOfPattern({ kind, plain }: Find): Copy["kind"] | undefined {
+/** Of "2.5", "11:00" or "1 800". */
+function isPartOfNumber(text: string, start: number, end: number): boolean {
+  const [before, after] = [text.slice(0, start), text.slice(end)];
+  return (
+    /\d[.,:/]$/.test(before) || (end - start === 3 && /\d\s$/.test(before)) || /^(?:[.,:/]\d|\s\d{3}\b)/.test(after)
+  );
+}
+
+/** "Klaus' Hund" has a genitive that other names lack. */
+const hasBareGenitive = (text: string, end: number): boolean => /^[sxzß]['’](?!\p{L})/u.test(text.slice(end - 1));
+
+function kindOfPattern({ kind, plain, start, end }: Find, source: string): Copy["kind"] | undefined {
   if (plain) return kind === "name" ? "name" : undefined;
+  if (kind === "name" && countsBetween(source.slice(0, start), source.slice(end))) return "count";
   return kind === "number" ? "count" : kind === "name" || kind === "address" ? "placeholder" : undefined;
 }
 
@@ -46,8 +59,11 @@ export class CopyFinder {
   /** In the source's order. None overlaps another on either side. */
   copiesIn([source, target]: Pair): Copy[] {
     const candidates = withoutOverlaps<Span & { kind?: Copy["kind"] }>([
-      ...findPatterns(source).map((find) => ({ start: find.start, end: find.end, kind: kindOfPattern(find) })),
-      ...Array.from(source.matchAll(NUMBER), (match) => ({ ...spanOf(match), kind: "number" as const })),
+      ...findPatterns(source).map((find) => ({ start: find.start, end: find.end, kind: kindOfPattern(find, source) })),
+      ...Array.from(source.matchAll(NUMBER), (match) => ({
+        ...spanOf(match),
+        kind: this.kindOfNumber(source, spanOf(match)),
+      })),
       ...Array.from(source.matchAll(NAME)).flatMap((match) => this.nameAt(source, spanOf(match), target)),
     ]);
     const copies: Copy[] = [];
@@ -55,12 +71,19 @@ export class CopyFinder {
       const text = source.slice(start, end);
       const inTarget = onlyPlace(source, text) === undefined ? undefined : onlyPlace(target, text);
       if (kind === undefined || inTarget === undefined) continue;
-      if (kind === "number" && /\d[.,:/]$/.test(target.slice(0, inTarget))) continue;
+      const isBound = (side: string, at: number): boolean =>
+        /^\d+$/.test(text) ? isPartOfNumber(side, at, at + text.length) : hasBareGenitive(side, at + text.length);
+      if (kind !== "placeholder" && (isBound(source, start) || isBound(target, inTarget))) continue;
       const overlaps = (other: Copy): boolean =>
         other.inTarget < inTarget + text.length && inTarget < other.inTarget + other.text.length;
       if (!copies.some(overlaps)) copies.push({ start, end, kind, text, inTarget });
     }
     return copies;
+  }
+
+  private kindOfNumber(source: string, { start, end }: Span): "number" | "day" {
+    const neighbours = [source.slice(0, start).split(" ").at(-2), /^\.? (\p{L}+)/u.exec(source.slice(end))?.[1]];
+    return end - start <= 2 && neighbours.some((word = "") => this.months.has(word)) ? "day" : "number";
   }
 
   private nameAt(source: string, { start, end }: Span, target: string): (Span & { kind: "name" })[] {

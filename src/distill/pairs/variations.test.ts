@@ -46,3 +46,28 @@ it("always adds a pair as a translator would show it: with stand-ins, and dresse
   expect(shown.join()).not.toMatch(/[{}]/);
   expect(variationsOf(["Hello, {name}", "Hallo, {name}"], "de", 0)).toEqual([]);
 });
+
+it.each([
+  ["It was on 25 February.", "Es war am 25. Februar."],
+  ["It was on February 25.", "Es war am 25. Februar."],
+])("keeps a day a day in %j", (...pair) => {
+  const days = variationsOf(pair).map(([, target]) => Number(target.split(" ")[3]));
+  expect(new Set(days).size).toBeGreaterThan(15);
+  expect(Math.max(...days)).toBeLessThanOrEqual(28);
+});
+
+it.each([
+  ["We need 25 800 beds.", "Wir brauchen 25 800 Betten."],
+  ["We meet at 11 a.m.", "Wir treffen uns um 11.00 Uhr."],
+  ["It is Klaus's dog.", "Es ist Klaus’ Hund."],
+])("replaces nothing that is bound to its neighbours in %j", (...pair) => {
+  for (const [source] of variationsOf(pair)) expect(source.toLowerCase()).toBe(pair[0].toLowerCase());
+});
+
+it.each([
+  ["%1 characters at the end", "%1 Zeichen am Ende", /^(\d+) characters at the end\. \1 Zeichen am Ende\.$/],
+  ["Files in use", "benutzte Dateien", /^Files in use\. Benutzte Dateien\.$/],
+  ["app for phones", "iPhone-App", /^App for phones\. iPhone-App\.$/],
+])("shows %j as a translator does", (source, target, shown) => {
+  expect(variationsOf([source, target], "de", 1e-9)[0].join(" ")).toMatch(shown);
+});

@@ -22,6 +22,9 @@ const RAW = {
   counts: ["{count}", "{{count}}", "%d", "{n}"],
 };
 const LABEL_END = /(?<=[\p{L}\p{M}\d])(?: ?[:：…]| ?\.\.\.)?$/u;
+/** Not "iPhone". */
+const SMALL_WORD = /^\p{Ll}+(?!\p{L})/u;
+const DAYS_IN_EVERY_MONTH = 28;
 
 export class Variations {
   private readonly finder: CopyFinder;
@@ -56,9 +59,8 @@ export class Variations {
       early(STAND_INS[kind === "count" ? "numbers" : "names"], random),
     );
     if (!shown.every((side) => LABEL_END.test(side))) return shown;
-    const isRaised = /^\p{Ll}+(?!\p{L})/u.test(shown[0]);
     const [source, target] = shown.map((side) => {
-      const body = (isRaised ? capitalised(side) : side).replace(LABEL_END, "");
+      const body = (SMALL_WORD.test(side) ? capitalised(side) : side).replace(LABEL_END, "");
       return body + (needsNoSpaces(body.at(-1)) ? "。" : ".");
     });
     return [source, target];
@@ -68,7 +70,7 @@ export class Variations {
     const choice = random.next();
     if (choice >= SHARES.capitals + SHARES.title) {
       return this.replacing(pair, copies, (copy) =>
-        copy.kind === "number" || copy.kind === "count" ? this.otherNumber(copy, random) : this.otherName(random),
+        copy.kind === "name" || copy.kind === "placeholder" ? this.otherName(random) : this.otherNumber(copy, random),
       );
     }
     // An address or a placeholder has only one spelling.
@@ -115,6 +117,10 @@ export class Variations {
       this.plurals.every(
         (rules) => rules.select(Number(number)) === rules.select(kind === "count" ? 100 : Number(text)),
       );
+    if (kind === "day") {
+      const day = String(1 + random.below(DAYS_IN_EVERY_MONTH));
+      return agrees(day) ? day : text;
+    }
     const [choice, isYear] = [random.next(), /^(1\d|20)\d\d$/.test(text)];
     if (choice < 0.1 && !isYear && agrees("100")) return random.pick(RAW.counts);
     const { length } = kind === "count" ? "100" : text;

@@ -29,6 +29,9 @@ const AFTER_A_COUNT = new RegExp(
   `^%|^ (?:more |new |other |unread )?(?:people|(?:${COUNTED.join("|")})(?:s\\b|\\(s\\)))`,
 );
 
+export const countsBetween = (before: string, after: string): boolean =>
+  BEFORE_A_COUNT.test(before) || AFTER_A_COUNT.test(after);
+
 function inRole(slot: Slot, before: string, after: string, customs: Customs): Slot {
   const { written, output } = slot;
   if (IN_DIGITS.test(written) || (/\bon $/i.test(before) && NAMES_A_DATE.test(written))) {
@@ -39,7 +42,7 @@ function inRole(slot: Slot, before: string, after: string, customs: Customs): Sl
       Array.from(text.matchAll(/(?<!\d)11 \p{L}+/gu), (match) => ({ ...spanOf(match), text: output }));
     return { ...slot, plain: { source: "11 days", targets: ["11"], find } };
   }
-  return BEFORE_A_COUNT.test(before) || AFTER_A_COUNT.test(after) ? { ...slot, isNumber: true } : slot;
+  return countsBetween(before, after) ? { ...slot, isNumber: true } : slot;
 }
 
 export function withRoles(parts: readonly Part[], customs: Customs): Part[] {
