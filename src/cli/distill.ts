@@ -37,7 +37,7 @@ async function run(text: string[], { config, set, ...flags }: DistillOptions & C
   try {
     sayTrained(await distill({ ...settings, ...flags, text, signal, onProgress, onNotice }).finally(close));
   } catch (error) {
-    if (!signal.aborted) throw error;
+    if (error !== signal.reason) throw error;
     say("Stopped, with the finished work saved. The same command resumes.");
   }
 }

@@ -87,6 +87,24 @@ describe("the pairs", () => {
     expect(learned.length).toBeGreaterThan(600);
     expect(valid.filter(([source]) => seen.has(source.toLowerCase()))).toEqual([]);
   });
+
+  it("have no variation that is a validation sentence, and none of a real pair that cleaning drops", async () => {
+    const { prepare, notices } = setUp(SENTENCES.slice(0, 9));
+    const [label, long] = [
+      ["Open the file", "Datei öffnen"],
+      ["Close all the files", "Alle Dateien schließen"],
+    ];
+    const corpus = [label, ["Go on", "Weiter"], ["Go on", "Weiter"], long];
+    const { folder, counts } = await prepare({
+      corpus,
+      valid: [["Open the file.", "Öffne sie."]],
+      maxCharacters: 20,
+      variations: 1e-9,
+    });
+    expect(pairsIn(join(folder, "corpus-1.jsonl"))).toEqual([label, ["Go on", "Weiter"], ["Go on.", "Weiter."]]);
+    expect(counts.real).toBe(2);
+    expect(notices.join()).toMatch(/Read 4 pairs\. Left out 1 pair with a side of over 20/);
+  });
 });
 
 describe("the teacher's work", () => {
@@ -130,6 +148,13 @@ describe("the teacher's work", () => {
     expect(asked).toEqual([]);
     await prepare({ teacherMinutes: 60 });
     expect(asked).toHaveLength(600 - counts.translated);
+  });
+
+  it.each(["splitting", "pairing"])("stops with the signal's reason while %s", async (wanted) => {
+    const controller = new AbortController();
+    const onProgress = ({ stage }) => stage === wanted && controller.abort();
+    const stopped = distill({ ...setUp().options, ...TINY, signal: controller.signal, onProgress });
+    expect(await stopped.catch((error) => error)).toBe(controller.signal.reason);
   });
 
   it("is kept when the call is aborted", async () => {
@@ -182,6 +207,8 @@ describe("refuses", () => {
     [{ weights: [2] }, "one for each --corpus"],
     [{ pair: "en-de,de-en" }, "one direction"],
     [{ precision: "int8" }, "cannot be trained in int8"],
+    [{ columns: "2,1" }, "--columns is for --corpus and --valid"],
+    [{ filter: true }, "--filter is for --corpus"],
   ])("%j before any work, and leaves nothing", async (changes, message) => {
     const { options, asked } = setUp();
     expect(await refusal(distill({ ...options, ...changes }))).toContain(message);
@@ -197,6 +224,14 @@ describe("refuses", () => {
     expect(await refusal(distill({ ...options, out: folder }))).toMatch(/was not made by distill/);
     vi.mocked(statfs).mockResolvedValueOnce({ blocks: 9, bavail: 1, bsize: 4096 });
     expect(await refusal(distill(options))).toMatch(/5 kB free, and the translations need over/);
+    expect(asked).toEqual([]);
+  });
+
+  it("a folder whose translations are gone, since its round would pass for that of new ones", async () => {
+    const { options, prepare, asked } = setUp(SENTENCES.slice(0, 9));
+    await prepare();
+    rmSync(join(options.out, "translations.jsonl"));
+    expect(await refusal(prepare())).toMatch(/translations\.jsonl is missing, and .*round-1 was made from it/);
     expect(asked).toEqual([]);
   });
 

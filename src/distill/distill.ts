@@ -36,7 +36,8 @@ export async function distill(options: DistillOptions): Promise<DistillResult> {
   try {
     const { round, record } = await prepareRound(job);
     const { folder, counts } = round;
-    const trained = await trainStudent(job, folder);
+    // The real pairs were filtered on their way in. Among variations, the filter could not tell false pairs from true.
+    const trained = await trainStudent({ ...job, options: { ...options, filter: false } }, folder);
     await publish(job, folder, trained, counts.kept + counts.real, record);
     return { ...trained, model: options.out, run: trained.model, pairs: counts };
   } finally {
@@ -50,6 +51,12 @@ export async function prepareRound(job: Job): Promise<{ round: Round; record: Di
   const teacher = new Teacher(job);
   const record = await DistillRecord.open(job, { name: teacher.name, fingerprint: await teacher.fingerprint() });
   const [rounds, chosen] = [await roundsIn(options.out), inputsOfOptions(job)];
+  // New translations may be another teacher's, and a round knows only their number.
+  if (rounds.length > 0 && !record.isUnderWay) {
+    throw new DragomanError(
+      `${files.translations} is missing, and ${rounds[0].folder} was made from it. Put it back, or name another folder.`,
+    );
+  }
   const clearDraft = (): Promise<void> => rm(files.nextRound, { recursive: true, force: true });
   try {
     // Whatever can be refused is, before the long work. A resume no longer needs the model that it started from.

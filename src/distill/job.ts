@@ -21,6 +21,15 @@ export interface Job {
   readonly notify: (message: string) => void;
 }
 
+/** Flags that a user may think are for the raw text, or for the teacher's pairs. */
+function idleFlagOf({ corpora, options }: Job): string | undefined {
+  if (corpora.length > 0) return undefined;
+  if (options.filter) return "--filter is for --corpus. The teacher's pairs are always checked, so leave it out.";
+  const flag = (["format", "columns", "delimiter"] as const).find((key) => options[key] !== undefined);
+  if (flag === undefined || options.valid !== undefined) return undefined;
+  return `--${flag} is for --corpus and --valid. Leave it out, and give the text plain, or as JSON Lines with the key "text".`;
+}
+
 function faultOf({ corpora, options: { pair, weights, precision } }: Job): string | undefined {
   if (parseDirections(pair).length > 1) return "A student learns one direction. Give one --pair, and distill each.";
   if (precision === "int8") return "A student cannot be trained in int8. Leave the precision out: it is saved in int8.";
@@ -46,7 +55,7 @@ export function jobOf(options: DistillOptions): Job {
       nextRound: join(out, `round${UNFINISHED}`),
     },
   };
-  const fault = faultOf(job);
+  const fault = faultOf(job) ?? idleFlagOf(job);
   if (fault) throw new DragomanError(fault);
   return job;
 }

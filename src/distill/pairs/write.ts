@@ -1,10 +1,11 @@
 /** The third stage: the files that the student is trained on. Each pair is followed by its variations. */
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import * as z from "zod/mini";
 import { DragomanError } from "../../base/errors.ts";
 import { counted, formatNumber } from "../../base/wording.ts";
-import { CleanCorpus, VALIDATION_CLEANING } from "../../corpus/clean.ts";
-import { type Corpus, corporaOf, type Pair } from "../../corpus/corpus.ts";
+import { CleanCorpus, type PassOptions, VALIDATION_CLEANING } from "../../corpus/clean.ts";
+import { type Corpus, corporaOf, corpusName, corpusOptionsSchema, type Pair } from "../../corpus/corpus.ts";
 import { heldOutCount } from "../../train/data/hold-out.ts";
 import type { Job } from "../job.ts";
 import { readSample } from "../translations.ts";
@@ -22,7 +23,7 @@ export interface PairCounts {
   /** Of those, the ones that were not dropped. Some may be held out for validation. */
   readonly kept: number;
   readonly dropped: Dropped;
-  /** The pairs of the corpora, before `train` has cleaned them. */
+  /** The pairs of the corpora that cleaning kept. */
   readonly real: number;
   readonly variations: number;
 }
@@ -50,18 +51,12 @@ export class PairWriter {
     const validation =
       options.valid === undefined
         ? ""
-        : await this.copy(corporaOf(options.valid), VALIDATION_FILE, (pair) => {
+        : await this.copy(this.cleaned(corporaOf(options.valid), VALIDATION_CLEANING), VALIDATION_FILE, (pair) => {
             this.validationSources.add(pair[0]);
             return [pair];
           });
     const checksums: string[] = [];
-    for (const [index, corpus] of corpora.entries()) {
-      const copied = this.copy([corpus], corpusFile(index), (pair) => {
-        this.counts.real++;
-        return this.withVariations(pair);
-      });
-      checksums.push(await copied);
-    }
+    for (const [index, corpus] of corpora.entries()) checksums.push(await this.copyReal(corpus, corpusFile(index)));
     return { corpora: checksums.join(), validation };
   }
 
@@ -82,8 +77,10 @@ export class PairWriter {
           const doubt = this.validationSources.has(taught.source) ? "validation" : doubtAbout(taught, minConfidence);
           if (doubt) counts.dropped[doubt]++;
           // Every other one, so that some are left however many are dropped.
-          else if (counts.kept++ % 2 === 1 && heldOut.length < wanted) heldOut.push([taught.source, taught.target]);
-          else pairs.push(...this.withVariations([taught.source, taught.target]));
+          else if (counts.kept++ % 2 === 1 && heldOut.length < wanted) {
+            heldOut.push([taught.source, taught.target]);
+            this.validationSources.add(taught.source);
+          } else pairs.push(...this.withVariations([taught.source, taught.target]));
         }
         onProgress?.({ stage: "pairing", done, total: translated });
         yield asLines(pairs);
@@ -100,20 +97,34 @@ export class PairWriter {
     return { translated, ...counts };
   }
 
+  /** With another name or a stop, a sentence may well be one of the validation text. */
   private withVariations(pair: Pair): Pair[] {
-    const others = this.variations.of(pair);
+    const others = this.variations.of(pair).filter(([source]) => !this.validationSources.has(source));
     this.counts.variations += others.length;
     return [pair, ...others];
   }
 
-  private async copy(corpora: readonly Corpus[], name: string, pairsFor: (pair: Pair) => Pair[]): Promise<string> {
-    const { languages, notify: onNotice } = this.job;
-    const { format, encoding, columns, delimiter, signal } = this.job.options;
-    const keepEmpty = name !== VALIDATION_FILE && this.job.options.keepEmpty;
-    const reading = { format, encoding, columns, delimiter, languages, onNotice, ...VALIDATION_CLEANING, keepEmpty };
+  /** They are cleaned before they are varied: a repeat's variation is new, and shifts are found by a pair's neighbours. */
+  private async copyReal(corpus: Corpus, name: string): Promise<string> {
+    const pairs = this.cleaned([corpus], { surveys: true, scratchFolder: this.folder });
+    const checksum = await this.copy(pairs, name, (pair) => this.withVariations(pair));
+    const said = `${corpusName(corpus)}: ${pairs.describe().join(" ")}`;
+    if (pairs.counts.kept === 0) throw new DragomanError(`${said} Mend the corpus, or leave out --filter.`);
+    if (pairs.counts.kept < pairs.counts.read) this.job.notify(said);
+    this.counts.real += pairs.counts.kept;
+    return checksum;
+  }
+
+  private cleaned(corpora: readonly Corpus[], changes: PassOptions): CleanCorpus {
+    const { options, languages, notify: onNotice } = this.job;
+    const given = z.object(corpusOptionsSchema.shape).parse(options);
+    return new CleanCorpus(corpora, { ...given, languages, onNotice, ...changes }, options.signal);
+  }
+
+  private async copy(corpus: CleanCorpus, name: string, pairsFor: (pair: Pair) => Pair[]): Promise<string> {
     const hash = createHash("sha256");
     async function* lines(): AsyncGenerator<string[]> {
-      for await (const pairs of new CleanCorpus(corpora, reading, signal).batches()) {
+      for await (const pairs of corpus.batches()) {
         for (const [source, target] of pairs) hash.update(`${source}\t${target}\n`);
         yield asLines(pairs.flatMap(pairsFor));
       }
