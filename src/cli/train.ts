@@ -23,6 +23,8 @@ type TrainFlags = DeviceFlags &
     | "valid"
     | "monolingual"
     | "reverse"
+    | "reverseTopK"
+    | "reverseTemperature"
     | "from"
     | "target"
     | "exportFormat"
@@ -57,6 +59,8 @@ export function trainCommand(): Command {
     .option("--valid <corpus>", "validation text; may be repeated (default: some of the corpus is held out)", addingUp)
     .option("--monolingual <file>", "sentences in the target language, to back-translate; may be repeated", addingUp)
     .option("--reverse <model>", "the model that back-translates (default: one is first trained on the corpus)")
+    .option("--reverse-top-k <n>", "it draws among its n likeliest tokens; 0 for all (default: 10)", number)
+    .option("--reverse-temperature <n>", "of its draws; lower is less varied (default: 0.7)", number)
     .option("--from <model>", "fine-tune this model: a folder, or a Hugging Face name")
     .option("--target <language>", "if that model has several target languages, the corpus's");
   return withDeviceFlags(withCorpusFlags(withRecipeFlags(command))).action(trainCorpora);

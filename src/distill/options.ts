@@ -10,7 +10,14 @@ export type DistillProgress =
   | { readonly stage: "translating"; readonly done: number; readonly total: number; readonly secondsLeft: number }
   | ({ readonly stage: "training" } & TrainingProgress);
 
-const ONLY_FOR_TRAIN = { temperature: true, monolingual: true, reverse: true, target: true } as const;
+const ONLY_FOR_TRAIN = {
+  temperature: true,
+  monolingual: true,
+  reverse: true,
+  reverseTopK: true,
+  reverseTemperature: true,
+  target: true,
+} as const;
 
 /** The rest are `train`'s. Those that say how to read a corpus are for `corpus` and `valid`; `encoding` is also for `text`. */
 export interface DistillOptions

@@ -165,6 +165,19 @@ describe("back-translation", () => {
     expect([weightsOf(out).equals(weightsOf(whole)), statSync(partOf(out)).mtimeMs]).toEqual([true, mtimeMs]);
   });
 
+  it("samples as it is told, and resumes only so", async () => {
+    const out = join(root, "hot");
+    const hot = { ...settings, reverse, steps: 1 };
+    await trainSmall(out, { ...hot, reverseTopK: 0, reverseTemperature: 50 });
+    const part = JSON.parse(readFileSync(partOf(out), "utf8"));
+    expect(part).toMatchObject({ topK: 0, temperature: 50 });
+    expect(part.pairs.filter(([source], i) => source.toLowerCase() === linesIn("en")[i])).toEqual([]);
+    expect(await refusal(trainSmall(out, { ...hot, reverseTopK: 10 }))).toContain(
+      "with --reverse-top-k 0 and --reverse-temperature 50",
+    );
+    expect((await trainSmall(out, hot)).notices).not.toContain("Back-translating");
+  });
+
   it("trains its own reverse model, and goes on with that after a stop", async () => {
     const out = join(root, "own");
     const own = { corpus: PAIRS.slice(0, 20), monolingual: join(root, "one.de"), ...SHORT };
@@ -188,6 +201,7 @@ it.each([
   [{ weights: [0] }, "must be a number above 0"],
   [{ temperature: 2 }, "--temperature evens out several directions"],
   [{ reverse: "model" }, "Give both, or neither"],
+  [{ reverseTopK: 0 }, "Give --monolingual, or leave them out"],
   [{ monolingual: "missing.txt" }, "missing.txt"],
   [{ pair: "en-de,de-en", subwords: "wordpiece" }, "Word pieces have no tags"],
   [{ pair: "en-de,de-en", bothDirections: 0.5 }, "bothDirections cannot be used"],

@@ -8,6 +8,7 @@ import { type Corpus, corporaOf, corpusOptionsSchema } from "../corpus/corpus.ts
 import type { CleaningOptions, ReadingOptions } from "../corpus/options.ts";
 import { parseDirections } from "../languages/pair.ts";
 import { EXPORT_FORMATS } from "../store/export.ts";
+import { textOptionsSchema } from "../text/options.ts";
 import type { RunRequest } from "./prepare.ts";
 import type { TrainingProgress } from "./progress.ts";
 import type { ExportFormat } from "./recipe/exportable.ts";
@@ -31,6 +32,10 @@ export interface TrainOptions extends Choices, DeviceOptions, ReadingOptions, Cl
   readonly monolingual?: string | readonly string[];
   /** The model that back-translates them. By default, one is first trained on the corpus. */
   readonly reverse?: string;
+  /** It samples from this many of its likeliest tokens, or with 0 from all. By default 10. */
+  readonly reverseTopK?: number;
+  /** Of that sampling. By default 0.7. */
+  readonly reverseTemperature?: number;
   /** A model to fine-tune: a folder, or a Hugging Face name. It sets the shape and the subwords. */
   readonly from?: string;
   /** If that model has several target languages: the one for sources that start with no tag, such as "fra". */
@@ -60,6 +65,8 @@ export const trainOptionsSchema = z.extend(choicesSchema, {
   valid: z.optional(corpusSchema),
   monolingual: z.optional(z.union([path, z.array(path)], { error: "must be a path or a list of paths" })),
   reverse: modelName,
+  reverseTopK: textOptionsSchema.shape.topK,
+  reverseTemperature: textOptionsSchema.shape.temperature,
   from: modelName,
   target: z.optional(z.string({ error: 'must be a language code such as "fra"' })),
   exportFormat: z.optional(oneOf(...EXPORT_FORMATS)),
@@ -67,16 +74,29 @@ export const trainOptionsSchema = z.extend(choicesSchema, {
   ...{ onNotice: checkedElsewhere, onProgress: checkedElsewhere },
 });
 
-export interface TrainRequest extends Omit<RunRequest, "preparer"> {
+export interface TrainRequest
+  extends Omit<RunRequest, "preparer">,
+    Pick<TrainOptions, "reverse" | "reverseTopK" | "reverseTemperature"> {
   readonly monolingual: readonly string[];
-  readonly reverse?: string;
 }
 
 export function requestOf(options: TrainOptions): TrainRequest {
-  const { weights } = validated(trainOptionsSchema, options, "Training options");
+  const { weights, reverseTopK, reverseTemperature } = validated(trainOptionsSchema, options, "Training options");
   const { out: folder, pair, temperature, valid, reverse, from, target, exportFormat, signal } = options;
   const request = {
-    ...{ folder, weights, temperature, valid, reverse, from, target, exportFormat, signal },
+    ...{
+      folder,
+      weights,
+      temperature,
+      valid,
+      reverse,
+      reverseTopK,
+      reverseTemperature,
+      from,
+      target,
+      exportFormat,
+      signal,
+    },
     notify: options.onNotice ?? (() => {}),
     explicit: explicitSettings(z.object(choicesSchema.shape).parse(options)),
     corpora: corporaOf(options.corpus),
@@ -100,6 +120,8 @@ function faultOf(request: TrainRequest): string | undefined {
     const more = monolingual.length > 0 ? ", and then perhaps one for each monolingual text" : "";
     return `--weights has ${counted(weights.length, "number")}. Give ${corpora.length}: one for each corpus, in their order${more}.`;
   }
+  if (monolingual.length === 0 && (request.reverseTopK ?? request.reverseTemperature) !== undefined)
+    return "--reverse-top-k and --reverse-temperature are for back-translation. Give --monolingual, or leave them out.";
   if (monolingual.length === 0)
     return reverse && "--reverse translates the text of --monolingual. Give both, or neither.";
   if (directions.length === 0) return "--monolingual is text in the target language. Name the languages with --pair.";

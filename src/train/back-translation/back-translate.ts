@@ -11,6 +11,7 @@ import { isPipe } from "../../corpus/corpus.ts";
 import type { Pair } from "../../corpus/pair.ts";
 import { replaceFile, writeFailure } from "../../files/atomic.ts";
 import { turnedRound } from "../../languages/pair.ts";
+import type { Sampling } from "../../search/sampler.ts";
 import { Translator } from "../../translate/translator.ts";
 import type { TextRequest } from "../data/text.ts";
 import type { TrainRequest } from "../options.ts";
@@ -18,7 +19,7 @@ import { BACK_TRANSLATION_FOLDER, cannotResume, type RunRecord } from "../run/re
 import { sentencesOf } from "./sentences.ts";
 
 /** A small model's tail is mostly nonsense, so it is cut off and cooled. */
-const SAMPLING = { sample: true, topK: 10, temperature: 0.7 } as const;
+const DEFAULT_SAMPLING = { topK: 10, temperature: 0.7 };
 const MILLISECONDS_BETWEEN_NOTICES = 15_000;
 
 export interface BackTranslation extends TrainRequest {
@@ -30,9 +31,8 @@ export interface BackTranslation extends TrainRequest {
 }
 
 /** What made a part's sources. */
-interface Maker {
+interface Maker extends Sampling {
   readonly reverse?: string;
-  readonly seed: number;
 }
 
 interface SavedPart extends Maker {
@@ -42,7 +42,7 @@ interface SavedPart extends Maker {
 /** Undefined if it is missing or damaged. */
 async function readPart(path: string): Promise<SavedPart | undefined> {
   try {
-    const part: SavedPart = JSON.parse(await readFile(path, "utf8"));
+    const part: SavedPart = { ...DEFAULT_SAMPLING, ...JSON.parse(await readFile(path, "utf8")) };
     return part.pairs.every(([source, target]) => typeof source === "string" && typeof target === "string")
       ? part
       : undefined;
@@ -63,7 +63,11 @@ async function* pairsIn(paths: readonly string[]): AsyncGenerator<Pair[]> {
 export async function backTranslate(request: BackTranslation): Promise<TextRequest["synthetic"]> {
   const { monolingual, corpusOptions, explicit, record, reverse, signal, notify } = request;
   const folder = join(request.folder, BACK_TRANSLATION_FOLDER);
-  const maker: Maker = { reverse, seed: record?.settings.seed ?? explicit.seed ?? 1 };
+  const pathOf = (text: number, part: number): string => join(folder, `text-${text + 1}-part-${part + 1}.json`);
+  const earlier = (record && (await readPart(pathOf(0, 0)))) ?? DEFAULT_SAMPLING;
+  const { reverseTopK: topK = earlier.topK, reverseTemperature: temperature = earlier.temperature } = request;
+  const sampling = { topK, temperature, seed: record?.settings.seed ?? explicit.seed ?? 1 };
+  const maker: Maker = { reverse, ...sampling };
   // A slip in the last name must not come to light after hours.
   for (const path of monolingual)
     if (!(await isPipe(path))) for await (const _ of sentencesOf(path, corpusOptions)) break;
@@ -76,12 +80,12 @@ export async function backTranslate(request: BackTranslation): Promise<TextReque
       texts.push([]);
       for await (const sentences of sentencesOf(name, { ...corpusOptions, onNotice: notify })) {
         signal?.throwIfAborted();
-        const path = join(folder, `text-${text + 1}-part-${texts[text].length + 1}.json`);
+        const path = pathOf(text, texts[text].length);
         texts[text].push(path);
         done += sentences.length;
         if (isDone(await readPart(path), sentences, maker, request)) continue;
         translator ??= await loadReverse(request, folder);
-        const sources = await translator.translate(sentences, { ...SAMPLING, seed: maker.seed, signal });
+        const sources = await translator.translate(sentences, { sample: true, ...sampling, signal });
         const pairs = sources.map(({ text: source }, i) => [source, sentences[i]]);
         await replaceFile(path, JSON.stringify({ ...maker, pairs }));
         if (performance.now() - saidAt < MILLISECONDS_BETWEEN_NOTICES) continue;
@@ -103,7 +107,9 @@ function isDone(part: SavedPart | undefined, sentences: string[], maker: Maker, 
   if (!part) return record && !record.backTranslates ? refuse("without --monolingual") : false;
   const hasText =
     part.pairs.length === sentences.length && part.pairs.every(([, target], i) => target === sentences[i]);
-  if (!record) return hasText && part.reverse === maker.reverse && part.seed === maker.seed;
+  const isSampledAlike = part.topK === maker.topK && part.temperature === maker.temperature;
+  if (!record) return hasText && isSampledAlike && part.reverse === maker.reverse && part.seed === maker.seed;
+  if (!isSampledAlike) refuse(`with --reverse-top-k ${part.topK} and --reverse-temperature ${part.temperature}`);
   if (maker.reverse !== undefined && maker.reverse !== part.reverse)
     refuse(`whose text was back-translated by ${part.reverse ?? "a model of its own"}`);
   return hasText || refuse("on other monolingual text");

@@ -50,6 +50,7 @@ export async function summarizeRequest(request: TrainRequest, precision?: string
     ...{ ...explicit, out: folder, from, target, precision },
     ...{ ...corpusOptions, pair: directions.map(pairFlag).join() || undefined, weights, temperature },
     ...{ "monolingual texts": request.monolingual.length, reverse: request.reverse },
+    ...{ reverseTopK: request.reverseTopK, reverseTemperature: request.reverseTemperature },
     "the corpus's checksum": await checksum(corpora),
     "the validation text's checksum": valid && (await checksum(corporaOf(valid))),
   };
