@@ -12,7 +12,7 @@ const MOST_COPIED = { share: 0.5, fromWords: 4 };
 const DOUBTS = {
   copied: "that are copies, wholly or mostly",
   length: "far longer or shorter than their source",
-  loop: "that repeat themselves or never end",
+  loop: "that repeat themselves or break off",
   lost: "that lose or change a name, number or part",
   spelling: "that lack a character which the teacher cannot write",
   split: "that had to be made in parts",
@@ -31,6 +31,10 @@ const BY_WARNING: Readonly<Partial<Record<Warning["kind"], Doubt>>> = {
 /** People's pairs may differ threefold, but a teacher keeps closer to its source unless it has gone wrong. */
 const judgeLengths = newJudge({ maxRatio: 2, keepDuplicates: true });
 
+/** T5 learned from text that was cut at 128 tokens, and ends there, even inside a word. Thai rightly has no stop. */
+const breaksOff = (source: string, target: string): boolean =>
+  /\p{Sentence_Terminal}["'”’»)]?$/u.test(source) && /[\p{Ll}\p{Lu}\d,-]["”“]?$/u.test(target);
+
 /** The first reason to drop it, if there is any. */
 export function doubtAbout(
   { source, target, confidence, warnings = [] }: Taught,
@@ -41,6 +45,7 @@ export function doubtAbout(
   const warned = warnings.map((kind) => BY_WARNING[kind]).find(Boolean);
   if (warned) return warned;
   if (judgeLengths([source, target])) return "length";
+  if (breaksOff(source, target)) return "loop";
   return confidence < minConfidence ? "unsure" : undefined;
 }
 
