@@ -17,12 +17,22 @@ struct Attention : Heads {
   }
 };
 
+// A head's numbers lie in short pieces, which the processor does not foresee, and a short sentence's work is less than
+// the wait for them. So between its steps, each head asks for a share of the next sentence's whole rows.
+constexpr int MOST_UPCOMING_ROWS = 16;
+
+INLINE void fetch(Matrix m, Range rows) {
+  for (int row = rows.begin; row < rows.end; row++)
+    for (int column = 0; column < m.columns; column += 16) fetch(m[row] + column);
+}
+
 // Some queries of one span and head, with the keys that they may see.
 struct QueryBlock {
   const Attention& attention;
   int head;
   int position;  // of the first query within its span
   int first_query, query_count, first_key, key_count;
+  Range upcoming_queries, upcoming_keys;  // the rows of the next span that this block fetches into the cache
 
   Matrix head_of(Matrix m, int first, int count) const {
     const int width = m.columns / attention.heads;
@@ -78,12 +88,20 @@ struct QueryBlock {
 template <class Body>
 void for_each_query_block(Team* team, const Attention& a, const Body& body) {
   in_parallel(team, a.spans.rows * a.heads, [&](int index, Scratch& scratch) {
-    const int* const span = a.spans[index / a.heads];
+    const int number = index / a.heads, head = index % a.heads;
+    const int* const span = a.spans[number];
+    const auto upcoming = [&](int side) -> Range {
+      if (number + 1 == a.spans.rows) return {};
+      const int first = a.spans[number + 1][side], count = a.spans[number + 1][side + 1];
+      const int each = lesser(MOST_UPCOMING_ROWS, divide_up(count, a.heads));
+      return {first + head * each, first + lesser(count, (head + 1) * each)};
+    };
     // Last block first: it sees every key, even under the causal mask.
     for (int position = (span[1] - 1) / TILE_COLUMNS * TILE_COLUMNS; position >= 0; position -= TILE_COLUMNS) {
       const int count = lesser(TILE_COLUMNS, span[1] - position), key_count = a.causal ? position + count : span[3];
-      const bool first_visit = position + count == span[1];
-      body(QueryBlock{a, index % a.heads, position, span[0] + position, count, span[2], key_count}, first_visit, scratch);
+      QueryBlock block{a, head, position, span[0] + position, count, span[2], key_count, {}, {}};
+      if (position == 0) block.upcoming_queries = upcoming(0), block.upcoming_keys = upcoming(2);
+      body(block, position + count == span[1], scratch);
     }
   });
 }
@@ -114,9 +132,13 @@ inline void attend(Team* team, Arguments in) {
   const Attention a = Attention::read(in);
   for_each_query_block(team, a, [&](const QueryBlock& block, bool, Scratch& scratch) {
     const Matrix weights = block.table(scratch.work);
+    fetch(a.queries, block.upcoming_queries);
     block.unscaled_scores(weights, scratch);
+    fetch(a.keys, block.upcoming_keys);
     softmax_down(block, weights);
+    fetch(a.values, block.upcoming_keys);
     multiply_here({weights, true, block.at_keys(a.values), false, block.at_queries(a.out)}, scratch);
+    fetch(a.out, block.upcoming_queries);
   });
 }
 
@@ -155,12 +177,19 @@ inline void attend_backward(Team* team, Arguments in) {
   const Matrix bias_shares = in.matrix();
   for_each_query_block(team, a, [&](const QueryBlock& block, bool first_visit, Scratch& scratch) {
     const Matrix weights = block.table(scratch.work), d_scores = block.table(weights[weights.rows]);
+    fetch(a.queries, block.upcoming_queries);
     block.unscaled_scores(weights, scratch);
+    fetch(a.keys, block.upcoming_keys);
     block.dot_products(d_scores, a.values, d_out, scratch);
+    fetch(a.values, block.upcoming_keys);
     softmax_down_backward(block, weights, d_scores);
     if (bias_shares) block.write_bias_shares(bias_shares, d_scores);
+    fetch(d_out, block.upcoming_queries);
     multiply_here({d_scores, true, block.at_keys(a.keys), false, block.at_queries(d_queries)}, scratch);
+    fetch(d_queries, block.upcoming_queries);
     multiply_here({d_scores, false, block.at_queries(a.queries), false, block.at_keys(d_keys), !first_visit}, scratch);
+    fetch(d_keys, block.upcoming_keys);
     multiply_here({weights, false, block.at_queries(d_out), false, block.at_keys(d_values), !first_visit}, scratch);
+    fetch(d_values, block.upcoming_keys);
   });
 }

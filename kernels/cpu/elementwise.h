@@ -35,7 +35,10 @@ inline void add_column_sums(Team* team, Arguments in) {
   const Matrix out = in.matrix(), x = in.matrix();
   const float* totals = sum_over_rows(team, x.rows, x.columns, [x](int row, float* sums) {
     const float* const numbers = x[row];
-    across(x.columns, [&](auto at) { at.add_to(sums, at.load(numbers)); });
+    across(x.columns, [&](auto at) {
+      fetch(numbers + NUMBERS_AHEAD + at.first);
+      at.add_to(sums, at.load(numbers));
+    });
   });
   across(x.columns, [&](auto at) { at.add_to(out.data, at.load(totals)); });
 }

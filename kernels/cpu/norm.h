@@ -17,6 +17,7 @@ inline void add_norm(Team* team, Arguments in) {
 
     Floats total{};
     across(width, [&](auto at) {
+      fetch(x + NUMBERS_AHEAD + at.first);
       Floats value = at.load(skip);
       if (added) value += at.load(added) * dropout.factors(seed, at.first);
       at.store(x, value);
@@ -26,6 +27,7 @@ inline void add_norm(Team* team, Arguments in) {
 
     Floats squares{};
     across(width, [&](auto at) {
+      fetch(skip + NUMBERS_AHEAD + at.first), fetch(y + NUMBERS_AHEAD + at.first);
       const Floats centred = at.padded(at.load(x) - mean, 0);
       squares = multiply_add(centred, centred, squares);
     });
@@ -59,6 +61,7 @@ inline void add_norm_backward(Team* team, Arguments in) {
 
     Floats g_total{}, gz_total{};
     across(width, [&](auto at) {
+      fetch(x + NUMBERS_AHEAD + at.first), fetch(dy + NUMBERS_AHEAD + at.first);
       const Floats z = (at.load(x) - mean) * scale, gradient = at.load(dy), g = gradient * at.load(gain);
       g_total += g;
       gz_total = multiply_add(g, z, gz_total);
@@ -70,7 +73,8 @@ inline void add_norm_backward(Team* team, Arguments in) {
     across(width, [&](auto at) {
       const Floats z = (at.load(x) - mean) * scale, g = at.load(dy) * at.load(gain);
       Floats dx = scale * (g - g_average - z * gz_average);
-      if (bypass) dx += at.load(bypass);
+      if (d_branch) fetch(d_branch + NUMBERS_AHEAD + at.first);
+      if (bypass) fetch(bypass + NUMBERS_AHEAD + at.first), dx += at.load(bypass);
       at.store(d_residual, dx);
       if (d_branch) at.store(d_branch, dx * dropout.factors(seed, at.first));
     });

@@ -60,7 +60,7 @@ void multiply_sparse_tile(const QuadTile& tile) {
     Ints row[TILE_VECTORS] = {};
     for (int left = *places++; left > 0; left--) {
       const Offset word = *places++;
-      if (upcoming < upcoming_end) __builtin_prefetch(upcoming, 0, 2), __builtin_prefetch(upcoming + 16, 0, 2), upcoming += 32;
+      if (upcoming < upcoming_end) fetch(upcoming), fetch(upcoming + 16), upcoming += 32;
       Ints inputs[PLANES];
 #pragma GCC unroll 2
       for (int plane = 0; plane < PLANES; plane++) inputs[plane] = a[plane * plane_words + word] ^ plane_of(Ints{}, plane);
@@ -89,7 +89,7 @@ void multiply_quad_tile(const QuadTile& tile) {
   const Offset a_row = tile.a_row, plane_words = tile.plane_words, upcoming_step = tile.upcoming_step;
 #pragma GCC unroll 2
   for (int k = tile.depth; k > 0; k--, a++, b += TILE_COLUMNS, upcoming += upcoming_step) {
-    __builtin_prefetch(upcoming, 0, 2);
+    fetch(upcoming);
     Ints weights[TILE_VECTORS];
 #pragma GCC unroll 4
     for (int j = 0; j < TILE_VECTORS; j++) weights[j] = Ints(load(b + j * LANES));

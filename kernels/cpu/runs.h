@@ -86,7 +86,7 @@ void multiply_quad_tile(const QuadTile& tile) {
     for (int i = 0; i < ROWS; i++) run[i][0] = run[i][1] = WrappingShorts(step[i] + Ints{});
     step += LANES;
     do {
-      __builtin_prefetch(upcoming, 0, 2);
+      fetch(upcoming);
       upcoming += upcoming_step;
       const float* const weights = reinterpret_cast<const float*>(b + step[COUNT_OR_PLACE]);
       const Ints left = Ints(load(weights)), right = Ints(load(weights + LANES));

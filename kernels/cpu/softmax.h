@@ -7,10 +7,11 @@ INLINE float largest_of(const float* x, int width) {
   return largest_lane(largest);
 }
 
-// Replaces x by e^(x - largest), and returns the sum of those.
-INLINE float exponentiate(float* x, int width, float largest) {
+// Replaces x by e^(x - largest), and returns the sum of those. That is slow enough to hide the fetching of a row.
+INLINE float exponentiate(float* x, int width, float largest, const float* upcoming = nullptr) {
   Floats total{};
   across(width, [&](auto at) {
+    if (upcoming) fetch(upcoming + at.first);
     const Floats weight = at.padded(exponential(at.load(x) - largest), 0);
     at.store(x, weight);
     total += weight;
@@ -47,8 +48,8 @@ inline void cross_entropy(Team* team, Arguments in) {
     });
     const float largest = largest_lane(highest);
     const float target_gap = largest - x[target], average_gap = largest - sum_of_lanes(sum) / vocabulary;
-    const float total =
-        with_gradient ? exponentiate(x, vocabulary, largest) : sum_of_lanes(exponentials_of(x, vocabulary, largest));
+    const float total = with_gradient ? exponentiate(x, vocabulary, largest, logits[row + 1])
+                                      : sum_of_lanes(exponentials_of(x, vocabulary, largest));
     losses[row][0] = logarithm(total) + (1 - smoothing) * target_gap + smoothing * average_gap;
     losses[row][1] = logarithm(total) + target_gap;
     if (!with_gradient) return;

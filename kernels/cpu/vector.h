@@ -1,4 +1,4 @@
-// A thin vector type. Only this file, quads.h, the int8 tiles and bfloat16.h know about instruction sets.
+// A thin vector type. Only this file, quads.h, the int8 tiles, int16.h and bfloat16.h know about instruction sets.
 //
 // The build turns off the contraction of a * b + c, so that rounding never depends on how a loop was unrolled.
 // Fused multiply-adds are asked for by name.
@@ -36,6 +36,11 @@ constexpr float INFINITE = __builtin_inff();
 INLINE Floats load(const float* from) { return *reinterpret_cast<const UnalignedFloats*>(from); }
 INLINE void store(float* to, Floats x) { *reinterpret_cast<UnalignedFloats*>(to) = x; }
 INLINE Floats splat(float x) { return x - Floats{}; }
+
+// Asks for a line to be brought into the level-2 cache. Any address will do. WebAssembly has no such instruction.
+INLINE void fetch(const float* line) { __builtin_prefetch(line, 0, 2); }
+// How far ahead to fetch in a pass over short rows, whose ends keep the processor from running ahead by itself.
+constexpr int NUMBERS_AHEAD = 512;
 
 template <int... I>
 struct Sequence {};
