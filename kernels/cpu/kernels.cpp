@@ -20,6 +20,10 @@ namespace {
 #include "tile.h"
 #include "packing.h"
 #include "product.h"
+#ifdef __AVX2__
+#include "pairs.h"
+#include "int16.h"
+#endif
 #ifdef __AVX512F__
 #include "bfloat16.h"
 #endif
@@ -62,6 +66,9 @@ KERNEL(scatter_rows)
 KERNEL(add_column_sums)
 KERNEL(sum_of_squares)
 KERNEL(multiply)
+#ifdef __AVX2__
+KERNEL(multiply_int16)
+#endif
 #ifdef __AVX512F__
 KERNEL(multiply_bfloat16)
 #endif

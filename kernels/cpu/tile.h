@@ -15,9 +15,11 @@ struct Tile {
   bool accumulate, relu;
   const float* upcoming;  // upcoming[k * upcoming_step] is fetched into the cache while the sums keep the core busy
   Offset upcoming_step;
+  const float *row_units, *column_units;  // where the factors are scaled to whole numbers, what a 1 stands for
 };
 
 struct Singles {
+  static constexpr bool SCALED = false;
   static INLINE Floats multiply_add(Floats a, Floats b, Floats sums) { return ::multiply_add(a, b, sums); }
 };
 
@@ -38,9 +40,9 @@ void multiply_tile(const Tile& tile) {
 
   const float *a = tile.a, *b = tile.b, *upcoming = tile.upcoming;
   const Offset upcoming_step = tile.upcoming_step;
-#pragma GCC unroll DEPTH_UNROLL
-  for (int k = tile.depth; k > 0; k--, a += a_step, b += b_step, upcoming += upcoming_step) {
-    if constexpr (ROWS * VECTORS >= 16) __builtin_prefetch(upcoming, 0, 2);  // smaller tiles have no time to spare
+  const auto step = [&]() __attribute__((always_inline)) {
+    // Smaller tiles have no time to spare, unless their multiplications are slow.
+    if constexpr (ROWS * VECTORS >= 16 || Factors::SCALED) fetch(upcoming);
     Floats b_row[VECTORS];
 #pragma GCC unroll 4
     for (int j = 0; j < VECTORS; j++) b_row[j] = load(b + j * LANES);
@@ -50,6 +52,14 @@ void multiply_tile(const Tile& tile) {
 #pragma GCC unroll 4
       for (int j = 0; j < VECTORS; j++) sums[i][j] = Factors::multiply_add(a_element, b_row[j], sums[i][j]);
     }
+    a += a_step, b += b_step, upcoming += upcoming_step;
+  };
+  if constexpr (Factors::SCALED) {
+#pragma GCC unroll 1  // it takes every register of AVX2, and in a longer body GCC finds too few
+    for (int k = tile.depth; k > 0; k--) step();
+  } else {
+#pragma GCC unroll DEPTH_UNROLL
+    for (int k = tile.depth; k > 0; k--) step();
   }
 
   const float* const bias = tile.bias;
@@ -59,7 +69,10 @@ void multiply_tile(const Tile& tile) {
     const Floats offset = bias ? at.load(bias) : Floats{};
 #pragma GCC unroll 8
     for (int i = 0; i < ROWS; i++) {
-      Floats sum = sums[i][j] + offset;
+      Floats sum = sums[i][j];
+      if constexpr (Factors::SCALED)
+        sum = __builtin_convertvector(Ints(sum), Floats) * tile.row_units[i] * load(tile.column_units + at.first);
+      sum += offset;
       if (accumulate) sum += at.load(out + i * out_row);
       at.store(out + i * out_row, relu ? larger(Floats{}, sum) : sum);
     }

@@ -9,7 +9,7 @@ import { loadNativeLibrary } from "./cpu/native-library.ts";
 import { startNodeHelper } from "./cpu/start-node-helper.ts";
 import { createWasmBackend } from "./cpu/wasm.ts";
 import { NoGpu, startDriver } from "./cuda/load.ts";
-import { DEVICES, type Device, PRECISIONS, type Precision } from "./device-names.ts";
+import { DEVICES, type Device, isSixteenBits, PRECISIONS, type Precision } from "./device-names.ts";
 import type { Replaceable } from "./fall-back.ts";
 import { fingerprint } from "./sources.ts";
 
@@ -42,7 +42,7 @@ async function openNative({ threads = defaultThreads(), precision, onNotice }: D
 }
 
 async function openWasm({ threads = defaultThreads(), precision }: DeviceOptions): Promise<Backend> {
-  if (precision === "bfloat16") throw new DragomanError("it has no bfloat16; use another precision or device");
+  if (isSixteenBits(precision)) throw new DragomanError(`it has no ${precision}; use another precision or device`);
   const bytes = await readFile(WASM_FILE).catch(() => {
     throw new DragomanError(`${WASM_FILE} is missing; run \`npm run build\``);
   });
@@ -52,7 +52,8 @@ async function openWasm({ threads = defaultThreads(), precision }: DeviceOptions
 }
 
 async function openCuda({ precision = "bfloat16", place, onNotice }: Opening): Promise<Backend> {
-  if (precision === "int8") throw new NoGpu("it has no int8; use another precision or device");
+  if (precision === "int8" || precision === "int16")
+    throw new NoGpu(`it has no ${precision}; use another precision or device`);
   await startDriver(); // so that a machine with no GPU loads no more
   const { createCudaBackend } = await import("./cuda/backend.ts");
   return createCudaBackend(precision, place, onNotice).catch((error: unknown) => {
@@ -76,7 +77,8 @@ async function openFastest(options: Opening): Promise<Backend | Replaceable> {
   const openNext = (reason: unknown): Promise<Backend> => {
     if (!(reason instanceof NoGpu)) options.onNotice?.(`Not using the GPU: ${clauseOf(reason)}.`);
     return openNative(options).catch((error: unknown) => {
-      if (options.precision === "bfloat16") throw new DragomanError(`No device has bfloat16: ${clauseOf(error)}.`);
+      if (isSixteenBits(options.precision))
+        throw new DragomanError(`No device has ${options.precision}: ${clauseOf(error)}.`);
       options.onNotice?.(`Using WebAssembly, which is several times slower than native code: ${clauseOf(error)}.`);
       return openNamed("wasm", options);
     });

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { DragomanError } from "../../base/errors.ts";
 import { counted } from "../../base/wording.ts";
 import { type Backend, CPU_SIZES, OutOfMemory } from "../backend.ts";
-import type { PackedType } from "../packed.ts";
+import { isSixteenBits, type Precision } from "../device-names.ts";
 import { bindKernels, callerOf } from "./bindings.ts";
 import { usableCores } from "./cores.ts";
 import { machineMemory } from "./machine-memory.ts";
@@ -16,17 +16,24 @@ const LABELS: Readonly<Record<string, string>> = {
   portable: process.arch === "arm64" ? "NEON" : "portable vectors",
 };
 
-/** In `bfloat16`, all matrices stay float32, and a product rounds its factors as it reads them. */
+function checkPrecision(library: NativeLibrary, instructionSet: string, precision?: Precision): void {
+  const hasInt16 = instructionSet === "avx512" || instructionSet === "avx2";
+  if (precision === "int16" && !hasInt16)
+    throw new DragomanError("int16 needs a processor with AVX2; use the precision float32");
+  if (precision === "bfloat16" && !(instructionSet === "avx512" && library.hasBfloat16)) {
+    const others = hasInt16 ? "int16 or float32" : "float32";
+    throw new DragomanError(`bfloat16 needs a processor with AVX-512 BF16; use the precision ${others}`);
+  }
+}
+
 export function createNativeBackend(
   library: NativeLibrary,
   instructionSet: string,
   threads: number,
-  precision?: PackedType | "bfloat16",
+  precision?: Precision,
 ): Backend {
-  const rounds = precision === "bfloat16";
-  if (rounds && !(instructionSet === "avx512" && library.hasBfloat16)) {
-    throw new DragomanError("bfloat16 needs a processor with AVX-512 BF16; use the precision float32");
-  }
+  checkPrecision(library, instructionSet, precision);
+  const rounds = isSixteenBits(precision);
   let team = library.startTeam(threads);
   if (team === 0) throw new DragomanError(`The system refused to start ${threads} threads. Ask for fewer.`);
   const allocations = new Set<number>();
@@ -39,7 +46,8 @@ export function createNativeBackend(
   const call = callerOf((name, slots) => {
     checkOpen();
     const kernel =
-      kernels.get(name) ?? library.kernel(instructionSet, rounds && name === "multiply" ? "multiply_bfloat16" : name);
+      kernels.get(name) ??
+      library.kernel(instructionSet, rounds && name === "multiply" ? `multiply_${precision}` : name);
     kernels.set(name, kernel);
     kernel(team, slots);
   });

@@ -61,7 +61,8 @@ export class Learner {
     private readonly settings: ModelConfig & LearnerSettings,
     private readonly options: LearnerOptions = {},
   ) {
-    if (backend.packed?.type === "int8") throw new DragomanError("int8 only translates. Train in float32 or bfloat16.");
+    if (backend.packed?.type === "int8")
+      throw new DragomanError("int8 only translates. Train in float32, bfloat16 or int16.");
     this.objective = options.objective ?? smoothedCrossEntropy(settings.labelSmoothing);
     this.partTokens = settings.microBatchTokens ?? backend.sizes.passTokens;
     checkRoom(settings, "training", backend.memoryBytes);
