@@ -1,9 +1,12 @@
+import type { Precision } from "../src/backends/device-names.ts";
 import type { Settings } from "../src/train/recipe/settings.ts";
 
 /** What each contender reads from standard input, as JSON. */
 export interface Job {
   readonly settings: Settings;
   readonly threads: number;
+  /** On a CPU. PyTorch has no int16, and answers it in float32. */
+  readonly precision?: Precision;
   /** The first `warmUp` batches are not timed. */
   readonly warmUp: number;
   /** Each pair is the source's ids and the target's, with their end tokens. */

@@ -9,7 +9,7 @@ import { timeAhead } from "./gpu/steps-ahead.ts";
 import type { Job, Timing } from "./job.ts";
 
 const job: Job = JSON.parse(await text(process.stdin));
-const { settings, threads, warmUp, ahead } = job;
+const { settings, threads, precision, warmUp, ahead } = job;
 const batches = job.batches.map((pairs) =>
   pairs.map(([source, target]) => ({ source: Int32Array.from(source), target: Int32Array.from(target) })),
 );
@@ -44,7 +44,7 @@ async function timeInTurn(backend: Backend): Promise<Timing> {
   };
 }
 
-const backend = await openBackend({ device: ahead?.device ?? "cpu", threads });
+const backend = await openBackend({ device: ahead?.device ?? "cpu", threads, precision });
 const timing = ahead ? timeAhead(learnerOn(backend), batches, job, ahead.laps) : timeInTurn(backend);
 console.log(JSON.stringify(await timing));
 backend.dispose();

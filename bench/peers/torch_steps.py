@@ -1,8 +1,8 @@
 """PyTorch's side of the training benchmark. Reads a job and prints a timing: see ../job.ts.
 
 It has every advantage that we know of: one product for Q, K and V, fused Adam, batches built ahead of time, no mask
-where nothing is padded, and no logits for padding. In the GPU benchmark it also has bfloat16 autocast, static shapes,
-attention kernels that know of the causal mask, and no read-back until a lap ends.
+where nothing is padded, and no logits for padding. Its bfloat16 is autocast. In the GPU benchmark it also has static
+shapes, attention kernels that know of the causal mask, and no read-back until a lap ends.
 """
 
 import gc
@@ -174,6 +174,7 @@ def main() -> None:
     job = json.load(sys.stdin)
     ahead = job.get("ahead")
     device = ahead["device"] if ahead else "cpu"
+    in_bfloat16 = bool(ahead) or job.get("precision") == "bfloat16"
     settings = Settings(**{field.name: job["settings"][field.name] for field in fields(Settings)})
     torch.set_num_threads(job["threads"])
     torch.manual_seed(1)
@@ -184,7 +185,7 @@ def main() -> None:
     batches = [make_batch(pairs, device) for pairs in job["batches"]]
 
     def step(batch: Batch) -> Tensor:
-        with torch.autocast(device, torch.bfloat16) if ahead else nullcontext():
+        with torch.autocast(device, torch.bfloat16) if in_bfloat16 else nullcontext():
             loss: Tensor = loss_of(batch)
         torch.autograd.backward(loss)
         adam.step()
