@@ -24,7 +24,7 @@ export function describePlan(s: Settings, { backend, layout }: Learner, epochTok
     `Model: ${preset}${s.encoderLayers} + ${s.decoderLayers} layers of width ${s.dModel}, ${s.norm}-norm, ${ssru}` +
       `vocabulary ${formatNumber(s.vocabSize)}, ${counted(layout.parameterCount, "parameter")}.`,
     `Budget: ${describeBudget(s, epochTokens)}, in batches of ${counted(s.batchTokens, "target token")}.`,
-    `Schedule: learning rate ${Number(s.learningRate.toPrecision(3))} after ${counted(s.warmupSteps, "warm-up step")}` +
+    `Schedule: ${s.optimizer === "muon" ? "Muon, " : ""}learning rate ${Number(s.learningRate.toPrecision(3))} after ${counted(s.warmupSteps, "warm-up step")}` +
       `${cooldown}; dropout ${s.dropout}.`,
     ...(extras.length > 0 ? [`Extras: ${extras.join(", ")}.`] : []),
     ...(expectedSteps < s.warmupSteps ? [tooShort] : []),

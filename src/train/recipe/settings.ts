@@ -32,6 +32,8 @@ const trainingSchema = z.strictObject({
   warmupSteps: stepCount,
   /** The last share of the budget, over which the rate is brought down to 0. */
   cooldown: share,
+  /** Unset, it is Adam. */
+  optimizer: z.optional(oneOf("adam", "muon")),
   adamBeta1: fraction,
   adamBeta2: fraction,
   adamEpsilon: positiveNumber,

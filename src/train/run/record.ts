@@ -51,7 +51,15 @@ export type RunRecord = Readonly<Omit<z.infer<typeof recordSchema>, "formatVersi
 export const SHAPE_KEYS = z.keyof(z.omit(modelSchema, { dropout: true, attentionDropout: true })).options;
 
 /** A change in any of these would make the checkpoints, or the place in the corpus, mean something else. */
-export const FIXED_KEYS = ["preset", "subwords", ...SHAPE_KEYS, "seed", "maxPairTokens", "validation"] as const;
+export const FIXED_KEYS = [
+  "preset",
+  "subwords",
+  ...SHAPE_KEYS,
+  "optimizer",
+  "seed",
+  "maxPairTokens",
+  "validation",
+] as const;
 
 /** What a folder holds beside locks and unfinished files: nothing, if it does not exist. */
 export async function namesInRun(folder: string, remedy = ELSEWHERE): Promise<string[]> {
@@ -92,7 +100,7 @@ export function cannotResume(folder: string, difference: string): DragomanError 
 /** The first run's settings with the user's changes. */
 export function resumedSettings(folder: string, record: RunRecord, explicit: Partial<Settings>): Settings {
   const { settings, requestedVocabSize } = record;
-  const before = { subwords: "bpe", ...settings };
+  const before = { subwords: "bpe", optimizer: "adam", ...settings };
   for (const key of FIXED_KEYS) {
     const asBefore = explicit[key] === before[key] || (key === "vocabSize" && explicit[key] === requestedVocabSize);
     if (key in explicit && !asBefore)
