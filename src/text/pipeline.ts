@@ -6,7 +6,7 @@ import { asItStands } from "./as-it-stands.ts";
 import type { Reading } from "./check/attempt.ts";
 import { bestAttempt } from "./check/check.ts";
 import { withDoubt } from "./check/confidence.ts";
-import { isBetter, isLost } from "./check/faults.ts";
+import { breaksOff, isBetter, isLost } from "./check/faults.ts";
 import { type Document, type Outcome, spelling } from "./document.ts";
 import { type Span, writtenIn } from "./marked.ts";
 import { opened } from "./opened.ts";
@@ -78,6 +78,7 @@ async function translateSentence(document: Document, span: Span): Promise<Outcom
   if (!attempt) return inHalves(document, span, "long");
   const [best, ...others] = attempt.readings;
   if (!hasWords(best)) return untranslated(document, span);
+  if (breaksOff(attempt, best)) return inHalves(document, span, "shortened");
   const lost = constructs.find((construct) => !construct.survivesIn(best.text));
   if (lost) return translateParted(document, span, lost, translateSentence);
 
@@ -85,6 +86,7 @@ async function translateSentence(document: Document, span: Span): Promise<Outcom
   const isSound = (reading: Reading): boolean =>
     hasWords(reading) &&
     !reading.loops &&
+    !breaksOff(attempt, reading) &&
     reading.failed.length + reading.lostNames.length === 0 &&
     (!isLost(attempt, reading) || isLost(attempt, best)) &&
     constructs.every((construct) => construct.survivesIn(reading.text));

@@ -101,6 +101,16 @@ describe.each([
   });
 
   if (model) {
+    test("finishes a sentence whose translation is longer than any that it learned from", async () => {
+      const source =
+        "The committee regrets that the government has still not adopted the promised laws on the protection of children, " +
+        "the disposal of chemical waste, the independence of the courts, the safety of nuclear power stations, the rights " +
+        "of seasonal workers and the financing of political parties, not to mention the fact that it has done nothing to " +
+        "improve the miserable living conditions of the elderly in the remote villages of the northern mountains.";
+      const { text, warnings } = await translator.translate(source, { beam: 1 });
+      expect([text, warnings.map(({ kind }) => kind)]).toEqual([expect.stringMatching(/Dörfern.*\.$/), ["split"]]);
+    });
+
     test("keeps tags round their words", async () => {
       const results = await translator.translate(
         TAGGED.map(([source]) => source),

@@ -2,6 +2,7 @@
 import { formatNumber } from "../../base/wording.ts";
 import { newJudge } from "../../corpus/rules.ts";
 import { copiedShare } from "../../text/check/confidence.ts";
+import { lacksItsStop } from "../../text/check/faults.ts";
 import type { Warning } from "../../text/translation.ts";
 import type { Taught } from "../translations.ts";
 
@@ -31,10 +32,6 @@ const BY_WARNING: Readonly<Partial<Record<Warning["kind"], Doubt>>> = {
 /** People's pairs may differ threefold, but a teacher keeps closer to its source unless it has gone wrong. */
 const judgeLengths = newJudge({ maxRatio: 2, keepDuplicates: true });
 
-/** T5 learned from text that was cut at 128 tokens, and ends there, even inside a word. Thai rightly has no stop. */
-const breaksOff = (source: string, target: string): boolean =>
-  /\p{Sentence_Terminal}["'”’»)]?$/u.test(source) && /[\p{Ll}\p{Lu}\d,-]["”“]?$/u.test(target);
-
 /** The first reason to drop it, if there is any. */
 export function doubtAbout(
   { source, target, confidence, warnings = [] }: Taught,
@@ -45,7 +42,7 @@ export function doubtAbout(
   const warned = warnings.map((kind) => BY_WARNING[kind]).find(Boolean);
   if (warned) return warned;
   if (judgeLengths([source, target])) return "length";
-  if (breaksOff(source, target)) return "loop";
+  if (lacksItsStop(source, target)) return "loop";
   return confidence < minConfidence ? "unsure" : undefined;
 }
 

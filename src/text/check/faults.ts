@@ -15,6 +15,8 @@ const GREAT_SHORTFALL = { tokens: 8, share: 0.5 };
 const BEYOND = { tokens: 24, mean: -0.7 };
 /** How much longer than the whole the translations of its halves must be, to show that the whole had left words out. */
 const LEAST_GAIN = 1.3;
+/** In tokens. A shorter translation that lacks its stop has mostly lost nothing else. */
+const FEWEST_BEFORE_A_BREAK = 96;
 
 /** Languages differ in both tokens and characters, so a translation must fall short in both. */
 function fallsShort(
@@ -25,6 +27,14 @@ function fallsShort(
   if (ids.length < tokens || (hypothesis.cut && !loops)) return false;
   return (text.length < share * draft.text.length || needsNoSpaces(draft.text)) && length < share * ids.length;
 }
+
+/** Thai rightly has no stop. */
+export const lacksItsStop = (source: string, target: string): boolean =>
+  /\p{Sentence_Terminal}["'”’»)]?$/u.test(source) && /[\p{Ll}\p{Lu}\d,-]["”“]?$/u.test(target);
+
+/** A model that learned from text cut at some length ends there, surely and even inside a word. T5's was 128 tokens. */
+export const breaksOff = ({ draft }: Attempt, { text, length, loops, hypothesis }: Reading): boolean =>
+  length >= FEWEST_BEFORE_A_BREAK && !loops && !hypothesis.cut && lacksItsStop(draft.text, text);
 
 /** Whether the sentence may fare better in halves. */
 export function isLost(attempt: Attempt, reading: Reading): boolean {
