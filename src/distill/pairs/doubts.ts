@@ -16,6 +16,7 @@ const DOUBTS = {
   loop: "that repeat themselves or break off",
   lost: "that lose or change a name, number or part",
   spelling: "that lack a character which the teacher cannot write",
+  dated: "in the German spelling of before 1996",
   split: "that had to be made in parts",
   unsure: "of low confidence (see --min-confidence)",
   validation: "of validation sentences",
@@ -32,6 +33,9 @@ const BY_WARNING: Readonly<Partial<Record<Warning["kind"], Doubt>>> = {
 /** People's pairs may differ threefold, but a teacher keeps closer to its source unless it has gone wrong. */
 const judgeLengths = newJudge({ maxRatio: 2, keepDuplicates: true });
 
+/** Teachers that learned from Europarl fall back into it now and then, and a student would mix the two. */
+const DATED_SPELLING = /daß|muß(?!e)|müßt|schl?uß|prozeß|läß|miß|meß|faß|(?<!s)paß|wuß|fluß|schloß|rußland/iu;
+
 /** The first reason to drop it, if there is any. */
 export function doubtAbout(
   { source, target, confidence, warnings = [] }: Taught,
@@ -43,6 +47,7 @@ export function doubtAbout(
   if (warned) return warned;
   if (judgeLengths([source, target])) return "length";
   if (lacksItsStop(source, target)) return "loop";
+  if (DATED_SPELLING.test(target)) return "dated";
   return confidence < minConfidence ? "unsure" : undefined;
 }
 
