@@ -11,18 +11,10 @@ import { DragomanError } from "../../src/base/errors.ts";
 import { counted } from "../../src/base/wording.ts";
 import { type Pair, readAllPairs } from "../../src/corpus/corpus.ts";
 import { readAllLines } from "../../src/files/lines.ts";
-import {
-  bySentence,
-  descriptionPairs,
-  descriptionsIn,
-  filesIn,
-  helpPairs,
-  interfacePairs,
-  withoutTags,
-} from "./pairs.ts";
+import { bySentence, filesIn, helpPairs, interfacePairs, withoutTags } from "./pairs.ts";
 
-/** Whole, these two would outweigh Wikipedia, though their language is far narrower. */
-const ONE_IN = { europarlSpeeches: 4, descriptions: 3 };
+/** Whole, Europarl would outweigh Wikipedia, though its language is far narrower. */
+const ONE_SPEECH_IN = 4;
 
 const [downloads, tatoeba, out] = process.argv.slice(2);
 
@@ -74,7 +66,7 @@ function* europarl(heldOut: HeldOut): Generator<string[]> {
     if (/^ep-00-1[0-2]-/.test(name)) continue;
     yield readFileSync(join(folder, name), "utf8")
       .split("<Speaker ")
-      .filter(() => speeches++ % ONE_IN.europarlSpeeches === 0)
+      .filter(() => speeches++ % ONE_SPEECH_IN === 0)
       .flatMap((speech) => Array.from(speech.matchAll(/<en>(.*?)<\/en>/gs), ([, markup]) => withoutTags(markup)))
       // What is left of a speaker's name, party and language: ". – (DE) Mr President".
       .map((line) =>
@@ -96,18 +88,10 @@ await inScratchFolder(async (scratch) => {
     return write(`${name}.en-de.tsv.gz`, [[...new Set(usable.map((pair) => pair.join("\t")))]]);
   };
 
-  const [english, german] = ["en", "de"].map((language) => descriptionsIn(join(downloads, `Translation-${language}`)));
   const office = join(downloads, "libreoffice");
   await writePairs("tatoeba", await readAllPairs(join(tatoeba, "train.tsv.gz"), {}));
   await writePairs("interface", (await interfacePairs(office, scratch)).flatMap(bySentence));
   await writePairs("help", [...helpPairs(office)].flatMap(bySentence));
-  await writePairs("descriptions", [...descriptionPairs(english, german)].flatMap(bySentence));
-
-  const untranslated = [...english].filter(([checksum], i) => !german.has(checksum) && i % ONE_IN.descriptions === 0);
-  await write(
-    "descriptions.en.txt.gz",
-    untranslated.map(([, texts]) => texts.filter((text) => !heldOut.isIn(text))),
-  );
   await write("europarl.en.txt.gz", europarl(heldOut));
   await write("wikipedia.en.txt.gz", wikipedia(heldOut));
 });

@@ -1,4 +1,4 @@
-/** English-German pairs from LibreOffice's packages and Debian's package descriptions. */
+/** English-German pairs from LibreOffice's packages. */
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -60,23 +60,4 @@ export async function interfacePairs(unpacked: string, scratch: string): Promise
   return catalogues
     .flat()
     .map(([english, german]) => [tidy(withoutAccessKey(english)), tidy(withoutAccessKey(german))]);
-}
-
-/** By the checksum of the English text: the title, and then each paragraph or item of a list. */
-export function descriptionsIn(path: string): Map<string, string[]> {
-  const found = readFileSync(path, "utf8").matchAll(/^Description-md5: (\w+)\nDescription-\w+: (.*)\n((?: .*\n)*)/gm);
-  return new Map(
-    Array.from(found, ([, checksum, title, body]) => [
-      checksum,
-      [title, ...body.split(/^ \.\n|^ +[*+o-] /m)].map(tidy).filter((text) => text !== ""),
-    ]),
-  );
-}
-
-export function* descriptionPairs(english: Map<string, string[]>, german: Map<string, string[]>): Generator<Pair> {
-  for (const [checksum, targets] of german) {
-    const sources = english.get(checksum) ?? [];
-    const matching = sources.length === targets.length ? sources : sources.slice(0, 1);
-    yield* matching.map((source, i): Pair => [source, targets[i]]);
-  }
 }
