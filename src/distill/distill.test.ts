@@ -255,7 +255,11 @@ it("makes an int8 student with its shortlist, trains it for longer, and goes on 
 
   const next = await distill({ ...options, from: first.model, part: "2/2", steps: 2, batchTokens: 128, threads: 1 });
   expect(next.run).toContain("round-2");
-  expect(next.settings.learningRate).toBe(first.settings.learningRate);
+  expect(next.settings).toMatchObject({
+    learningRate: first.settings.learningRate,
+    optimizer: "muon",
+    weightDecay: 0.1,
+  });
   expect(next.validationBefore.loss).toBeLessThan(Math.log(300));
   expect(asked.toSorted()).toEqual(SENTENCES.toSorted());
 });

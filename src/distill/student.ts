@@ -9,6 +9,7 @@ import { SHORTLIST_FILE, stoppable, WEIGHTS_FILE } from "../store/stored-model.t
 import { requestOf, type TrainOptions, type TrainRequest } from "../train/options.ts";
 import { checkNewModel } from "../train/prepare.ts";
 import { checkExportable } from "../train/recipe/exportable.ts";
+import { WEIGHT_DECAY } from "../train/recipe/extras.ts";
 import { checkSameShape } from "../train/recipe/fine-tune.ts";
 import { compactRate } from "../train/recipe/plan.ts";
 import { findRun } from "../train/run/record.ts";
@@ -56,11 +57,16 @@ export async function checkStudent(job: Job): Promise<void> {
 
 export async function trainStudent(job: Job, round: string): Promise<TrainResult> {
   const options = trainOptionsOf(job, round);
-  const { from, learningRate, batchTokens, signal } = options;
-  if (from === undefined || learningRate !== undefined || (await findRun(options.out))) return train(options);
-  // Fine-tuning's low rate spares a finished model. A student is still learning, and this is more of the same.
+  const { from, optimizer = "muon", batchTokens, extras, signal } = options;
+  if (from === undefined || (await findRun(options.out))) return train(options);
   const { config } = await openModel(from, { ...job.languages, shortlist: false, signal });
-  return train(config.ssru ? { ...options, learningRate: compactRate(config, batchTokens) } : options);
+  if (!config.ssru && options.optimizer !== "muon") return train(options);
+  // Fine-tuning's low rate spares a finished model. A student is still learning, and this is more of the same.
+  const {
+    learningRate = compactRate({ ...config, optimizer }, batchTokens),
+    weightDecay = optimizer === "muon" && extras !== false ? WEIGHT_DECAY : undefined,
+  } = options;
+  return train({ ...options, optimizer, learningRate, weightDecay });
 }
 
 /** Does nothing if the folder's model was made of these weights. */

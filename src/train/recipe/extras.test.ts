@@ -30,12 +30,15 @@ it("picks none for a short run, a large corpus, the paper's presets, fine-tuning
   expect(plans.flatMap(extrasOf)).toEqual([]);
 });
 
-it("resumes exactly with every extra, and drops them when told to", async () => {
-  const [whole, out] = [await trainSmall(scratchFolder(), ALL), scratchFolder()];
+it("resumes exactly with every extra and Muon, and drops them when told to", async () => {
+  const [whole, out] = [await trainSmall(scratchFolder(), { ...ALL, optimizer: "muon" }), scratchFolder()];
   expect(whole.notices).toContain("Extras: weightDecay=0.1, bothDirections=0.5.");
   const controller = new AbortController();
   const onProgress = ({ step }) => step === 13 && controller.abort(new Error("enough"));
-  await expect(trainSmall(out, { ...ALL, signal: controller.signal, onProgress })).rejects.toThrow("enough");
+  await expect(trainSmall(out, { ...ALL, optimizer: "muon", signal: controller.signal, onProgress })).rejects.toThrow(
+    "enough",
+  );
+  expect(await refusal(trainSmall(out, { optimizer: "adam" }))).toContain("optimizer muon, not adam");
   await trainSmall(out);
   expect(weightsOf(out).equals(weightsOf(whole.model))).toBe(true);
   expect(extrasOf((await trainSmall(out, { steps: 42, extras: false, weightDecay: 0.2 })).settings)).toEqual([

@@ -9,13 +9,16 @@ export const EXTRA_KEYS = ["weightDecay", "bothDirections"] as const;
 
 export type Extras = Pick<Settings, (typeof EXTRA_KEYS)[number]>;
 
+/** Muon always gets it, since its steps do not shrink with the gradient, and the weights would grow without end. */
+export const WEIGHT_DECAY = 0.1;
+
 /** They keep a model from learning its pairs by heart, which a shorter run has no time to do. */
 const FEWEST_EPOCHS = 30;
 const FEWEST_STEPS = 2000;
 
 export function extrasFor(epochs: number, steps: number): Extras {
   if (epochs < FEWEST_EPOCHS || steps < FEWEST_STEPS) return {};
-  return { weightDecay: 0.1, bothDirections: 0.5 };
+  return { weightDecay: WEIGHT_DECAY, bothDirections: 0.5 };
 }
 
 export const NO_EXTRAS: Extras = Object.fromEntries(EXTRA_KEYS.map((key) => [key, undefined]));

@@ -39,6 +39,14 @@ describe("the preset student", () => {
     expect((new Layout(settings).parameterCount + settings.vocabSize) / 1e6).toBeCloseTo(16.9, 1);
   });
 
+  it("learns by Muon with weight decay, at a higher rate than it would by Adam", () => {
+    const [muon, adam] = [{}, { optimizer: "adam" }].map((choices) =>
+      plan({ preset: "student", steps: 500, ...choices }, resources),
+    );
+    expect(muon).toMatchObject({ optimizer: "muon", weightDecay: 0.1, learningRate: 0.0063, warmupSteps: 50 });
+    expect([adam.weightDecay, adam.learningRate, adam.warmupSteps]).toEqual([undefined, 0.00098, 100]);
+  });
+
   it("lets one depth be set apart from the other", () => {
     const depthsOf = (choices) => {
       const { encoderLayers, decoderLayers } = plan({ preset: "student", ...choices }, resources);

@@ -2,7 +2,7 @@
  * Fits whatever the user and the preset leave open to the corpus, the device and the budget. The rules are of thumb;
  * docs/benchmarks.md has the runs behind them. Nothing here is measured or random, so a command always gets one plan.
  */
-import { extrasFor } from "./extras.ts";
+import { extrasFor, WEIGHT_DECAY } from "./extras.ts";
 import { applyPreset, flopsPerToken, type Preset, type PresetName } from "./presets.ts";
 import type { Settings } from "./settings.ts";
 
@@ -106,20 +106,29 @@ function dropoutFor(epochs: number): number {
   return epochs < 80 ? 0.2 : 0.3;
 }
 
-/** The peak rate of a fitted preset. */
-export const compactRate = ({ norm, dModel }: Pick<Preset, "norm" | "dModel">, batchTokens = 1024): number =>
-  twoDigits(((norm === "pre" ? 0.64 : 0.25) / dModel) * Math.min(1, Math.sqrt(batchTokens / 1024)));
+/** The peak rate of a fitted preset. Muon bears a higher one than Adam, with either norm. */
+export function compactRate(
+  { norm, dModel, optimizer }: Pick<Preset, "norm" | "dModel" | "optimizer">,
+  batchTokens = 1024,
+): number {
+  const rate = (optimizer === "muon" ? 1.6 : norm === "pre" ? 0.64 : 0.25) / dModel;
+  return twoDigits(rate * Math.min(1, Math.sqrt(batchTokens / 1024)));
+}
 
 /** The second half, given the corpus's real number of tokens. */
 export function planTraining(model: Preset & { vocabSize: number }, resources: Resources): Settings {
   const tokens = budgetTokens(model, resources);
+  // Muon's update costs as much as some 700 tokens, so its batches are twice as large.
+  const usesMuon = model.optimizer === "muon";
   const batchTokens =
-    model.steps === undefined ? (model.batchTokens ?? batchFor(tokens)) : batchForSteps(model.steps, model, resources);
+    model.steps === undefined
+      ? (model.batchTokens ?? batchFor(usesMuon ? 4 * tokens : tokens))
+      : batchForSteps(model.steps, model, resources);
   const expectedSteps = Math.max(1, Math.round(tokens / batchTokens));
   const epochs = tokens / resources.targetTokens;
   const tenEpochs = Math.round(twoDigits((10 * resources.targetTokens) / batchTokens));
   const everyShare = (share: number): number => Math.max(1, Math.round(twoDigits(expectedSteps * share)));
-  const { dModel, warmupSteps = Math.min(4000, everyShare(0.2)) } = model;
+  const { dModel, warmupSteps = Math.min(4000, everyShare(usesMuon ? 0.1 : 0.2)) } = model;
   const papersRate = dModel ** -0.5 * warmupSteps ** -0.5; // equation 3, at its peak
   const isPapers = model.preset === "base" || model.preset === "big";
   return {
@@ -132,6 +141,7 @@ export function planTraining(model: Preset & { vocabSize: number }, resources: R
     learningRate: isPapers ? papersRate : compactRate(model, batchTokens),
     warmupSteps,
     extras: true,
+    ...(usesMuon && model.extras !== false && { weightDecay: WEIGHT_DECAY }),
     ...(!isPapers && model.extras !== false && extrasFor(epochs, expectedSteps)),
     validation: true,
     validateEvery: isPapers ? 1500 : Math.max(100, Math.min(tenEpochs, everyShare(0.1))),

@@ -38,6 +38,7 @@ const PRESETS = {
     ...COMPACT,
     ...{ encoderLayers: 6, decoderLayers: 2, dModel: 256, dFF: 1536, heads: 8, vocabSize: 32_000 },
     ...{ ssru: true, norm: "post", normEpsilon: 1e-6, positions: "sinusoidal-tensor2tensor" },
+    optimizer: "muon",
   },
   base: {
     ...PAPER,
