@@ -1,3 +1,6 @@
+/** In UTF-16 units: SentencePiece's 16 characters. It bounds how much of a long text is worth encoding. */
+export const MOST_CHARACTERS_A_TOKEN = 32;
+
 /** Turns text into the ids that a model reads, and back. */
 export interface Subwords {
   /** The number of ids. */

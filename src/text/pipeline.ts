@@ -2,6 +2,7 @@
 import { startAll } from "../base/pacing.ts";
 import { Conventions } from "../languages/conventions.ts";
 import type { SearchStyle } from "../search/beam.ts";
+import { MOST_CHARACTERS_A_TOKEN } from "../subwords/subwords.ts";
 import { asItStands } from "./as-it-stands.ts";
 import type { Reading } from "./check/attempt.ts";
 import { bestAttempt } from "./check/check.ts";
@@ -13,7 +14,7 @@ import { opened } from "./opened.ts";
 import type { TextOptions } from "./options.ts";
 import { partsOf } from "./parts.ts";
 import { protect } from "./protect/protect.ts";
-import { Sentence } from "./protect/sentence.ts";
+import { MOST_TOKENS, Sentence } from "./protect/sentence.ts";
 import { Repertoire } from "./repertoire.ts";
 import { restored } from "./restore/restore.ts";
 import { copyOf, joined, stitch, warned } from "./restore/stitch.ts";
@@ -28,8 +29,8 @@ import { steer } from "./steer/steer.ts";
 import { assemble, type RichTranslation } from "./translation.ts";
 import { faultOf } from "./warnings.ts";
 
-/** No subword has more UTF-16 units, so a longer sentence need not be encoded to know that it has too many. */
-const MOST_CHARACTERS = 128 * 32;
+/** A longer sentence need not be encoded to know that it has too many tokens. */
+const MOST_CHARACTERS = MOST_TOKENS * MOST_CHARACTERS_A_TOKEN;
 /** Asides are taken out one at a time, and the rest is read again after each. */
 const MOST_CONSTRUCTS = 16;
 

@@ -125,6 +125,11 @@ describe("rescore", () => {
     expect(stderr).toContain("warning: pair 5 is too long");
   });
 
+  it("says that a pair is cut, even if its beginning makes few tokens", async () => {
+    const [{ cut }] = await first.scorePairs([["a", `a${" ".repeat(200_000)}b`]], {});
+    expect(cut).toBe(true);
+  });
+
   it("stops when it is told to", async () => {
     const controller = new AbortController();
     const options = { signal: controller.signal, onProgress: () => controller.abort() };

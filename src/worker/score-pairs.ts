@@ -7,14 +7,12 @@ import type { Direction } from "../languages/model-languages.ts";
 import type { Example } from "../model/loss.ts";
 import { targetLogProbabilities } from "../model/target-scores.ts";
 import { Arena } from "../ops/arena.ts";
+import { MOST_CHARACTERS_A_TOKEN } from "../subwords/subwords.ts";
 import { asModelInput } from "../text/controls.ts";
 import { TextFault } from "../text/fault.ts";
 import { missingTag, obeyLeadingTag } from "../text/steer/leading-tag.ts";
 import { type LoadedModel, notFinite } from "./loaded-model.ts";
 import { type PairScore, type ScoreRequest, TextRefused } from "./messages.ts";
-
-/** No subword has more UTF-16 units, so the rest of a longer text need not be encoded. */
-const MOST_CHARACTERS_A_TOKEN = 128;
 
 interface Encoded extends Example {
   /** So many of the target's first tokens are given, as a language's tag is. */
@@ -25,7 +23,8 @@ interface Encoded extends Example {
 function encoder({ stored, languages, maxPositions }: LoadedModel, usual: Direction): (pair: Pair) => Encoded {
   const { subwords } = stored;
   const usualFrame = frameOf(subwords, usual);
-  const beginning = (text: string): string => text.slice(0, MOST_CHARACTERS_A_TOKEN * maxPositions);
+  const mostCharacters = MOST_CHARACTERS_A_TOKEN * maxPositions;
+  const beginning = (text: string): string => text.slice(0, mostCharacters);
   return ([sourceText, targetText]) => {
     const { text, direction } = obeyLeadingTag(sourceText, languages, usual);
     if (!direction.target && languages.targets.length > 1) throw missingTag(languages);
@@ -37,7 +36,10 @@ function encoder({ stored, languages, maxPositions }: LoadedModel, usual: Direct
       source: Int32Array.from(framed(frame, source.slice(0, room))),
       target: Int32Array.from(target.slice(0, maxPositions)),
       forced: frame.forced.length,
-      cut: source.length > room || target.length > maxPositions,
+      cut:
+        source.length > room ||
+        target.length > maxPositions ||
+        Math.max(text.length, targetText.length) > mostCharacters,
     };
   };
 }

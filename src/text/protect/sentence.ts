@@ -10,7 +10,7 @@ import { withRoles } from "./roles.ts";
 import { hasRoomFor, type StandIn, StandIns } from "./stand-ins.ts";
 
 /** Models learn from sentences, and lose their way in anything much longer. */
-const MOST_TOKENS = 128;
+export const MOST_TOKENS = 128;
 
 export interface Shown extends Dressed {
   /** The sentence before it was dressed. */
