@@ -9,7 +9,7 @@ export const EXTRA_KEYS = ["weightDecay", "bothDirections"] as const;
 
 export type Extras = Pick<Settings, (typeof EXTRA_KEYS)[number]>;
 
-/** Muon always gets it, since its steps do not shrink with the gradient, and the weights would grow without end. */
+/** Muon gets it however short the run, since its steps do not shrink with the gradient, and the weights would grow without end. */
 export const WEIGHT_DECAY = 0.1;
 
 /** They keep a model from learning its pairs by heart, which a shorter run has no time to do. */

@@ -46,6 +46,17 @@ it("keeps its momentum through a gradient that is not finite, which moves nothin
   expect(moves.map((move) => Math.round(move(0, 0)))).toEqual([1, 0, 1]);
 });
 
+it.each(variants)("leaves a matrix whose momentum has all but faded where it is, on $name", async ({ open }) => {
+  const { backend, layout, buffers } = toyLearner({}, forThisTest(await open(1)));
+  const slot = layout.slots.find(({ role }) => role === "weight");
+  const before = read(backend, buffers.weights);
+  // In float32, only the first one's square is above 0.
+  const faded = Array.from({ length: slot.count }, (_, i) => (i === 0 ? 1.3e-19 : 1.1e-19));
+  write(backend, viewOf(buffers.mean, slot), faded);
+  new Optimizer(backend, layout, buffers, { ...TOY, ...MUON }).update(1, RATE, allocateMatrix(backend, 1, 1));
+  expect(read(backend, buffers.weights)).toEqual(before);
+});
+
 async function weightsAfter(steps, changes, backend?) {
   // A large epsilon keeps Adam from blowing up the rounding of gradients that are 0.
   const learner = toyLearner({ adamEpsilon: 1e-3, ...changes }, backend);

@@ -13,6 +13,11 @@ const [A, B, C] = [3.4445, -4.775, 2.0315];
 const ROUNDS = 5;
 /** The root mean square of an update at a rate of 1. It is about Adam's, so one rate serves both (Liu et al., 2025). */
 const UPDATE_SIZE = 0.2;
+/**
+ * A matrix with no gradient, as behind dead units, rests once its momentum has faded to this. Far below it, most squares
+ * underflow, the norm comes out too small, and the rounds diverge.
+ */
+const LEAST_LENGTH = 1e-12;
 
 const shorterSide = ({ shape }: Slot): number => Math.min(...shape);
 
@@ -41,7 +46,7 @@ export class Muon {
     const norm = Math.sqrt(read(this.backend, squaredNorm)[0]);
     if (Number.isFinite(norm)) {
       const lengths = this.addMomentum(norm > clipNorm ? clipNorm / norm : 1);
-      for (const [i, slot] of this.slots.entries()) if (lengths[i] > 0) this.move(slot, lengths[i], rate);
+      for (const [i, slot] of this.slots.entries()) if (lengths[i] > LEAST_LENGTH) this.move(slot, lengths[i], rate);
     }
     for (const slot of this.slots) this.backend.kernels.fill(viewOf(this.buffers.gradients, slot), 0);
   }
