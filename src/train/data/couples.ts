@@ -4,7 +4,7 @@
  */
 import { DragomanError } from "../../base/errors.ts";
 import { type Corpus, type CorpusOptions, corpusName, isPipe, openCorpus } from "../../corpus/corpus.ts";
-import { closeness } from "../../languages/labels.ts";
+import { closeness, languageCalled } from "../../languages/labels.ts";
 import type { Languages } from "../../languages/language.ts";
 import { isSameDirection, pairFlag, turnedRound } from "../../languages/pair.ts";
 
@@ -28,9 +28,16 @@ export async function corporaByCouple(
 ): Promise<number[][]> {
   const found = couples.map((): number[] => []);
   for (const [index, corpus] of corpora.entries()) {
-    const held = (await couplesIn(corpus, couples, options)) ?? (corpora.length === couples.length ? [index] : []);
+    const goesByPlace = corpora.length === couples.length && !isNamedAgainst(corpus, couples[index]);
+    const held = (await couplesIn(corpus, couples, options)) ?? (goesByPlace ? [index] : []);
     if (held.length === 0) {
       const flags = couples.map(pairFlag);
+      if (corpora.length === couples.length) {
+        const named = codesInName(corpus).join("-");
+        throw new DragomanError(
+          `${corpusName(corpus)} is named for ${named}, which is none of ${flags.join(", ")}. Check --pair, or rename it.`,
+        );
+      }
       throw new DragomanError(
         `${corpusName(corpus)} does not say which of ${flags.join(", ")} it holds. ` +
           `Name it like news.${flags[0]}.tsv, or give ${couples.length} corpora, in that order.`,
@@ -69,8 +76,18 @@ export async function couplesIn(
   return [stated, named].find((held) => held.length > 0);
 }
 
-/** As WMT's files are: news-commentary-v16.de-en.tsv. */
-function isNamedFor(path: string, { source, target }: Languages): boolean {
-  const codes = /(?:^|[._/\\-])([a-z]{2,3})-([a-z]{2,3})\.[^/\\]+$/.exec(path)?.slice(1) ?? [];
+/** As WMT's files have them: news-commentary-v16.de-en.tsv. */
+const codesInName = (corpus: Corpus): string[] =>
+  (typeof corpus === "string" && /(?:^|[._/\\-])([a-z]{2,3})-([a-z]{2,3})\.[^/\\]+$/.exec(corpus)?.slice(1)) || [];
+
+function isNamedFor(corpus: Corpus, { source, target }: Languages): boolean {
+  const codes = codesInName(corpus);
   return [source, target].every((language) => codes.some((code) => closeness(code, language) > 0));
+}
+
+/** Mere labels, as in src-tgt, contradict nothing. */
+function isNamedAgainst(corpus: Corpus, couple: Languages): boolean {
+  const codes = codesInName(corpus);
+  const areLanguages = [...codes, couple.source, couple.target].every((code) => languageCalled(code));
+  return codes.length > 0 && areLanguages && !isNamedFor(corpus, couple);
 }
