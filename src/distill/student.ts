@@ -7,10 +7,8 @@ import { saveOwnModel } from "../store/model-folder.ts";
 import { openModel } from "../store/open.ts";
 import { SHORTLIST_FILE, stoppable, WEIGHTS_FILE } from "../store/stored-model.ts";
 import { requestOf, type TrainOptions, type TrainRequest } from "../train/options.ts";
-import { checkNewModel } from "../train/prepare.ts";
-import { checkExportable } from "../train/recipe/exportable.ts";
+import { checkNewModel, openOrigin } from "../train/prepare.ts";
 import { WEIGHT_DECAY } from "../train/recipe/extras.ts";
-import { checkSameShape } from "../train/recipe/fine-tune.ts";
 import { compactRate } from "../train/recipe/plan.ts";
 import { findRun } from "../train/run/record.ts";
 import { learnShortlist } from "../train/shortlist/learn.ts";
@@ -47,12 +45,8 @@ export const trainRequestOf = (job: Job): TrainRequest => requestOf(trainOptions
 
 /** Refuses now what `train` would refuse after the teacher's hours of work. */
 export async function checkStudent(job: Job): Promise<void> {
-  const { from, signal } = job.options;
   const request = trainRequestOf(job);
-  if (from === undefined) return checkNewModel(request);
-  const origin = await openModel(from, { ...job.languages, shortlist: false, signal, onNotice: job.notify });
-  checkSameShape(origin, request.explicit);
-  checkExportable(request.exportFormat, origin);
+  await (request.from === undefined ? checkNewModel(request) : openOrigin(request, request.from));
 }
 
 export async function trainStudent(job: Job, round: string): Promise<TrainResult> {

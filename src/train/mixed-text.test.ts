@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { run } from "../../test/support/cli.ts";
@@ -106,6 +106,7 @@ it("finds each table's languages by its name or its place, from repeated flags",
     "a.fr-en.tsv": tableOf("fr", "en"),
     "b.de-en.tsv": tableOf("de", "en"),
     "c.tsv": tableOf("en", "fr"),
+    "d.de-fr.tsv": tableOf("de", "fr"),
   });
   const flags = "--pair en-de --pair en-fr --steps 1 --threads 1 --set layers=1 --set dModel=16 --set validation=false";
   const { stderr } = await run(
@@ -123,6 +124,7 @@ it("finds each table's languages by its name or its place, from repeated flags",
     });
   expect(await refusal(trainOn("c.tsv"))).toContain("c.tsv does not say which of en-de, en-fr it holds");
   expect(await refusal(trainOn("b.de-en.tsv"))).toContain("No corpus holds en-fr");
+  expect(await refusal(trainOn("b.de-en.tsv", "d.de-fr.tsv"))).toContain("named for de-fr, which is none of en-de");
   expect((await trainOn("b.de-en.tsv", "c.tsv")).notices).toContain(`to fr "${linesIn("fr")[0]}"`);
 });
 
@@ -165,6 +167,20 @@ describe("back-translation", () => {
     expect([weightsOf(out).equals(weightsOf(whole)), statSync(partOf(out)).mtimeMs]).toEqual([true, mtimeMs]);
   });
 
+  it("refuses what it can before it translates", async () => {
+    const [out, text] = [join(root, "unworthy"), join(root, "more.de")];
+    writeFileSync(text, "rot\n");
+    const more = trainSmall(whole, { ...settings, weights: undefined, reverse, monolingual: [monolingual, text] });
+    expect(await refusal(more)).toContain("holds a run with 1 monolingual text.");
+    expect(readdirSync(join(whole, "back-translation"))).toEqual(["text-1-part-1.json"]);
+    expect(await refusal(trainSmall(reverse, { monolingual }))).toContain("holds a run without --monolingual");
+
+    const start = (changes) => refusal(train({ ...options, out, reverse, threads: 1, ...changes }));
+    expect(await start({ from: reverse, exportFormat: "marian" })).toContain("has pre-norm");
+    expect(await start({ valid: join(root, "missing.tsv") })).toContain("missing.tsv");
+    expect(existsSync(partOf(out))).toBe(false);
+  });
+
   it("samples as it is told, and resumes only so", async () => {
     const out = join(root, "hot");
     const hot = { ...settings, reverse, steps: 1 };
@@ -200,6 +216,7 @@ it.each([
   [{ weights: [1, 2] }, "--weights has 2 numbers. Give 1"],
   [{ weights: [0] }, "must be a number above 0"],
   [{ temperature: 2 }, "--temperature evens out several directions"],
+  [{ temperature: 2, pair: undefined }, "--temperature evens out several directions"],
   [{ reverse: "model" }, "Give both, or neither"],
   [{ reverseTopK: 0 }, "Give --monolingual, or leave them out"],
   [{ monolingual: "missing.txt" }, "missing.txt"],

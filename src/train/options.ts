@@ -106,16 +106,21 @@ export function requestOf(options: TrainOptions): TrainRequest {
   };
   const fault = faultOf(request);
   if (fault) throw new DragomanError(fault);
+  // With no pair, it may be resuming a run that has several.
+  if (pair !== undefined) checkTemperature(request);
   return request;
 }
 
+export function checkTemperature({ temperature, directions }: TrainRequest): void {
+  if (temperature === undefined || directions.length > 1) return;
+  throw new DragomanError("--temperature evens out several directions. Give --pair for each, or leave it out.");
+}
+
 function faultOf(request: TrainRequest): string | undefined {
-  const { corpora, directions, weights, temperature, monolingual, reverse, from, target } = request;
+  const { corpora, directions, weights, monolingual, reverse, from, target } = request;
   if (target !== undefined && from === undefined)
     return "--target goes with --from. Name a new model's languages with --pair.";
   if (target !== undefined && directions.length > 1) return "Each --pair names its own target. Leave out --target.";
-  if (temperature !== undefined && directions.length === 1)
-    return "--temperature evens out several directions. Give --pair for each, or leave it out.";
   if (weights && weights.length !== corpora.length && weights.length !== corpora.length + monolingual.length) {
     const more = monolingual.length > 0 ? ", and then perhaps one for each monolingual text" : "";
     return `--weights has ${counted(weights.length, "number")}. Give ${corpora.length}: one for each corpus, in their order${more}.`;

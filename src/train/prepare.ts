@@ -72,7 +72,7 @@ function textRecord(
     directions: several,
     weights,
     temperature,
-    backTranslates: synthetic && true,
+    backTranslatedParts: synthetic?.map(({ parts }) => parts),
     text: text.fingerprints,
   };
 }
@@ -133,16 +133,23 @@ export async function prepareNewRun(given: RunRequest, { nominalFlops, memoryByt
   return { settings, languages, subwords, ...data };
 }
 
+/** The model to fine-tune, unless the request asks for what it cannot become. */
+export async function openOrigin(request: Omit<RunRequest, "preparer">, from: string): Promise<StoredModel> {
+  const { explicit, exportFormat, directions, target, signal, notify } = request;
+  const origin = await openModel(from, { target, ...directions.at(0), shortlist: false, signal, onNotice: notify });
+  checkSameShape(origin, explicit);
+  checkExportable(exportFormat, origin);
+  return origin;
+}
+
 export async function prepareFineTuning(
   given: RunRequest,
   from: string,
   { nominalFlops }: Backend,
 ): Promise<PreparedRun> {
-  const { folder, explicit, directions, target, preparer, signal, notify } = given;
-  const origin = await openModel(from, { target, ...directions.at(0), shortlist: false, signal, onNotice: notify });
+  const { folder, explicit, directions, target, preparer } = given;
+  const origin = await openOrigin(given, from);
   const { config, subwords } = origin;
-  checkSameShape(origin, explicit);
-  checkExportable(given.exportFormat, origin);
   const hasSeveral = directions.length > 1;
   const languages = hasSeveral
     ? directions[0]
@@ -165,7 +172,7 @@ export async function prepareFineTuning(
 export async function prepareResumedRun(given: RunRequest, record: RunRecord): Promise<PreparedRun> {
   const { folder, preparer } = given;
   checkSameOrigin(folder, record, given.from);
-  if (record.backTranslates && !given.synthetic) throw cannotResume(folder, "with --monolingual");
+  if (record.backTranslatedParts && !given.synthetic) throw cannotResume(folder, "with --monolingual");
   const settings = resumedSettings(folder, record, given.explicit);
   const model = await readDescription(folder);
   checkExportable(given.exportFormat, model);

@@ -10,8 +10,8 @@ import { couplesIn, couplesOf } from "./data/couples.ts";
 import { CorpusPreparer } from "./data/preparer.ts";
 import { hasStalled } from "./early-stopping.ts";
 import { type Run, TrainingLoop } from "./loop.ts";
-import { requestOf, type TrainOptions, type TrainRequest } from "./options.ts";
-import { checkNewModel, type RunRequest } from "./prepare.ts";
+import { checkTemperature, requestOf, type TrainOptions, type TrainRequest } from "./options.ts";
+import { checkNewModel, openOrigin, type RunRequest } from "./prepare.ts";
 import { follow } from "./ranks/follower.ts";
 import { joinGroup } from "./ranks/group.ts";
 import { type Leading, lead } from "./ranks/leader.ts";
@@ -73,6 +73,7 @@ async function trainHere(
   const { folder, from, signal, notify } = request;
   // A folder that holds something else is refused before even a lock is put in it.
   const record = await findRun(folder);
+  if (!record) checkTemperature(request);
   if (!record && !from) await checkNewModel(request);
 
   const unlock = await lockFolder(folder, notify);
@@ -103,12 +104,14 @@ async function syntheticText(
   options: TrainOptions,
   record: RunRecord | undefined,
 ): Promise<RunRequest["synthetic"]> {
-  const { corpora, corpusOptions, directions, weights, notify } = request;
+  const { corpora, valid, corpusOptions, directions, weights, from, notify } = request;
   const couples = couplesOf(directions);
-  // A corpus that is not there is refused before the long work.
-  for (const corpus of corpora) await couplesIn(corpus, couples, corpusOptions);
+  const texts = [...corpora, ...(valid ? corporaOf(valid) : [])];
+  // A text that is not there, or a model that will not do, is refused before the long work.
+  for (const corpus of texts) await couplesIn(corpus, couples, corpusOptions);
+  if (from && !record) await openOrigin(request, from);
   async function trainReverse(folder: string): Promise<unknown> {
-    for (const corpus of [...corpora, ...corporaOf(request.valid ?? [])]) {
+    for (const corpus of texts) {
       if (typeof corpus !== "string" || !(await isPipe(corpus))) continue;
       throw new DragomanError(`${corpus} is a pipe, which cannot be read for two models. Give a file, or --reverse.`);
     }

@@ -21,6 +21,7 @@ import { sentencesOf } from "./sentences.ts";
 /** A small model's tail is mostly nonsense, so it is cut off and cooled. */
 const DEFAULT_SAMPLING = { topK: 10, temperature: 0.7 };
 const MILLISECONDS_BETWEEN_NOTICES = 15_000;
+const OTHER_TEXT = "on other monolingual text";
 
 export interface BackTranslation extends TrainRequest {
   /** Of a run that has checkpoints, whose pairs must stay as they are. */
@@ -62,6 +63,11 @@ async function* pairsIn(paths: readonly string[]): AsyncGenerator<Pair[]> {
 /** Gives the pairs of each monolingual text. The reverse model is loaded, or trained, only if a part is missing. */
 export async function backTranslate(request: BackTranslation): Promise<TextRequest["synthetic"]> {
   const { monolingual, corpusOptions, explicit, record, reverse, signal, notify } = request;
+  const known = record && (record.backTranslatedParts ?? []);
+  if (known && known.length !== monolingual.length) {
+    const had = known.length > 0 ? `with ${counted(known.length, "monolingual text")}` : "without --monolingual";
+    throw cannotResume(request.folder, had);
+  }
   const folder = join(request.folder, BACK_TRANSLATION_FOLDER);
   const pathOf = (text: number, part: number): string => join(folder, `text-${text + 1}-part-${part + 1}.json`);
   const earlier = (record && (await readPart(pathOf(0, 0)))) ?? DEFAULT_SAMPLING;
@@ -80,6 +86,7 @@ export async function backTranslate(request: BackTranslation): Promise<TextReque
       texts.push([]);
       for await (const sentences of sentencesOf(name, { ...corpusOptions, onNotice: notify })) {
         signal?.throwIfAborted();
+        if (texts[text].length === known?.[text]) throw cannotResume(request.folder, OTHER_TEXT);
         const path = pathOf(text, texts[text].length);
         texts[text].push(path);
         done += sentences.length;
@@ -96,7 +103,7 @@ export async function backTranslate(request: BackTranslation): Promise<TextReque
   } finally {
     await translator?.dispose();
   }
-  return texts.map((paths) => () => pairsIn(paths));
+  return texts.map((paths) => ({ parts: paths.length, batches: () => pairsIn(paths) }));
 }
 
 function isDone(part: SavedPart | undefined, sentences: string[], maker: Maker, request: BackTranslation): boolean {
@@ -104,7 +111,7 @@ function isDone(part: SavedPart | undefined, sentences: string[], maker: Maker, 
   const refuse = (difference: string): never => {
     throw cannotResume(folder, difference);
   };
-  if (!part) return record && !record.backTranslates ? refuse("without --monolingual") : false;
+  if (!part) return false;
   const hasText =
     part.pairs.length === sentences.length && part.pairs.every(([, target], i) => target === sentences[i]);
   const isSampledAlike = part.topK === maker.topK && part.temperature === maker.temperature;
@@ -112,7 +119,7 @@ function isDone(part: SavedPart | undefined, sentences: string[], maker: Maker, 
   if (!isSampledAlike) refuse(`with --reverse-top-k ${part.topK} and --reverse-temperature ${part.temperature}`);
   if (maker.reverse !== undefined && maker.reverse !== part.reverse)
     refuse(`whose text was back-translated by ${part.reverse ?? "a model of its own"}`);
-  return hasText || refuse("on other monolingual text");
+  return hasText || refuse(OTHER_TEXT);
 }
 
 async function loadReverse(request: BackTranslation, folder: string): Promise<Translator> {

@@ -5,12 +5,12 @@ import { BlockFile } from "../../files/block-file.ts";
 import { readRunText } from "./text.ts";
 import { pairsOf } from "./text-blocks.ts";
 
-async function read(pairs, valid?) {
+async function read(pairs, valid?, changes = {}) {
   const notices = [];
   const copy = BlockFile.scratch(scratchFolder());
   onTestFinished(() => copy.close());
   const request = { corpora: [pairs], valid, validation: true, corpusOptions: { keepDuplicates: true } };
-  const text = await readRunText({ ...request, notify: (line) => notices.push(line) }, copy);
+  const text = await readRunText({ ...request, ...changes, notify: (line) => notices.push(line) }, copy);
   const blocks = Array.from({ length: text.training.blocks }, (_, i) => [...pairsOf(text.training.block(i))]);
   return { ...text, blocks, training: blocks.flat(), notices: notices.join("\n") };
 }
@@ -50,4 +50,18 @@ it("counts validation sentences that stand in the training text", async () => {
 
 it("holds nothing out of a handful of pairs", async () => {
   expect(await read(PAIRS.slice(0, 5))).toMatchObject({ training: PAIRS.slice(0, 5), validation: [] });
+});
+
+it("keeps the validation text of every couple of languages out of back-translated pairs", async () => {
+  const couples = [
+    { source: "en", target: "de" },
+    { source: "de", target: "fr" },
+  ];
+  const corpora = [[["Yes.", "Ja."]], [["Nein.", "Non."]]];
+  const valid = [[["Thanks.", "Danke."]], [["Bitte.", "De rien."]]];
+  async function* batches() {
+    yield ["Danke.", "Bitte.", "Hallo."].map((sentence) => ["Hello.", sentence]);
+  }
+  const { training } = await read([], valid, { corpora, couples, synthetic: [{ parts: 1, batches }] });
+  expect(training).toEqual([...corpora.flat(), ["Hello.", "Hallo."]]);
 });

@@ -49,10 +49,16 @@ export interface RunText {
   readonly training: TrainingText;
 }
 
+export interface SyntheticText {
+  /** How many files it is saved in. */
+  readonly parts: number;
+  batches(): AsyncIterable<Pair[]>;
+}
+
 export interface TextRequest {
   readonly corpora: readonly Corpus[];
   /** Back-translated texts, in the first couple of languages. None of their pairs is held out. */
-  readonly synthetic?: readonly (() => AsyncIterable<Pair[]>)[];
+  readonly synthetic?: readonly SyntheticText[];
   readonly valid?: Corpus | readonly Corpus[];
   readonly corpusOptions: CorpusOptions & CleaningOptions;
   /** By default there is one: the languages of `corpusOptions`. */
@@ -108,14 +114,14 @@ export async function readRunText(request: TextRequest, copy: BlockFile, copying
     const { validation, held } = await readCouple(each, writer);
     validationByCouple.push(validation);
     heldOut.push(...held);
-    if (each.couple === 0) await readSynthetic(request, validation, writer);
   }
+  const validation = validationByCouple.flat();
+  await readSynthetic(request, validation, writer);
 
   const { ends, stretches, pairs, targetBytes } = writer;
   hash.update(heldOut.join());
   if (request.keepsCorporaApart) hash.update(JSON.stringify([stretches, ends]));
   const training = { pairs: pairs - heldOut.length, sha256: hash.digest("hex") };
-  const validation = validationByCouple.flat();
   return {
     fingerprints: { training, validation: fingerprintOf(validation) },
     validation,
@@ -194,12 +200,13 @@ async function readCouple(request: CoupleRequest, writer: TextWriter): Promise<{
 async function readSynthetic(request: TextRequest, validation: readonly Pair[], writer: TextWriter): Promise<void> {
   const { corpora, synthetic = [], corpusOptions, adapt, signal, notify } = request;
   if (synthetic.length === 0) return;
-  const answers = new Set(validation.map(([, target]) => target));
+  // Another couple may have this language on either side.
+  const answers = new Set(validation.flat());
   const judge = newJudge({ ...corpusOptions, keepEmpty: false });
   const before = writer.pairs;
   let read = 0;
-  for (const [index, batches] of synthetic.entries()) {
-    for await (const pairs of batches()) {
+  for (const [index, text] of synthetic.entries()) {
+    for await (const pairs of text.batches()) {
       for (const pair of pairs.map(plainPair)) {
         if (!answers.has(pair[1]) && !judge(pair)) writer.add(adapt ? adapt(pair) : pair);
       }

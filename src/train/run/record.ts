@@ -38,8 +38,8 @@ const recordSchema = z.strictObject({
   directions: z.optional(z.array(languagesSchema)),
   weights: z.optional(z.array(z.number())),
   temperature: z.optional(z.number()),
-  /** Whether some of its text is back-translated. */
-  backTranslates: z.optional(z.boolean()),
+  /** For each monolingual text, so that more text is refused before it is translated. */
+  backTranslatedParts: z.optional(z.array(z.int())),
   text: z.strictObject({ training: fingerprintSchema, validation: fingerprintSchema }),
   /** A small corpus gives fewer subwords than were asked for. */
   requestedVocabSize: z.int(),
