@@ -44,10 +44,16 @@ struct QueryBlock {
   // Room for [keys, queries], in rows of whole vectors.
   Matrix table(float* memory) const { return {memory, key_count, query_count, round_up(query_count, LANES)}; }
 
-  // Fills a table with (a row for each key) . (a row for each query). The lanes past the last query get 0.
+  // Fills a table with (a row for each key) . (a row for each query). The lanes past the last query repeat it.
   void dot_products(Matrix table, Matrix by_key, Matrix by_query, Scratch& scratch) const {
-    for (int key = 0; key < key_count; key++) store(table[key] + table.stride - LANES, Floats{});
-    multiply_here({at_keys(by_key), false, at_queries(by_query), true, table}, scratch);
+    const Matrix keys = at_keys(by_key), queries = at_queries(by_query);
+    table.columns = table.stride;
+    for (int first = 0; first < keys.columns; first += BLOCK_DEPTH) {
+      const Matrix panel{scratch.block, lesser(BLOCK_DEPTH, keys.columns - first), table.columns, TILE_COLUMNS};
+      const auto numbers_of = [&](int query, auto at) { return at.load(queries[lesser(query, query_count - 1)] + first); };
+      pack_transposed_panels(table.columns, panel.rows, panel.data, numbers_of);
+      multiply_in_place({keys.part(0, key_count, first, panel.rows), false, panel, false, table, first > 0});
+    }
   }
 
   // Q K^T, and the distance bias over the scale. A key's biases for neighbouring queries are neighbours in one line.
@@ -87,8 +93,7 @@ struct QueryBlock {
 // Calls body(block, first_visit, scratch). The blocks of one span and head come in order, on one thread.
 template <class Body>
 void for_each_query_block(Team* team, const Attention& a, const Body& body) {
-  in_parallel(team, a.spans.rows * a.heads, [&](int index, Scratch& scratch) {
-    const int number = index / a.heads, head = index % a.heads;
+  const auto visit = [&](int number, int head, Scratch& scratch) {
     const int* const span = a.spans[number];
     const auto upcoming = [&](int side) -> Range {
       if (number + 1 == a.spans.rows) return {};
@@ -103,6 +108,11 @@ void for_each_query_block(Team* team, const Attention& a, const Body& body) {
       if (position == 0) block.upcoming_queries = upcoming(0), block.upcoming_keys = upcoming(2);
       body(block, position + count == span[1], scratch);
     }
+  };
+  // Taking a task waits for all earlier stores, so heads go apart only where there are too few spans to share.
+  const int parts = a.spans.rows >= 16 * team_size(team) ? 1 : a.heads, each = a.heads / parts;
+  in_parallel(team, a.spans.rows * parts, [&](int index, Scratch& scratch) {
+    for (int head = 0; head < each; head++) visit(index / parts, index % parts * each + head, scratch);
   });
 }
 
@@ -128,6 +138,12 @@ inline void softmax_down(const QueryBlock block, const Matrix table) {
   }
 }
 
+// For the few rows of a sentence, packing and its bookkeeping cost as much as the sums.
+INLINE void multiply_small(const Product& p, Scratch& scratch) {
+  if (p.out.columns % LANES == 0 && p.out.rows <= STRIP_ROWS && p.depth() <= STRIP_ROWS) multiply_in_place(p);
+  else multiply_here(p, scratch);
+}
+
 inline void attend(Team* team, Arguments in) {
   const Attention a = Attention::read(in);
   for_each_query_block(team, a, [&](const QueryBlock& block, bool, Scratch& scratch) {
@@ -137,7 +153,7 @@ inline void attend(Team* team, Arguments in) {
     fetch(a.keys, block.upcoming_keys);
     softmax_down(block, weights);
     fetch(a.values, block.upcoming_keys);
-    multiply_here({weights, true, block.at_keys(a.values), false, block.at_queries(a.out)}, scratch);
+    multiply_small({weights, true, block.at_keys(a.values), false, block.at_queries(a.out)}, scratch);
     fetch(a.out, block.upcoming_queries);
   });
 }
@@ -162,11 +178,10 @@ inline void softmax_down_backward(const QueryBlock block, const Matrix table, co
       store(gradient[key] + lane, p_dp);
       total += p_dp;
     }
-    const float kept_scale = 1 / (1 - dropout.rate);
     for (int key = 0; key < table.rows; key++) {
       const Floats signed_p = load(table[key] + lane), p = larger(-signed_p, signed_p);
       store(gradient[key] + lane, scale * (load(gradient[key] + lane) - p * total));
-      store(table[key] + lane, larger(Floats{}, signed_p) * kept_scale);
+      store(table[key] + lane, larger(Floats{}, signed_p) * dropout.kept_scale);
     }
   }
 }
@@ -185,11 +200,11 @@ inline void attend_backward(Team* team, Arguments in) {
     softmax_down_backward(block, weights, d_scores);
     if (bias_shares) block.write_bias_shares(bias_shares, d_scores);
     fetch(d_out, block.upcoming_queries);
-    multiply_here({d_scores, true, block.at_keys(a.keys), false, block.at_queries(d_queries)}, scratch);
+    multiply_small({d_scores, true, block.at_keys(a.keys), false, block.at_queries(d_queries)}, scratch);
     fetch(d_queries, block.upcoming_queries);
-    multiply_here({d_scores, false, block.at_queries(a.queries), false, block.at_keys(d_keys), !first_visit}, scratch);
+    multiply_small({d_scores, false, block.at_queries(a.queries), false, block.at_keys(d_keys), !first_visit}, scratch);
     fetch(d_keys, block.upcoming_keys);
-    multiply_here({weights, false, block.at_queries(d_out), false, block.at_keys(d_values), !first_visit}, scratch);
+    multiply_small({weights, false, block.at_queries(d_out), false, block.at_keys(d_values), !first_visit}, scratch);
     fetch(d_values, block.upcoming_keys);
   });
 }

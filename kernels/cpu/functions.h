@@ -38,6 +38,8 @@ struct Dropout {
   static constexpr unsigned GOLDEN = 0x9e3779b9;
   float rate;
   unsigned key;
+  int least_kept = int(rate * (1 << 24));
+  float kept_scale = 1 / (1 - rate);
 
   template <class Word>
   static INLINE Word scramble(Word x) {
@@ -51,9 +53,9 @@ struct Dropout {
 
   // 0 for the elements that are dropped, and 1 / (1 - rate) for the others.
   INLINE Floats factors(Bits seeds, Bits columns) const {
-    if (rate == 0) return splat(1);
+    if (least_kept == 0) return splat(kept_scale);
     const Ints draws = Ints(scramble(seeds + columns * GOLDEN) >> 8);
-    return draws >= int(rate * (1 << 24)) ? splat(1 / (1 - rate)) : Floats{};
+    return draws >= least_kept ? splat(kept_scale) : Floats{};
   }
 
   INLINE Floats factors(unsigned seed, int first_column) const {

@@ -75,6 +75,19 @@ inline void multiply_block(const Product& p, Scratch& scratch) {
   }
 }
 
+// With no packing, for a B that is [depth, whole vectors] and in the level-1 cache. There is no bias and no ReLU.
+INLINE void multiply_in_place(const Product& p) {
+  const Offset a_row = p.transpose_a ? 1 : p.a.stride, a_step = p.transpose_a ? p.a.stride : 1;
+  const auto tile_at = [&](int row, int column) {
+    const float* const b = p.b.data + column;
+    return Tile{p.a.data + row * a_row, a_row, a_step, b, p.b.stride, p.out[row] + column, p.out.stride, p.depth(),
+                lesser(TILE_COLUMNS, p.out.columns - column), nullptr, p.accumulate, false, b, 0, nullptr, nullptr};
+  };
+  for (int column = 0; column < p.out.columns; column += TILE_COLUMNS)
+    for (int row = 0; row < p.out.rows; row += TILE_ROWS)
+      multiply_tile<Singles>(tile_at(row, column), lesser(TILE_ROWS, p.out.rows - row));
+}
+
 using BlockProduct = void (*)(const Product&, Scratch&);
 
 // On the calling thread.

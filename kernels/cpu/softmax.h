@@ -41,11 +41,14 @@ inline void cross_entropy(Team* team, Arguments in) {
       if (with_gradient) across(vocabulary, [&](auto at) { at.store(x, Floats{}); });
       return;
     }
-    Floats highest = splat(-INFINITE), sum{};
+    // Two sums take turns, since each addition would wait for the last.
+    Floats highest = splat(-INFINITE), sum{}, other_sum{};
     across(vocabulary, [&](auto at) {
       highest = larger(at.padded(at.load(x), -INFINITE), highest);
-      sum += at.load(x);
+      const Floats added = other_sum + at.load(x);
+      other_sum = sum, sum = added;
     });
+    sum += other_sum;
     const float largest = largest_lane(highest);
     const float target_gap = largest - x[target], average_gap = largest - sum_of_lanes(sum) / vocabulary;
     const float total = with_gradient ? exponentiate(x, vocabulary, largest, logits[row + 1])

@@ -35,6 +35,7 @@ constexpr float INFINITE = __builtin_inff();
 
 INLINE Floats load(const float* from) { return *reinterpret_cast<const UnalignedFloats*>(from); }
 INLINE void store(float* to, Floats x) { *reinterpret_cast<UnalignedFloats*>(to) = x; }
+// Compilers fold the subtraction away, so any bits pass, as the words of pairs.h need.
 INLINE Floats splat(float x) { return x - Floats{}; }
 
 // Asks for a line to be brought into the level-2 cache. Any address will do. WebAssembly has no such instruction.
