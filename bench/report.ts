@@ -14,9 +14,8 @@ export function report(contenders: readonly Contender[], results: readonly Timin
     console.log(`  ${contenders[i].name.padEnd(39)}${figures}  loss ${lastLoss.toFixed(2)}  ${version}`);
   }
   const kernels = Object.entries(ours.kernelSeconds ?? {}).sort(([, a], [, b]) => b - a);
-  console.log(
-    `  ${"Dragoman's matrix products alone".padEnd(39)}${rate(ours.kernelSeconds?.multiply ?? 0).padStart(7)} tokens/s`,
-  );
+  const [, inProducts = 0] = kernels.find(([name]) => name.startsWith("multiply")) ?? [];
+  console.log(`  ${"Dragoman's matrix products alone".padEnd(39)}${rate(inProducts).padStart(7)} tokens/s`);
   const outside = kernels.reduce((left, [, seconds]) => left - seconds, ours.seconds);
   const shares = [...kernels, ["outside kernels", outside] as const].map(
     ([name, seconds]) => `${name} ${((100 * seconds) / ours.seconds).toFixed(1)}%`,

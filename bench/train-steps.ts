@@ -1,10 +1,12 @@
 /** Dragoman's side of the training benchmarks: whole steps, as `train` takes them. */
 import { text } from "node:stream/consumers";
 import type { Backend } from "../src/backends/backend.ts";
+import { createNativeBackend } from "../src/backends/cpu/native.ts";
+import { loadNativeLibrary } from "../src/backends/cpu/native-library.ts";
 import { openBackend } from "../src/backends/devices.ts";
 import { initialize } from "../src/model/initialize.ts";
 import { Learner } from "../src/train/step/learner.ts";
-import { withClocks } from "./clocks.ts";
+import { withNativeClocks } from "./clocks.ts";
 import { timeAhead } from "./gpu/steps-ahead.ts";
 import type { Job, Timing } from "./job.ts";
 
@@ -21,11 +23,14 @@ function learnerOn(backend: Backend): Learner {
 }
 
 /** On a CPU a clock round each kernel costs next to nothing, so the timed steps also give the profile. */
-async function timeInTurn(backend: Backend): Promise<Timing> {
+async function timeInTurn(): Promise<Timing> {
   const kernelSeconds = new Map<string, number>();
-  const learner = learnerOn(
-    withClocks(backend, (name, seconds) => kernelSeconds.set(name, (kernelSeconds.get(name) ?? 0) + seconds)),
+  const library = withNativeClocks(await loadNativeLibrary(), (name, seconds) =>
+    kernelSeconds.set(name, (kernelSeconds.get(name) ?? 0) + seconds),
   );
+  const set = process.env.DRAGOMAN_INSTRUCTION_SET || library.instructionSets[0];
+  const backend = createNativeBackend(library, set, threads, precision);
+  const learner = learnerOn(backend);
   let started = 0;
   let lastLoss = Number.NaN;
   for (const [i, batch] of batches.entries()) {
@@ -35,16 +40,19 @@ async function timeInTurn(backend: Backend): Promise<Timing> {
     }
     lastLoss = (await learner.step(batch, i + 1, settings.learningRate)).loss;
   }
+  const seconds = (performance.now() - started) / 1000;
+  backend.dispose();
   return {
     version: backend.description,
-    seconds: (performance.now() - started) / 1000,
+    seconds,
     lastLoss,
     peakBytes: 1024 * process.resourceUsage().maxRSS,
     kernelSeconds: Object.fromEntries(kernelSeconds),
   };
 }
 
-const backend = await openBackend({ device: ahead?.device ?? "cpu", threads, precision });
-const timing = ahead ? timeAhead(learnerOn(backend), batches, job, ahead.laps) : timeInTurn(backend);
-console.log(JSON.stringify(await timing));
-backend.dispose();
+if (ahead) {
+  const backend = await openBackend({ device: ahead.device, threads });
+  console.log(JSON.stringify(await timeAhead(learnerOn(backend), batches, job, ahead.laps)));
+  backend.dispose();
+} else console.log(JSON.stringify(await timeInTurn()));

@@ -14,6 +14,7 @@ import { ModelLanguages, statedLanguages } from "../../src/languages/model-langu
 import { loadTransformer } from "../../src/model/load.ts";
 import { PAPER_SEARCH } from "../../src/search/beam.ts";
 import { openModel } from "../../src/store/open.ts";
+import { withNativeClocks } from "../clocks.ts";
 import type { Setup } from "./contenders.ts";
 
 const PEAK_ROUNDS = 100_000_000;
@@ -49,20 +50,11 @@ function kindOf(name: string, [, rows, , , , outputs, inputs]: Float64Array): [k
 }
 
 function timed(library: NativeLibrary, totals: Map<string, Total>): NativeLibrary {
-  return {
-    ...library,
-    kernel(set, name) {
-      const kernel = library.kernel(set, name);
-      return (team, slots) => {
-        const started = performance.now();
-        kernel(team, slots);
-        const seconds = (performance.now() - started) / 1000;
-        const [kind, products] = kindOf(name, slots);
-        const total = totals.get(kind) ?? { seconds: 0, products: 0 };
-        totals.set(kind, { seconds: total.seconds + seconds, products: total.products + products });
-      };
-    },
-  };
+  return withNativeClocks(library, (name, seconds, slots) => {
+    const [kind, products] = kindOf(name, slots);
+    const total = totals.get(kind) ?? { seconds: 0, products: 0 };
+    totals.set(kind, { seconds: total.seconds + seconds, products: total.products + products });
+  });
 }
 
 export async function profile(setup: Setup, lines: readonly string[]): Promise<void> {

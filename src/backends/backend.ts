@@ -64,6 +64,11 @@ export interface Backend {
    * must download nothing, free nothing, and upload only to memory that none of its kernels has used yet.
    */
   readonly asUnit?: (work: () => void) => void;
+  /**
+   * Only on a CPU. It holds back the kernels that `work` calls, and runs them at its end, under the rules of `asUnit`. A
+   * kernel pushes JavaScript out of the processor's caches, which makes the code between two of them several times slower.
+   */
+  readonly together?: <Result>(work: () => Result) => Result;
   /** Frees all memory and stops all threads. */
   dispose(): void;
 }

@@ -50,11 +50,6 @@ export interface PackedKernels {
   pack(numbers: HostWeights, rows: number): PackedMatrix;
   /** All of such a matrix lies in so many bytes from its address, and means the same at any other. */
   bytesOf(shape: Omit<PackedMatrix, "address">): number;
-  /**
-   * Holds back the kernels that `work` calls, and runs them at its end, under the rules of `Backend.asUnit`. A kernel
-   * pushes JavaScript out of the processor's caches, which makes the code between two of them several times slower.
-   */
-  together<Result>(work: () => Result): Result;
   multiply(product: PackedProduct, activation: Activation, out: Matrix): void;
   /** Without dropout. */
   embed(embedding: Embedding, table: PackedMatrix, positionTable: Matrix | undefined, out: Matrix): void;

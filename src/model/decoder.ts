@@ -128,8 +128,8 @@ export class Decoder {
   }
 
   private together<Result>(work: () => Result): Result {
-    const { packed } = this.model.backend;
-    return packed ? packed.together(work) : work();
+    const { together } = this.model.backend;
+    return together ? together(work) : work();
   }
 
   private forget({ pasts, position }: Decoding): void {

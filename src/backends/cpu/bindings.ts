@@ -27,7 +27,7 @@ export type Argument = number | boolean | Matrix | undefined;
 
 export interface CallKernel {
   (name: string, ...values: Argument[]): void;
-  /** See `PackedKernels.together`. */
+  /** See `Backend.together`. */
   together<Result>(work: () => Result): Result;
 }
 

@@ -78,6 +78,7 @@ export function createNativeBackend(
       (rounds ? 1e11 : instructionSet === "portable" ? 3e10 : 7e10) * Math.min(threads, usableCores()) ** 0.9,
     memoryBytes: machineMemory(),
     kernels: bindKernels(call),
+    together: call.together,
     packed: rounds ? undefined : bindPackedKernels(call, memory, precision),
     // The file is named after its sources.
     packing: `${basename(library.path)} ${instructionSet}`,

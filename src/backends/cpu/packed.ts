@@ -122,7 +122,6 @@ export function bindPackedKernels(call: CallKernel, memory: Memory, type?: Packe
 
   return {
     type,
-    together: call.together,
     pack: (numbers, rows) => pack(call, memory, numbers, rows),
     bytesOf,
     multiply(product, activation, out) {

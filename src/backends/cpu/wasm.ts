@@ -54,6 +54,7 @@ export async function createWasmBackend(
     nominalFlops: 2e10 * Math.min(threads, cores) ** 0.9,
     memoryBytes: PAGES.most * PAGE_BYTES,
     kernels: bindKernels(call),
+    together: call.together,
     packed: bindPackedKernels(call, access, precision),
     ...access,
     download: (address, into) => bytesIn(into).set(new Uint8Array(memory.buffer, address, into.byteLength)),

@@ -145,10 +145,11 @@ export class Learner {
     asOneUnit: boolean,
     lossesOf: (examples: readonly Example[]) => Matrix,
   ): void {
-    const { kernels, asUnit } = this.backend;
+    const { kernels, asUnit, together } = this.backend;
     const run = (these: readonly Example[]): void =>
       kernels.addColumnSums(columnsOf(this.totals, 0, 2), lossesOf(these));
     if (asUnit && asOneUnit) asUnit(() => run(withFiller(examples, this.settings.maxPositions)));
+    else if (together && asOneUnit) together(() => run(examples));
     else run(examples);
   }
 

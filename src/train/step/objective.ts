@@ -8,7 +8,7 @@ import type { Pass } from "../../ops/pass.ts";
  * Runs the model forward in `pass`, and starts the gradient of gradientScale * (the sum of the losses). The learner
  * does the backward pass. Returns [target tokens, 2]: each token's loss, and its -log p.
  *
- * On a GPU it runs within `Backend.asUnit`, whose rules it must keep, and the last example is `withFiller`'s.
+ * It must keep the rules of `Backend.asUnit`. On a GPU, the last example is `withFiller`'s.
  */
 export type Objective = (model: Transformer, pass: Pass, examples: readonly Example[], gradientScale: number) => Matrix;
 
