@@ -1,6 +1,6 @@
 /**
- * `npm run open-text -- DOWNLOADS TATOEBA OUT`: turns openly licensed sources into English text and English-German
- * pairs to distill from. docs/distilling.md says how to download them.
+ * `npm run open-text -- DOWNLOADS TATOEBA OUT [TEST_FILE...]`: turns openly licensed sources into English text and
+ * English-German pairs to distill from. docs/distilling.md says how to download them.
  */
 import { createWriteStream, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -16,17 +16,18 @@ import { bySentence, filesIn, helpPairs, interfacePairs, withoutTags } from "./p
 /** Whole, Europarl would outweigh Wikipedia, though its language is far narrower. */
 const ONE_SPEECH_IN = 4;
 
-const [downloads, tatoeba, out] = process.argv.slice(2);
+const [downloads, tatoeba, out, ...testFiles] = process.argv.slice(2);
 
 const wordsOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\d]+/gu, "");
 
-/** Knows the sentences of Tatoeba's test and validation sets, in either language, whatever their case and punctuation. */
+/** Knows the sentences of the test and validation sets, whatever their case and punctuation. */
 class HeldOut {
   private constructor(private readonly known: ReadonlySet<string>) {}
 
   static async read(): Promise<HeldOut> {
     const sets = await Promise.all(["test.tsv", "valid.tsv"].map((name) => readAllPairs(join(tatoeba, name), {})));
-    return new HeldOut(new Set(sets.flat(2).map(wordsOf)));
+    const others = await Promise.all(testFiles.map((path) => readAllLines(path)));
+    return new HeldOut(new Set([...sets.flat(2), ...others.flat()].map(wordsOf)));
   }
 
   has = (sentence: string): boolean => this.known.has(wordsOf(sentence));

@@ -100,6 +100,9 @@ const VARIANTS: Options[] = [
   { ...SMALL, queries: [600], keys: [5], dropout: 0.1 },
   { heads: 1, dK: 4, dV: 3, queries: [530], causal: true },
   { heads: 4, dK: 32, dV: 32, queries: [12, 19, 8, 14, 23, 11], fused: true, dropout: 0.1 },
+  // So many spans that a CPU's task takes all the heads of one, and a head that it packs in two parts.
+  { ...SMALL, queries: Array.from({ length: 50 }, (_, i) => 1 + (i % 3)) },
+  { heads: 1, dK: 515, dV: 2, queries: [3], size: 0.5 },
   // Most rows lose every weight.
   { ...SMALL, queries: [2, 3], dropout: 0.9 },
   // Scores of some hundreds: exp overflows unless the largest is taken out, and a masked one must not be that largest.
