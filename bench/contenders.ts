@@ -10,6 +10,8 @@ export interface Contender {
   readonly name: string;
   readonly command: readonly string[];
   readonly environment?: Readonly<Record<string, string>>;
+  /** In place of the job's. */
+  readonly precision?: Job["precision"];
 }
 
 /** Keeps glibc from handing freed tensors back to the system, which PyTorch would then have to fault in again. */
@@ -21,6 +23,8 @@ const KEEP_MEMORY = {
 };
 
 export const DRAGOMAN: Contender = { name: "Dragoman", command: nodeCommand("train-steps") };
+
+export const IN_FLOAT32: Contender = { ...DRAGOMAN, name: "Dragoman in float32", precision: "float32" };
 
 export function peers(compile: boolean): Contender[] {
   if (!existsSync(PYTHON)) throw new DragomanError("PyTorch is not installed. Run `npm run peers`, or pass --alone.");
@@ -38,7 +42,8 @@ export function peers(compile: boolean): Contender[] {
   ];
 }
 
-function time({ command: [program, ...words], environment }: Contender, job: Job): Timing {
+function time({ command: [program, ...words], environment, precision }: Contender, given: Job): Timing {
+  const job = { ...given, precision: precision ?? given.precision };
   const env = { ...process.env, ...environment };
   return JSON.parse(execFileSync(program, words, { input: JSON.stringify(job), encoding: "utf8", env }));
 }

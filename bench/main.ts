@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { openBackend, type Precision } from "../src/backends/devices.ts";
 import { DragomanError } from "../src/base/errors.ts";
 import { formatNumber } from "../src/base/wording.ts";
-import { DRAGOMAN, peers, race } from "./contenders.ts";
+import { DRAGOMAN, IN_FLOAT32, peers, race } from "./contenders.ts";
 import { report } from "./report.ts";
 import { DATA_FOLDER, jobFor, WORKLOADS, type WorkloadName } from "./workloads.ts";
 
@@ -25,7 +25,11 @@ try {
   const precision = flags.precision as Precision;
   // What the processor lacks is refused here, with its reason, and not by a contender's process.
   (await openBackend({ device: "cpu", precision })).dispose();
-  const contenders = [DRAGOMAN, ...(flags.alone ? [] : peers(flags.compile))];
+  const contenders = [
+    DRAGOMAN,
+    ...(precision === "float32" ? [] : [IN_FLOAT32]),
+    ...(flags.alone ? [] : peers(flags.compile)),
+  ];
   for (const name of positionals.length > 0 ? positionals : Object.keys(WORKLOADS)) {
     if (!Object.hasOwn(WORKLOADS, name)) throw new DragomanError(`Unknown workload "${name}". Use tiny or base.`);
     const workload = await jobFor(name as WorkloadName, flags.corpus, flags.pair, Number(flags.threads));

@@ -1,5 +1,5 @@
 import { formatNumber } from "../src/base/wording.ts";
-import type { Contender } from "./contenders.ts";
+import { type Contender, IN_FLOAT32 } from "./contenders.ts";
 import { type Job, type Timing, timedTokens } from "./job.ts";
 
 /** Prints the CPU benchmark's figures. Dragoman is the first contender. */
@@ -7,7 +7,7 @@ export function report(contenders: readonly Contender[], results: readonly Timin
   const tokens = timedTokens(job, "target");
   const rate = (seconds: number): string => formatNumber(tokens / seconds);
   const medians = results.map((rounds) => rounds[Math.floor(rounds.length / 2)]);
-  const [ours, ...theirs] = medians;
+  const [ours, ...theirs] = medians.filter((_, i) => contenders[i] !== IN_FLOAT32);
   for (const [i, { seconds, peakBytes, lastLoss, version }] of medians.entries()) {
     const range = `(${rate(results[i][results[i].length - 1].seconds)} to ${rate(results[i][0].seconds)})`;
     const figures = `${rate(seconds).padStart(7)} tokens/s ${range.padEnd(19)} ${formatNumber(peakBytes / 2 ** 20).padStart(6)} MiB`;
