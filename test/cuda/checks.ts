@@ -25,6 +25,7 @@ const CHECKS: Record<string, (gpu: Backend) => string | Promise<string>> = {
   "whole-model gradients": checkGradients,
   "loss and gradients at base size": checkBaseSize,
   "50-step loss curve": (gpu) => checkLossCurve(gpu),
+  "50-step loss curve with weight decay": (gpu) => checkLossCurve(gpu, { weightDecay: 0.1 }),
   "50-step loss curve with Muon and weight decay": (gpu) =>
     checkLossCurve(gpu, { optimizer: "muon", weightDecay: 0.1 }),
   "graphs against plain launches": checkGraphs,

@@ -30,15 +30,16 @@ it("picks none for a short run, a large corpus, the paper's presets, fine-tuning
   expect(plans.flatMap(extrasOf)).toEqual([]);
 });
 
-it("resumes exactly with every extra and Muon, and drops them when told to", async () => {
-  const [whole, out] = [await trainSmall(scratchFolder(), { ...ALL, optimizer: "muon" }), scratchFolder()];
+it.each([
+  ["adam", "muon"],
+  ["muon", "adam"],
+])("resumes exactly with every extra and %s, and drops them when told to", async (optimizer, other) => {
+  const [whole, out] = [await trainSmall(scratchFolder(), { ...ALL, optimizer }), scratchFolder()];
   expect(whole.notices).toContain("Extras: weightDecay=0.1, bothDirections=0.5.");
   const controller = new AbortController();
   const onProgress = ({ step }) => step === 13 && controller.abort(new Error("enough"));
-  await expect(trainSmall(out, { ...ALL, optimizer: "muon", signal: controller.signal, onProgress })).rejects.toThrow(
-    "enough",
-  );
-  expect(await refusal(trainSmall(out, { optimizer: "adam" }))).toContain("optimizer muon, not adam");
+  await expect(trainSmall(out, { ...ALL, optimizer, signal: controller.signal, onProgress })).rejects.toThrow("enough");
+  expect(await refusal(trainSmall(out, { optimizer: other }))).toContain(`optimizer ${optimizer}, not ${other}`);
   await trainSmall(out);
   expect(weightsOf(out).equals(weightsOf(whole.model))).toBe(true);
   expect(extrasOf((await trainSmall(out, { steps: 42, extras: false, weightDecay: 0.2 })).settings)).toEqual([
