@@ -75,16 +75,16 @@ struct Scales {
   }
 };
 
-// As pack_panels.
-template <class Scales>
-void pack_pair_panels(Matrix b, int words, float* panels, Scales& scales) {
-  scales.measure_columns(b);
+// A factor that is stored as [depth, columns] becomes panels of [words, WIDTH]. A strip of a transposed A is one panel.
+template <int WIDTH, int ROWS_AHEAD, class Scales>
+void pack_pair_panels(Matrix stored, int words, float* panels, Scales& scales) {
+  scales.measure_columns(stored);
   for (int word = 0; word < words; word++) {
-    across(b.columns, [&](auto at) {
-      __builtin_prefetch(b[2 * word + 4] + at.first);
-      __builtin_prefetch(b[2 * word + 5] + at.first);
-      const int panel = at.first / TILE_COLUMNS, column = at.first % TILE_COLUMNS;
-      store(panels + (panel * words + word) * TILE_COLUMNS + column, scales.down(b, word, at));
+    across(stored.columns, [&](auto at) {
+      __builtin_prefetch(stored[2 * word + ROWS_AHEAD] + at.first);
+      __builtin_prefetch(stored[2 * word + ROWS_AHEAD + 1] + at.first);
+      const int panel = at.first / WIDTH, column = at.first % WIDTH;
+      store(panels + (panel * words + word) * WIDTH + column, scales.down(stored, word, at));
     });
   }
 }
@@ -101,19 +101,6 @@ void pack_transposed_pair_panels(Matrix stored, int words, float* panels, float*
       return scales.along(panel, column, at.first);
     });
     if (Format::SCALED) __builtin_memcpy(units + first, scales.units, sizeof scales.units);
-  }
-}
-
-// A is stored as [depth, rows], with at most STRIP_ROWS of them. It becomes [words, STRIP_ROWS].
-template <class Scales>
-void pack_pair_strip(Matrix stored, int words, float* strip, Scales& scales) {
-  scales.measure_columns(stored);
-  for (int word = 0; word < words; word++) {
-    across(stored.columns, [&](auto at) {
-      __builtin_prefetch(stored[2 * word + 16] + at.first);
-      __builtin_prefetch(stored[2 * word + 17] + at.first);
-      store(strip + word * STRIP_ROWS + at.first, scales.down(stored, word, at));
-    });
   }
 }
 
@@ -140,7 +127,7 @@ void multiply_pair_block(const Product& p, Scratch& scratch) {
   Scales<Format, STRIP_ROWS> of_strip;
   Scales<Format, TILE_ROWS> of_rows;
   if (p.transpose_b) pack_transposed_pair_panels<Format>(p.b, words, scratch.block, of_columns.units);
-  else pack_pair_panels(p.b, words, scratch.block, of_columns);
+  else pack_pair_panels<TILE_COLUMNS, 4>(p.b, words, scratch.block, of_columns);
 
   Tile tile = p.tile(words);
   tile.a_row = p.transpose_a ? 1 : PAIR_ROW_STRIDE;
@@ -149,7 +136,7 @@ void multiply_pair_block(const Product& p, Scratch& scratch) {
     const int in_strip = p.transpose_a ? row % STRIP_ROWS : 0, height = lesser(TILE_ROWS, rows - row);
     if (!p.transpose_a) pack_pair_rows(p.a.part(row, height, 0, depth), words, scratch.strip, of_rows);
     else if (in_strip == 0)
-      pack_pair_strip(p.a.part(0, depth, row, lesser(STRIP_ROWS, rows - row)), words, scratch.strip, of_strip);
+      pack_pair_panels<STRIP_ROWS, 16>(p.a.part(0, depth, row, lesser(STRIP_ROWS, rows - row)), words, scratch.strip, of_strip);
     if (in_strip == 0) ahead = 0;
     tile.a = scratch.strip + in_strip;
     tile.row_units = p.transpose_a ? of_strip.units + in_strip : of_rows.units;
