@@ -48,6 +48,7 @@ export class NumberWords {
   private readonly plain = new Map<string, number>();
   /** How words that are made from a number start. */
   private readonly stems = new Map<string, number>();
+  /** The first two letters of each stem, and the first three. */
   private readonly openings = new Set<string>();
 
   private constructor(
@@ -83,7 +84,7 @@ export class NumberWords {
 
   private addStem(stem: string, value: number): void {
     if (!this.stems.has(stem)) this.stems.set(stem, value);
-    this.openings.add(stem.slice(0, 2));
+    this.openings.add(stem.slice(0, 2)).add(stem.slice(0, SHORTEST_STEM));
   }
 
   /** In order. Each is the longest that starts at its word. */
@@ -93,7 +94,7 @@ export class NumberWords {
     }));
     const found: NumberInWords[] = [];
     for (let first = 0; first < words.length; first++) {
-      if (!this.openings.has(words[first].small.slice(0, 2))) continue;
+      if (!this.mayOpen(words[first].small)) continue;
       const { start } = words[first];
       let best: NumberInWords | undefined;
       let form = "";
@@ -112,6 +113,12 @@ export class NumberWords {
       if (best) found.push(best);
     }
     return withThousands(found, text);
+  }
+
+  /** Spares most words the search. */
+  private mayOpen(word: string): boolean {
+    const isShortForm = word.length === SHORTEST_STEM && this.stems.has(word.slice(0, 2));
+    return isShortForm || this.openings.has(word.slice(0, SHORTEST_STEM));
   }
 
   /** By the longest stem that reaches past `least`. */

@@ -9,6 +9,17 @@ import type { Transformer } from "./transformer.ts";
 /** A logit with no probability. */
 const LEFT_OUT = -1e30;
 
+/** Both are ascending. A typed array's `filter` is many times slower. */
+function without(tokens: Int32Array, part: Int32Array): Int32Array {
+  const rest = new Int32Array(tokens.length);
+  let count = 0;
+  for (let i = 0, next = 0; i < tokens.length; i++) {
+    if (next < part.length && tokens[i] === part[next]) next++;
+    else rest[count++] = tokens[i];
+  }
+  return rest.subarray(0, count);
+}
+
 /** The output layer as decoding uses it: with banned tokens, and on a CPU with shortlists. */
 export class TokenChooser {
   private readonly held = new Set<Matrix>();
@@ -32,14 +43,7 @@ export class TokenChooser {
     this.byRows ??= kernels.byRows(weights);
     if (this.commonTokens.length === 0) return this.indices(tokens);
     this.common ??= this.commonPart(kernels, weights);
-    let next = 0;
-    return this.indices(
-      tokens.filter((token) => {
-        const isCommon = token === this.commonTokens[next];
-        if (isCommon) next++;
-        return !isCommon;
-      }),
-    );
+    return this.indices(without(tokens, this.commonTokens));
   }
 
   release(list: Indices | undefined): void {

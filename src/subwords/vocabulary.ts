@@ -1,3 +1,4 @@
+import { compact } from "../base/compact.ts";
 import { PieceTrie } from "./piece-trie.ts";
 import { breaksOutput, bytesOf, entryOf, type Surface, spell } from "./spelling.ts";
 import { BYTE_PIECES, type Piece, PieceType, type SpmFile } from "./spm-file.ts";
@@ -18,6 +19,7 @@ export class Vocabulary {
   /** By byte; empty without byte fallback. */
   private readonly byteTokens: readonly number[];
   private readonly bytesByToken: ReadonlyMap<number, number>;
+  private readonly spacedSurfaces = new Map<number, Surface>();
 
   /** Throws if the pieces do not make a whole vocabulary. */
   constructor({ pieces, byteFallback, endPiece, unknownSurface }: SpmFile) {
@@ -66,11 +68,9 @@ export class Vocabulary {
   decode(tokens: readonly number[]): string {
     let atStart = true;
     const surfaces = tokens.map((token) => {
-      let surface = this.surfaceOf(token);
-      if (typeof surface === "string") {
-        if (atStart && surface.startsWith(WORD_MARK)) surface = surface.slice(1);
-        surface = surface.replaceAll(WORD_MARK, " ");
-      }
+      let surface = this.spacedSurfaceOf(token);
+      const opensWithMark = atStart && String(this.surfaceOf(token)).startsWith(WORD_MARK);
+      if (opensWithMark) surface = String(surface).slice(1);
       atStart &&= surface === "";
       return surface;
     });
@@ -92,6 +92,16 @@ export class Vocabulary {
     const { text, type } = entryOf(this.pieces, token);
     if (type === PieceType.unknown) return this.unknownSurface;
     return type === PieceType.control ? "" : (this.bytesByToken.get(token) ?? text);
+  }
+
+  private spacedSurfaceOf(token: number): Surface {
+    let spaced = this.spacedSurfaces.get(token);
+    if (spaced === undefined) {
+      const surface = this.surfaceOf(token);
+      spaced = typeof surface === "string" ? compact(surface.replaceAll(WORD_MARK, " ")) : surface;
+      this.spacedSurfaces.set(token, spaced);
+    }
+    return spaced;
   }
 
   private requiredId(text: string, type: number): number {

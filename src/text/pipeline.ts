@@ -1,4 +1,5 @@
 /** A text's whole way to its translation: protect, split, translate, check, restore. Each step has a folder beside this. */
+import { compact } from "../base/compact.ts";
 import { startAll } from "../base/pacing.ts";
 import { Conventions } from "../languages/conventions.ts";
 import type { SearchStyle } from "../search/beam.ts";
@@ -47,7 +48,7 @@ export async function translateText(
 
   // Protect: markup, placeholders and terms become marks.
   const customs = { source: await Conventions.of(source), target: await Conventions.of(target) };
-  const read = isRich ? markedFrom(input) : { text, marks: new Map() };
+  const read = isRich ? markedFrom(input) : { text: compact(text), marks: new Map() };
   const repertoire = Repertoire.of(model.subwords.source);
   const marked = protect(read, { repertoire, customs, terms, patterns, writtenInLatin: source?.script === "Latn" });
 

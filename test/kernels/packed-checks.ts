@@ -25,9 +25,20 @@ const SIZES = [
 
 /**
  * Inputs that int8 holds exactly, so that the float64 reference gives the right answer for both types: whole numbers
- * with a 127 in each row, times a scale that differs from row to row. Row 1 is all zeros, and row 2 all extremes.
+ * whose mean magnitude is 14, times a scale that differs from row to row. Row 1 is all zeros, row 2 all of one size, and
+ * row 3 sparse.
  */
 function exactInputs(width: number): Numbers {
+  return (noise, row, column) => {
+    const isPaired = (column | 1) < width;
+    const offset = isPaired ? (column % 2 ? 1 : -1) * ((7 * row + 5 * (column >> 1) + 3) % 15) : 0;
+    const magnitude = { 1: 0, 2: 127, 3: column % 10 ? 0 : 127 }[row] ?? 14 + offset;
+    return magnitude && (magnitude * (noise < 0 ? -1 : 1)) / 2 ** (6 + (row % 3));
+  };
+}
+
+/** Likewise for the cache, which gives each head's largest number 127. */
+function exactHeads(width: number): Numbers {
   return (noise, row, column) => {
     const whole = column === row % width || row === 2 ? 127 : Math.max(-127, Math.min(127, Math.round(50 * noise)));
     return row === 1 ? 0 : (whole * (row % 2 ? -1 : 1)) / 2 ** (6 + (row % 3));
@@ -160,7 +171,7 @@ function checkNarrowCache(backend: Backend): void {
     const run = (stage: Stage) => {
       const packed = stage.kernels === backend.kernels ? backend.packed : undefined;
       const exact: Numbers = (noise, row, column) =>
-        exactInputs(dK)(noise, row, column % dK) / (1 + Math.floor(column / dK));
+        exactHeads(dK)(noise, row, column % dK) / (1 + Math.floor(column / dK));
       const [queries, keys] = [
         stage.real.input("queries", 3, heads * dK, exact),
         stage.real.input("keys", length, heads * dK, exact),

@@ -20,9 +20,13 @@ it("quantizes each row to within half a step, and a second time changes nothing"
   expect(toInt8(toFloats(quantized), 3).values).toEqual(quantized.values);
 });
 
-/** Each row of `x` has a 127, so that its scale is 1. */
-function expectExactSums(backend: Backend, x: number[][], values: Int8Array) {
-  const [rows, inputs, outputs] = [x.length, x[0].length, values.length / x[0].length];
+/** Each row has a 127, and gets so many zeros before it that its scale is 1. */
+function expectExactSums(backend: Backend, dense: number[][], denseValues: Int8Array) {
+  const [rows, width, outputs] = [dense.length, dense[0].length, denseValues.length / dense[0].length];
+  const [zeros, inputs] = [12 * width, 13 * width];
+  const x = dense.map((row) => [...new Array(zeros).fill(0), ...row]);
+  const values = new Int8Array(outputs * inputs).fill(1);
+  for (let i = 0; i < outputs; i++) values.set(denseValues.subarray(i * width, (i + 1) * width), i * inputs + zeros);
   const weights = backend.packed.pack({ values, scales: new Float32Array(outputs).fill(1) }, outputs);
   const run = (stage: Stage) => {
     const given = stage.real.input("x", rows, inputs, (_, row, column) => x[row][column]);
@@ -83,14 +87,19 @@ describe.each(await cpuVariants())("$name", ({ open }) => {
     }
   });
 
-  it("rounds inputs to the nearest of 127 steps", async () => {
+  it.each([
+    ["to the nearest of 127 steps", 20, [8, -8]],
+    // 14 * 254 / (270 / 3) rounds to 40 steps, of 6.35 each.
+    ["in fewer steps if their mean magnitude would pass 14", 3, [Math.fround(6.35), -Math.fround(6.35)]],
+  ])("rounds inputs %s", async (_, inputs, expected) => {
     const backend = await opened(1);
-    const weights = backend.packed.pack({ values: Int8Array.of(0, 1, 0, 0, 0, 1), scales: Float32Array.of(1, 1) }, 2);
+    const values = Int8Array.from({ length: 2 * inputs }, (_, i) => Number(i === 1 || i === inputs + 2));
+    const weights = backend.packed.pack({ values, scales: Float32Array.of(1, 1) }, 2);
     const run = (stage: Stage) => {
-      const x = stage.real.input("x", 1, 3, (_, _row, column) => [-254, 8.9, -7.1][column]);
+      const x = stage.real.input("x", 1, inputs, (_, _row, column) => [-254, 8.9, -7.1][column] ?? 0);
       backend.packed.multiply({ x, weights }, "none", stage.real.output("out", 1, 2));
     };
-    expect([...runCase({ run }, backend, "dense").get("out").numbers]).toEqual([8, -8]);
+    expect([...runCase({ run }, backend, "dense").get("out").numbers]).toEqual(expected);
   });
 
   it.each(["float32", "int8"])(

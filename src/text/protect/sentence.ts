@@ -1,4 +1,5 @@
 /** A sentence as the model is shown it: in ordinary case and punctuation, with a stand-in for each slot. */
+import { compact } from "../../base/compact.ts";
 import type { Document } from "../document.ts";
 import { type Span, spanOf } from "../marked.ts";
 import { type Carving, carved, type Draft, draftOf, isSlot, type Part, type Slot } from "../parts.ts";
@@ -52,7 +53,9 @@ export class Sentence {
   static of(document: Document, original: readonly Part[]): Sentence {
     const { steered, languages, customs } = document;
     const known = Repertoire.of(steered.model.subwords.source);
-    let parts = withRoles(original, customs).map((part) => (typeof part === "string" ? known.readable(part) : part));
+    let parts = withRoles(original, customs).map((part) =>
+      typeof part === "string" ? compact(known.readable(part)) : part,
+    );
     const inCapitals = isInCapitals(wordsIn(parts));
     const title = !inCapitals && isInTitleCase(parts, known, languages.source) ? wordsIn(parts) : undefined;
     if (inCapitals) parts = inUsualCase(parts, known, languages.source);
