@@ -8,7 +8,6 @@ import { openModel } from "../store/open.ts";
 import { SHORTLIST_FILE, stoppable, WEIGHTS_FILE } from "../store/stored-model.ts";
 import { requestOf, type TrainOptions, type TrainRequest } from "../train/options.ts";
 import { checkNewModel, openOrigin } from "../train/prepare.ts";
-import { WEIGHT_DECAY } from "../train/recipe/extras.ts";
 import { compactRate } from "../train/recipe/plan.ts";
 import { findRun } from "../train/run/record.ts";
 import { learnShortlist } from "../train/shortlist/learn.ts";
@@ -51,16 +50,13 @@ export async function checkStudent(job: Job): Promise<void> {
 
 export async function trainStudent(job: Job, round: string): Promise<TrainResult> {
   const options = trainOptionsOf(job, round);
-  const { from, optimizer = "muon", batchTokens, extras, signal } = options;
+  const { from, optimizer = "muon", batchTokens, signal } = options;
   if (from === undefined || (await findRun(options.out))) return train(options);
   const { config } = await openModel(from, { ...job.languages, shortlist: false, signal });
   if (!config.ssru && options.optimizer !== "muon") return train(options);
   // Fine-tuning's low rate spares a finished model. A student is still learning, and this is more of the same.
-  const {
-    learningRate = compactRate({ ...config, optimizer }, batchTokens),
-    weightDecay = optimizer === "muon" && extras !== false ? WEIGHT_DECAY : undefined,
-  } = options;
-  return train({ ...options, optimizer, learningRate, weightDecay });
+  const { learningRate = compactRate({ ...config, optimizer }, batchTokens) } = options;
+  return train({ ...options, optimizer, learningRate });
 }
 
 /** Does nothing if the folder's model was made of these weights. */

@@ -9,8 +9,11 @@ export const EXTRA_KEYS = ["weightDecay", "bothDirections"] as const;
 
 export type Extras = Pick<Settings, (typeof EXTRA_KEYS)[number]>;
 
-/** Muon gets it however short the run, since its steps do not shrink with the gradient, and the weights would grow without end. */
-export const WEIGHT_DECAY = 0.1;
+const WEIGHT_DECAY = 0.1;
+
+/** However short the run, since Muon's steps do not shrink with the gradient, and the weights would grow without end. */
+export const extrasForOptimizer = ({ optimizer, extras }: Partial<Settings>): Extras =>
+  optimizer === "muon" && extras !== false ? { weightDecay: WEIGHT_DECAY } : {};
 
 /** They keep a model from learning its pairs by heart, which a shorter run has no time to do. */
 const FEWEST_EPOCHS = 30;

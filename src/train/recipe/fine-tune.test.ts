@@ -183,3 +183,12 @@ it("fits a short run to T5: its whole rate, no smoothing, no dropout, and few va
   expect(plan({ minutes: 10 }, 5e6)).toMatchObject(short);
   expect(plan({}, 40_000)).toMatchObject({ dropout: 0.1, attentionDropout: 0.1, validateEvery: 39 });
 });
+
+it.each([
+  [{ optimizer: "muon" }, 0.1],
+  [{ optimizer: "muon", extras: false }, undefined],
+  [{}, undefined],
+] as const)("with %j, decays the weights by %s", (explicit, weightDecay) => {
+  const config = z.object(modelSchema.shape).parse(TOY);
+  expect(planFineTuning(config, explicit, { targetTokens: 1e5, nominalFlops: 1e11 }).weightDecay).toBe(weightDecay);
+});

@@ -8,6 +8,7 @@ import type { ModelConfig } from "../../model/config.ts";
 import type { StoredModel } from "../../store/stored-model.ts";
 import type { TextRequest } from "../data/text.ts";
 import { SHAPE_KEYS } from "../run/record.ts";
+import { extrasForOptimizer } from "./extras.ts";
 import { expectedStepsOf, planTraining, type Resources } from "./plan.ts";
 import { applyPreset, flopsPerToken } from "./presets.ts";
 import type { Settings } from "./settings.ts";
@@ -81,7 +82,7 @@ export function planFineTuning(
   const batchTokens = explicit.batchTokens ?? (tokens < 100_000 ? 512 : tokens < 10e6 ? 1024 : 4096);
   const budget =
     explicit.steps || explicit.minutes ? {} : { steps: Math.max(FEWEST_STEPS, Math.round(tokens / batchTokens)) };
-  // The extras were tried on new models only.
+  // The other extras were tried on new models only.
   const plan = planTraining({ ...model, ...budget, batchTokens, extras: false }, resources);
   const everyShare = (share: number): number => Math.ceil(share * expectedStepsOf(plan, resources));
   const isShortOfTime = explicit.minutes !== undefined || tokens === affordable;
@@ -90,6 +91,7 @@ export function planFineTuning(
   const seesTextOnce = everyShare(1) * batchTokens <= resources.targetTokens;
   return {
     ...plan,
+    ...extrasForOptimizer(explicit),
     ...(isT5 && { labelSmoothing: T5.labelSmoothing }),
     ...(seesTextOnce && { dropout: 0, attentionDropout: 0 }),
     preset: undefined,

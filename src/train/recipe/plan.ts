@@ -2,7 +2,7 @@
  * Fits whatever the user and the preset leave open to the corpus, the device and the budget. The rules are of thumb;
  * docs/benchmarks.md has the runs behind them. Nothing here is measured or random, so a command always gets one plan.
  */
-import { extrasFor, WEIGHT_DECAY } from "./extras.ts";
+import { extrasFor, extrasForOptimizer } from "./extras.ts";
 import { applyPreset, flopsPerToken, type Preset, type PresetName } from "./presets.ts";
 import type { Settings } from "./settings.ts";
 
@@ -141,7 +141,7 @@ export function planTraining(model: Preset & { vocabSize: number }, resources: R
     learningRate: isPapers ? papersRate : compactRate(model, batchTokens),
     warmupSteps,
     extras: true,
-    ...(usesMuon && model.extras !== false && { weightDecay: WEIGHT_DECAY }),
+    ...extrasForOptimizer(model),
     ...(!isPapers && model.extras !== false && extrasFor(epochs, expectedSteps)),
     validation: true,
     validateEvery: isPapers ? 1500 : Math.max(100, Math.min(tenEpochs, everyShare(0.1))),
