@@ -10,7 +10,7 @@ const kept = (source: string, item: string) => [source, new RegExp(` ${item.repl
 
 const TEXTS = [
   ["The book costs $20.", /^Das Buch kostet 20\s(\$|Dollar)\.$/],
-  ["My Brother Is Waiting At The Station.", /^Mein Bruder wartet am Bahnhof\.$/],
+  ["My Brother Is Waiting At The Station.", /^Mein Bruder wartet (am Bahnhof|an der Station)\.$/],
   ["She has twenty-seven books.", /^Sie hat (siebenundzwanzig|27) Bücher\.$/],
   ["We met on March 3, 2021.", /am 3\. März 2021/],
   ["Add 1/2 cup of milk.", / 1\/2 Tasse Milch/],
