@@ -30,6 +30,8 @@ interface Shape {
   /** Each match of these in a translation is one of the constructs, or for a `cut`, one of its signs with words after.
    * Without it, a construct survives unless its words were copied. */
   readonly kept?: RegExp;
+  /** Its parts are the items of a menu or a path. */
+  readonly areLabels?: boolean;
 }
 
 const { raw } = String;
@@ -42,7 +44,7 @@ const re = (source: string): RegExp => new RegExp(source, "gu");
 /** The first that fails decides, so the loosest bond comes first. */
 // biome-ignore format: a table
 const SHAPES: readonly Shape[] = [
-  { remedy: "cut", signs: re(raw` (?:[|>»›→•·/]|->|>>|::) |(?<=\p{L})\|(?=\p{L})`), kept: re(raw`(?<=[\p{L}\p{N}][^|>»›→•·/]{0,9})(?:[|>»›→•·/]|::)(?=${WORDS})`) },
+  { remedy: "cut", areLabels: true, signs: re(raw` (?:[|>»›→•·/]|->|>>|::) |(?<=\p{L})\|(?=\p{L})`), kept: re(raw`(?<=[\p{L}\p{N}][^|>»›→•·/]{0,9})(?:[|>»›→•·/]|::)(?! ?[,;])(?=${WORDS})`) },
   { remedy: "aside", pattern: re(raw`(?<= )\((?=[^()]*?\p{L}{2})[^()]*\)`), signs: re("[()]"), kept: re(raw`[(（][^()（）]*[\p{L}\p{N}][^()（）]*[)）]`) },
   { remedy: "aside", pattern: re(raw`(?<= )\[(?=[^\[\]]*?\p{L}{2})[^\[\]]*\]`), signs: re(raw`[\[\]]`), kept: re(raw`[\[(【][^\[\]]*[\p{L}\p{N}][^\[\]]*[\])】]`) },
   // Speech, and who spoke: "Where?" she asked.
@@ -60,6 +62,10 @@ const SHAPES: readonly Shape[] = [
 
 const ANY_SIGN = /[|>»›→•·/:([…—"“„«\ufffc]| [–-]|\.\.\./;
 
+/** Among others, a label passes for a name and is copied. Alone, it gets further tries. */
+const sharesALabel = (source: readonly string[], output: readonly string[]): boolean =>
+  source.some((label) => /\p{Ll}{2}/u.test(label) && output.includes(label));
+
 /** Those of a sentence, in the order of the table. */
 export function constructsOf(marked: MarkedText, sentence: Span): Construct[] {
   const hidden = marked.text.slice(sentence.start, sentence.end);
@@ -71,7 +77,7 @@ export function constructsOf(marked: MarkedText, sentence: Span): Construct[] {
   });
   const placed = ({ start, end }: Span): Span => ({ start: sentence.start + start, end: sentence.start + end });
 
-  return SHAPES.flatMap(({ remedy, pattern, signs, kept }) => {
+  return SHAPES.flatMap(({ remedy, pattern, signs, kept, areLabels }) => {
     const spans = pattern ? Array.from(text.matchAll(pattern), spanOf) : [{ start: 0, end: text.length }];
     return spans.flatMap((span): Construct[] => {
       const cuts = Array.from(text.slice(span.start, span.end).matchAll(signs), ({ index, 0: sign }) => ({
@@ -92,6 +98,7 @@ export function constructsOf(marked: MarkedText, sentence: Span): Construct[] {
           isUnreadable: cuts.some(({ start, end }) => hidden.slice(start, end).includes(MARK)),
           survivesIn(output) {
             if (!kept) return !output.includes(text.slice(span.start, span.end - 1));
+            if (areLabels && sharesALabel(text.split(signs), output.split(signs))) return false;
             const matches = output.match(kept) ?? [];
             return (
               matches.length >= wanted &&
