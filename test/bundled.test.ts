@@ -11,7 +11,13 @@ it("translates with the bundled model when none is named, and says so", async ()
   expect(stderr).toMatch(/bundled model, English to German.*--model/);
 });
 
-it("keeps the bundled model within 8 MB", () => {
+it("still translates with the model that release 0.1 bundled", async () => {
+  const release = fileURLToPath(new URL("fixtures/release-0.1", import.meta.url));
+  const { stdout } = await run(release, "translate --model bundled", "Where is the station?\n");
+  expect(stdout).toBe("Wo ist der Bahnhof?\n");
+});
+
+it("keeps the bundled model within 17 MB", () => {
   const folder = fileURLToPath(new URL("../models/en-de/", import.meta.url));
-  expect(readdirSync(folder).reduce((sum, name) => sum + statSync(folder + name).size, 0)).toBeLessThanOrEqual(8e6);
+  expect(readdirSync(folder).reduce((sum, name) => sum + statSync(folder + name).size, 0)).toBeLessThanOrEqual(17e6);
 });

@@ -15,7 +15,7 @@ it("opens the bundled model when none is named, and says what it is", async () =
   await exportModel({ model: OWN_MODEL, out: join(PACKAGE_FOLDER, "models", "en-de") });
   const { precision } = await installed.openModel(undefined, { onNotice: (line) => notices.push(line) });
   expect(precision).toBe("int8");
-  expect(notices).toEqual([expect.stringMatching(/bundled.*English to German.*everyday.*--model/)]);
+  expect(notices).toEqual([expect.stringMatching(/bundled.*English to German.*rough draft.*--model/)]);
 });
 
 it.each([

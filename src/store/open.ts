@@ -27,7 +27,7 @@ async function openBundled(options: OpenOptions): Promise<StoredModel> {
   }
   const model = await readModel(diskFolder(BUNDLED_MODEL), options);
   options.onNotice?.(
-    "Using the bundled model, English to German (en-de), which knows everyday sentences only. " +
+    "Using the bundled model, English to German (en-de), which is small and gives a rough draft. " +
       "For a better one, add --model auto --target de.",
   );
   return { ...model, name: BUNDLED_NAME };
