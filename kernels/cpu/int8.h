@@ -23,6 +23,8 @@ constexpr float ROUNDER = 12582912;  // 1.5 * 2^23: adding it leaves the nearest
 // The largest magnitude becomes 127, or less if the mean one would pass this. AVX2's product takes longer the larger its
 // inputs are (runs.h), and a row without outliers keeps more precision at this size than one with them does at 127.
 constexpr float MOST_MEAN_MAGNITUDE = 14;
+// A narrower row has little time to save.
+constexpr int NARROWEST_COARSE_ROW = 128;
 
 inline void quantize_row(const float* x, int depth, QuantizedRows rows, int row) {
   Floats above{}, below{}, magnitudes{};
@@ -31,7 +33,7 @@ inline void quantize_row(const float* x, int depth, QuantizedRows rows, int row)
     above = larger(numbers, above), below = larger(-numbers, below), magnitudes += larger(numbers, -numbers);
   });
   const float largest = largest_lane(larger(above, below)), fitting = MOST_MEAN_MAGNITUDE * depth * (largest / sum_of_lanes(magnitudes));
-  const float top = fitting < 127 ? int(fitting + 0.5f) : 127, factor = largest > 1e-30f ? top / largest : 0;
+  const float top = depth >= NARROWEST_COARSE_ROW && fitting < 127 ? int(fitting + 0.5f) : 127, factor = largest > 1e-30f ? top / largest : 0;
   rows.scale(row) = largest / top;
   rows.has_negatives(row) = any(below > 0.f);
 

@@ -29,6 +29,7 @@ const SIZES = [
  * row 3 sparse.
  */
 function exactInputs(width: number): Numbers {
+  if (width < 128) return exactlyTo127(width);
   return (noise, row, column) => {
     const isPaired = (column | 1) < width;
     const offset = isPaired ? (column % 2 ? 1 : -1) * ((7 * row + 5 * (column >> 1) + 3) % 15) : 0;
@@ -37,8 +38,8 @@ function exactInputs(width: number): Numbers {
   };
 }
 
-/** Likewise for the cache, which gives each head's largest number 127. */
-function exactHeads(width: number): Numbers {
+/** Likewise for narrow rows and the cache's heads, whose largest number always becomes 127. */
+function exactlyTo127(width: number): Numbers {
   return (noise, row, column) => {
     const whole = column === row % width || row === 2 ? 127 : Math.max(-127, Math.min(127, Math.round(50 * noise)));
     return row === 1 ? 0 : (whole * (row % 2 ? -1 : 1)) / 2 ** (6 + (row % 3));
@@ -171,7 +172,7 @@ function checkNarrowCache(backend: Backend): void {
     const run = (stage: Stage) => {
       const packed = stage.kernels === backend.kernels ? backend.packed : undefined;
       const exact: Numbers = (noise, row, column) =>
-        exactHeads(dK)(noise, row, column % dK) / (1 + Math.floor(column / dK));
+        exactlyTo127(dK)(noise, row, column % dK) / (1 + Math.floor(column / dK));
       const [queries, keys] = [
         stage.real.input("queries", 3, heads * dK, exact),
         stage.real.input("keys", length, heads * dK, exact),

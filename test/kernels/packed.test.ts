@@ -88,15 +88,16 @@ describe.each(await cpuVariants())("$name", ({ open }) => {
   });
 
   it.each([
-    ["to the nearest of 127 steps", 20, [8, -8]],
-    // 14 * 254 / (270 / 3) rounds to 40 steps, of 6.35 each.
-    ["in fewer steps if their mean magnitude would pass 14", 3, [Math.fround(6.35), -Math.fround(6.35)]],
-  ])("rounds inputs %s", async (_, inputs, expected) => {
+    ["to the nearest of 127 steps", 128, 0, [8, -8]],
+    ["as finely in a narrow row, however large they are", 127, 90, [8, -8]],
+    // 14 * 254 / 90 rounds to 40 steps, of 6.35 each.
+    ["in fewer steps if their mean magnitude would pass 14", 128, 90, [Math.fround(6.35), -Math.fround(6.35)]],
+  ])("rounds inputs %s", async (_, inputs, others, expected) => {
     const backend = await opened(1);
     const values = Int8Array.from({ length: 2 * inputs }, (_, i) => Number(i === 1 || i === inputs + 2));
     const weights = backend.packed.pack({ values, scales: Float32Array.of(1, 1) }, 2);
     const run = (stage: Stage) => {
-      const x = stage.real.input("x", 1, inputs, (_, _row, column) => [-254, 8.9, -7.1][column] ?? 0);
+      const x = stage.real.input("x", 1, inputs, (_, _row, column) => [-254, 8.9, -7.1][column] ?? others);
       backend.packed.multiply({ x, weights }, "none", stage.real.output("out", 1, 2));
     };
     expect([...runCase({ run }, backend, "dense").get("out").numbers]).toEqual(expected);
