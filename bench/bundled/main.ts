@@ -1,10 +1,12 @@
 /** The bundled model's speed beside a published one's. Both search greedily, with all the handling of text. */
+
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
 import { readAllPairs } from "../../src/corpus/corpus.ts";
 import { bleu } from "../../src/metrics/bleu.ts";
+import { median } from "../quantile.ts";
 import { DATA_FOLDER } from "../workloads.ts";
 
 const WARM_UP_LINES = 300;
@@ -57,7 +59,6 @@ for (let before = await secondsOf(flags.model); ratios.length < Number(flags.rou
   ratios.push((2 * peer) / (before + after));
   before = after;
 }
-const median = ratios.toSorted((a, b) => a - b)[ratios.length >> 1];
 console.log(
-  `${median.toFixed(2)}x the speed of ${flags.peer}, of ${ratios.map((ratio) => ratio.toFixed(2)).join(", ")}.`,
+  `${median(ratios).toFixed(2)}x the speed of ${flags.peer}, of ${ratios.map((ratio) => ratio.toFixed(2)).join(", ")}.`,
 );

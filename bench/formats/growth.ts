@@ -1,9 +1,11 @@
 /** How the time grows from a usual locale file to one with ten times its entries. */
+
 import { parseArgs } from "node:util";
 import { translateFile } from "../../src/formats/translate-file.ts";
 import type { PassageTranslator } from "../../src/formats/translate-spans.ts";
 import { writeRich } from "../../src/text/rich.ts";
 import { Translator } from "../../src/translate/translator.ts";
+import { median } from "../quantile.ts";
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -71,8 +73,6 @@ async function millisecondsFor(format: string, file: Uint8Array, repeats: number
   const { user, system } = process.cpuUsage(started);
   return (user + system) / 1000 / repeats;
 }
-
-const median = (values: readonly number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 for (const format of positionals.length > 0 ? positionals : Object.keys(FILES)) {
   const [usual, large] = [1, 10].map((times) => fileOf(format, times * Number(flags.entries)));

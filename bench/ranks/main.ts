@@ -1,4 +1,5 @@
 /** Ranks of one thread against one process of one thread, and a projection to many GPUs. See docs/benchmarks.md. */
+
 import { execFile } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -6,6 +7,7 @@ import { join } from "node:path";
 import { parseArgs, promisify } from "node:util";
 import { PACKAGE_FOLDER } from "../../src/backends/sources.ts";
 import { formatNumber } from "../../src/base/wording.ts";
+import { median } from "../quantile.ts";
 import { DATA_FOLDER } from "../workloads.ts";
 import { printProjection } from "./projection.ts";
 
@@ -63,5 +65,5 @@ for (let round = 0; round < Number(flags.rounds); round++) {
   );
   ratios.push(ratio);
 }
-if (ratios.length > 0) console.log(`Median: ${ratios.sort((a, b) => a - b)[ratios.length >> 1].toFixed(2)}x`);
+if (ratios.length > 0) console.log(`Median: ${median(ratios).toFixed(2)}x`);
 if (flags["step-ms"]) printProjection(Number(flags["step-ms"]));

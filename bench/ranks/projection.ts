@@ -4,6 +4,7 @@ import { formatNumber } from "../../src/base/wording.ts";
 import { Layout } from "../../src/model/layout.ts";
 import { Batches, shareOf } from "../../src/train/data/batches.ts";
 import { packBatch, unpackBatch } from "../../src/train/ranks/messages.ts";
+import { median } from "../quantile.ts";
 import { settingsFor } from "../workloads.ts";
 
 const STEP_TOKENS = 25_000;
@@ -22,7 +23,7 @@ function hostMilliseconds(batchTokens: number, gpus: number): number {
     shareOf(unpackBatch(packBatch(batches.from({ epoch: 0, index: 0 }).batch)), 0, gpus);
     return performance.now() - started;
   });
-  return laps.sort((a, b) => a - b)[laps.length >> 1];
+  return median(laps);
 }
 
 export function printProjection(stepMilliseconds: number): void {

@@ -1,6 +1,7 @@
 import { Agent, request } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Languages } from "../../src/languages/language.ts";
+import { quantile } from "../quantile.ts";
 
 export interface Reply {
   readonly status?: number;
@@ -55,10 +56,6 @@ export class Client {
 }
 
 export const textOf = ({ body }: Reply): unknown => JSON.parse(body).translatedText;
-
-export function quantile(values: readonly number[], share: number): number {
-  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(share * values.length))];
-}
 
 export function latencies(times: readonly number[]): string {
   const [p50, p99, most] = [0.5, 0.99, 1].map((share) => quantile(times, share).toFixed(1));

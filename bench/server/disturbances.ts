@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatNumber } from "../../src/base/wording.ts";
-import { type Client, latencies, quantile, textOf } from "./client.ts";
+import { quantile } from "../quantile.ts";
+import { type Client, latencies, textOf } from "./client.ts";
 import type { ServerProcess } from "./processes.ts";
 import type { Workload } from "./throughput.ts";
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatNumber } from "../../src/base/wording.ts";
-import { type Client, latencies, quantile, type Reply, textOf } from "./client.ts";
+import { quantile } from "../quantile.ts";
+import { type Client, latencies, type Reply, textOf } from "./client.ts";
 import { secondsOf, sendAll, type Workload } from "./throughput.ts";
 
 /** Every tenth client gives up, within this time. */

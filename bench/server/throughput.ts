@@ -1,5 +1,6 @@
 import { formatNumber } from "../../src/base/wording.ts";
-import { type Client, latencies, quantile, type Reply, textOf } from "./client.ts";
+import { quantile } from "../quantile.ts";
+import { type Client, latencies, type Reply, textOf } from "./client.ts";
 import type { Filter } from "./processes.ts";
 
 const CLIENTS = 64;

@@ -1,9 +1,11 @@
 /** A translator as a process that is fed sentences and prints lines. */
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import type { Contender } from "../contenders.ts";
+import { median } from "../quantile.ts";
 
 export interface Filter extends Contender {
   /** What to write to it for these sentences. */
@@ -57,6 +59,6 @@ export async function measure(filter: Filter, singles: readonly string[], bulk: 
   const peakBytes = peakBytesOf(child.pid);
   child.stdin.end();
   await once(child, "close");
-  const latencySeconds = later.sort((a, b) => a - b)[later.length >> 1];
+  const latencySeconds = median(later);
   return { firstSeconds, latencySeconds, bulkSeconds, peakBytes, translations };
 }

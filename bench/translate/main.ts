@@ -1,4 +1,5 @@
 /** Translating beside CTranslate2, with the same weights. docs/benchmarks.md has the method and the figures. */
+
 import { mkdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -7,6 +8,7 @@ import { formatNumber } from "../../src/base/wording.ts";
 import { readAllLines } from "../../src/files/lines.ts";
 import { bleu } from "../../src/metrics/bleu.ts";
 import { folderOf } from "../published.ts";
+import { median } from "../quantile.ts";
 import { DATA_FOLDER } from "../workloads.ts";
 import { convert, ctranslate2, dragoman, type Precision, type Setup } from "./contenders.ts";
 import { type Filter, type Measures, measure } from "./filter.ts";
@@ -111,7 +113,7 @@ async function race(
 ): Promise<(figure: Figure, of: number) => number> {
   const rounds: Result[][] = Array.from({ length: count }, () => []);
   for (const round of rounds) for (const filter of filters) round.push(await run(filter, singles, bulk));
-  return (figure, of) => rounds.map((round) => round[of][figure] / round[0][figure]).sort((a, b) => a - b)[count >> 1];
+  return (figure, of) => median(rounds.map((round) => round[of][figure] / round[0][figure]));
 }
 
 const times = (ratio: number): string => `${ratio.toFixed(2)}x`;
