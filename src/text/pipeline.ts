@@ -70,7 +70,7 @@ export async function translateText(
 async function translateSentence(document: Document, span: Span): Promise<Outcome> {
   const { marked } = document;
   if (span.end - span.start > MOST_CHARACTERS) return inHalves(document, span, "long");
-  const constructs = constructsOf(marked, span);
+  const constructs = constructsOf(marked, span, Repertoire.of(document.steered.model.subwords.source));
   if (constructs.length > MOST_CONSTRUCTS) return inHalves(document, span, "long");
   const unreadable = constructs.find(({ isUnreadable }) => isUnreadable);
   if (unreadable) return translateParted(document, span, unreadable, translateSentence);

@@ -59,3 +59,18 @@ it("translates by itself a quoted sentence that the model copied", async () => {
   const model = scripted((text) => text.replace("She said", "Sie sagte").replace(/^Go home/, "Geh heim"));
   expect(await model.textOf('She said: "Go home."')).toBe('Sie sagte: "Geh heim."');
 });
+
+describe("a label that the model copied among others", () => {
+  const copying = () => scripted((text) => (text.includes(">") ? text.replace("House", "Haus") : translated(text)));
+
+  it("is translated by itself", async () => {
+    expect(await copying().textOf("House > Garden > Tree")).toBe("HousE > GardEn > TrEE");
+  });
+
+  it.each(["House > Garden > Tom", "Open the House > Garden > Tree page.", "House > Garden > Tree and all its leaves"])(
+    "stays beside a name or in a sentence: %s",
+    async (text) => {
+      expect(await copying().textOf(text)).toBe(text.replace("House", "Haus"));
+    },
+  );
+});

@@ -4,6 +4,7 @@
  */
 import { hasLetter } from "../letters.ts";
 import { isSymbol, MARK, type MarkedText, type Span, spanOf } from "../marked.ts";
+import type { Repertoire } from "../repertoire.ts";
 import { trimmed } from "./sentences.ts";
 
 export interface Construct {
@@ -62,12 +63,22 @@ const SHAPES: readonly Shape[] = [
 
 const ANY_SIGN = /[|>»›→•·/:([…—"“„«\ufffc]| [–-]|\.\.\./;
 
-/** Among others, a label passes for a name and is copied. Alone, it gets further tries. */
-const sharesALabel = (source: readonly string[], output: readonly string[]): boolean =>
-  source.some((label) => /\p{Ll}{2}/u.test(label) && output.includes(label));
+/** Up to three words, which end no sentence. */
+const LABEL = /^[^ ]+(?: [^ ]+){0,2}(?<![.!?])$/;
+
+/**
+ * Among others, a label passes for a name and is copied. Alone, it gets further tries. Those would spoil a real name,
+ * so all the labels must be of ordinary words.
+ */
+function copiesALabel(labels: readonly string[], output: readonly string[], known: Repertoire): boolean {
+  const isOrdinary = (word: string): boolean => known.piecesOf(word.toLowerCase()) === 1 && known.isSmallAsARule(word);
+  const isSafe = (label: string): boolean =>
+    LABEL.test(label) && (label.match(/\p{Lu}\p{L}*/gu) ?? []).every(isOrdinary);
+  return labels.some((label) => /\p{Ll}{2}/u.test(label) && output.includes(label)) && labels.every(isSafe);
+}
 
 /** Those of a sentence, in the order of the table. */
-export function constructsOf(marked: MarkedText, sentence: Span): Construct[] {
+export function constructsOf(marked: MarkedText, sentence: Span, known: Repertoire): Construct[] {
   const hidden = marked.text.slice(sentence.start, sentence.end);
   if (!ANY_SIGN.test(hidden)) return [];
   // A sign that the model does not know is a mark by now.
@@ -98,7 +109,7 @@ export function constructsOf(marked: MarkedText, sentence: Span): Construct[] {
           isUnreadable: cuts.some(({ start, end }) => hidden.slice(start, end).includes(MARK)),
           survivesIn(output) {
             if (!kept) return !output.includes(text.slice(span.start, span.end - 1));
-            if (areLabels && sharesALabel(text.split(signs), output.split(signs))) return false;
+            if (areLabels && copiesALabel(text.split(signs), output.split(signs), known)) return false;
             const matches = output.match(kept) ?? [];
             return (
               matches.length >= wanted &&
