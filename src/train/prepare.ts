@@ -138,7 +138,7 @@ export async function openOrigin(request: Omit<RunRequest, "preparer">, from: st
   const { explicit, exportFormat, directions, target, signal, notify } = request;
   const origin = await openModel(from, { target, ...directions.at(0), shortlist: false, signal, onNotice: notify });
   checkSameShape(origin, explicit);
-  checkExportable(exportFormat, origin);
+  checkExportable(exportFormat, { ...origin, config: { ...origin.config, ...explicit } });
   return origin;
 }
 

@@ -192,3 +192,9 @@ it.each([
   const config = z.object(modelSchema.shape).parse(TOY);
   expect(planFineTuning(config, explicit, { targetTokens: 1e5, nominalFlops: 1e11 }).weightDecay).toBe(weightDecay);
 });
+
+it("takes another normEpsilon, and trains with it", async () => {
+  const { model, validationBefore } = await tune({ normEpsilon: 0.5, steps: 1 });
+  expect((await openModel(model)).config.normEpsilon).toBe(0.5);
+  expect(validationBefore.loss).not.toBeCloseTo(first.validation.loss, 2);
+});

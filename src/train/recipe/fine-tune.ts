@@ -26,8 +26,9 @@ const TRAINING_PER_VALIDATION = 8;
 
 export function checkSameShape({ name, config }: StoredModel, explicit: Partial<Settings>): void {
   const own: Partial<Settings> = config;
+  // The weights soon adapt to another epsilon, which an export may need.
   const key = (["preset", "subwords", ...SHAPE_KEYS] as const).find(
-    (each) => each in explicit && explicit[each] !== own[each],
+    (each) => each !== "normEpsilon" && each in explicit && explicit[each] !== own[each],
   );
   if (key === undefined) return;
   const has = own[key] === undefined ? "" : `, and it has ${key} ${own[key]}`;
