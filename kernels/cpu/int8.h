@@ -33,6 +33,7 @@ inline void quantize_row(const float* x, int depth, QuantizedRows rows, int row)
     above = larger(numbers, above), below = larger(-numbers, below), magnitudes += larger(numbers, -numbers);
   });
   const float largest = largest_lane(larger(above, below)), fitting = MOST_MEAN_MAGNITUDE * depth * (largest / sum_of_lanes(magnitudes));
+  // A row of zeros makes `fitting` NaN, which is not under 127.
   const float top = depth >= NARROWEST_COARSE_ROW && fitting < 127 ? int(fitting + 0.5f) : 127, factor = largest > 1e-30f ? top / largest : 0;
   rows.scale(row) = largest / top;
   rows.has_negatives(row) = any(below > 0.f);

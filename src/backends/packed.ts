@@ -18,8 +18,8 @@ export interface PackedMatrix {
 }
 
 /**
- * x W^T + bias. With int8 weights, each row of x is first scaled so that its largest magnitude is 127, and rounded.
- * The sums of the integers are exact.
+ * x W^T + bias. With int8 weights, each row of x is first scaled so that its largest magnitude is 127, or less
+ * if it has no outliers (kernels/cpu/int8.h), and rounded. The sums of the integers are exact.
  */
 export interface PackedProduct {
   readonly x: Matrix;

@@ -53,11 +53,11 @@ export async function exportModel(options: ExportOptions): Promise<void> {
   }
   await refuseIfTaken(out);
   const model = stoppable(await openModel(options.model, options), signal);
-  if (isForTransformers && model.shortlist) options.onNotice?.(`The format ${format} has no place for the shortlist.`);
   await createFolder(out, async (temporary) => {
     if (isForTransformers) await (await import("./hf/write.ts")).savePublishedModel(temporary, model, format);
     else if (format === "bergamot")
       await (await import("./bergamot/write.ts")).saveBergamotModel(temporary, model, options);
     else await (format === "web" ? saveWebFolder : saveOwnModel)(temporary, model, precision ?? "int8");
   });
+  if (isForTransformers && model.shortlist) options.onNotice?.(`The format ${format} has no place for the shortlist.`);
 }
