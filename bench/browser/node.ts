@@ -1,5 +1,7 @@
 /** One model in Chromium, and in Node on both of its CPU devices, with its own search and all handling of text. */
+
 import { Translator } from "../../src/translate/translator.ts";
+import { median } from "../quantile.ts";
 import { onStage } from "./stage.ts";
 
 const SINGLES = 21;
@@ -26,12 +28,12 @@ export async function againstNode(model: string, lines: string[], threads: numbe
       console.log(`  Threads: ${count}; ${lines.length} sentences`);
       const singles = lines.slice(0, SINGLES);
       const page = await run("dragoman", { model: "/model", split: true, threads: count, singles, bulk: lines });
-      const sorted = page.milliseconds.slice(1).sort((a, b) => a - b);
+      const later = page.milliseconds.slice(1);
       const figures = [
         `${((1000 * lines.length) / page.bulkMilliseconds).toFixed(0)} sentences/s`,
         `loaded in ${page.loadMilliseconds.toFixed(0)} ms`,
         `the first sentence in ${page.milliseconds[0].toFixed(0)} ms`,
-        `later ones in a median of ${sorted[sorted.length >> 1].toFixed(0)} ms and at most ${sorted.at(-1)?.toFixed(0)} ms`,
+        `later ones in a median of ${median(later).toFixed(0)} ms and at most ${Math.max(...later).toFixed(0)} ms`,
         `the main thread's longest stall ${page.longestStall.toFixed(0)} ms`,
       ];
       console.log(`    Chromium: ${figures.join(", ")}`);

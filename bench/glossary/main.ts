@@ -2,12 +2,14 @@
  * What a large glossary adds to each line, once it is loaded. Every term is made of the text's own words, and one in a
  * hundred is a phrase of it, so that the index is entered at nearly every word.
  */
+
 import { parseArgs } from "node:util";
 import { Random } from "../../src/base/random.ts";
 import { formatNumber } from "../../src/base/wording.ts";
 import { readAllPairs } from "../../src/corpus/corpus.ts";
 import { Terms } from "../../src/text/protect/terms.ts";
 import { type TranslateOptions, Translator } from "../../src/translate/translator.ts";
+import { median } from "../quantile.ts";
 
 const MOST_MILLISECONDS = 1;
 const ROUNDS = 7;
@@ -56,7 +58,7 @@ async function millisecondsOfCalls(options: TranslateOptions): Promise<number> {
 const withTerms = { glossary: Object.freeze(Object.fromEntries(glossary)) };
 const extras: number[] = [];
 while (extras.length < ROUNDS) extras.push((await millisecondsOfCalls(withTerms)) - (await millisecondsOfCalls({})));
-const calling = Math.max(0, extras.sort((a, b) => a - b)[ROUNDS >> 1]);
+const calling = Math.max(0, median(extras));
 await translator.dispose();
 
 const [aLine, aCall] = [finding / lines.length, calling / Number(flags.calls)];

@@ -1,10 +1,12 @@
 /** The time of a run that has nothing to do: for each file, for all of them, and for 50 copies of the pages. */
+
 import { copyFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { DragomanError } from "../../src/base/errors.ts";
 import { localize } from "../../src/localize/localize.ts";
 import { shouting } from "../../test/support/shouting.ts";
+import { median } from "../quantile.ts";
 import { contentsOf, projectOf, runLocalize, type Setup } from "./setup.ts";
 
 const ROUNDS = 3;
@@ -24,7 +26,7 @@ async function time(label: string, project: string, setup: Setup): Promise<void>
     times.push(seconds);
   }
   if (!isDeepStrictEqual(contentsOf(project), before)) throw new DragomanError(`${label}: a byte has changed.`);
-  console.log(`${label}: ${times.sort((a, b) => a - b)[ROUNDS >> 1].toFixed(2)} s`);
+  console.log(`${label}: ${median(times).toFixed(2)} s`);
 }
 
 export async function reruns(setup: Setup): Promise<void> {
