@@ -1,30 +1,9 @@
 /** English-German pairs from LibreOffice's packages. */
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { decodeHTML } from "entities";
 import { type Pair, readAllPairs } from "../../src/corpus/corpus.ts";
-import { sentencesOf } from "../../src/text/split/sentences.ts";
-
-const tidy = (text: string): string => text.replace(/\s+/g, " ").trim();
-export const withoutTags = (markup: string): string =>
-  tidy(decodeHTML(markup.replace(/<br>/g, " ").replace(/<[^>]*>/g, "")));
-
-export const filesIn = (folder: string, name: RegExp): string[] =>
-  readdirSync(folder, { recursive: true, encoding: "utf8" })
-    .filter((path) => name.test(path))
-    .sort();
-
-/** A paragraph and its translation, sentence by sentence. If their sentences do not match up, it gives none. */
-export function bySentence([english, german]: Pair): Pair[] {
-  const split = (text: string, language: string): string[] =>
-    sentencesOf({ text, marks: new Map() }, language).map(({ start, end }) => text.slice(start, end));
-  const [sources, targets] = [split(english, "en"), split(german, "de")];
-  const pairs = sources.map((source, i): Pair => [source, targets[i] ?? ""]);
-  const fits = ([source, target]: Pair): boolean =>
-    target.length < 2 * source.length + 20 && source.length < 1.5 * target.length + 10;
-  return sources.length === targets.length && pairs.every(fits) ? pairs : [];
-}
+import { byId, filesIn, tidy, withoutTags } from "./text.ts";
 
 /** A page in either language has the same ids for its paragraphs and headings. */
 export function* helpPairs(unpacked: string): Generator<Pair> {
@@ -40,8 +19,7 @@ export function* helpPairs(unpacked: string): Generator<Pair> {
   };
   for (const page of filesIn(join(folder, "en-US"), /^text.*\.html$/)) {
     if (!existsSync(join(folder, "de", page))) continue;
-    const german = paragraphsOf(join(folder, "de", page));
-    for (const [id, english] of paragraphsOf(join(folder, "en-US", page))) yield [english, german.get(id) ?? ""];
+    yield* byId(paragraphsOf(join(folder, "en-US", page)), paragraphsOf(join(folder, "de", page)));
   }
 }
 

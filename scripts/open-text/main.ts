@@ -11,7 +11,11 @@ import { DragomanError } from "../../src/base/errors.ts";
 import { counted } from "../../src/base/wording.ts";
 import { type Pair, readAllPairs } from "../../src/corpus/corpus.ts";
 import { readAllLines } from "../../src/files/lines.ts";
-import { bySentence, filesIn, helpPairs, interfacePairs, withoutTags } from "./pairs.ts";
+import { chromiumPairs } from "./chromium.ts";
+import { helpPairs, interfacePairs } from "./libreoffice.ts";
+import { manualPairs } from "./manuals.ts";
+import { mozillaPairs } from "./mozilla.ts";
+import { bySentence, filesIn, withoutTags } from "./text.ts";
 
 /** Whole, Europarl would outweigh Wikipedia, though its language is far narrower. */
 const ONE_SPEECH_IN = 4;
@@ -89,10 +93,12 @@ await inScratchFolder(async (scratch) => {
     return write(`${name}.en-de.tsv.gz`, [[...new Set(usable.map((pair) => pair.join("\t")))]]);
   };
 
-  const office = join(downloads, "libreoffice");
+  const debian = join(downloads, "debian");
   await writePairs("tatoeba", await readAllPairs(join(tatoeba, "train.tsv.gz"), {}));
-  await writePairs("interface", (await interfacePairs(office, scratch)).flatMap(bySentence));
-  await writePairs("help", [...helpPairs(office)].flatMap(bySentence));
+  await writePairs("interface", (await interfacePairs(debian, scratch)).flatMap(bySentence));
+  await writePairs("help", [...helpPairs(debian)].flatMap(bySentence));
+  await writePairs("apps", [...chromiumPairs(debian), ...mozillaPairs(debian, scratch)].flatMap(bySentence));
+  await writePairs("manuals", [...manualPairs(debian)].flatMap(bySentence));
   await write("europarl.en.txt.gz", europarl(heldOut));
   await write("wikipedia.en.txt.gz", wikipedia(heldOut));
 });
