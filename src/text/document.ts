@@ -1,4 +1,5 @@
 import { type Mark, type MarkedText, type Span, sealedForm } from "./marked.ts";
+import type { Repertoire } from "./repertoire.ts";
 import type { SteeredModel } from "./steer/steered-model.ts";
 import type { Candidate, SentenceAttention } from "./translation.ts";
 import type { Customs } from "./values/value.ts";
@@ -12,6 +13,8 @@ export interface Document {
   /** Names can be copied, since both languages have one script. */
   readonly sharesScript: boolean;
   readonly steered: SteeredModel;
+  /** Of the model's source subwords. */
+  readonly repertoire: Repertoire;
 }
 
 /** What became of a span of a document. */

@@ -57,7 +57,7 @@ export async function translateText(
   if (sentences.length > 0 && steered.lacksTag) throw missingTag(model.languages);
   const languages = { source: source?.language, target: target?.language };
   const sharesScript = source !== undefined && source.script === target?.script;
-  const document = { marked, isRich, languages, customs, sharesScript, steered };
+  const document = { marked, isRich, languages, customs, sharesScript, steered, repertoire };
   const translate = async (span: Span): Promise<Outcome> =>
     withDoubt(await translateSentence(document, span), writtenIn(marked, span));
   const started = await startAll(sentences, translate, { between: 64 });
@@ -70,7 +70,7 @@ export async function translateText(
 async function translateSentence(document: Document, span: Span): Promise<Outcome> {
   const { marked } = document;
   if (span.end - span.start > MOST_CHARACTERS) return inHalves(document, span, "long");
-  const constructs = constructsOf(marked, span, Repertoire.of(document.steered.model.subwords.source));
+  const constructs = constructsOf(marked, span, document.repertoire);
   if (constructs.length > MOST_CONSTRUCTS) return inHalves(document, span, "long");
   const unreadable = constructs.find(({ isUnreadable }) => isUnreadable);
   if (unreadable) return translateParted(document, span, unreadable, translateSentence);

@@ -37,8 +37,8 @@ export class Sentence {
     private readonly style: { readonly inCapitals: boolean; readonly title?: string },
     earlier?: StandIns,
   ) {
-    const { source, target } = document.steered.model.subwords;
-    this.known = { source: Repertoire.of(source), target: Repertoire.of(target) };
+    const { target } = document.steered.model.subwords;
+    this.known = { source: document.repertoire, target: Repertoire.of(target) };
     this.slots = parts.filter(isSlot);
     this.words = wordsIn(parts);
     if (hasRoomFor(this.slots)) {
@@ -51,8 +51,7 @@ export class Sentence {
   }
 
   static of(document: Document, original: readonly Part[]): Sentence {
-    const { steered, languages, customs } = document;
-    const known = Repertoire.of(steered.model.subwords.source);
+    const { repertoire: known, languages, customs } = document;
     let parts = withRoles(original, customs).map((part) =>
       typeof part === "string" ? compact(known.readable(part)) : part,
     );
