@@ -97,7 +97,7 @@ await inScratchFolder(async (scratch) => {
   await writePairs("tatoeba", await readAllPairs(join(tatoeba, "train.tsv.gz"), {}));
   await writePairs("interface", (await interfacePairs(debian, scratch)).flatMap(bySentence));
   await writePairs("help", [...helpPairs(debian)].flatMap(bySentence));
-  await writePairs("apps", [...chromiumPairs(debian), ...mozillaPairs(debian, scratch)].flatMap(bySentence));
+  await writePairs("apps", [...chromiumPairs(debian), ...mozillaPairs(debian)].flatMap(bySentence));
   await writePairs("manuals", [...manualPairs(debian)].flatMap(bySentence));
   await write("europarl.en.txt.gz", europarl(heldOut));
   await write("wikipedia.en.txt.gz", wikipedia(heldOut));

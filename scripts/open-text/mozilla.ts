@@ -1,10 +1,10 @@
 /** English-German pairs from the Fluent files in the packages of Firefox and Thunderbird. */
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type Pattern, type PatternElement, parse } from "@fluent/syntax";
+import { strFromU8, unzipSync } from "fflate";
 import type { Pair } from "../../src/corpus/corpus.ts";
-import { byId, filesIn, withoutTags } from "./text.ts";
+import { byId, withoutTags } from "./text.ts";
 
 const PROGRAMS = {
   Firefox: {
@@ -28,14 +28,19 @@ function written(element: PatternElement, program: string): string | undefined {
   return expression.type === "TermReference" && expression.id.name.startsWith("brand-") ? program : undefined;
 }
 
-function messagesIn(folder: string, program: string): Map<string, string> {
+function messagesIn(archives: readonly string[], program: string): Map<string, string> {
   const messages = new Map<string, string>();
   const add = (id: string, pattern: Pattern | null): void => {
     const parts = pattern?.elements.map((element) => written(element, program));
     if (parts && !parts.includes(undefined)) messages.set(id, withoutTags(parts.join("")));
   };
-  for (const path of filesIn(folder, /\.ftl$/)) {
-    for (const entry of parse(readFileSync(join(folder, path), "utf8"), {}).body) {
+  const files = new Map(
+    archives.flatMap((path) =>
+      Object.entries(unzipSync(readFileSync(path), { filter: ({ name }) => name.endsWith(".ftl") })),
+    ),
+  );
+  for (const [path, bytes] of [...files].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    for (const entry of parse(strFromU8(bytes), {}).body) {
       if (entry.type !== "Message") continue;
       const id = `${basename(path)}/${entry.id.name}`;
       add(id, entry.value);
@@ -45,14 +50,13 @@ function messagesIn(folder: string, program: string): Map<string, string> {
   return messages;
 }
 
-export function mozillaPairs(unpacked: string, scratch: string): Pair[] {
-  return Object.entries(PROGRAMS).flatMap(([program, archives]) => {
-    const [english, german] = (["english", "german"] as const).map((language) => {
-      const folder = join(scratch, `${program}-${language}`);
-      for (const path of archives[language])
-        execFileSync("unzip", ["-qo", join(unpacked, path), "*.ftl", "-d", folder]);
-      return messagesIn(folder, program);
-    });
-    return byId(english, german);
+export function mozillaPairs(unpacked: string): Pair[] {
+  return Object.entries(PROGRAMS).flatMap(([program, { english, german }]) => {
+    const read = (archives: readonly string[]): Map<string, string> =>
+      messagesIn(
+        archives.map((path) => join(unpacked, path)),
+        program,
+      );
+    return byId(read(english), read(german));
   });
 }
