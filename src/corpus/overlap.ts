@@ -12,7 +12,7 @@ export interface OverlapCounts {
 export class Overlap {
   private readonly unseen: readonly Set<string>[];
 
-  private constructor(private readonly validation: readonly Pair[]) {
+  constructor(private readonly validation: readonly Pair[]) {
     this.unseen = [0, 1].map((side) => new Set(validation.map((pair) => pair[side])));
   }
 

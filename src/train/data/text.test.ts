@@ -48,6 +48,17 @@ it("counts validation sentences that stand in the training text", async () => {
   expect((await read(pairs.slice(0, 100), pairs.slice(100))).notices).not.toContain("flatters");
 });
 
+it("counts a validation pair's target too, if a direction translates from it", async () => {
+  const [forth, back] = [
+    { source: "en", target: "de" },
+    { source: "de", target: "en" },
+  ];
+  const noticesOf = async (directions) =>
+    (await read(numbered(100), numbered(3, "Phrase"), { couples: [forth], directions })).notices;
+  expect(await noticesOf([forth, back])).toContain("holds 3 validation sentences");
+  expect(await noticesOf([forth])).not.toContain("flatters");
+});
+
 it("holds nothing out of a handful of pairs", async () => {
   expect(await read(PAIRS.slice(0, 5))).toMatchObject({ training: PAIRS.slice(0, 5), validation: [] });
 });

@@ -5,10 +5,11 @@ import { giveWay } from "../../base/pacing.ts";
 import { counted, formatNumber } from "../../base/wording.ts";
 import { CleanCorpus, type CleaningOptions, plainPair, VALIDATION_CLEANING } from "../../corpus/clean.ts";
 import { type Corpus, type CorpusOptions, corporaOf, type Languages, type Pair } from "../../corpus/corpus.ts";
+import { Overlap } from "../../corpus/overlap.ts";
 import { newJudge } from "../../corpus/rules.ts";
 import type { BlockFile } from "../../files/block-file.ts";
 import { closeness } from "../../languages/labels.ts";
-import { pairFlag } from "../../languages/pair.ts";
+import { isSameDirection, pairFlag, turnedRound } from "../../languages/pair.ts";
 import { corporaByCouple } from "./couples.ts";
 import { HoldOut } from "./hold-out.ts";
 import { BlockWriter, type TextBlock } from "./text-blocks.ts";
@@ -63,6 +64,8 @@ export interface TextRequest {
   readonly corpusOptions: CorpusOptions & CleaningOptions;
   /** By default there is one: the languages of `corpusOptions`. */
   readonly couples?: readonly Languages[];
+  /** Those that are trained. */
+  readonly directions?: readonly Languages[];
   /** Whether it matters which corpus a pair is from, as it does with weights. */
   readonly keepsCorporaApart?: boolean;
   readonly validation: boolean;
@@ -158,7 +161,7 @@ async function byCouple(request: TextRequest): Promise<CoupleRequest[]> {
 async function readCouple(request: CoupleRequest, writer: TextWriter): Promise<{ validation: Pair[]; held: number[] }> {
   const { couple, corpora, places, corpusOptions, adapt, signal, notify } = request;
   const { pairs: given, languages: ofValidation } = await readValidation(request);
-  const unseen = new Set(given?.map(([source]) => source));
+  const overlap = given && new Overlap(given);
   const holdOut = request.validation && !given ? new HoldOut() : undefined;
   const before = writer.pairs;
 
@@ -176,7 +179,7 @@ async function readCouple(request: CoupleRequest, writer: TextWriter): Promise<{
       direction ||= describeDirection(pair, corpusOptions.languages);
       writer.add(pair);
       holdOut?.add(pair);
-      if (unseen.size > 0) unseen.delete(pair[0]);
+      overlap?.see(pair);
     }
     await giveWay(signal);
   }
@@ -191,9 +194,15 @@ async function readCouple(request: CoupleRequest, writer: TextWriter): Promise<{
   const held = holdOut?.chosen() ?? [];
   if (held.length > 0) notify(`Held out ${counted(held.length, "pair")} for validation.`);
   else if (holdOut) notify("There are too few different sentences to hold any out for validation.");
-  const seen = given?.filter(([source]) => !unseen.has(source)).length ?? 0;
+  const { sources = 0, targets = 0 } = overlap?.summary() ?? {};
+  const seen = sources + (isTrainedBackwards(request) ? targets : 0);
   if (seen > 0) notify(`The training text holds ${counted(seen, "validation sentence")}, which flatters the scores.`);
   return { validation: given ?? held.map(({ pair }) => pair), held: held.map(({ index }) => before + index) };
+}
+
+/** Then a couple's targets are sources too. */
+function isTrainedBackwards({ directions = [], corpusOptions: { languages } }: CoupleRequest): boolean {
+  return directions.some((direction) => languages && isSameDirection(direction, turnedRound(languages)));
 }
 
 /** Monolingual text is often the corpus's own, and a model must not learn the answers to its validation from it. */
