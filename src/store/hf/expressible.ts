@@ -38,6 +38,12 @@ export function typeFor(name: string, config: ModelConfig, ofTokenizer: string, 
   if (format === "marian")
     throw new DragomanError(`${name} is not a Marian model. Export it with --format huggingface.`);
   if (config.positions === "relative") return "t5";
+  if (config.normEpsilon !== NORM_EPSILON) {
+    throw new DragomanError(
+      `${name} has a normEpsilon of ${config.normEpsilon}, which transformers cannot express in its family. ` +
+        `Train with --set normEpsilon=${NORM_EPSILON}, or export with --format dragoman.`,
+    );
+  }
   if (config.positions === "sinusoidal-fairseq") return "m2m_100";
   return config.norm === "pre" ? "mbart" : "bart";
 }

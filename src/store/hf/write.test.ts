@@ -8,7 +8,7 @@ import { largestDifference, parametersOf, storedLogits } from "../../../test/sup
 import { refusal, trainSmall } from "../../../test/support/runs.ts";
 import { exportModel } from "../export.ts";
 import { openModel } from "../open.ts";
-import { refuseInexpressible } from "./expressible.ts";
+import { refuseInexpressible, typeFor } from "./expressible.ts";
 
 async function exported(model, options) {
   const out = join(scratchFolder(), "out");
@@ -57,6 +57,16 @@ it.each([
   [{ norm: "pre", dV: 4 }, /pre-norm and heads.*--set norm=post --set dK/],
 ])("refuses %o by name, with the option that avoids it", (changes, message) => {
   expect(() => refuseInexpressible("m", { ...TOY, dK: 5, dV: 5, ...changes }, "marian")).toThrow(message);
+});
+
+it.each([
+  ["bart", { positions: "learned" }],
+  ["mbart", { positions: "learned", norm: "pre" }],
+  ["m2m_100", { positions: "sinusoidal-fairseq", norm: "pre" }],
+])("refuses a %s that was tuned with another normEpsilon, since its config has none", (family, changes) => {
+  const typeWith = (normEpsilon) => typeFor("m", { ...TOY, ...changes, normEpsilon }, family, "huggingface");
+  expect(typeWith(1e-5)).toBe(family);
+  expect(() => typeWith(1e-6)).toThrow(/normEpsilon of 0\.000001.*--set normEpsilon=0\.00001/);
 });
 
 it("writes nothing for a model or a precision that the format lacks", async () => {
