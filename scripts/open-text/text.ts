@@ -6,7 +6,7 @@ import { sentencesOf } from "../../src/text/split/sentences.ts";
 
 export const tidy = (text: string): string => text.replace(/\s+/g, " ").trim();
 export const withoutTags = (markup: string): string =>
-  tidy(decodeHTML(markup.replace(/<br>/g, " ").replace(/<[^>]*>/g, "")));
+  tidy(decodeHTML(markup.replace(/<br\s*\/?>/g, " ").replace(/<[^>]*>/g, "")));
 
 export const filesIn = (folder: string, name: RegExp): string[] =>
   readdirSync(folder, { recursive: true, encoding: "utf8" })
