@@ -1,2 +1,2 @@
 /** Repeated from package.json, which a browser cannot read. A test keeps the two equal. */
-export const VERSION: string = "0.1.0";
+export const VERSION: string = "0.2.0";
