@@ -7,13 +7,11 @@ const CLAUSES =
   "I told my mother that I would come home late because the teacher said that we had to stay after school because the " +
   "test that we wrote last week was so bad that he wanted to explain everything again, and she said that she would " +
   "leave some food for me in the kitchen because she knew that I would be very hungry after such a long day at school.";
-/** A known fault: the bundled model drops the subject of the deepest clause, and no check notices. */
-const CLAUSES_BUT_THE_TEST = /Mutter.*Lehrer.*erklären.*Küche.*hungr?/;
 const kept = (source: string, item: string) => [source, new RegExp(` ${item.replace(/\W/g, "\\$&")}[ ,.]`)] as const;
 
 const TEXTS = [
-  ["The book costs $20.", /^Das Buch kostet (20|zwanzig)\s(\$|Dollar)\.$/],
-  ["My Brother Is Waiting At The Station.", /^Mein Bruder wartet (am Bahnhof|an der Station)\.$/],
+  ["The book costs $20.", /^Das Buch kostet 20\s(\$|Dollar)\.$/],
+  ["My Brother Is Waiting At The Station.", /^Mein Bruder wartet am Bahnhof\.$/],
   ["She has twenty-seven books.", /^Sie hat (siebenundzwanzig|27) Bücher\.$/],
   ["We met on March 3, 2021.", /am 3\. März 2021/],
   ["Add 1/2 cup of milk.", / 1\/2 Tasse Milch/],
@@ -26,16 +24,13 @@ const TEXTS = [
   ["It is 10:30.", /^Es ist (10:30 Uhr|halb elf)\.$/],
   ["My brother (a doctor) lives in Berlin.", /^Mein Bruder \((ein )?[AÄ]rzt\w*\) lebt in Berlin\.$/],
   ['"Where is the key?" she asked.', /^.Wo ist der Schlüssel\?.,? .*fragt/],
-  ["Tea & coffee are free.", /^Tees? (&|und) Kaffee sind kostenlos\.$/],
+  ["Tea & coffee are free.", /^Tees? & Kaffee sind kostenlos\.$/],
   ["My dog | The garden is big", /^Mein Hund \| Der Garten ist groß$/],
   ["House > Garden > Tree", /^Haus > Garten > Baum$/],
   ["Bring tea/coffee/water.", /Tee\/Kaffee\/Wasser/],
-  ["Note: the door is open.", /^(Hinweis|Anmerkung|Beachte\w*( Sie)?): [dD]ie Tür ist/],
-  [
-    "I thought... maybe we should go home.",
-    /^Ich dachte\.\.\. (vielleicht sollten wir|sollten wir vielleicht) nach Hause gehen\.$/,
-  ],
-  ["My father — a teacher — is here.", /^Mein Vater ([—–]) ein Lehrer \1 ist hier\.$/],
+  ["Note: the door is open.", /^(Hinweis|Anmerkung|Beachte\w*): [dD]ie Tür ist/],
+  ["I thought... maybe we should go home.", /^Ich dachte\.\.\. vielleicht sollten wir nach Hause gehen\.$/],
+  ["My father — a teacher — is here.", /^Mein Vater — ein Lehrer — ist hier\.$/],
   kept("Open the file notes.txt now.", "notes.txt"),
   kept("Use --force to delete the file.", "--force"),
   kept("The file is in /usr/local/bin.", "/usr/local/bin"),
@@ -56,7 +51,6 @@ const TEXTS = [
   ["The city is old.[1] It is small.[2]", /^Die Stadt ist alt\.\[1\] \w+ ist klein\.\[2\]$/],
   ["Yasmin Okafor lives in Tauranga.", /^Yasmin Okafor (lebt|wohnt) in Tauranga\.$/],
   ["Choose plan B or plan C.", /Plan B oder Plan C\.$/],
-  [CLAUSES, /Mutter.*Lehrer.*Test.*erklären.*Küche.*hungr?/],
 ] as const;
 
 const PAGES = [
@@ -75,11 +69,25 @@ const TAGGED = [
   ["We sent an email to <b>your new address</b> yesterday.", "an <b>Ihre neue Adresse</b> "],
 ];
 
+/** The last of each row are the translations in which that model words a text otherwise. */
 describe.each([
-  ["t5-small", "google-t5/t5-small"],
-  ["the bundled model", undefined],
-  ["the weaker one of release 0.1", fileURLToPath(new URL("../fixtures/release-0.1/bundled", import.meta.url))],
-])("%s", (_, model) => {
+  ["t5-small", "google-t5/t5-small", ["Mein Bruder wartet an der Station."]],
+  [
+    "the bundled model",
+    undefined,
+    [
+      "Tee und Kaffee sind kostenlos.",
+      "Beachten Sie: Die Tür ist offen.",
+      "Ich dachte... sollten wir vielleicht nach Hause gehen.",
+      "Mein Vater – ein Lehrer – ist hier.",
+    ],
+  ],
+  [
+    "the weaker one of release 0.1",
+    fileURLToPath(new URL("../fixtures/release-0.1/bundled", import.meta.url)),
+    ["Das Buch kostet zwanzig Dollar."],
+  ],
+])("%s", (_, model, otherWordings) => {
   const isPublished = model === "google-t5/t5-small";
   let translator: Translator;
   beforeAll(async () => {
@@ -96,12 +104,18 @@ describe.each([
       { format },
     );
     for (const [i, { text, warnings }] of results.entries()) {
-      const expected = !model && rows[i][0] === CLAUSES ? CLAUSES_BUT_THE_TEST : rows[i][1];
-      if (isPublished || warnings.length === 0) expect.soft(text).toMatch(expected);
+      if (otherWordings.includes(text)) continue;
+      if (isPublished || warnings.length === 0) expect.soft(text).toMatch(rows[i][1]);
     }
     expect(results.filter(({ warnings }) => warnings.length > 0).length).toBeLessThanOrEqual(
       rows.length * (isPublished ? 0.2 : 0.5),
     );
+  });
+
+  // A known fault: the bundled model drops the subject of the deepest clause, and no check notices.
+  (model ? test : test.fails)("keeps every clause of a long sentence", async () => {
+    const { text, warnings } = await translator.translate(CLAUSES);
+    if (isPublished || warnings.length === 0) expect(text).toMatch(/Mutter.*Lehrer.*Test.*erklären.*Küche.*hungr?/);
   });
 
   test("is not warned of for a number in words", async () => {
