@@ -9,8 +9,8 @@ import { Overlap } from "../../corpus/overlap.ts";
 import { newJudge } from "../../corpus/rules.ts";
 import type { BlockFile } from "../../files/block-file.ts";
 import { closeness } from "../../languages/labels.ts";
-import { isSameDirection, pairFlag, turnedRound } from "../../languages/pair.ts";
-import { corporaByCouple } from "./couples.ts";
+import { pairFlag } from "../../languages/pair.ts";
+import { corporaByCouple, placeAmong } from "./couples.ts";
 import { HoldOut } from "./hold-out.ts";
 import { BlockWriter, type TextBlock } from "./text-blocks.ts";
 
@@ -201,8 +201,9 @@ async function readCouple(request: CoupleRequest, writer: TextWriter): Promise<{
 }
 
 /** Then a couple's targets are sources too. */
-function isTrainedBackwards({ directions = [], corpusOptions: { languages } }: CoupleRequest): boolean {
-  return directions.some((direction) => languages && isSameDirection(direction, turnedRound(languages)));
+function isTrainedBackwards({ directions = [], couples = [], couple }: CoupleRequest): boolean {
+  const places = directions.map((direction) => placeAmong(couples, direction));
+  return places.some((place) => place.couple === couple && place.isTurned);
 }
 
 /** Monolingual text is often the corpus's own, and a model must not learn the answers to its validation from it. */
